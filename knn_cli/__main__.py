@@ -1,0 +1,3 @@
+from knn_cli.cli.app import main
+
+main()

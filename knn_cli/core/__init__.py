@@ -1,0 +1,1 @@
+"""The calculation itself, in exact arithmetic. Start reading at `working.work_out`."""

@@ -1,0 +1,59 @@
+"""Numbers that behave as they do on paper.
+
+Everything is a Fraction, so 5.0 - 5.1 is -0.1 and 1/3 + 1/6 is 1/2. Only a root can have no
+exact form. It is then an Approximation, and so is anything computed from it.
+"""
+
+from collections.abc import Callable
+from decimal import Context, Decimal
+from fractions import Fraction
+from math import isqrt
+
+# Approximations are compared at 40 digits and carry 60, so rounding noise never splits a tie.
+COMPARED = Context(prec=40)
+CARRIED = Context(prec=60)
+
+
+class Approximation(Fraction):
+    """An irrational number, correct to about 60 digits."""
+
+    __slots__ = ()
+
+
+def _staying_approximate(operation: Callable[..., Fraction]) -> Callable[..., Approximation]:
+    return lambda *numbers: Approximation(operation(*numbers))
+
+
+for _name in ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "neg", "abs"):
+    setattr(Approximation, f"__{_name}__", _staying_approximate(getattr(Fraction, f"__{_name}__")))
+
+
+def as_decimal(number: Fraction, context: Context = CARRIED) -> Decimal:
+    return context.divide(number.numerator, number.denominator)
+
+
+def settle(number: Fraction) -> Fraction:
+    """Round an approximation to the digits that are compared. Exact numbers stay as they are."""
+    if isinstance(number, Approximation):
+        return Approximation(as_decimal(number, COMPARED))
+    return number
+
+
+def square_root(number: Fraction) -> Fraction:
+    """Exact when it can be: √(9/4) is 3/2."""
+    shift = 10**CARRIED.prec
+    square = number.numerator * number.denominator * shift**2
+    root = isqrt(square)
+    exact = root * root == square and not isinstance(number, Approximation)
+    return (Fraction if exact else Approximation)(root, number.denominator * shift)
+
+
+def power(number: Fraction, exponent: Fraction) -> Fraction:
+    """`number ** exponent`, for a number that isn't negative."""
+    if exponent == 1:
+        return number
+    if exponent.denominator == 1:
+        return type(number)(number**exponent.numerator)
+    if exponent.numerator == 1 and exponent.denominator == 2:
+        return square_root(number)
+    return Approximation(CARRIED.power(as_decimal(number), as_decimal(exponent)))

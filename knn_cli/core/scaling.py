@@ -1,0 +1,69 @@
+"""Feature scaling, so that no feature wins because of its units."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from knn_cli.core.dataset import Column, Dataset, Point, Summary, TextColumn, Value
+from knn_cli.core.exact import square_root
+from knn_cli.core.method import Scale
+
+
+@dataclass(frozen=True)
+class FeatureScale:
+    """A value is scaled to (value - centre) / spread.
+
+    The spread is kept squared, because a variance is exact and a standard deviation seldom is.
+    """
+
+    centre: Fraction = Fraction(0)
+    spread_squared: Fraction = Fraction(1)
+
+    @cached_property
+    def spread(self) -> Fraction:
+        return square_root(self.spread_squared)
+
+    @cached_property
+    def stretch_squared(self) -> Fraction:
+        """1 / spread². A constant column can't tell rows apart, so it counts for nothing."""
+        return 1 / self.spread_squared if self.spread_squared else Fraction(0)
+
+    @cached_property
+    def stretch(self) -> Fraction:
+        return square_root(self.stretch_squared)
+
+    def apply(self, value: Value) -> Value:
+        return value if isinstance(value, str) else (value - self.centre) * self.stretch
+
+
+Scaling = tuple[FeatureScale, ...]
+UNSCALED = FeatureScale()
+
+
+def fit(summary: Summary, scale: Scale) -> FeatureScale:
+    rows, total, squares, lowest, highest, unit = summary
+    if scale is Scale.MINMAX:
+        span = highest[0] - lowest[0]
+        return FeatureScale(Fraction(lowest[0], unit), Fraction(span**2, unit**2))
+    divisor = max(rows - 1, 1) if scale is Scale.ZSCORE_SAMPLE else rows
+    # Σ(x - mean)² is Σx² - (Σx)²/n, which needs no second pass over the rows.
+    variance = Fraction(rows * squares - total**2, rows * divisor * unit**2)
+    return FeatureScale(Fraction(total, rows * unit), variance)
+
+
+def fit_scaling(dataset: Dataset, scale: Scale, held_out: int | None = None) -> Scaling:
+    """Fitted on the known rows alone: never on the query, nor on a row that is held out."""
+
+    def fit_feature(feature: Column) -> FeatureScale:
+        if scale is Scale.NONE or isinstance(feature, TextColumn):
+            return UNSCALED
+        summary = feature.summary
+        if held_out is not None:
+            summary = summary.without(int(feature[held_out] * summary.unit))
+        return fit(summary, scale)
+
+    return tuple(map(fit_feature, dataset.features))
+
+
+def scaled(point: Point, scaling: Scaling) -> Point:
+    return tuple(scale.apply(value) for value, scale in zip(point, scaling, strict=True))

@@ -1,0 +1,131 @@
+"""The whole of KNN for one query: scale, measure, sort, choose k, vote."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from knn_cli.core import vote
+from knn_cli.core.dataset import Dataset, Point, Row, TextColumn, Value
+from knn_cli.core.method import Method, Weights
+from knn_cli.core.metrics import Measurement, NoDirectionError, measure
+from knn_cli.core.ranking import Ranked, Ranking, nearest_groups, rank
+from knn_cli.core.scaling import Scaling, fit_scaling
+
+ONE = Fraction(1)
+
+
+@dataclass(frozen=True)
+class Neighbour(Ranked):
+    """A row that votes. Its share is below 1 only when it is tied for the k-th place."""
+
+    share: Fraction
+    weight: Fraction
+
+    @property
+    def vote(self) -> Fraction:
+        return self.share * self.weight
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`leaders` are the classes with most votes. Regression has a prediction and no votes."""
+
+    prediction: Value | None
+    distance_tie: bool
+    votes: Mapping[str, Fraction] | None = None
+    leaders: tuple[str, ...] = ()
+
+    @property
+    def vote_tie(self) -> bool:
+        return len(self.leaders) > 1
+
+
+@dataclass(frozen=True)
+class Working:
+    """Everything that was worked out. The answer is read from here, so it can't disagree."""
+
+    dataset: Dataset
+    query: Point
+    method: Method
+    scaling: Scaling
+    ranking: Ranking
+    neighbours: tuple[Neighbour, ...]
+    decision: Decision
+
+    def revote(self, method: Method) -> "Working":
+        """The same distances under another k, weighting or tie rule."""
+        neighbours, decision = (
+            choose(self.ranking, method),
+            decide(self.dataset, self.ranking, method),
+        )
+        return replace(self, method=method, neighbours=neighbours, decision=decision)
+
+    @property
+    def tied_for_last_place(self) -> Ranking:
+        return nearest_groups(self.ranking, self.method.k)[-1] if self.decision.distance_tie else ()
+
+
+def work_out(
+    dataset: Dataset, query: Point, method: Method, shortlist: Iterable[int] | None = None
+) -> Working:
+    """A `shortlist` names the only rows that can be near, to save measuring a large table."""
+    scaling = fit_scaling(dataset, method.scale_in_use)
+    rows = map(dataset.row, range(len(dataset)) if shortlist is None else shortlist)
+    ranking = rank(measure_rows(rows, query, scaling, method))
+    neighbours = choose(ranking, method)
+    decision = decide(dataset, ranking, method)
+    return Working(dataset, query, method, scaling, ranking, neighbours, decision)
+
+
+def measure_rows(
+    rows: Iterable[Row], query: Point, scaling: Scaling, method: Method
+) -> Iterator[tuple[Row, Measurement]]:
+    known: dict[Point, Measurement] = {}
+    for row in rows:
+        try:
+            found = known.get(row.point) or measure(row.point, query, scaling, method)
+        except NoDirectionError as error:
+            raise NoDirectionError(is_query=error.is_query, name=row.name) from None
+        yield row, known.setdefault(row.point, found)
+
+
+def choose(ranking: Ranking, method: Method) -> tuple[Neighbour, ...]:
+    """The rows that vote. Giving each row a ballot box of its own reveals its share."""
+    unweighted = replace(method, weights=Weights.UNIFORM)
+    shares, _, parts, _ = count(ranking, unweighted, lambda row: (row.index, 1))
+    groups = nearest_groups(ranking, method.k)
+    return tuple(
+        Neighbour(
+            one.rank, one.row, one.measurement, Fraction(shares[one.row.index], parts), weight
+        )
+        for group, weight in zip(groups, weights_of(groups, method.weights), strict=True)
+        for one in group
+        if weight and one.row.index in shares
+    )
+
+
+def decide(dataset: Dataset, ranking: Ranking, method: Method) -> Decision:
+    target = dataset.target
+    if not isinstance(target, TextColumn):
+        tally = count(ranking, method, lambda row: (0, row.target or 0))
+        return Decision(None if target is None else vote.mean(tally, ONE), distance_tie=tally[3])
+    tally = count(ranking, method, lambda row: (int(target.codes[row.index]), 1))
+    totals, _, parts, distance_tie = tally
+    votes = {label: ONE * totals.get(box, 0) / parts for box, label in enumerate(target.labels)}
+    leaders = tuple(target.labels[box] for box in vote.leaders(tally))
+    return Decision(target.labels[vote.winner(tally)], distance_tie, votes, leaders)
+
+
+def count(ranking: Ranking, method: Method, ballot: Callable[[Row], vote.Ballot]) -> vote.Tally:
+    near = nearest_groups(ranking, method.k)
+    groups = [
+        (weight, len(group), [ballot(ranked.row) for ranked in group])
+        for group, weight in zip(near, weights_of(near, method.weights), strict=True)
+    ]
+    return next(vote.sweep(groups, [method.k], method.ties))
+
+
+def weights_of(groups: list[Ranking], weights: Weights) -> list[vote.Amount]:
+    if weights is Weights.UNIFORM:
+        return [1] * len(groups)
+    return vote.weigh([group[0].measurement.distance_to_the(weights.exponent) for group in groups])
