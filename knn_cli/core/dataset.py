@@ -25,6 +25,11 @@ def pick(values: Sequence[T], indexes: Sequence[int]) -> Sequence[T]:
     return [values[index] for index in indexes]
 
 
+def as_list(values: Sequence[T]) -> list[T]:
+    """Plain Python values, which never overflow as an array's can."""
+    return cast(list[T], values.tolist()) if hasattr(values, "tolist") else list(values)
+
+
 class Summary(NamedTuple):
     """All that scaling needs to know of a column, counted in steps of 1 / `unit`."""
 
@@ -34,6 +39,11 @@ class Summary(NamedTuple):
     lowest: Sequence[int]
     highest: Sequence[int]
     unit: int
+
+    @property
+    def scatter(self) -> Fraction:
+        """Σ(x - mean)², found as Σx² - (Σx)²/n, which needs no second pass over the rows."""
+        return Fraction(self.rows * self.squares - self.total**2, self.rows * self.unit**2)
 
     def without(self, steps: int) -> "Summary":
         """With one value taken out. This is why two extremes are kept at each end."""

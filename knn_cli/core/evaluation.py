@@ -1,0 +1,178 @@
+"""Choosing k: predict rows whose answer is known, and score how well each k does."""
+
+import heapq
+import math
+import operator
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from knn_cli.core.dataset import Column, Dataset, NumberColumn, TextColumn, Value, as_list
+from knn_cli.core.method import Method
+
+# Errors are added up as floats. Two that differ by less than this part of the targets are equal.
+ROUNDING = 1e-14
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    """Each row in turn is predicted from all the others."""
+
+
+@dataclass(frozen=True)
+class Folds:
+    """The rows are dealt into `count` piles, and each pile is predicted from the others."""
+
+    count: int
+    seed: int = 0
+
+    def deal(self, dataset: Dataset) -> list[list[int]]:
+        """The rows of each pile. Dealing class by class gives every pile its fair share."""
+        target = target_of(dataset)
+        cells = list(zip(*map(_whole_numbers, (target, *dataset.features)), strict=True))
+        # Shuffling from a sorted start means that the order of the file decides nothing.
+        deck = sorted(range(len(dataset)), key=cells.__getitem__)
+        random.Random(self.seed).shuffle(deck)
+        if isinstance(target, TextColumn):
+            deck.sort(key=lambda index: cells[index][0])
+        return [sorted(deck[pile :: self.count]) for pile in range(min(self.count, len(deck)))]
+
+
+@dataclass(frozen=True)
+class TestRows:
+    """The rows of a second table, with the same features, are predicted from the first."""
+
+    __test__ = False  # Despite its name, this is not for pytest to collect.
+
+    dataset: Dataset
+
+
+Split = LeaveOneOut | Folds | TestRows
+
+
+def largest_k(dataset: Dataset, split: Split) -> int:
+    """The fewest rows that are ever left to predict from."""
+    if isinstance(split, TestRows):
+        return len(dataset)
+    return len(dataset) - (math.ceil(len(dataset) / split.count) if isinstance(split, Folds) else 1)
+
+
+@dataclass(frozen=True)
+class Score:
+    """Classes are scored by how many are right, and numbers by the size of the errors."""
+
+    k: int
+    right: int | None = None
+    accuracy: float | None = None
+    rmse: float | None = None
+    mae: float | None = None
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`counts[actual][predicted]`. A ratio is None where it would divide by zero."""
+
+    labels: tuple[str, ...]
+    counts: tuple[tuple[int, ...], ...]
+    precision: tuple[Fraction | None, ...]
+    recall: tuple[Fraction | None, ...]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`predictions` are those of the best k. The baseline, whose k is 0, always guesses alike."""
+
+    dataset: Dataset
+    method: Method
+    split: Split
+    tested: Dataset
+    scores: tuple[Score, ...]
+    best: Score
+    baseline: Score
+    baseline_guess: Value
+    predictions: Sequence[str | float]
+
+    def confusion(self) -> Confusion:
+        labels = tuple(dict.fromkeys(self.dataset.classes + self.tested.classes))
+        pairs = Counter(zip(true_answers(self.tested), self.predictions, strict=True))
+        counts = tuple(tuple(pairs[actual, guess] for guess in labels) for actual in labels)
+        columns = tuple(zip(*counts, strict=True))
+        return Confusion(labels, counts, _share_right(columns), _share_right(counts))
+
+    def mistakes(self, most: int) -> list[int]:
+        """Indexes in `tested`: the wrong rows, or for numbers the largest errors first."""
+        compare = operator.ne if self.tested.classes else operator.sub
+        errors = list(map(abs, map(compare, self.predictions, true_answers(self.tested))))
+        wrong = (index for index, error in enumerate(errors) if error)
+        return heapq.nlargest(most, wrong, key=errors.__getitem__)
+
+
+def evaluate(
+    dataset: Dataset, method: Method, split: Split, guesses: dict[int, Sequence[Any]]
+) -> Evaluation:
+    """`guesses[k]` holds a number, or a place in `dataset.classes`, for each tested row."""
+    tested = split.dataset if isinstance(split, TestRows) else dataset
+    actual, guess = true_answers(tested), baseline_guess(dataset)
+    predictions: Sequence[str | float]
+    if isinstance(guess, str):
+        places = {label: place for place, label in enumerate(dataset.classes)}
+        codes = list(map(places.get, actual))
+        scores = tuple(score_classes(k, guesses[k], codes) for k in sorted(guesses))
+        baseline = score_classes(0, [guess] * len(actual), actual)
+        best = max(scores, key=lambda score: score.right or 0)
+        predictions = [dataset.classes[code] for code in guesses[best.k]]
+    else:
+        scores = tuple(score_numbers(k, guesses[k], actual) for k in sorted(guesses))
+        baseline = score_numbers(0, [float(guess)] * len(actual), actual)
+        least = min(score.rmse or 0 for score in scores) + ROUNDING * max(map(abs, actual))
+        best = next(score for score in scores if (score.rmse or 0) <= least)
+        predictions = list(guesses[best.k])
+    return Evaluation(dataset, method, split, tested, scores, best, baseline, guess, predictions)
+
+
+def score_classes(k: int, guesses: Sequence[object], actual: Sequence[object]) -> Score:
+    right = sum(map(operator.eq, guesses, actual))
+    return Score(k, right=right, accuracy=right / len(actual))
+
+
+def score_numbers(k: int, guesses: Sequence[float], actual: Sequence[float]) -> Score:
+    errors = list(map(operator.sub, guesses, actual))
+    rmse = math.hypot(*errors) / math.sqrt(len(errors))
+    return Score(k, rmse=rmse, mae=math.fsum(map(abs, errors)) / len(errors))
+
+
+def baseline_guess(dataset: Dataset) -> Value:
+    """What to say without looking at the features: the commonest class, or the mean."""
+    target = target_of(dataset)
+    if isinstance(target, NumberColumn):
+        return Fraction(target.summary.total, len(target) * target.summary.unit)
+    counts = Counter(as_list(target.codes))
+    return target.labels[max(sorted(counts), key=counts.__getitem__)]
+
+
+def target_of(dataset: Dataset) -> Column:
+    if dataset.target is None:
+        raise ValueError("A table with no target has nothing to predict.")
+    return dataset.target
+
+
+def true_answers(dataset: Dataset) -> list[Any]:
+    target = target_of(dataset)
+    if isinstance(target, TextColumn):
+        return [target.labels[code] for code in as_list(target.codes)]
+    unit = 10**target.most_places
+    return [steps / unit for steps in as_list(target.steps)]
+
+
+def _whole_numbers(column: Column) -> list[int]:
+    return as_list(column.codes if isinstance(column, TextColumn) else column.steps)
+
+
+def _share_right(lines: Sequence[Sequence[int]]) -> tuple[Fraction | None, ...]:
+    """The share of each line of the matrix that lies on the diagonal."""
+    return tuple(
+        Fraction(line[place], sum(line)) if any(line) else None for place, line in enumerate(lines)
+    )

@@ -1,0 +1,46 @@
+"""Predictions for many queries. Each is the one that `core.working.work_out` would reach."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from knn_cli.core.dataset import Column, Dataset
+from knn_cli.core.method import Method
+from knn_cli.search.job import Job, Progress
+from knn_cli.search.poll import Answers, Poll
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`ties` marks a tie for the k-th place, or a tied vote."""
+
+    values: list[str] | list[float]
+    ties: list[bool]
+
+
+def predict(
+    dataset: Dataset, queries: Sequence[Column], method: Method, progress: Progress | None = None
+) -> Predictions:
+    """`queries` are columns, in the order of the dataset's features."""
+    values, ties = answer_all(Job(dataset, queries, method, [method.k]), progress)
+    if classes := dataset.classes:
+        return Predictions([classes[code] for code in values], ties)
+    return Predictions(values.tolist(), ties)
+
+
+def answer_all(job: Job, progress: Progress | None = None) -> Answers:
+    poll = Poll(job)
+    answers = poll.no_answers()
+    everyone = range(len(job.dataset))
+    ballots, counts = poll.ballots_of(everyone), [1] * len(everyone)
+    for query in range(len(job)):
+        rows: Sequence[int] = everyone
+        cast = ballots
+        if job.leave_one_out:
+            rows = [*everyone[:query], *everyone[query + 1 :]]
+            cast = ballots[:query] + ballots[query + 1 :]
+        values, tie = poll.outcome(poll.measure(query, rows, counts, cast))
+        answers.values.extend(values)
+        answers.ties.append(tie)
+    if progress:
+        progress(len(job), len(job))
+    return answers

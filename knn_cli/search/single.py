@@ -1,0 +1,87 @@
+"""The full working for one query, without putting every row of a large table through the core."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from knn_cli.core.dataset import Dataset, Point, column_of
+from knn_cli.core.method import Method, Scale
+from knn_cli.core.metrics import NoDirectionError, measure
+from knn_cli.core.scaling import fit_scaling
+from knn_cli.core.units import Shares, UnitsCheck, dominance, units_matter
+from knn_cli.core.working import Working, work_out
+from knn_cli.search.job import Job
+from knn_cli.search.ruler import ruler_for
+
+# A table of up to this many rows is ranked in full, whatever was asked for.
+FEW_ROWS = 40
+SAMPLE_ROWS = 200
+SAMPLE_CELLS = 6_000
+
+
+def answer(dataset: Dataset, query: Point, method: Method, rows: int | None = 0) -> Working:
+    """The ranking holds at least the nearest `rows` rows (None for all), and every voter."""
+    if rows is None or len(dataset) <= max(rows, FEW_ROWS):
+        return work_out(dataset, query, method)
+    columns = [column_of("", [value]) for value in query]
+    job = Job(dataset, columns, method, [max(rows, method.k)])
+    try:
+        return work_out(dataset, query, method, _nearest(job))
+    except NoDirectionError as error:
+        name = dataset.name(0) if error.is_query else error.name
+        raise NoDirectionError(is_query=error.is_query, name=name) from None
+
+
+def check_units(working: Working) -> UnitsCheck | None:
+    """Whether one feature drowns out the others, and if so the answer once they are scaled."""
+    dataset, query, method = working.dataset, working.query, working.method
+    if not units_matter(dataset, method):
+        return None
+    if len(working.ranking) == len(dataset):
+        measured = [ranked.measurement for ranked in working.ranking]
+    else:
+        measured = [measure(point, query, working.scaling, method) for point in _sample(dataset)]
+    if shares := dominance(dataset, measured, method):
+        return UnitsCheck(shares, answer(dataset, query, replace(method, scale=Scale.MINMAX)))
+    return None
+
+
+def dominant_feature(dataset: Dataset, method: Method) -> Shares | None:
+    """Each feature's share of the distances between rows, if one drowns out the others."""
+    if not units_matter(dataset, method):
+        return None
+    points = _sample(dataset)
+    scaling = fit_scaling(dataset, Scale.NONE)
+    # Pairing rows at several strides is close to taking all pairs, for a fraction of the work.
+    count = len(points)
+    strides = _evenly(range(1, count), max(3, SAMPLE_ROWS * 2 // count))
+    measured = (
+        measure(points[at], points[at - stride], scaling, method)
+        for stride in strides
+        for at in range(count)
+    )
+    shares = dominance(dataset, measured, method)
+    return shares and replace(shares, rows=count)
+
+
+def _nearest(job: Job) -> list[int]:
+    candidates: Sequence[int] = range(len(job.dataset))
+    nearest: list[int] = []
+    for _, places in ruler_for(job, job.scaling).levels(0, candidates):
+        # Past the voters, rows are only there to be shown, so a large tie can be cut short.
+        wanted = places if len(nearest) < job.method.k else places[: job.k - len(nearest)]
+        nearest += [candidates[place] for place in wanted]
+        if len(nearest) >= job.k:
+            break
+    return sorted(nearest)
+
+
+def _sample(dataset: Dataset) -> list[Point]:
+    """Points spread evenly through the table, whatever the order of its rows."""
+    size = min(SAMPLE_ROWS, max(FEW_ROWS, SAMPLE_CELLS // len(dataset.features)))
+    order = sorted(range(len(dataset)), key=dataset.point)
+    return [dataset.point(row) for row in _evenly(order, size)]
+
+
+def _evenly(values: Sequence[int], most: int) -> list[int]:
+    count = min(most, len(values))
+    return [int(values[(2 * at + 1) * len(values) // (2 * count)]) for at in range(count)]
