@@ -1,0 +1,25 @@
+"""The tables that come with knn."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Bundled:
+    name: str
+    description: str
+    credit: str
+    query: str
+    k: int
+    path: Path
+
+
+def bundled_tables() -> dict[str, Bundled]:
+    package = Path(__file__).parents[1]
+    # A wheel holds the tables inside the package; a checkout has them beside it.
+    folder = (
+        package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
+    )
+    index = tomllib.loads((folder / "index.toml").read_text(encoding="utf-8"))
+    return {name: Bundled(name, path=folder / f"{name}.csv", **index[name]) for name in index}

@@ -1,0 +1,155 @@
+"""Splitting lines into cells, once the separator is known."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.limits import MOST_CHARACTERS, MOST_COLUMNS
+from knn_cli.reading.numbers import is_bare_number
+from knn_cli.words import counted
+
+GAPS = "  "
+SPACES = " "
+_CELL_PATTERNS = {
+    GAPS: re.compile(r'"([^"]*)"(?!\S)|(\S+(?:[^\S\t]\S+)*)'),
+    SPACES: re.compile(r'"([^"]*)"(?!\S)|(\S+)'),
+}
+_RULER = re.compile(r"(?=.*[-=_~*─━═]{3}|.*\|.*-)[-=_~*+:|,;\s\u2500-\u257f]*|\s*(```|~~~)\w*\s*")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`separator` is a character, or GAPS for runs of spaces, or SPACES for any white space."""
+
+    separator: str
+    quote: str = '"'
+    comment: str | None = None
+
+    @property
+    def is_spaced(self) -> bool:
+        return self.separator in _CELL_PATTERNS
+
+
+class Position(NamedTuple):
+    offset: int
+    line: int
+
+
+class Record(NamedTuple):
+    """One row as it stands in the text: a line, or more if a quoted cell has line breaks."""
+
+    start: Position
+    end: Position
+    text: str
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> Iterator[Record]:
+    """The records that begin from `start` to before `end`, less blank lines and rulers."""
+    file = io.BytesIO(data)
+    file.seek(start.offset)
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        while line := file.readline(MOST_COLUMNS * MOST_CHARACTERS):
+            taken.append(line.decode(errors="replace"))
+            is_comment = dialect.comment and taken[-1].lstrip().startswith(dialect.comment)
+            yield "" if is_comment else taken[-1]
+
+    rows = _split_lines(lines(), dialect)
+    while start.offset < end:
+        try:
+            cells = [cell.strip() for cell in next(rows)]
+        except csv.Error:
+            raise (_open_quote if len(taken) > 1 else _long_cell)(start.line, taken[0]) from None
+        if len(taken) > 1:
+            _check_quotes(taken, dialect, start.line)
+        text, after = "".join(taken), Position(file.tell(), start.line + len(taken))
+        if any(cells) and not _RULER.fullmatch(text):
+            yield Record(start, after, text.strip(), cells)
+        start = after
+        taken.clear()
+
+
+def _split_lines(
+    lines: Iterator[str], dialect: Dialect, strict: bool = False
+) -> Iterator[list[str]]:
+    if dialect.is_spaced:
+        return (_split_spaced(line, dialect.separator) for line in lines)
+    csv.field_size_limit(MOST_CHARACTERS)
+    return csv.reader(
+        lines,
+        delimiter=dialect.separator,
+        quotechar=dialect.quote,
+        skipinitialspace=True,
+        strict=strict,
+    )
+
+
+def _split_spaced(line: str, separator: str) -> list[str]:
+    if separator == SPACES and '"' not in line:
+        cells = line.split()
+    else:
+        cells = [quoted or bare for quoted, bare in _CELL_PATTERNS[separator].findall(line)]
+    if len(line) > MOST_CHARACTERS and any(len(cell) > MOST_CHARACTERS for cell in cells):
+        raise csv.Error
+    return cells
+
+
+def _check_quotes(lines: list[str], dialect: Dialect, line: int) -> None:
+    """A stray quote would swallow the rows below it into one cell, and nobody would know."""
+    try:
+        cells = next(_split_lines(iter(lines), dialect, strict=True))
+    except csv.Error:
+        raise _open_quote(line, lines[0]) from None
+    if len(cells) > 1 and all(text.count(dialect.separator) == len(cells) - 1 for text in lines):
+        raise _open_quote(line, lines[0])
+
+
+def _open_quote(line: int, text: str) -> InputError:
+    return InputError(f"Line {line} opens a quote and does not close it: {text.strip()[:60]}")
+
+
+def _long_cell(line: int, text: str) -> InputError:
+    return InputError(
+        f"Line {line} has a cell over the limit of {MOST_CHARACTERS:,} characters: {quote(text)}."
+    )
+
+
+def fitted(record: Record, width: int, dialect: Dialect) -> list[str] | None:
+    """The record as exactly `width` cells, or None if it has too many or too few."""
+    cells = record.cells
+    if len(cells) >= width and not any(cells[width:]):
+        return cells[:width]
+    if dialect.separator.isspace():
+        # Lining a table up by eye leaves doubled tabs here and single spaces there.
+        for cells in (_split_spaced(record.text, separator) for separator in (GAPS, SPACES)):
+            spaced_out = GAPS in record.text or "\t" in record.text
+            if len(cells) == width and (spaced_out or 2 * sum(map(is_bare_number, cells)) >= width):
+                return cells
+    return None
+
+
+def row_of(record: Record, width: int, dialect: Dialect) -> list[str]:
+    cells = fitted(record, width, dialect)
+    if cells is None:
+        raise ragged(record, width)
+    return cells
+
+
+def ragged(record: Record, width: int) -> InputError:
+    fix = "Add the missing cells; a value that isn't known can be NA."
+    if len(record.cells) > width:
+        fix = "Remove the extra cells, or put quotes round a cell that holds the separator."
+    return InputError(
+        f"Line {record.start.line} has {counted(len(record.cells), 'cell')} where the table has "
+        f"{counted(width, 'column')}: {quote(record.text, 60)}. {fix}"
+    )

@@ -1,0 +1,96 @@
+"""From a file or a pipe to text. Text is kept as UTF-8 bytes, which NumPy can scan in place."""
+
+import codecs
+import os
+import sys
+from typing import BinaryIO
+
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.bundled import bundled_tables
+from knn_cli.reading.limits import MOST_BYTES
+from knn_cli.reading.names import did_you_mean
+
+
+def read_bytes(source: str) -> bytes:
+    if source == "-":
+        if sys.stdin is None:
+            raise InputError("The input is empty. Name a file, or pipe a table in.")
+        return _read_within_limit(sys.stdin.buffer, "The input")
+    if os.path.isdir(source):
+        raise InputError(f"{source} is a folder. Name a file that holds a table.")
+    try:
+        check_size(os.stat(source).st_size, source)
+        with open(source, "rb") as file:
+            return _read_within_limit(file, source)
+    except (FileNotFoundError, ValueError):
+        raise InputError(_no_such_file(source)) from None
+    except OSError as error:
+        raise InputError(f"{source} can't be read: {error.strerror}.") from None
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name} is over the limit of {MOST_BYTES // 10**6} MB. Use fewer rows or columns."
+        )
+
+
+def _read_within_limit(file: BinaryIO, name: str) -> bytes:
+    data = file.read(MOST_BYTES + 1)
+    check_size(len(data), name)
+    return data
+
+
+def _no_such_file(source: str) -> str:
+    folder = os.path.dirname(source)
+    try:
+        nearby = [os.path.join(folder, name) for name in os.listdir(folder or ".")]
+    except (OSError, ValueError):
+        nearby = []
+    hint = did_you_mean(source, [*bundled_tables(), *nearby[:2000]])
+    return f"There is no file {source}.{hint} `knn datasets` lists the bundled tables."
+
+
+def decode(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[str]]:
+    """The text as UTF-8 with plain line ends, and a note if the encoding had to be guessed."""
+    codec = encoding or _detect(data, name)
+    try:
+        standard_name = codecs.lookup(codec).name
+        # ASCII is UTF-8 already, and two more copies of a large file would set the peak memory.
+        ready = standard_name in ("cp1252", "utf-8") and data.isascii()
+        text = data if ready else data.decode(codec).lstrip("\ufeff").encode()
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not {codec} text. Name its encoding with --encoding."
+        ) from None
+    except (LookupError, ValueError):
+        message = f"{quote(codec)} is not an encoding. Give --encoding one like utf-8 or cp1252."
+        raise InputError(message) from None
+    guessed = not (encoding or text.isascii() or standard_name.startswith("utf"))
+    notes = [f"The text was read as {codec}. If letters look wrong, use --encoding."]
+    return _tidy(text), notes if guessed else []
+
+
+def _detect(data: bytes, name: str) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data,
+        max_bytes=sys.maxsize,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+    )
+    if found["encoding"] is None or found["mime_type"] == "application/pdf":
+        raise not_a_table(name, f"it holds {found['mime_type'] or 'binary'} data")
+    return found["encoding"]
+
+
+def not_a_table(name: str, reason: str) -> InputError:
+    return InputError(f"{name} is not a table: {reason}. Save the table as CSV, xlsx or ods.")
+
+
+def _tidy(text: bytes) -> bytes:
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Fixed-width exports pad with NULs, and DOS ends a file with Ctrl-Z.
+    return text.replace(b"\0", b"").removesuffix(b"\x1a")

@@ -1,0 +1,152 @@
+"""Reading a source into named columns, with no thought yet of what they are for."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from knn_cli.core.dataset import NumberColumn
+from knn_cli.errors import InputError
+from knn_cli.reading.arff import arff_layout
+from knn_cli.reading.bundled import Bundled, bundled_tables
+from knn_cli.reading.cells import Cells
+from knn_cli.reading.fields import Field
+from knn_cli.reading.layout import Layout, find_layout
+from knn_cli.reading.names import columns_called, find_column
+from knn_cli.reading.numbers import Mark
+from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.records import Dialect, Position, read_records, row_of
+from knn_cli.reading.separators import find_dialect
+from knn_cli.reading.sources import decode, not_a_table, read_bytes
+from knn_cli.reading.totals import without_totals
+
+# From this size on, NumPy repays the time it takes to import.
+LARGE_BYTES = 10**10
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Text:
+    """A source, read once. A sheet's cells are already split, so it has its `dialect`."""
+
+    name: str
+    data: bytes = field(repr=False)
+    notes: list[str]
+    bundled: Bundled | None = None
+    dialect: Dialect | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    bundled: Bundled | None
+    options: ReadingOptions
+    fields: list[Field]
+    notes: list[str]
+    _numbers: dict[Field, NumberColumn] = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.fields[0].cells)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [field.name for field in self.fields]
+
+    @property
+    def has_header(self) -> bool:
+        return self.fields[0].header is not None
+
+    def find(self, wanted: str) -> Field:
+        return self.fields[find_column(self.names, wanted)]
+
+    def option_for(self, *fields: Field) -> str:
+        """These columns as they can be typed after --target or --features."""
+        by_name = len(fields) <= 6 and not any("," in f.name or f.name[0] == "-" for f in fields)
+        positions_taken = any(columns_called(self.names, str(f.index + 1)) for f in fields[:6])
+        return ",".join(f.name if by_name or positions_taken else str(f.index + 1) for f in fields)
+
+    @cached_property
+    def marks_shown(self) -> set[Mark]:
+        if self.options.decimal:
+            return {Mark(self.options.decimal)}
+        return {mark for field in self.fields for mark, _ in field.marks_shown.most_common(1)}
+
+    def mark(self, field: Field) -> Mark:
+        stated = self.options.decimal
+        return Mark(stated) if stated else field.find_mark(self.marks_shown)
+
+    def numbers(self, field: Field) -> NumberColumn:
+        if field not in self._numbers:
+            self._numbers[field] = field.read_numbers(self.mark(field))
+        return self._numbers[field]
+
+
+def read_table(source: str, options: ReadingOptions) -> Table:
+    """`source` is a path, the name of a bundled table, or - for standard input."""
+    return split_table(read_text(source, options), options)
+
+
+def read_text(source: str, options: ReadingOptions) -> Text:
+    is_file = source == "-" or os.path.isfile(source)
+    if bundled := None if is_file else bundled_tables().get(source):
+        return Text(source, *decode(bundled.path.read_bytes(), "utf-8", source), bundled)
+    name, subject = ("the input", "The input") if source == "-" else (source, source)
+    data = read_bytes(source)
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        from knn_cli.reading.workbook import read_sheet
+
+        return Text(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
+    text = Text(name, *decode(data, options.encoding, subject))
+    if (
+        text.data[:1000]
+        .lstrip()
+        .lower()
+        .startswith((b"%pdf", b"<!doctype", b"<html", b"<?xml", b"{", b"[{", b"[\n"))
+    ):
+        raise not_a_table(subject, "it holds a document, a web page or JSON")
+    return text
+
+
+def split_table(text: Text, options: ReadingOptions) -> Table:
+    layout = arff_layout(text.data) or _plain_layout(text, options)
+    if not layout.width:
+        raise InputError(f"There is no table: {text.name} is empty.")
+    columns, lines = _read_columns(text.data, layout)
+    if not len(lines):
+        raise InputError(
+            f"There are no rows in {text.name}, only a header. Put one row on each line below it."
+        )
+    fields, notes = without_totals(_name_columns(columns, layout.header, lines))
+    return Table(text.name, text.bundled, options, fields, [*text.notes, *layout.notes, *notes])
+
+
+def _plain_layout(text: Text, options: ReadingOptions) -> Layout:
+    dialect, top = (text.dialect, Position(0, 1)) if text.dialect else find_dialect(text.data)
+    return find_layout(text.data, dialect, top, options.header)
+
+
+def _read_columns(data: bytes, layout: Layout) -> tuple[list[Cells], Sequence[int]]:
+    """Each column's cells, and each row's line number."""
+    if len(data) >= LARGE_BYTES:
+        from knn_cli.reading.scanning import scan_columns
+
+        return scan_columns(data, layout)
+    records = list(read_records(data, layout.dialect, layout.start, layout.end))
+    rows = [row_of(record, layout.width, layout.dialect) for record in records]
+    return [Cells(column) for column in zip(*rows, strict=True)], [r.start.line for r in records]
+
+
+def _name_columns(
+    columns: list[Cells], header: list[str] | None, lines: Sequence[int]
+) -> list[Field]:
+    """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
+    fields: dict[str, Field] = {}
+    for place, cells in enumerate(columns):
+        written = None if header is None else header[place]
+        name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
+        while name in fields:
+            name += f"_{len(fields) + 1}"
+        column = Field(len(fields), name, written, cells, lines)
+        if written or not column.is_empty:
+            fields[name] = column
+    return list(fields.values())

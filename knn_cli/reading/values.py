@@ -1,0 +1,81 @@
+"""Reading a query's values against the features they are for."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from knn_cli.core.dataset import Column, NumberColumn, Point, TextColumn, Value
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.fields import Field
+from knn_cli.reading.labels import is_missing, label_key
+from knn_cli.reading.names import words_of
+from knn_cli.reading.numbers import is_bare_number, value_of
+from knn_cli.reading.query import typed_form
+from knn_cli.reading.table import Table
+from knn_cli.reading.units import plain_unit
+from knn_cli.words import listed
+
+
+def read_value(table: Table, field: Field, column: Column, text: str) -> Value:
+    if isinstance(column, TextColumn):
+        return _read_label(column, text, table.options.exact_labels)
+    form = typed_form(text, table.marks_shown)
+    if form is None or not accepts_unit(field, form.unit):
+        unit = f" in {field.unit}" if field.unit else ""
+        raise InputError(
+            f"In the query, {quote(text)} is not a number{unit}. "
+            f"{field.name} needs one, like {next(iter(field.sample), '1')}."
+        )
+    return value_of(text, form)
+
+
+def accepts_unit(field: Field, unit: str) -> bool:
+    """No unit, or the one that the column's cells or header give."""
+    return unit in ("", field.unit, *map(plain_unit, words_of(field.name)[1:]))
+
+
+def _read_label(column: TextColumn, text: str, exact: bool) -> str:
+    label = spelled_as(column, [text], exact)[text]
+    if label not in column.labels and (is_missing(text) or is_bare_number(text)):
+        raise InputError(
+            f"In the query, {quote(text)} does not fit {column.name}, which holds text: "
+            f"{listed(column.labels, 'or')}."
+        )
+    return label
+
+
+def spelled_as(column: TextColumn, texts: Sequence[str], exact: bool) -> dict[str, str]:
+    """Each text as the column spells it, if the column has it."""
+    known = {} if exact else {label_key(label): label for label in column.labels}
+    return {text: known.get(label_key(text), text) for text in texts}
+
+
+def is_far_outside(column: NumberColumn, value: Fraction) -> bool:
+    """Further from the column's values than they are from each other."""
+    lowest, highest = column.range
+    span = highest - lowest
+    return span > 0 and not lowest - span <= value <= highest + span
+
+
+def query_notes(features: Sequence[Column], query: Point) -> list[str]:
+    notes = []
+    for column, value in zip(features, query, strict=True):
+        if isinstance(column, TextColumn):
+            if value not in column.labels:
+                notes.append(f"No row has {quote(str(value))} as its {column.name}.")
+        elif isinstance(value, Fraction) and is_far_outside(column, value):
+            lowest, highest = map(written, column.range)
+            notes.append(
+                f"The query's {column.name}, {written(value)}, is far outside the table's "
+                f"{lowest} to {highest}. Check its unit and the order of the values."
+            )
+    if len(notes) > 3:
+        notes[2:] = [f"{len(notes) - 2} more of the query's values are unlike any in the table."]
+    return notes
+
+
+def written(value: Value) -> str:
+    """A value as it can be typed in a query."""
+    if isinstance(value, Fraction):
+        return f"{Decimal(value.numerator) / value.denominator:f}"
+    return '"' + value.replace('"', '""') + '"' if set(value) & set(',"') else value
