@@ -32,7 +32,7 @@ class Folds:
     def deal(self, dataset: Dataset) -> list[list[int]]:
         """The rows of each pile. Dealing class by class gives every pile its fair share."""
         target = target_of(dataset)
-        cells = list(zip(*map(_whole_numbers, (target, *dataset.features)), strict=True))
+        cells = list(zip(*map(whole_numbers, (target, *dataset.features)), strict=True))
         # Shuffling from a sorted start means that the order of the file decides nothing.
         deck = sorted(range(len(dataset)), key=cells.__getitem__)
         random.Random(self.seed).shuffle(deck)
@@ -167,7 +167,7 @@ def true_answers(dataset: Dataset) -> list[Any]:
     return [steps / unit for steps in as_list(target.steps)]
 
 
-def _whole_numbers(column: Column) -> list[int]:
+def whole_numbers(column: Column) -> list[int]:
     return as_list(column.codes if isinstance(column, TextColumn) else column.steps)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import cast
 
-from knn_cli.core.dataset import Point, Value
+from knn_cli.core.dataset import Dataset, NumberColumn, Point, Value
 from knn_cli.core.exact import power, settle, square_root
 from knn_cli.core.method import Method, Metric
 from knn_cli.core.scaling import UNSCALED, FeatureScale, Scaling
@@ -61,7 +61,10 @@ class Angle(Measurement):
         return size if self.total >= 0 else -size
 
     def distance_to_the(self, exponent: int) -> Fraction:
-        return power(1 - self.similarity, Fraction(exponent))
+        # 1 - s is (1 - s²) / (1 + s), which loses no digits when s is close to 1.
+        similarity = self.similarity
+        distance = (1 + self.key) / (1 + similarity) if similarity > 0 else 1 - similarity
+        return power(distance, Fraction(exponent))
 
 
 def difference(row: Value, query: Value) -> Fraction:
@@ -95,6 +98,12 @@ def chebyshev(row: Point, query: Point, scaling: Scaling, exponent: Fraction) ->
 def hamming(row: Point, query: Point, scaling: Scaling, exponent: Fraction) -> Measurement:
     mismatches = tuple(Fraction(a != b) for a, b in zip(row, query, strict=True))
     return Measurement(mismatches, mismatches, sum(mismatches, ZERO), exponent)
+
+
+def has_directions(dataset: Dataset) -> bool:
+    """Whether cosine distance can be used: it needs two or more features, all numbers."""
+    features = dataset.features
+    return len(features) > 1 and all(isinstance(feature, NumberColumn) for feature in features)
 
 
 def cosine(row: Point, query: Point, scaling: Scaling, exponent: Fraction) -> Measurement:

@@ -28,6 +28,14 @@ def predict(
 
 
 def answer_all(job: Job, progress: Progress | None = None) -> Answers:
+    if len(job) and job.is_large:
+        from knn_cli.search.arrays.batches import answer_large
+
+        return answer_large(job, progress)
+    return _answer_small(job, progress)
+
+
+def _answer_small(job: Job, progress: Progress | None) -> Answers:
     poll = Poll(job)
     answers = poll.no_answers()
     everyone = range(len(job.dataset))

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from knn_cli.core.dataset import Dataset, Point, column_of
+from knn_cli.core.evaluation import whole_numbers
 from knn_cli.core.method import Method, Scale
 from knn_cli.core.metrics import NoDirectionError, measure
 from knn_cli.core.scaling import fit_scaling
@@ -16,6 +18,8 @@ from knn_cli.search.ruler import ruler_for
 FEW_ROWS = 40
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 6_000
+# Up to this size, plain Python sorts a table in less time than NumPy takes to load.
+SORTED_CELLS = 200_000
 
 
 def answer(dataset: Dataset, query: Point, method: Method, rows: int | None = 0) -> Working:
@@ -65,6 +69,10 @@ def dominant_feature(dataset: Dataset, method: Method) -> Shares | None:
 
 def _nearest(job: Job) -> list[int]:
     candidates: Sequence[int] = range(len(job.dataset))
+    if job.is_large:
+        from knn_cli.search.arrays import scan
+
+        candidates = scan.candidates(job)
     nearest: list[int] = []
     for _, places in ruler_for(job, job.scaling).levels(0, candidates):
         # Past the voters, rows are only there to be shown, so a large tie can be cut short.
@@ -78,7 +86,13 @@ def _nearest(job: Job) -> list[int]:
 def _sample(dataset: Dataset) -> list[Point]:
     """Points spread evenly through the table, whatever the order of its rows."""
     size = min(SAMPLE_ROWS, max(FEW_ROWS, SAMPLE_CELLS // len(dataset.features)))
-    order = sorted(range(len(dataset)), key=dataset.point)
+    if len(dataset) * len(dataset.features) > SORTED_CELLS:
+        from knn_cli.search.arrays import scan
+
+        order = cast(Sequence[int], scan.scrambled(dataset))
+    else:
+        points = list(zip(*map(whole_numbers, dataset.features), strict=True))
+        order = sorted(range(len(dataset)), key=points.__getitem__)
     return [dataset.point(row) for row in _evenly(order, size)]
 
 

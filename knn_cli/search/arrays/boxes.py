@@ -1,0 +1,106 @@
+"""Rough distances from many queries to a box of a few hundred rows. Most of the time goes here.
+
+Coordinates are taken from the middle of the box, so the rounding error depends only on how far
+the query is from there. An outlier elsewhere in the table costs nothing.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from knn_cli.search.arrays.columns import Array
+from knn_cli.search.arrays.space import Space, norms
+
+# Distances in one tile, which has to fit in the processor's cache.
+TILE = 100_000
+
+
+class Box:
+    """Any metric, worked out feature by feature. A tile holds distances to the power p."""
+
+    def __init__(self, space: Space, rows: Array, points: Array, precision: Any) -> None:
+        self.space, self.rows, self.precision = space, rows, precision
+        self.rounding = float(np.finfo(precision).eps) * (len(space.job.axes) + 100)
+        self.underflow = underflow(space, precision)
+        sample = np.sort(points[:: len(points) // 8 + 1], axis=0)
+        self.middle = sample[len(sample) // 2]
+        self.codes = space.row_codes[rows].T.copy()
+        self.columns = self.arrange((points - self.middle).T.astype(precision, order="C"))
+
+    def arrange(self, columns: Array) -> Array:
+        return columns
+
+    def widen(self, distances: Array, away: Array) -> Array:
+        """Turns a rough distance into the most the true one can be, and the other way round."""
+        return distances + self.rounding * (distances + away) + self.underflow
+
+    def approach(self, points: Array) -> tuple[Array, Array]:
+        """The queries' points as `tiles` wants them, and how far away from the box they are."""
+        offsets = points - self.middle
+        return offsets.astype(self.precision), norms(offsets, 1)
+
+    def tiles(self, offsets: Array, queries: Array) -> Iterator[tuple[slice, Array]]:
+        """A line for each query and a column for each row, a few queries at a time."""
+        height = TILE // len(self.rows) + 1
+        for start in range(0, len(queries), height):
+            part = slice(start, start + height)
+            tile = self.number_terms(offsets[part])
+            if len(self.codes):
+                self.add_nominal_terms(tile, self.space.query_codes[queries[part]])
+            yield part, tile
+
+    def number_terms(self, offsets: Array) -> Array:
+        tile = np.zeros((len(offsets), len(self.rows)), self.precision)
+        terms = np.empty_like(tile)
+        for rows, queries in zip(self.columns, offsets.T, strict=True):
+            np.abs(np.subtract(rows, queries[:, None], out=terms), out=terms)
+            if self.space.exponent != 1:
+                terms **= self.space.exponent
+            self.combine(tile, terms)
+        return tile
+
+    def add_nominal_terms(self, tile: Array, codes: Array) -> None:
+        differences = np.zeros(tile.shape, np.min_scalar_type(len(self.codes)))
+        for rows, queries in zip(self.codes, codes.T, strict=True):
+            self.combine(differences, (rows != queries[:, None]).view(np.uint8))
+        self.combine(tile, differences * self.precision(self.space.zoom**self.space.exponent))
+
+    def combine(self, totals: Array, terms: Array) -> None:
+        (np.maximum if self.space.takes_largest else np.add)(totals, terms, out=totals)
+
+
+class EuclideanBox(Box):
+    """(x - q)² is x² - 2xq + q², so one matrix product does the whole tile."""
+
+    def arrange(self, columns: Array) -> Array:
+        squares = np.einsum("ij,ij->j", columns, columns)
+        return np.vstack([-2 * columns, squares, np.ones_like(squares)])
+
+    def widen(self, distances: Array, away: Array) -> Array:
+        widened: Array = np.sqrt(distances**2 * (1 + 2 * self.rounding) + 4 * self.rounding * away)
+        return widened + self.underflow
+
+    def approach(self, points: Array) -> tuple[Array, Array]:
+        offsets = points - self.middle
+        away = np.einsum("ij,ij->i", offsets, offsets)
+        lines = np.ones((len(points), len(self.columns)), self.precision)
+        lines[:, :-2], lines[:, -1] = offsets, away
+        return lines, away
+
+    def number_terms(self, offsets: Array) -> Array:
+        return offsets @ self.columns
+
+
+def precision_for(space: Space, points: Array) -> Any:
+    """float32 is twice as fast, unless the rows are so close together that it underflows."""
+    sample = points[:: len(points) // 200 + 1]
+    gaps = np.sort(np.abs(np.diff(sample, axis=0)).max(axis=1, initial=0))
+    typical = gaps[len(gaps) // 2] if gaps.size and points.size else 1
+    return np.float32 if underflow(space, np.float32) < typical * 1e-5 else np.float64
+
+
+def underflow(space: Space, precision: Any) -> float:
+    """The distance that can be lost in terms too small to represent."""
+    lost = float(np.finfo(precision).tiny) * 4 * len(space.job.axes)
+    return float(lost ** (1 / space.exponent))

@@ -1,0 +1,55 @@
+"""Columns of whole numbers as arrays that never overflow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_cli.core.dataset import Column, TextColumn
+
+Array = NDArray[Any]
+# Two numbers below this can be added or subtracted in 64 bits.
+ROOMY = 2**62
+
+
+def whole(values: Sequence[int] | Array, factor: int = 1, room: int = 1) -> Array:
+    """The values times `factor`, as Python integers if `room` times that would overflow."""
+    try:
+        array = values if isinstance(values, np.ndarray) else np.array(values, np.int64)
+    except OverflowError:
+        array = np.array(values, object)
+    if array.dtype != object:
+        largest = max(-int(array.min(initial=0)), int(array.max(initial=1)))
+        array = array.astype(np.int64 if largest * factor * room < ROOMY else object, copy=False)
+    return array * factor if factor > 1 else array
+
+
+def cells(column: Column) -> Array:
+    return whole(column.codes if isinstance(column, TextColumn) else column.steps)
+
+
+def fingerprints(columns: Sequence[Array]) -> Array:
+    """A number for each row. Equal rows get the same one, and others almost never do."""
+    mixed = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        if column.dtype == object:
+            column = np.fromiter(map(hash, column), np.int64, len(column))
+        mixed += column.astype(np.int64, copy=False).view(np.uint64)
+        mixed *= np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(32)
+    return mixed
+
+
+def run_starts(values: Array) -> Array:
+    """True wherever a run of equal values begins."""
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def places_in_runs(starts: Array) -> Array:
+    """0, 1, 2, ... counting afresh wherever `starts` is true."""
+    places = np.arange(len(starts))
+    result: Array = places - np.maximum.accumulate(places * starts)
+    return result

@@ -1,0 +1,38 @@
+"""Decision regions: the prediction at every spot of a grid."""
+
+import math
+from collections.abc import Sequence
+
+from knn_cli.core.dataset import Dataset, NumberColumn
+from knn_cli.core.method import Method
+from knn_cli.core.scaling import FeatureScale, fit_scaling
+from knn_cli.search.many import predict
+
+GRID_DIGITS = 4
+
+
+def regions(
+    dataset: Dataset, axes: Sequence[int], method: Method, xs: Sequence[float], ys: Sequence[float]
+) -> list[list[float]]:
+    """For each y, the class index or number at each x, from the features in `axes` alone.
+
+    `xs` and `ys` are in scaled units when scaling is on.
+    """
+    flat = dataset.with_features(axes)
+    across, *up = map(_decimals, (xs, ys), fit_scaling(flat, method.scale_in_use))
+    cells = range(len(xs) * len(ys))
+    queries = [across.take([cell % len(xs) for cell in cells])]
+    queries += [column.take([cell // len(xs) for cell in cells]) for column in up]
+    indexes = {label: index for index, label in enumerate(dataset.classes)}
+    values = [
+        indexes[v] if isinstance(v, str) else v for v in predict(flat, queries, method).values
+    ]
+    return [values[start : start + len(xs)] for start in cells[:: len(xs)]]
+
+
+def _decimals(spots: Sequence[float], scale: FeatureScale) -> NumberColumn:
+    """Each ends in 5, so that none is exactly 0, where cosine distance has no answer."""
+    values = [scale.undo(spot) for spot in spots]
+    places = max(GRID_DIGITS - math.ceil(math.log10(max(values) - min(values) or 1)), 0)
+    digits = [math.floor(value * 10**places) * 10 + 5 for value in values]
+    return NumberColumn("", digits, [places + 1] * len(digits))
