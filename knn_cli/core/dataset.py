@@ -176,6 +176,9 @@ class Dataset:
         target = None if self.target is None else self.target[index]
         return Row(index, int(self.numbers[index]), self.name(index), self.point(index), target)
 
+    def with_features(self, positions: Sequence[int]) -> "Dataset":
+        return replace(self, features=tuple(self.features[position] for position in positions))
+
     def take(self, indexes: Sequence[int]) -> "Dataset":
         return replace(
             self,

@@ -32,6 +32,14 @@ class FeatureScale:
     def stretch(self) -> Fraction:
         return square_root(self.stretch_squared)
 
+    def undo(self, scaled: float) -> float:
+        """From a place on a scaled picture back to the feature's own units."""
+        return float(self.centre) + scaled * float(self.spread)
+
+    def apply_to_difference(self, difference: Fraction) -> Fraction:
+        """Both values lose the same centre, so only the spread matters."""
+        return difference * self.stretch
+
     def apply(self, value: Value) -> Value:
         return value if isinstance(value, str) else (value - self.centre) * self.stretch
 
@@ -41,14 +49,12 @@ UNSCALED = FeatureScale()
 
 
 def fit(summary: Summary, scale: Scale) -> FeatureScale:
-    rows, total, squares, lowest, highest, unit = summary
+    rows, total, _, lowest, highest, unit = summary
     if scale is Scale.MINMAX:
         span = highest[0] - lowest[0]
         return FeatureScale(Fraction(lowest[0], unit), Fraction(span**2, unit**2))
     divisor = max(rows - 1, 1) if scale is Scale.ZSCORE_SAMPLE else rows
-    # Σ(x - mean)² is Σx² - (Σx)²/n, which needs no second pass over the rows.
-    variance = Fraction(rows * squares - total**2, rows * divisor * unit**2)
-    return FeatureScale(Fraction(total, rows * unit), variance)
+    return FeatureScale(Fraction(total, rows * unit), summary.scatter / divisor)
 
 
 def fit_scaling(dataset: Dataset, scale: Scale, held_out: int | None = None) -> Scaling:

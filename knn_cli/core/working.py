@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from typing import cast
 
 from knn_cli.core import vote
 from knn_cli.core.dataset import Dataset, Point, Row, TextColumn, Value
 from knn_cli.core.method import Method, Weights
-from knn_cli.core.metrics import Measurement, NoDirectionError, measure
+from knn_cli.core.metrics import ZERO, Measurement, NoDirectionError, measure
 from knn_cli.core.ranking import Ranked, Ranking, nearest_groups, rank
 from knn_cli.core.scaling import Scaling, fit_scaling
 
@@ -59,6 +61,21 @@ class Working:
             decide(self.dataset, self.ranking, method),
         )
         return replace(self, method=method, neighbours=neighbours, decision=decision)
+
+    @cached_property
+    def votes_cast(self) -> Fraction:
+        return sum((neighbour.vote for neighbour in self.neighbours), ZERO)
+
+    @cached_property
+    def weighted_sum(self) -> Fraction:
+        """For regression: what the mean divides by the votes cast."""
+        return sum((one.vote * cast(Fraction, one.row.target) for one in self.neighbours), ZERO)
+
+    @property
+    def nearest_leaders(self) -> list[Neighbour]:
+        """The neighbours that settle a tied vote: the nearest members of the tied classes."""
+        members = [one for one in self.neighbours if one.row.target in self.decision.leaders]
+        return [member for member in members if member.rank == members[0].rank]
 
     @property
     def tied_for_last_place(self) -> Ranking:

@@ -1,0 +1,130 @@
+"""A function as a Typer command, with groups of options that are declared only once."""
+
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import typer
+from typer.core import TyperCommand
+
+from knn_cli.errors import InputError, quote
+
+LISTS = ("--query", "--k", "-k", "--distances", "--neighbours", "--features", "--axes")
+NEGATIVE = re.compile(r"-[\d.]")
+
+
+@dataclass(frozen=True)
+class Group:
+    """Marks a parameter that `make` builds from options: `Annotated[Method, Group(method)]`."""
+
+    make: Callable[..., object]
+
+
+def option(
+    *names: str, value: str = "", help: str, group: str = "Options", choices: Sequence[str] = ()
+) -> Any:
+    return typer.Option(
+        *names,
+        metavar=value or None,
+        help=help,
+        rich_help_panel=group,
+        show_default=False,
+        autocompletion=(lambda: list(choices)) if choices else None,
+    )
+
+
+def build(function: Callable[..., None]) -> Any:
+    def command(**values: Any) -> None:
+        _call(function, values)
+
+    parameters = _flattened(function)
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    single = typer.Typer(add_completion=False, rich_markup_mode=None)
+    single.command(function.__name__, cls=Command, help=inspect.getdoc(function))(command)
+    return typer.main.get_command(single)
+
+
+def _group_of(parameter: inspect.Parameter) -> Group | None:
+    marks = getattr(parameter.annotation, "__metadata__", ())
+    return next((mark for mark in marks if isinstance(mark, Group)), None)
+
+
+def _flattened(function: Callable[..., object]) -> list[inspect.Parameter]:
+    parameters = []
+    for parameter in inspect.signature(function).parameters.values():
+        group = _group_of(parameter)
+        parameters += (
+            _flattened(group.make) if group else [parameter.replace(kind=parameter.KEYWORD_ONLY)]
+        )
+    return parameters
+
+
+def _call(function: Callable[..., object], values: dict[str, Any]) -> object:
+    arguments = {
+        name: _call(group.make, values) if (group := _group_of(parameter)) else values[name]
+        for name, parameter in inspect.signature(function).parameters.items()
+    }
+    return function(**arguments)
+
+
+class _AsTyped:
+    """Leaves a value as text. Typer would load pydantic, a quarter of a small run, to check it."""
+
+    def coerce(self, value: object, **_: object) -> object:
+        return value
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for parameter in self.params:
+            setattr(parameter, "get_runtime_param", _AsTyped)  # noqa: B010
+        if not ctx.resilient_parsing:
+            _refuse_split_lists(args)
+        # A point such as -1,2 is no option, and the parser keeps a word that starts with a space.
+        valued = {
+            name for one in self.params if not getattr(one, "is_flag", True) for name in one.opts
+        }
+        args = [
+            f" {word}" if NEGATIVE.match(word) and previous not in valued else word
+            for previous, word in pairwise(["", *args])
+        ]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has seen enough. Python would complain when it flushes again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        formatter.write(f"{self.help}\n")
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.params:
+            if record := parameter.get_help_record(ctx):
+                group = getattr(parameter, "rich_help_panel", None) or "Arguments"
+                groups.setdefault(group, []).append(record)
+        for name, records in groups.items():
+            with formatter.section(name):
+                formatter.write_dl(records, col_max=20)
+
+
+def _refuse_split_lists(words: list[str]) -> None:
+    """`--query 160, 60` reaches us as two words, and the second would pass for a file."""
+    for name, value, after in zip(words, words[1:], words[2:], strict=False):
+        stray = re.match(r",|-?[\d.]", after) or (value.endswith((",", ";")) and after[:1] != "-")
+        if name in LISTS and stray and not os.path.exists(after):
+            whole = f"{value.rstrip(',;')},{after.strip(',;')}"
+            raise InputError(
+                f"A space cuts {name} short, and leaves {quote(after)} over. Write its values "
+                f"with no spaces, as in {name} {whole}, or put quotes around them."
+            )

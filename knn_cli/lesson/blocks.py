@@ -1,0 +1,164 @@
+"""What a lesson is made of. Blocks say what to show, and each format decides how."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from knn_cli.lesson.figure import Figure
+
+
+class Tone(Enum):
+    PLAIN = auto()
+    STRONG = auto()
+    QUIET = auto()
+    NOTICE = auto()
+    RIGHT = auto()
+    WRONG = auto()
+    CODE = auto()
+
+
+@dataclass(frozen=True)
+class Span:
+    """A piece of text. With a `class_index` it has that class's colour and shape."""
+
+    text: str
+    tone: Tone = Tone.PLAIN
+    class_index: int | None = None
+
+
+Text = str | Span | tuple[str | Span, ...]
+
+
+def strong(text: str) -> Span:
+    return Span(text, Tone.STRONG)
+
+
+def quiet(text: str) -> Span:
+    return Span(text, Tone.QUIET)
+
+
+def notice(text: str) -> Span:
+    return Span(text, Tone.NOTICE)
+
+
+def code(text: str) -> Span:
+    return Span(text, Tone.CODE)
+
+
+def spans(text: Text) -> list[Span]:
+    parts = text if isinstance(text, tuple) else (text,)
+    return [Span(part) if isinstance(part, str) else part for part in parts]
+
+
+def joined(texts: Iterable[Text], between: str = ", ") -> tuple[Span, ...]:
+    return tuple(span for text in texts for span in (Span(between), *spans(text)))[1:]
+
+
+@dataclass(frozen=True)
+class Number:
+    """A cell that aligns on its decimal point, perhaps after some working: `(-6)² =` `36`."""
+
+    text: str
+    before: str = ""
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A cell that shows a share, from 0 to 1."""
+
+    share: float
+    class_index: int | None = None
+
+
+Cell = Text | Number | Bar
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`head`, then steps that each start with their sign: `d`, `= √25`, `= 5`."""
+
+    head: str
+    steps: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A line is drawn under the first `rule_after` rows."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    rule_after: int = 0
+
+
+@dataclass(frozen=True)
+class Command:
+    """Something to type, which must stay in one piece."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`Prediction: Fit, with 2 of 3 votes` is a label, a value and the rest."""
+
+    label: str
+    value: Span
+    rest: str = ""
+
+
+@dataclass(frozen=True)
+class Room:
+    """Blank lines to write on."""
+
+    lines: int
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Ways to lay out the same thing, fullest first. A format takes the first that fits."""
+
+    layouts: Sequence[Callable[[], Sequence["Block"]]]
+
+
+@dataclass(frozen=True)
+class Spoiler:
+    """Blocks that give the answer away, which a projector holds back until the end."""
+
+    blocks: Sequence["Block"]
+
+
+Plain = Paragraph | Formula | Table | Command | Answer | Room | Figure
+Block = Plain | Choice | Spoiler
+
+
+@dataclass(frozen=True)
+class Step:
+    """A `kind` stays the same when the wording changes. A step with no title has no number.
+
+    `one_by_one` is working that a projector reveals a piece at a time, after the first block.
+    """
+
+    kind: str
+    title: str
+    blocks: Sequence[Block]
+    one_by_one: Callable[[], Sequence[Sequence[Block]]] = tuple
+    new_page: bool = False
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    steps: Sequence[Step]
+    numbered: bool = True
+
+    def headed_steps(self) -> Iterator[tuple[str, Step]]:
+        """Each step with its number, or with "" if it has none."""
+        number = 0
+        for step in self.steps:
+            number += bool(step.title)
+            yield str(number) if step.title and self.numbered else "", step

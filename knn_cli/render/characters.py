@@ -1,0 +1,20 @@
+"""Which characters reach the reader: nothing that acts, and only ASCII if that was asked for."""
+
+import re
+
+# Control codes would move the cursor, and direction overrides would reorder the digits near them.
+ACTIVE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+ASCII = str.maketrans(
+    {"√": "sqrt", "²": "^2", "Δ": "d_", "≈": "~", "×": "*", "·": ".", "Σ": "sum", "→": "->"}
+)
+BARE_ROOT = re.compile(r"√([\d.]*\d)")
+
+
+def visible(text: str) -> str:
+    """With each character that would act replaced by its code, such as `\\x1b`."""
+    return text if text.isprintable() else ACTIVE.sub(lambda one: ascii(one[0])[1:-1], text)
+
+
+def in_ascii(text: str) -> str:
+    """Our own signs in ASCII. A user's words, in whatever script, are not ours to change."""
+    return text if text.isascii() else BARE_ROOT.sub(r"√(\1)", text).translate(ASCII)

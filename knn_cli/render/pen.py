@@ -1,0 +1,156 @@
+"""Text to styled lines of a known width. Rich's own wrapping would split and crop numbers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from rich.style import Style
+
+from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans
+from knn_cli.render import palette
+from knn_cli.render.characters import in_ascii, visible
+
+Line = list[Segment]
+
+TONES = {
+    Tone.PLAIN: "none",
+    Tone.STRONG: "bold",
+    Tone.QUIET: "dim",
+    Tone.NOTICE: f"bold {palette.NOTICE}",
+    Tone.RIGHT: f"bold {palette.RIGHT}",
+    Tone.WRONG: f"bold {palette.WRONG}",
+    Tone.CODE: palette.ACCENT,
+}
+# Stands in for a space where a line shouldn't break. It can't be a user's: those are made visible.
+GLUE = "\0"
+HELD_TOGETHER = re.compile(r"(?<=≈) |(?<= ~) |(?<=\bk) (?==)|(?<=\bk =) ")
+NUMBER = re.compile(r"\W*[\d.]+(e-?\d+)?\W*")
+
+style = cache(Style.parse)
+
+
+def width_of(line: Line) -> int:
+    return sum(cell_len(segment.text) for segment in line)
+
+
+def plain(line: Line) -> str:
+    return "".join(segment.text for segment in line).rstrip()
+
+
+def indented(lines: Iterable[Line], by: int) -> list[Line]:
+    return [[Segment(" " * by), *line] if line else line for line in lines]
+
+
+@dataclass(frozen=True)
+class Pen:
+    ascii: bool = False
+
+    def clean(self, text: str) -> str:
+        return in_ascii(visible(text)) if self.ascii else visible(text)
+
+    def symbol(self, class_index: int | None) -> str:
+        shape = palette.shape(class_index)
+        return shape.ascii if self.ascii else shape.symbol
+
+    def segment(self, span: Span) -> Segment:
+        text = self.clean(span.text)
+        if span.class_index is None:
+            return Segment(text, style(TONES[span.tone]))
+        colour = palette.colour(span.class_index)
+        return Segment(f"{self.symbol(span.class_index)} {text}", style(f"bold {colour}"))
+
+    def line(self, text: Text) -> Line:
+        return [self.segment(span) for span in spans(text)]
+
+    def wrap(self, text: Text, width: int) -> list[Line]:
+        line = self.line(text)
+        if width_of(line) <= width:
+            return [line]
+        glued = [
+            Segment(_glued(segment.text, span, width), segment.style)
+            for segment, span in zip(line, spans(text), strict=True)
+        ]
+        return _fill(_words(glued, width), width)
+
+    def formula(self, formula: Formula, width: int) -> list[Line]:
+        """On one line if it fits. Otherwise the signs line up under each other, as on paper."""
+        head, steps = self.clean(formula.head), [self.clean(step) for step in formula.steps]
+        start = Segment(head, style("bold"))
+        if cell_len(" ".join([head, *steps])) <= width:
+            return [[start, Segment(f" {' '.join(steps)}")]]
+        beside = cell_len(head) + 1 + max(map(cell_len, steps)) <= width or cell_len(head) < 4
+        indent = cell_len(head) + 1 if beside else 2
+        texts = [
+            text
+            for step in _paired(steps, width - indent)
+            for text in _broken(step, width - indent)
+        ]
+        lines = indented(([Segment(text)] for text in texts), indent)
+        if beside:
+            return [[start, Segment(f" {texts[0]}")], *lines[1:]]
+        return [*self.wrap(Span(formula.head, Tone.STRONG), width), *lines]
+
+
+def _glued(text: str, span: Span, width: int) -> str:
+    if span.class_index is not None:
+        return text.replace(" ", GLUE, 1)
+    if span.tone is Tone.CODE and cell_len(text) < width:
+        return text.replace(" ", GLUE)
+    return HELD_TOGETHER.sub(GLUE, text)
+
+
+def _words(line: Line, width: int) -> Iterator[Line]:
+    """A word may change style part-way, as a bold name does before its full stop."""
+    word: Line = []
+    for text, look, _ in line:
+        for position, part in enumerate(text.split(" ")):
+            for cut, piece in enumerate(_pieces(part, width)):
+                if position or cut:
+                    yield word
+                    word = []
+                word.append(Segment(piece.replace(GLUE, " "), look))
+    yield word
+
+
+def _pieces(word: str, width: int) -> list[str]:
+    """Only a word too long for any line is cut, and a number not even then."""
+    if cell_len(word.replace(GLUE, " ")) <= width or NUMBER.fullmatch(word):
+        return [word]
+    return chop_cells(word.replace(GLUE, " "), width)
+
+
+def _fill(words: Iterable[Line], width: int) -> list[Line]:
+    lines: list[Line] = []
+    used = 0
+    for word in words:
+        size = width_of(word)
+        if lines and used + 1 + size <= width:
+            lines[-1] += [Segment(" "), *word]
+            used += 1 + size
+        elif size or not lines:
+            lines.append(word)
+            used = size
+    return lines
+
+
+def _paired(steps: list[str], width: int) -> list[str]:
+    """The short steps at the end share a line: `= √25 = 5`."""
+    *earlier, last = steps
+    while earlier[1:] and cell_len(f"{earlier[-1]} {last}") <= width:
+        last = f"{earlier.pop()} {last}"
+    return [*earlier, last]
+
+
+def _broken(step: str, width: int) -> list[str]:
+    """Broken between terms, and inside a term only if that term is too wide alone."""
+    lines: list[str] = []
+    for term in re.split(r" (?=[+/] )|(?<=,) ", step):
+        for piece in [term] if cell_len(term) + 2 <= width else term.split(" "):
+            if lines and cell_len(f"{lines[-1]} {piece}") <= width:
+                lines[-1] += f" {piece}"
+            else:
+                lines.append(f"  {piece}" if lines else piece)
+    return lines

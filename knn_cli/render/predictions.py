@@ -1,0 +1,55 @@
+"""A table of queries with their predictions added, one row out for each row in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from knn_cli.render.records import as_json
+from knn_cli.render.spreadsheet import as_csv
+
+ADDED = ("prediction", "tie")
+
+
+@dataclass(frozen=True)
+class Answered:
+    """`rows` are the places of the queries that could be answered."""
+
+    header: Sequence[str]
+    columns: Sequence[Sequence[str]]
+    rows: Sequence[int]
+    predictions: Sequence[str | float]
+    ties: Sequence[bool]
+
+    def as_csv(self, for_terminal: bool) -> str:
+        predictions = [one if isinstance(one, str) else f"{one:.15g}" for one in self.predictions]
+        ties = ["true" if tie else "false" for tie in self.ties]
+        columns = [*self.columns, self._in_place(predictions, ""), self._in_place(ties, "")]
+        header = self._keys() if set(ADDED) & set(self.header) else [*self.header, *ADDED]
+        return as_csv(header, columns, for_terminal=for_terminal)
+
+    def as_json(self) -> str:
+        columns = [
+            *self.columns,
+            self._in_place(self.predictions, None),
+            self._in_place(self.ties, None),
+        ]
+        keys = self._keys()
+        return as_json([dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)])
+
+    def _in_place(self, values: Sequence[Any], blank: str | None) -> Sequence[Any]:
+        if len(values) == len(self.columns[0]):
+            return values
+        column = [blank] * len(self.columns[0])
+        for row, value in zip(self.rows, values, strict=True):
+            column[row] = value
+        return column
+
+    def _keys(self) -> list[str]:
+        """A name that is taken gets a number, so that no column hides another."""
+        keys: dict[str, None] = {}
+        for name in self.header:
+            key, copy = name, 1
+            while key in keys or key in ADDED:
+                key, copy = f"{name}.{copy}", copy + 1
+            keys[key] = None
+        return [*keys, *ADDED]

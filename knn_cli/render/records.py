@@ -1,0 +1,137 @@
+"""Results as JSON, for programs. Numbers are in full, whatever `--digits` says."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from fractions import Fraction
+from typing import Any
+
+from knn_cli.core.comparison import Comparison
+from knn_cli.core.dataset import Dataset
+from knn_cli.core.evaluation import Evaluation, Folds, Score, TestRows
+from knn_cli.core.method import Method, Metric
+from knn_cli.core.ranking import Ranked
+from knn_cli.core.units import UnitsCheck
+from knn_cli.core.working import Working
+from knn_cli.lesson.sheet import Sheet
+from knn_cli.render.characters import ACTIVE
+
+Record = dict[str, Any]
+LARGEST_FLOAT = 10**300
+
+
+def as_json(record: object, *, ascii: bool = False) -> str:
+    """A list of records gets one line for each, so that a million of them stay manageable."""
+    if isinstance(record, list):
+        encode = json.JSONEncoder(default=_number, ensure_ascii=ascii).encode
+        text = "[\n" + ",\n".join(map(encode, record)) + "\n]"
+    else:
+        text = json.dumps(record, default=_number, ensure_ascii=ascii, indent=2)
+    return (
+        ACTIVE.sub(lambda one: one[0] if one[0] == "\n" else f"\\u{ord(one[0]):04x}", text) + "\n"
+    )
+
+
+def _number(number: Fraction) -> int | float:
+    """A whole number has no limit in JSON, so one too large for a float is written as that."""
+    return (
+        round(number) if number.denominator == 1 or abs(number) > LARGEST_FLOAT else float(number)
+    )
+
+
+def reading_record(dataset: Dataset, rows_skipped: int, notes: Sequence[str]) -> Record:
+    return {
+        "task": dataset.task,
+        "target": dataset.target and dataset.target.name,
+        "features": dataset.feature_names,
+        "rows_used": len(dataset),
+        "rows_skipped": rows_skipped,
+        "notes": notes,
+    }
+
+
+def explain_record(sheet: Sheet, units: UnitsCheck | None) -> Record:
+    working = sheet.working
+    return {
+        "query": working.query,
+        **_method(working.method),
+        "ranking": [_ranked(ranked) for ranked in sheet.nearest],
+        **_decision(working),
+        "units_check": units
+        and {
+            "shares": dict(zip(sheet.dataset.feature_names, units.shares.of_feature, strict=True)),
+            "scaled_prediction": units.scaled.decision.prediction,
+        },
+    }
+
+
+def distance_record(working: Working) -> Record:
+    measurement = working.ranking[0].measurement
+    return {
+        "features": working.dataset.feature_names,
+        "metric": working.method.metric,
+        "terms": measurement.terms,
+        "distance": measurement.distance,
+    }
+
+
+def comparison_record(comparison: Comparison) -> Record:
+    base = comparison.base
+    return {
+        "query": base.query,
+        **_method(base.method),
+        "prediction": base.decision.prediction,
+        "by_k": [{"k": one.method.k, **_decision(one)} for one in comparison.by_k],
+        **{
+            f"by_{setting}": [
+                {setting: variant.choice, **_decision(variant.working)}
+                for variant in comparison.variants
+                if variant.setting == setting and variant.working
+            ]
+            for setting in ("scale", "metric", "weights")
+        },
+    }
+
+
+def tuning_record(evaluation: Evaluation) -> Record:
+    split = evaluation.split
+    test = {Folds: "folds", TestRows: "test"}.get(type(split), "leave-one-out")
+    return {
+        **{key: value for key, value in _method(evaluation.method).items() if key != "k"},
+        "split": test,
+        "rows_tested": len(evaluation.tested),
+        "best_k": evaluation.best.k,
+        "scores": [{"k": score.k, **_score(score)} for score in evaluation.scores],
+        "baseline": {"prediction": evaluation.baseline_guess, **_score(evaluation.baseline)},
+        "confusion": asdict(evaluation.confusion()) if evaluation.dataset.classes else None,
+    }
+
+
+def _method(method: Method) -> Record:
+    return {**asdict(method), "p": method.p if method.metric is Metric.MINKOWSKI else None}
+
+
+def _ranked(ranked: Ranked) -> Record:
+    return {
+        "rank": ranked.rank,
+        "row": ranked.row.number,
+        "name": ranked.row.name,
+        "terms": ranked.measurement.terms,
+        "distance": ranked.measurement.distance,
+        "target": ranked.row.target,
+    }
+
+
+def _decision(working: Working) -> Record:
+    decision = working.decision
+    return {
+        "neighbours": [neighbour.row.number for neighbour in working.neighbours],
+        "votes": decision.votes,
+        "distance_tie": decision.distance_tie,
+        "vote_tie": decision.vote_tie,
+        "prediction": decision.prediction,
+    }
+
+
+def _score(score: Score) -> Record:
+    return {key: value for key, value in asdict(score).items() if key != "k" and value is not None}

@@ -1,0 +1,15 @@
+"""Round numbers to mark along an axis."""
+
+import math
+from decimal import Decimal
+
+
+def ticks(low: float, high: float, most: int, *, whole: bool = False) -> list[tuple[float, str]]:
+    """Multiples of 1, 2 or 5 times a power of ten, with their labels."""
+    least = max((high - low) / max(most, 1), 1 if whole else 0)
+    power = math.floor(math.log10(least))
+    steps = (Decimal(size).scaleb(power).normalize() for size in (1, 2, 5, 10))
+    step = next(step for step in steps if step >= least * 0.999)
+    counts = range(math.ceil(low / float(step)), math.floor(high / float(step)) + 1)
+    form = "f" if abs(power) < 9 else "g"
+    return [(float(count * step), format(count * step, form) if count else "0") for count in counts]
