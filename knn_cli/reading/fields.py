@@ -8,13 +8,7 @@ from functools import cached_property
 from knn_cli.core.dataset import NumberColumn, TextColumn
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.cells import Cells
-from knn_cli.reading.labels import (
-    is_gap,
-    merge_spellings,
-    merging_notes,
-    missing_labels,
-    name_order,
-)
+from knn_cli.reading.labels import is_gap, missing_labels, name_order
 from knn_cli.reading.numbers import Form, LimitError, Mark, any_form, form_of, is_number
 from knn_cli.reading.units import is_well_known
 
@@ -63,7 +57,7 @@ class Field:
 
     @cached_property
     def holds_numbers(self) -> bool:
-        """At least half the cells do. The rest are faults to report, not grounds to call it text."""
+        """At least half the cells do. The rest are then faults to report, never labels."""
         # A million names have a million shapes, so rule them out on a sample first.
         if not any(map(is_number, self.cells.spread(SAMPLE))) and 2 * len(self.sample) > SAMPLE:
             return False
@@ -92,7 +86,7 @@ class Field:
         return [shape for shape in forms if len(forms[shape] - {None}) == 2]
 
     def find_mark(self, shown_in_table: set[Mark]) -> Mark:
-        """The column's own cells decide, then the table's. A point is decimal unless they object."""
+        """The column's cells decide, then the table's. A point is decimal unless they object."""
         shown, unsure = self.marks_shown, self._two_way_shapes
         if shown:
             mark = max(Mark, key=lambda mark: shown[mark])
@@ -145,13 +139,6 @@ class Field:
             return self.cells.rows_shaped(shapes) if shapes else []
         texts = missing_labels(self.cells.text_counts, exact)
         return self.cells.rows_holding(texts) if texts else []
-
-    def read_labels(self, rows: Sequence[int], exact: bool) -> tuple[TextColumn, list[str]]:
-        """The labels of these rows, and a note on any spellings that were merged."""
-        cells = self.cells if len(rows) == len(self.cells) else self.cells.take(rows)
-        counts = cells.text_counts
-        label_of = {text: text for text in counts} if exact else merge_spellings(counts, self.name)
-        return text_column(self.name, cells, label_of), merging_notes(label_of, self.name)
 
     def place(self, row: int) -> str:
         return f"Line {self.lines[row]}, {self.name}"

@@ -60,7 +60,7 @@ def merge_spellings(counts: Mapping[str, int], column: str) -> dict[str, str]:
     groups = defaultdict(list)
     for text in counts:
         groups[label_key(text)].append(text)
-    label_of = {}
+    label_of: dict[str, str] = {}
     for key, spellings in groups.items():
         if isinstance(key, str) and len(spellings) > 1:
             _check_not_codes(sorted(spellings), column)

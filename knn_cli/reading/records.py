@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.limits import MOST_CHARACTERS, MOST_COLUMNS
-from knn_cli.reading.numbers import is_bare_number
 from knn_cli.words import counted
 
 GAPS = "  "
@@ -129,11 +128,10 @@ def fitted(record: Record, width: int, dialect: Dialect) -> list[str] | None:
     cells = record.cells
     if len(cells) >= width and not any(cells[width:]):
         return cells[:width]
-    if dialect.separator.isspace():
-        # Lining a table up by eye leaves doubled tabs here and single spaces there.
-        for cells in (_split_spaced(record.text, separator) for separator in (GAPS, SPACES)):
-            spaced_out = GAPS in record.text or "\t" in record.text
-            if len(cells) == width and (spaced_out or 2 * sum(map(is_bare_number, cells)) >= width):
+    # Lining a table up by eye leaves doubled tabs here and single spaces there.
+    if dialect.is_spaced or (dialect.separator == "\t" and re.search(r"\t\t|  ", record.text)):
+        for separator in (GAPS, SPACES) if dialect.is_spaced else (GAPS,):
+            if len(cells := _split_spaced(record.text, separator)) == width:
                 return cells
     return None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from knn_cli.core.dataset import NumberColumn
+from knn_cli.core.dataset import NumberColumn, pick
 from knn_cli.errors import InputError
 from knn_cli.reading.arff import arff_layout
 from knn_cli.reading.bundled import Bundled, bundled_tables
@@ -19,9 +19,10 @@ from knn_cli.reading.records import Dialect, Position, read_records, row_of
 from knn_cli.reading.separators import find_dialect
 from knn_cli.reading.sources import decode, not_a_table, read_bytes
 from knn_cli.reading.totals import without_totals
+from knn_cli.words import listed
 
 # From this size on, NumPy repays the time it takes to import.
-LARGE_BYTES = 10**10
+LARGE_BYTES = 150_000
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -59,6 +60,10 @@ class Table:
     def find(self, wanted: str) -> Field:
         return self.fields[find_column(self.names, wanted)]
 
+    def lines_of(self, rows: Sequence[int]) -> str:
+        """`line 4`, or `lines 4, 9 and 12`."""
+        return f"{'line' if len(rows) == 1 else 'lines'} {listed(pick(self.fields[0].lines, rows))}"
+
     def option_for(self, *fields: Field) -> str:
         """These columns as they can be typed after --target or --features."""
         by_name = len(fields) <= 6 and not any("," in f.name or f.name[0] == "-" for f in fields)
@@ -79,6 +84,11 @@ class Table:
         if field not in self._numbers:
             self._numbers[field] = field.read_numbers(self.mark(field))
         return self._numbers[field]
+
+    def numbers_in(self, field: Field, rows: Sequence[int]) -> NumberColumn:
+        numbers = self.numbers(field)
+        # Keeping the whole column as well as the part would double a large table's memory.
+        return numbers if len(rows) == len(numbers) else self._numbers.pop(field).take(rows)
 
 
 def read_table(source: str, options: ReadingOptions) -> Table:
@@ -109,7 +119,7 @@ def read_text(source: str, options: ReadingOptions) -> Text:
 
 def split_table(text: Text, options: ReadingOptions) -> Table:
     layout = arff_layout(text.data) or _plain_layout(text, options)
-    if not layout.width:
+    if layout is None:
         raise InputError(f"There is no table: {text.name} is empty.")
     columns, lines = _read_columns(text.data, layout)
     if not len(lines):
@@ -120,7 +130,7 @@ def split_table(text: Text, options: ReadingOptions) -> Table:
     return Table(text.name, text.bundled, options, fields, [*text.notes, *layout.notes, *notes])
 
 
-def _plain_layout(text: Text, options: ReadingOptions) -> Layout:
+def _plain_layout(text: Text, options: ReadingOptions) -> Layout | None:
     dialect, top = (text.dialect, Position(0, 1)) if text.dialect else find_dialect(text.data)
     return find_layout(text.data, dialect, top, options.header)
 

@@ -10,7 +10,8 @@ from knn_cli.reading.fields import Field
 from knn_cli.reading.numbers import Mark, digits_and_places, form_of, shape_of
 
 _LABEL = re.compile(
-    r"\W*(grand |sub|overall |column )?(totals?|sum|average|avg|mean|summe|gesamt|totale?|suma)\b.{0,12}",
+    r"\W*(grand |sub|overall |column |class )?"
+    r"(total[se]?|sum|summe|suma|gesamt|average|avg|mean)\b.{0,12}",
     re.IGNORECASE,
 )
 MOST_TOTAL_ROWS = 3
@@ -22,7 +23,7 @@ def without_totals(fields: list[Field]) -> tuple[list[Field], list[str]]:
     first = size
     while first > max(1, size - MOST_TOTAL_ROWS) and _label(fields, first - 1):
         first -= 1
-    notes = []
+    notes: list[str] = []
     for start in range(first, size):
         above = [replace(field, cells=field.cells[:start]) for field in fields]
         line = f"Line {fields[0].lines[start]}, {quote(_label(fields, start))},"

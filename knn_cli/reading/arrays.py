@@ -1,0 +1,315 @@
+"""The operations of `cells.Cells` and of NumberColumn, for a large table.
+
+NumPy only groups cells that are alike and gathers their digits. What a group means is decided
+by the same functions as for a small table, from one cell of the group.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_cli.core.dataset import NumberColumn, Summary
+from knn_cli.reading.cells import Cells
+from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
+from knn_cli.reading.numbers import Form, digits_and_places, shape_of
+
+T = TypeVar("T")
+R = TypeVar("R")
+Array = NDArray[Any]
+
+# Few enough rows for a block's arrays to stay in the processor's cache.
+BLOCK_ROWS = 1 << 16
+# Longer cells are rare, and are looked at one by one.
+LONG_CELL = 64
+SAFE_DIGITS = 18
+INT64_LIMIT = 9e18
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], "<u8")
+_POWERS = 10 ** np.arange(SAFE_DIGITS + 1, dtype=np.int64)
+_NO_NUMBER = Form(sign=0, length=0, places=0, power_sign=0, unit="")
+
+
+def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(work, items))
+
+
+class Groups(NamedTuple):
+    """Row r belongs to the group `keys[of_row[r]]`."""
+
+    keys: list[str]
+    of_row: Array
+
+    def counts(self) -> dict[str, int]:
+        return dict(zip(self.keys, np.bincount(self.of_row).tolist(), strict=True))
+
+    def per_row(self, values: Iterable[object], dtype: type) -> Array:
+        return np.fromiter(values, dtype).take(self.of_row)
+
+    def rows_in(self, keys: Collection[str]) -> list[int]:
+        wanted = self.per_row((key in keys for key in self.keys), bool)
+        return np.flatnonzero(wanted).tolist()
+
+
+class ArrayCells(Cells):
+    """Cells left where they are in the text, and decoded only on request."""
+
+    def __init__(self, data: bytes, starts: Array, lengths: Array) -> None:
+        self._data, self._starts, self._lengths = data.ljust(8), starts, lengths
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __iter__(self) -> Iterator[str]:
+        data = self._data
+        for block in self._blocks():
+            spans = zip(
+                block._starts.tolist(), (block._starts + block._lengths).tolist(), strict=True
+            )
+            yield from [data[start:end].decode().strip() for start, end in spans]
+
+    def text(self, row: int) -> str:
+        start = self._starts.item(row)
+        return self._data[start : start + self._lengths.item(row)].decode().strip()
+
+    def take(self, rows: Sequence[int] | Array) -> "ArrayCells":
+        if isinstance(rows, range) and rows.step == 1:
+            part = slice(rows.start, rows.stop)
+            return ArrayCells(self._data, self._starts[part], self._lengths[part])
+        return ArrayCells(self._data, self._starts.take(rows), self._lengths.take(rows))
+
+    @cached_property
+    def text_counts(self) -> Mapping[str, int]:
+        return self._by_text.counts()
+
+    @cached_property
+    def shape_counts(self) -> Mapping[str, int]:
+        return self._by_shape.counts()
+
+    def rows_shaped(self, shapes: Collection[str]) -> list[int]:
+        return self._by_shape.rows_in(shapes)
+
+    def rows_holding(self, texts: Collection[str]) -> list[int]:
+        return self._by_text.rows_in(texts)
+
+    def rows_except(self, rows: Collection[int], first: int = 0) -> Sequence[int]:
+        return cast(Sequence[int], np.delete(np.arange(first, first + len(self)), list(rows)))
+
+    def codes(self, code_of: Mapping[str, int]) -> Sequence[int]:
+        groups = self._by_text
+        return cast(Sequence[int], groups.per_row((code_of[key] for key in groups.keys), np.int64))
+
+    def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
+        groups = self._by_shape
+        table = np.array([forms.get(key, _NO_NUMBER)[:4] for key in groups.keys], np.int16).T.copy()
+        digits, places = np.empty(len(self), np.int64), np.empty(len(self), np.int16)
+
+        def read(start: int) -> list[int]:
+            rows = range(start, min(start + BLOCK_ROWS, len(self)))
+            block, part = self.take(rows), slice(rows.start, rows.stop)
+            digits[part], places[part], hard = _read_digits(
+                block._bytes(), table.take(groups.of_row[part], 1)
+            )
+            return (start + np.flatnonzero(hard | (block._lengths > LONG_CELL))).tolist()
+
+        for row in chain(*in_parallel(read, range(0, len(self), BLOCK_ROWS))):
+            form = forms.get(groups.keys[groups.of_row[row]])
+            whole, places[row] = digits_and_places(self.text(row), form) if form else (0, 0)
+            if abs(whole) >= INT64_LIMIT and digits.dtype != object:
+                digits = digits.astype(object)
+            digits[row] = whole
+        return ArrayNumbers(name, cast(Sequence[int], digits), cast(Sequence[int], places))
+
+    @cached_property
+    def _by_text(self) -> Groups:
+        return self._grouped(lambda words: words, str)
+
+    @cached_property
+    def _by_shape(self) -> Groups:
+        return self._grouped(_shapes, shape_of)
+
+    def _grouped(self, blur: Callable[[Array], Array], key_of: Callable[[str], str]) -> Groups:
+        """Cells whose bytes `blur` makes equal share a group, named by `key_of` one of them."""
+
+        def group(block: ArrayCells) -> tuple[Array, Array]:
+            return _group_equal(blur(block._words()), np.flatnonzero(block._lengths <= LONG_CELL))
+
+        blocks = self._blocks()
+        keys: dict[str, int] = {}
+        of_row = [np.empty(0, np.uint8)]
+        for block, (examples, groups) in zip(blocks, in_parallel(group, blocks), strict=True):
+            places = [keys.setdefault(key_of(text), len(keys)) for text in block.take(examples)]
+            of_row.append(np.array(places, np.min_scalar_type(len(keys))).take(groups))
+        return Groups(list(keys), np.concatenate(of_row))
+
+    def _blocks(self) -> list["ArrayCells"]:
+        return [self.take(range(row, row + BLOCK_ROWS)) for row in range(0, len(self), BLOCK_ROWS)]
+
+    def _words(self) -> Array:
+        """The cells' bytes, eight at a time and padded with zeros: an array row for each eight."""
+        last = len(self._data) - 8
+        eights = np.ndarray((last + 1,), "<u8", self._data, strides=(1,))
+        words = np.empty((max(1, -(-self._longest // 8)), len(self)), "<u8")
+        for place, word in enumerate(words):
+            starts = self._starts.astype(np.intp) + 8 * place
+            word[:] = eights[np.minimum(starts, last)]
+            late = np.flatnonzero(starts > last)
+            word[late] >>= (8 * (starts[late] - last)).astype(np.uint64)
+            word &= _FIRST_BYTES.take(self._lengths.astype(np.intp) - 8 * place, mode="clip")
+        return words
+
+    def _bytes(self) -> Array:
+        """The cells' first bytes, then their second bytes, and so on."""
+        words = self._words().view(np.uint8).reshape(-1, len(self), 8)
+        return np.array([words[place // 8, :, place % 8] for place in range(max(1, self._longest))])
+
+    @property
+    def _longest(self) -> int:
+        return min(int(self._lengths.max()), LONG_CELL)
+
+
+def _shapes(words: Array) -> Array:
+    """What `shape_of` does, to all the cells at once."""
+    values = words.view(np.uint8) - ord("0")
+    is_digit = values < 10
+    flags = is_digit.view("<u8")
+    follows_digit = flags << 8
+    follows_digit[1:] |= flags[:-1] >> 56
+    becomes_one = is_digit & ((values > 0) | follows_digit.view(bool))
+    return cast(Array, (values - values * is_digit + becomes_one).view("<u8"))
+
+
+def _group_equal(words: Array, rows: Array) -> tuple[Array, Array]:
+    """One example row of each group, and each row's group. Rows not in `rows` stay alone.
+
+    A hash table finds equal cells in a few passes, where sorting them would take twenty.
+    """
+    everyone = np.arange(words.shape[1], dtype=np.int32)
+    example, multiplier = everyone.copy(), 0x9E3779B97F4A7C15
+    while len(rows):
+        whole = len(rows) == len(everyone)
+        cells = words if whole else words.take(rows, 1)
+        hashes = cells[0] * np.uint64(multiplier)
+        for word in cells[1:]:
+            hashes = (hashes ^ (hashes >> 29) ^ word) * np.uint64(multiplier)
+        slots = (hashes >> 47).view(np.int64)
+        table = np.empty(1 << 17, np.intp)
+        table[slots] = rows
+        found = table.take(slots)
+        example[slice(None) if whole else rows] = found
+        rows = rows[(words.take(found, 1) != cells).any(axis=0)]
+        multiplier = (multiplier * 5 + 2) % 2**64
+    examples = np.flatnonzero(example == everyone)
+    everyone[examples] = np.arange(len(examples))
+    return examples, everyone.take(example)
+
+
+def _read_digits(text: Array, forms: Array) -> tuple[Array, Array, Array]:
+    """What `digits_and_places` does, and which rows are too large to be trusted here."""
+    signs, lengths, places, power_signs = forms
+    values = text - ord("0")
+    in_number = values < 10
+    power = np.zeros(len(signs))
+    if power_signs.any():
+        in_power = in_number & (np.cumsum(in_number, axis=0, dtype=np.uint8) > lengths)
+        in_number &= ~in_power
+        power = _horner(values, in_power, np.float64)
+        places = places - power_signs * np.minimum(power, MOST_EXPONENT).astype(np.int16)
+    digits = _horner(values, in_number, np.int64) * signs
+    zeros = np.maximum(-places, 0)
+    hard = lengths + zeros > SAFE_DIGITS
+    if hard.any():
+        # Leading zeros make many of these look larger than they are.
+        sizes = _horner(values[:, hard], in_number[:, hard], np.float64) * 10.0 ** zeros[hard]
+        hard[hard] = (sizes >= INT64_LIMIT) | (zeros[hard] > SAFE_DIGITS)
+    if zeros.any():
+        digits *= _POWERS.take(zeros, mode="clip")
+    return digits, places + zeros, hard | (lengths > MOST_DIGITS) | (power > MOST_EXPONENT)
+
+
+def _horner(values: Array, wanted: Array, dtype: type) -> Array:
+    """The wanted digits of each cell as one number: 1, 6, 3 is (1 × 10 + 6) × 10 + 3."""
+    number: Array = np.zeros(values.shape[1], dtype)
+    for value, is_wanted in zip(values, wanted.view(np.uint8), strict=True):
+        if is_wanted.any():
+            number *= is_wanted * 9 + 1
+            number += value * is_wanted
+    return number
+
+
+class ArrayNumbers(NumberColumn):
+    """`digits` and `steps` are int64, or Python's own integers where those would overflow."""
+
+    @cached_property
+    def most_places(self) -> int:
+        return int(np.max(self.places, initial=0))
+
+    @cached_property
+    def steps(self) -> Sequence[int]:
+        digits, parts = np.asarray(self.digits), self._parts()
+        if len(parts) < 2:
+            return self.digits
+        largest = max(max(-int(part.min()), int(part.max()), 1) * scale for part, scale in parts)
+        zeros = self.most_places - np.asarray(self.places)
+        if largest < INT64_LIMIT:
+            return cast(Sequence[int], digits.astype(np.int64, copy=False) * _POWERS.take(zeros))
+        powers = np.array([10**count for count in range(self.most_places + 1)], object)
+        return cast(Sequence[int], digits.astype(object) * powers.take(zeros))
+
+    @cached_property
+    def summary(self) -> Summary:
+        total, squares, extremes = 0, 0, []
+        for part, scale in self._parts():
+            part_total, part_squares = _exact_sums(part)
+            total += part_total * scale
+            squares += part_squares * scale**2
+            extremes += [value * scale for value in _extremes(part)]
+        extremes.sort()
+        return Summary(
+            len(self), total, squares, extremes[:2], extremes[::-1][:2], 10**self.most_places
+        )
+
+    @cached_property
+    def range(self) -> tuple[Fraction, Fraction]:
+        ends = [
+            int(end) * scale for part, scale in self._parts() for end in (part.min(), part.max())
+        ]
+        return Fraction(min(ends), 10**self.most_places), Fraction(max(ends), 10**self.most_places)
+
+    def _parts(self) -> list[tuple[Array, int]]:
+        """The digits, split by their number of places, each with the factor that makes steps."""
+        digits, places = np.asarray(self.digits), np.asarray(self.places)
+        fewest = int(places.min(initial=self.most_places))
+        if fewest == self.most_places:
+            return [(digits, 1)] if len(digits) else []
+        counts = np.flatnonzero(np.bincount(places)).tolist()
+        return [(digits[places == count], 10 ** (self.most_places - count)) for count in counts]
+
+
+def _extremes(values: Array) -> list[int]:
+    """The two lowest and the two highest, with no row counted twice."""
+    if len(values) <= 4:
+        return cast(list[int], values.tolist())
+    lowest, highest = values.argmin(), values.argmax()
+    rest = np.delete(values, [lowest, highest])
+    return [int(value) for value in (values[lowest], rest.min(), rest.max(), values[highest])]
+
+
+def _exact_sums(values: Array) -> tuple[int, int]:
+    """The sum and the sum of squares, worked out in pieces small enough not to overflow."""
+    if values.dtype == object:
+        return int(values.sum()), int(np.dot(values, values))
+    bits = (62 - len(values).bit_length()) // 2
+    size = max(-int(values.min()), int(values.max())).bit_length()
+    *lower, top = range(0, max(size, 1), bits)
+    pieces = {shift: (values >> shift) & (2**bits - 1) for shift in lower} | {top: values >> top}
+    total = sum(int(piece.sum()) << shift for shift, piece in pieces.items())
+    squares = sum(int(pieces[a] @ pieces[b]) << (a + b) for a in pieces for b in pieces)
+    return total, squares
