@@ -70,18 +70,23 @@ def _break_tie(totals: Totals, cast: Amount, tied: Group, places: int, ties: Tie
 def comparable(tally: Tally) -> Totals:
     """The totals, with irrational ones rounded so that equal sums compare as equal."""
     totals, cast, _, _ = tally
-    if type(cast) is Approximation:
-        return {box: settle(Approximation(total)) for box, total in totals.items()}
-    return totals
+    return _settled(totals) if type(cast) is Approximation else totals
+
+
+def _settled(totals: Totals) -> Totals:
+    return {box: settle(Approximation(total)) for box, total in totals.items()}
 
 
 def winner(tally: Tally) -> int:
     """The class with most votes. A tie goes to the nearest member, then to the first by name.
 
-    `max` keeps the first of equal totals, and the sweep enters classes in just that order.
+    The first of equal totals stays ahead, and the sweep enters classes in just that order.
     """
-    totals = comparable(tally)
-    return max(totals, key=totals.__getitem__)
+    ahead = most = -1
+    for box, total in comparable(tally).items():
+        if total > most:
+            ahead, most = box, total
+    return ahead
 
 
 def leaders(tally: Tally) -> list[int]:

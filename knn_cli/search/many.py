@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from knn_cli.core.dataset import Column, Dataset
 from knn_cli.core.method import Method
 from knn_cli.search.job import Job, Progress
-from knn_cli.search.poll import Answers, Poll
+from knn_cli.search.poll import Answers, Neighbourhood, Poll
 
 
 @dataclass(frozen=True)
@@ -37,18 +37,17 @@ def answer_all(job: Job, progress: Progress | None = None) -> Answers:
 
 def _answer_small(job: Job, progress: Progress | None) -> Answers:
     poll = Poll(job)
-    answers = poll.no_answers()
     everyone = range(len(job.dataset))
     ballots, counts = poll.ballots_of(everyone), [1] * len(everyone)
-    for query in range(len(job)):
-        rows: Sequence[int] = everyone
-        cast = ballots
-        if job.leave_one_out:
-            rows = [*everyone[:query], *everyone[query + 1 :]]
-            cast = ballots[:query] + ballots[query + 1 :]
-        values, tie = poll.outcome(poll.measure(query, rows, counts, cast))
-        answers.values.extend(values)
-        answers.ties.append(tie)
+
+    def neighbourhood(query: int) -> Neighbourhood:
+        if not job.leave_one_out:
+            return poll.measure(query, everyone, counts, ballots)
+        others = [*everyone[:query], *everyone[query + 1 :]]
+        return poll.measure(query, others, counts, ballots[:query] + ballots[query + 1 :])
+
+    answers = poll.no_answers()
+    answers.add(poll.outcome(neighbourhood(query)) for query in range(len(job)))
     if progress:
         progress(len(job), len(job))
     return answers

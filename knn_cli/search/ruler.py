@@ -58,36 +58,35 @@ class Ruler:
 
     def levels(self, query: int, rows: Sequence[int]) -> Iterator[Level]:
         """The rows in groups, nearest first."""
-        keys = self.keys(query, rows)
+        keys, one = self.keys(query, rows)
 
         def settled(place: int) -> object:
-            return COMPARED.divide(keys[place], self.one)
+            return COMPARED.divide(keys[place], one)
 
         order = sorted(range(len(keys)), key=keys.__getitem__)
         for _, group in groupby(order, key=keys.__getitem__ if self.is_exact else settled):
             places = sorted(group)
             key = keys[places[0]]
-            fits = not key or abs(key.bit_length() - self.one.bit_length()) < FLOAT_BITS
-            yield Level(self.distance(key) if fits else math.nan, places)
+            fits = not key or abs(key.bit_length() - one.bit_length()) < FLOAT_BITS
+            yield Level(self.distance(key, one) if fits else math.nan, places)
 
-    def distance(self, key: int) -> float:
-        return math.pow(key / self.one, self.exponent.denominator / self.exponent.numerator)
+    def distance(self, key: int, one: int) -> float:
+        return math.pow(key / one, self.exponent.denominator / self.exponent.numerator)
 
-    def keys(self, query: int, rows: Sequence[int]) -> list[int]:
+    def keys(self, query: int, rows: Sequence[int]) -> tuple[list[int], int]:
+        """Each row's key, and the key that stands for a distance of 1."""
         terms = [
             self.terms(axis, weight, *values_on(axis, query, rows))
             for axis, weight in zip(self.job.axes, self.weights, strict=True)
         ]
         by_row = zip(*terms, strict=True)
-        return list(
-            map(max, by_row) if self.job.method.metric is Metric.CHEBYSHEV else map(sum, by_row)
-        )
+        takes_largest = self.job.method.metric is Metric.CHEBYSHEV
+        return list(map(max, by_row) if takes_largest else map(sum, by_row)), self.one
 
     def terms(self, axis: Axis, weight: int, query: int, rows: list[int]) -> list[int]:
         whole, denominator = self.exponent.as_integer_ratio()
         if axis.nominal:
-            weight = self.one
-            return [0 if row == query else weight for row in rows]
+            return [0 if row == query else self.one for row in rows]
         if denominator > 1:
             return [weight * _fine_power(abs(row - query), whole, denominator) for row in rows]
         if whole == 2:
@@ -98,16 +97,18 @@ class Ruler:
 class Protractor(Ruler):
     """Cosine distance. The key stands for 1 - similarity × |similarity|, which needs no root."""
 
+    def __init__(self, job: Job, scaling: Scaling) -> None:
+        self.centres = centres_of(job, scaling)
+        super().__init__(job, scaling)
+
     def step_terms(self) -> list[Fraction]:
         # Steps are split further here, so that each centre falls on a whole one.
-        pairs = list(zip(self.job.axes, self.scaling, strict=True))
-        self.centres = [scale.centre * axis.unit for axis, scale in pairs]
         return [
             scale.stretch_squared / (axis.unit * centre.denominator) ** 2
-            for (axis, scale), centre in zip(pairs, self.centres, strict=True)
+            for axis, scale, centre in zip(self.job.axes, self.scaling, self.centres, strict=True)
         ]
 
-    def keys(self, query: int, rows: Sequence[int]) -> list[int]:
+    def keys(self, query: int, rows: Sequence[int]) -> tuple[list[int], int]:
         columns = []
         for axis, centre in zip(self.job.axes, self.centres, strict=True):
             own, others = values_on(axis, query, rows)
@@ -120,16 +121,16 @@ class Protractor(Ruler):
         weighted = list(map(mul, vectors[0], self.weights))
         dots = [sum(map(mul, vector, weighted)) for vector in vectors[1:]]
         # Unequal fractions a/b and c/d are at least 1/bd apart, so this keeps their keys apart.
-        self.one = (max(squares) * squares[0]) ** 2 << 64
+        one = (max(squares) * squares[0]) ** 2 << 64
         return [
-            self.one - self.one * dot * abs(dot) // (square * squares[0])
+            one - one * dot * abs(dot) // (square * squares[0])
             for dot, square in zip(dots, squares[1:], strict=True)
-        ]
+        ], one
 
-    def distance(self, key: int) -> float:
-        size = math.sqrt(abs(self.one - key) / self.one)
+    def distance(self, key: int, one: int) -> float:
+        size = math.sqrt(abs(one - key) / one)
         # 1 - s is (1 - s²) / (1 + s), which loses no digits when s is close to 1.
-        return key / self.one / (1 + size) if key < self.one else 1 + size
+        return key / one / (1 + size) if key < one else 1 + size
 
     def no_direction(self, query: int, rows: Sequence[int], place: int) -> NoDirectionError:
         if place == 0 and not self.job.leave_one_out:
@@ -140,6 +141,11 @@ class Protractor(Ruler):
 
 def ruler_for(job: Job, scaling: Scaling) -> Ruler:
     return (Protractor if job.method.metric is Metric.COSINE else Ruler)(job, scaling)
+
+
+def centres_of(job: Job, scaling: Scaling) -> list[Fraction]:
+    """Where each feature is scaled to 0, in steps."""
+    return [scale.centre * axis.unit for axis, scale in zip(job.axes, scaling, strict=True)]
 
 
 def values_on(axis: Axis, query: int, rows: Sequence[int]) -> tuple[int, list[int]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.evaluation import Evaluation, Folds, Split, TestRows, evaluate
@@ -11,7 +10,7 @@ from knn_cli.core.metrics import NoDirectionError
 from knn_cli.core.working import Working
 from knn_cli.search.job import Job, Progress
 from knn_cli.search.many import answer_all
-from knn_cli.search.poll import Poll
+from knn_cli.search.poll import Poll, Values
 from knn_cli.search.single import answer
 
 
@@ -45,7 +44,7 @@ def held_out_working(evaluation: Evaluation, index: int) -> Working:
     return answer(known, evaluation.tested.point(index), method)
 
 
-def _test(job: Job, known: Dataset, tested: Dataset, progress: Progress | None) -> Any:
+def _test(job: Job, known: Dataset, tested: Dataset, progress: Progress | None) -> Values:
     try:
         return answer_all(Job(known, tested.features, job.method, job.ks), progress).values
     except NoDirectionError as error:
@@ -53,7 +52,7 @@ def _test(job: Job, known: Dataset, tested: Dataset, progress: Progress | None) 
         raise NoDirectionError(is_query=False, name=name) from None
 
 
-def _test_folds(job: Job, folds: Folds, progress: Progress | None) -> Any:
+def _test_folds(job: Job, folds: Folds, progress: Progress | None) -> Values:
     dataset, width = job.dataset, len(job.ks)
     values = Poll(job).no_answers().values
     values.frombytes(bytes(values.itemsize * width * len(dataset)))

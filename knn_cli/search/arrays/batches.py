@@ -7,18 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from knn_cli.search.arrays.columns import Array
-from knn_cli.search.arrays.duplicates import collapse
+from knn_cli.search.arrays.duplicates import collapse, distinct
 from knn_cli.search.arrays.groups import Groups, Sorter
 from knn_cli.search.arrays.sphere import space_for
 from knn_cli.search.arrays.tree import Tree
 from knn_cli.search.job import Job, Progress
-from knn_cli.search.poll import Answers, Neighbourhood, Outcome, Poll
+from knn_cli.search.poll import Answers, Ballots, Neighbourhood, Poll
 
 # The candidates held at once, over all threads. This is what limits the memory.
 PAIRS = 2_000_000
 MOST_QUERIES = 16_384
 # More threads than this only queue for Python's lock.
 MOST_THREADS = 4
+# With a buffer longer than a tile's line, NumPy copies the lines, which takes twice as long.
+BUFFER = 128
 
 
 class Search:
@@ -33,9 +35,7 @@ class Search:
     def answers(self, progress: Progress | None) -> Answers:
         found, total = self.poll.no_answers(), len(self.queries.distinct)
         for groups in self.batches():
-            for values, tie in self.outcomes(groups):
-                found.values.extend(values)
-                found.ties.append(tie)
+            found.add(map(self.poll.outcome, self.neighbourhoods(groups)))
             if progress:
                 progress(len(self.job) * len(found.ties) // total, len(self.job))
         if total == len(self.job):
@@ -48,7 +48,9 @@ class Search:
     def batches(self) -> Iterator[Groups]:
         """The threads rest while the votes are counted, or they would fight for Python's lock."""
         waiting = np.arange(len(self.queries.distinct))
-        size = largest = min(MOST_QUERIES, PAIRS // (self.threads * 8 * self.job.k) + 1)
+        # A query usually has a few candidates for each neighbour, and a wide one takes room too.
+        room_each = max(8 * self.job.k, len(self.job.axes))
+        size = largest = min(MOST_QUERIES, PAIRS // (self.threads * room_each) + 1)
         with ThreadPoolExecutor(self.threads) as pool:
             try:
                 while len(waiting):
@@ -68,6 +70,7 @@ class Search:
         """None if so many rows are tied that these queries have to be taken fewer at a time."""
         found, room = [], PAIRS // self.threads
         with np.errstate(all="ignore"):
+            np.setbufsize(BUFFER)
             for pairs in self.tree.candidates(queries):
                 found.append(pairs)
                 room -= len(pairs[0])
@@ -75,21 +78,18 @@ class Search:
                     return None
             return self.sorter.sort(*map(np.concatenate, zip(*found, strict=True)))
 
-    def outcomes(self, groups: Groups) -> Iterator[Outcome]:
+    def neighbourhoods(self, groups: Groups) -> Iterator[Neighbourhood]:
         first = groups.pairs.queries[0]
         queries = self.queries.distinct[first : first + len(groups.in_doubt)].tolist()
-        rows, distances, sizes = (
-            column.tolist() for column in (groups.rows, groups.distances, groups.sizes)
-        )
-        cast = list(zip(groups.boxes.tolist(), groups.amounts.tolist(), strict=True))
-        ballots = list(map(cast.__getitem__, _slices(groups.ballot_bounds)))
+        # Slices of these cost next to nothing, and only weighted votes ever look inside.
+        rows, distances = memoryview(groups.rows), memoryview(groups.distances)
+        sizes, ballots = tuple(groups.sizes.tolist()), _ballots_by_group(groups)
         places = zip(queries, groups.in_doubt.tolist(), _slices(groups.group_bounds), strict=True)
         for place, (query, in_doubt, part) in enumerate(places):
             if in_doubt:
-                near = self.measure_exactly(query, groups, place)
+                yield self.measure_exactly(query, groups, place)
             else:
-                near = Neighbourhood(query, rows[part], distances[part], sizes[part], ballots[part])
-            yield self.poll.outcome(near)
+                yield Neighbourhood(query, rows[part], distances[part], sizes[part], ballots[part])
 
     def measure_exactly(self, query: int, groups: Groups, place: int) -> Neighbourhood:
         start, stop = groups.pair_bounds[place : place + 2]
@@ -103,6 +103,19 @@ def answer_large(job: Job, progress: Progress | None) -> Answers:
     # Overflow and division by zero are expected. What they touch is worked out exactly instead.
     with np.errstate(all="ignore"):
         return Search(job).answers(progress)
+
+
+def _ballots_by_group(groups: Groups) -> tuple[Ballots, ...]:
+    """Most groups are a single ballot, of only a few kinds. Each kind is built just once."""
+    firsts, kind_of = distinct([groups.boxes, groups.amounts])
+    kinds = list(zip(groups.boxes[firsts].tolist(), groups.amounts[firsts].tolist(), strict=True))
+    starts, stops = groups.ballot_bounds[:-1], groups.ballot_bounds[1:]
+    ballots = np.fromiter(((kind,) for kind in kinds), object)[kind_of[starts]].tolist()
+    cast = tuple(np.fromiter(kinds, object)[kind_of].tolist())
+    several = np.flatnonzero(stops - starts > 1)
+    for group, start, stop in np.column_stack([several, starts[several], stops[several]]).tolist():
+        ballots[group] = cast[start:stop]
+    return tuple(ballots)
 
 
 def _slices(bounds: Array) -> Iterator[slice]:

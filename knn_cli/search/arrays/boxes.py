@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from knn_cli.search.arrays.columns import Array
-from knn_cli.search.arrays.space import Space, norms
+from knn_cli.search.arrays.floats import norms, raised
+from knn_cli.search.arrays.space import Space
 
 # Distances in one tile, which has to fit in the processor's cache.
 TILE = 100_000
@@ -25,7 +26,7 @@ class Box:
         self.underflow = underflow(space, precision)
         sample = np.sort(points[:: len(points) // 8 + 1], axis=0)
         self.middle = sample[len(sample) // 2]
-        self.codes = space.row_codes[rows].T.copy()
+        self.codes = space.rows.codes[rows].T.copy()
         self.columns = self.arrange((points - self.middle).T.astype(precision, order="C"))
 
     def arrange(self, columns: Array) -> Array:
@@ -47,17 +48,15 @@ class Box:
             part = slice(start, start + height)
             tile = self.number_terms(offsets[part])
             if len(self.codes):
-                self.add_nominal_terms(tile, self.space.query_codes[queries[part]])
+                self.add_nominal_terms(tile, self.space.queries.codes[queries[part]])
             yield part, tile
 
     def number_terms(self, offsets: Array) -> Array:
         tile = np.zeros((len(offsets), len(self.rows)), self.precision)
-        terms = np.empty_like(tile)
+        gaps = np.empty_like(tile)
         for rows, queries in zip(self.columns, offsets.T, strict=True):
-            np.abs(np.subtract(rows, queries[:, None], out=terms), out=terms)
-            if self.space.exponent != 1:
-                terms **= self.space.exponent
-            self.combine(tile, terms)
+            np.abs(np.subtract(rows, queries[:, None], out=gaps), out=gaps)
+            self.combine(tile, raised(gaps, self.space.exponent))
         return tile
 
     def add_nominal_terms(self, tile: Array, codes: Array) -> None:
@@ -78,14 +77,14 @@ class EuclideanBox(Box):
         return np.vstack([-2 * columns, squares, np.ones_like(squares)])
 
     def widen(self, distances: Array, away: Array) -> Array:
-        widened: Array = np.sqrt(distances**2 * (1 + 2 * self.rounding) + 4 * self.rounding * away)
-        return widened + self.underflow
+        squares = distances**2 + self.rounding * (2 * distances**2 + 4 * away**2)
+        return np.sqrt(squares) + self.underflow
 
     def approach(self, points: Array) -> tuple[Array, Array]:
         offsets = points - self.middle
-        away = np.einsum("ij,ij->i", offsets, offsets)
+        away = norms(offsets)
         lines = np.ones((len(points), len(self.columns)), self.precision)
-        lines[:, :-2], lines[:, -1] = offsets, away
+        lines[:, :-2], lines[:, -1] = offsets, away**2
         return lines, away
 
     def number_terms(self, offsets: Array) -> Array:

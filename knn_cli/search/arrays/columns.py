@@ -1,14 +1,14 @@
 """Columns of whole numbers as arrays that never overflow."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_cli.core.dataset import Column, TextColumn
 
-Array = NDArray[Any]
+# A NumPy array. Its own type hints give up on most arithmetic, so they would only add noise.
+Array: TypeAlias = Any
 # Two numbers below this can be added or subtracted in 64 bits.
 ROOMY = 2**62
 
@@ -51,5 +51,4 @@ def run_starts(values: Array) -> Array:
 def places_in_runs(starts: Array) -> Array:
     """0, 1, 2, ... counting afresh wherever `starts` is true."""
     places = np.arange(len(starts))
-    result: Array = places - np.maximum.accumulate(places * starts)
-    return result
+    return places - np.maximum.accumulate(places * starts)

@@ -7,8 +7,9 @@ import numpy as np
 
 from knn_cli.core.method import Ties, Weights
 from knn_cli.search.arrays.columns import Array, places_in_runs, run_starts
+from knn_cli.search.arrays.coordinates import CELLS
 from knn_cli.search.arrays.duplicates import Entries, Queries
-from knn_cli.search.arrays.space import CELLS, Space
+from knn_cli.search.arrays.space import Space
 
 # Weights are only taken from a float distance that is at least this accurate.
 WEIGHT_ERROR = 1e-10
@@ -60,12 +61,13 @@ class Sorter:
         new_group = new_query | (np.diff(pairs.distances, prepend=0) > 2 * errors)
         starts = np.flatnonzero(new_group)
 
+        tied = np.flatnonzero(~new_group)
         doubtful = np.isnan(pairs.distances)
-        doubtful[~new_group] |= ~self.surely_equal(pairs, np.flatnonzero(~new_group), 1)
+        doubtful[tied] |= ~self.surely_equal(pairs.take(tied), pairs.entries[tied - 1])
         distances = self.space.for_weights(pairs.distances)
         if self.method.weights is not Weights.UNIFORM:
             zeros = np.flatnonzero(new_query & (pairs.distances <= errors))
-            doubtful[zeros] |= ~self.surely_equal(pairs, zeros, 0)
+            doubtful[zeros] |= ~self.surely_equal(pairs.take(zeros), None)
             doubtful |= (pairs.distances > errors) & (pairs.distances * WEIGHT_ERROR < errors)
             distances[zeros] = 0
         pair_bounds = _bounds(new_query)
@@ -103,19 +105,18 @@ class Sorter:
         beyond = pairs.distances > limits.repeat(np.diff(bounds))
         return pairs.take(np.flatnonzero(~beyond & (pairs.counts > 0)))
 
-    def surely_equal(self, pairs: Pairs, places: Array, back: int) -> Array:
-        """Whether these pairs are as far apart as the ones before (`back` = 1), or at 0 (0)."""
-        space, queries, distances = self.space, pairs.queries[places], pairs.distances[places]
-        margin = 4 * space.error(queries, distances)
-        blurred = (distances + margin) ** space.exponent - (distances - margin).clip(
-            0
-        ) ** space.exponent
-        sure: Array = blurred < space.grain[queries]
+    def surely_equal(self, pairs: Pairs, rivals: Array | None) -> Array:
+        """Whether distances that look the same as their rivals' (or as 0, for None) really are."""
+        space, queries = self.space, pairs.queries
+        margin = 4 * space.error(queries, pairs.distances)
+        low, high = (pairs.distances - margin).clip(0), pairs.distances + margin
+        sure = high**space.exponent - low**space.exponent < space.grain[queries]
         unsure = np.flatnonzero(~sure)
         for part in np.array_split(unsure, len(unsure) * len(space.job.axes) // CELLS + 1):
-            own = space.signatures(queries[part], pairs.entries[places[part]])
-            other = space.signatures(queries[part], pairs.entries[places[part] - 1]) if back else 0
-            sure[part] = (own == other).all(axis=1)
+            theirs = 0 if rivals is None else space.signatures(queries[part], rivals[part])
+            sure[part] = (space.signatures(queries[part], pairs.entries[part]) == theirs).all(
+                axis=1
+            )
         return sure
 
     def ballots(self, pairs: Pairs, new_group: Array) -> tuple[Array, Array, Array]:

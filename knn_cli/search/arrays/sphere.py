@@ -1,50 +1,52 @@
 """Cosine distance as a space. Shrunk to length 1, points at a smaller angle are nearer."""
 
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from knn_cli.core.method import Metric
 from knn_cli.search.arrays.columns import Array
-from knn_cli.search.arrays.space import LARGEST_EXACT, TINY, Layout, Space, norms
+from knn_cli.search.arrays.floats import LARGEST_EXACT, TINY, norms
+from knn_cli.search.arrays.space import Layout, Space, lines
 from knn_cli.search.job import Job
-from knn_cli.search.ruler import Protractor
+from knn_cli.search.ruler import Ruler, centres_of
+
+# The square of a shorter length than this would underflow.
+SHORTEST = TINY**0.5
 
 
 class Sphere(Space):
     """A distance here is the chord between two directions: √(2 × cosine distance)."""
 
     def __init__(self, job: Job, rows: Array | None, queries: Array) -> None:
+        self.centres: list[Fraction] = centres_of(job, job.scaling)
+        self.centre = np.array([float(centre - round(centre)) for centre in self.centres])
         super().__init__(job, rows, queries)
         self.exponent = 2.0
-        self.centres = Protractor(job, job.scaling).centres
-        self.centre = np.array([float(centre - round(centre)) for centre in self.centres])
 
     def origin(self, feature: int, steps: Array) -> int:
-        return round(self.job.scaling[feature].centre * self.job.axes[feature].unit)
+        return round(self.centres[feature])
 
     def measure(self, queries: Array, rows: Array) -> Array:
-        shift, stretch = (
-            self.for_each(self.shift, queries),
-            self.for_each(self.stretch_for, queries),
-        )
-        # A point much closer than this to the centre has a direction that floats can't tell.
-        murky = _lengths((np.abs(self.centre) + np.abs(shift)) * stretch) / 8 + TINY**0.5
+        shift, stretch = lines(self.shift, queries), lines(self.step_lengths, queries)
+        # The centre is rounded, so floats can't tell the direction of a point too close to it.
+        too_close = norms((np.abs(self.centre) + np.abs(shift)) * stretch) / 8 + SHORTEST
         ends = []
-        for steps in self.row_steps.take(rows, axis=0), self.for_each(self.query_steps, queries):
+        for steps in self.rows.steps.take(rows, axis=0), lines(self.queries.steps, queries):
             vectors = (steps - (self.centre + shift)) * stretch
-            lengths = _lengths(vectors)
-            ends.append(vectors / np.where(lengths > murky, lengths, np.nan)[:, None])
-        return _lengths(ends[0] - ends[1])
+            lengths = norms(vectors)
+            ends.append(vectors / np.where(lengths > too_close, lengths, np.nan)[:, None])
+        return norms(ends[0] - ends[1])
 
     @cached_property
     def blur(self) -> Array:
-        return np.full(len(self.query_steps), self.rounding)
+        return self.each_query(self.rounding)
 
-    def least_difference(self, weights: list[int], one: int) -> float:
+    def least_difference(self, ruler: Ruler) -> float:
         """Squared similarities are fractions, whose denominators limit how close they can be."""
-        sizes = zip(self.reach.tolist(), self.centres, weights, strict=True)
-        longest = sum(
+        sizes = zip(self.reach.tolist(), self.centres, ruler.weights, strict=True)
+        longest: int = sum(
             weight * (int(reach + 1) * centre.denominator) ** 2 for reach, centre, weight in sizes
         )
         return 1 / max(longest, 1) ** 3
@@ -58,19 +60,20 @@ class Sphere(Space):
         return distances**2
 
     def layout(self) -> Layout:
-        rows, row_lengths = self.directions(self.row_steps)
-        queries, query_lengths = self.directions(self.query_steps)
-        # Moving a vector by s turns its direction by at most 2s / length.
-        shift = 2 * _lengths(self.shift * self.stretch)
+        rows, row_lengths = self.directions(self.rows.steps)
+        queries, query_lengths = self.directions(self.queries.steps)
+        # Moving a vector by s turns its direction by at most 2s / length, and squeezing some
+        # of its features by a part p turns it by at most 2p.
+        shift = self.each_query(2 * norms(self.shift * self.stretch))
         squeeze = 1 - self.growth.min(axis=1) / self.growth.max(axis=1)
         drift = shift / query_lengths + 4 * squeeze + self.rounding
-        return Layout(rows, queries, 1, drift, shift, leverage=1 / row_lengths)
+        return Layout(rows, queries, drift, shift, 1 / row_lengths, self.each_query(1))
 
     def directions(self, steps: Array) -> tuple[Array, Array]:
         """A point with no direction that floats can tell gets the length 0."""
         vectors = (steps - self.centre) * self.stretch
-        lengths = _lengths(vectors)
-        lengths[lengths <= TINY**0.5] = 0
+        lengths = norms(vectors)
+        lengths[lengths <= SHORTEST] = 0
         vectors /= np.where(lengths, lengths, 1)[:, None]
         return vectors, lengths
 
@@ -78,7 +81,3 @@ class Sphere(Space):
 def space_for(job: Job, rows: Array | None, queries: Array) -> Space:
     """The space of these rows (None for all) and queries of the job."""
     return (Sphere if job.method.metric is Metric.COSINE else Space)(job, rows, queries)
-
-
-def _lengths(vectors: Array) -> Array:
-    return norms(vectors, 2)

@@ -1,8 +1,8 @@
 """The candidates for each query: a few rows that are sure to include all of its neighbours.
 
-The rows are halved again and again into boxes (a k-d tree). The boxes around a query give a
-radius that holds k rows. Only boxes that reach into that radius are then measured. Queries
-travel down the tree together, so that NumPy always has long arrays to work on.
+The rows are halved again and again into boxes (a k-d tree). The boxes around a query, its home,
+give a radius that holds k rows. Only boxes that reach into that radius are then measured.
+Queries travel down the tree together, so that NumPy always has long arrays to work on.
 """
 
 import math
@@ -18,13 +18,15 @@ from knn_cli.search.arrays.columns import Array
 from knn_cli.search.arrays.space import Space
 
 BOX_ROWS = 1024
+Walls = tuple[float, float]
+OPEN: Walls = (-math.inf, math.inf)
 
 
 @dataclass(frozen=True)
 class Node:
-    """A single box, or two halves: those at or below `split` on `feature`, then the others.
+    """A single box, or two halves: the rows below `split` on `feature`, then those above.
 
-    `low` and `high` are the earlier splits on the same feature that enclose this node.
+    `walls` are the earlier splits on the same feature that enclose this node.
     """
 
     boxes: list[Box]
@@ -32,70 +34,71 @@ class Node:
     halves: tuple["Node", ...] = ()
     feature: int = 0
     split: float = 0
-    low: float = -math.inf
-    high: float = math.inf
+    walls: Walls = OPEN
 
 
 class Tree:
     def __init__(self, space: Space, k: int) -> None:
         self.space, self.k, self.layout = space, k, space.layout()
         self.cancelled = Event()
-        rows, numbers = self.layout.rows.shape
         self.precision = precision_for(space, self.layout.rows)
-        # Without numbers there is nothing to split on, but the rows still have to be boxed.
-        self.row_columns = self.layout.rows.T if numbers else np.zeros((1, rows))
-        self.query_columns = (
-            self.layout.queries.T.copy() if numbers else np.zeros((1, len(space.query_codes)))
+        self.row_columns, self.query_columns = map(
+            _columns, (self.layout.rows, self.layout.queries)
         )
-        self.root = self.grow(np.arange(rows), {})
-        # A larger home takes longer to measure, but its tighter radius lets fewer rows through.
-        mostly_numbers = 2 * numbers > len(space.job.axes)
-        home_rows = max(4 * math.sqrt(rows * k), 4 * k) if mostly_numbers else math.inf
-        self.home_boxes = max(1, home_rows / len(self.root.boxes[0].rows))
-        self.farthest = 4.0 * len(space.job.axes)
+        self.root = self.grow(np.arange(len(self.layout.rows)), {})
+        self.radii = np.full(len(self.layout.queries), -1.0)
 
-    def grow(self, rows: Array, walls: dict[int, tuple[float, float]]) -> Node:
+    def grow(self, rows: Array, walls: dict[int, Walls]) -> Node:
         if len(rows) <= BOX_ROWS:
             kind = EuclideanBox if self.space.exponent == 2 else Box
             box = kind(self.space, rows, self.layout.rows.take(rows, axis=0), self.precision)
             return Node([box], self.layout.leverage[rows].max())
-        sample = np.sort(self.row_columns[:, rows[:: len(rows) // 64 + 1]], axis=1)
-        tenth = sample.shape[1] // 10
-        feature = int((sample[:, -1 - tenth] - sample[:, tenth]).argmax())
+        feature = self.widest_feature(rows)
         values, half = self.row_columns[feature][rows], len(rows) // 2
         order = values.argpartition(half)
-        split = values[order[half]]
-        low, high = walls.get(feature, (-math.inf, math.inf))
+        split, (low, high) = values[order[half]], walls.get(feature, OPEN)
         lower = self.grow(rows[order[:half]], walls | {feature: (low, split)})
         upper = self.grow(rows[order[half:]], walls | {feature: (split, high)})
         leverage = max(lower.leverage, upper.leverage)
-        return Node(lower.boxes + upper.boxes, leverage, (lower, upper), feature, split, low, high)
+        return Node(
+            lower.boxes + upper.boxes, leverage, (lower, upper), feature, split, (low, high)
+        )
+
+    def widest_feature(self, rows: Array) -> int:
+        """Judged on a sample, without the outer tenths where the outliers are."""
+        sample = np.sort(self.row_columns[:, rows[:: len(rows) // 64 + 1]], axis=1)
+        tenth = sample.shape[1] // 10
+        return int((sample[:, -1 - tenth] - sample[:, tenth]).argmax())
 
     def candidates(self, queries: Array) -> Iterator[tuple[Array, Array]]:
         """Pairs of a query and a row, in no particular order."""
-        radii = np.empty(len(self.layout.queries))
-        for home, residents in self.homes(self.root, queries):
-            radii[residents] = self.radii(home, residents)
-        for box, visitors, reach in self.visits(self.root, queries, np.zeros(len(queries)), radii):
+        for home, residents in self.homes(self.root, queries[self.radii[queries] < 0]):
+            self.radii[residents] = self.radii_at(home, residents)
+        for box, visitors, reach in self.visits(self.root, queries, np.zeros(len(queries))):
             offsets, away = self.approach(box, visitors)
             limits = (box.widen(reach, away) ** self.space.exponent).astype(self.precision)
             for part, tile in box.tiles(offsets, visitors):
-                lines, columns = np.divmod(
-                    np.flatnonzero(tile <= limits[part, None]), len(box.rows)
-                )
-                yield visitors[part][lines], box.rows[columns]
+                near = np.flatnonzero(tile <= limits[part, None])
+                line = near // len(box.rows)
+                yield visitors[part][line], box.rows[near - line * len(box.rows)]
 
     def homes(self, node: Node, queries: Array) -> Iterator[tuple[Node, Array]]:
         if not len(queries):
             return
-        if len(node.boxes) < 2 * self.home_boxes:
+        if not node.halves or len(node.boxes) * len(node.boxes[0].rows) < 2 * self.home_rows():
             yield node, queries
             return
         above = self.query_columns[node.feature][queries] > node.split
         yield from self.homes(node.halves[0], queries[~above])
         yield from self.homes(node.halves[1], queries[above])
 
-    def radii(self, home: Node, queries: Array) -> Array:
+    def home_rows(self) -> float:
+        """A larger home takes longer to measure, but its tighter radius lets fewer rows through."""
+        rows, numbers = self.layout.rows.shape
+        # The tree knows nothing of nominal features, so it is no guide when they are the most.
+        return 4 * math.sqrt(rows * self.k) if 2 * numbers > len(self.space.job.axes) else rows
+
+    def radii_at(self, home: Node, queries: Array) -> Array:
         """For each query, a distance within which all of its k nearest rows lie."""
         # The k-th smallest of a few minima is far quicker to find, and only a little larger.
         width = max(64, 4 * self.k // len(home.boxes))
@@ -107,21 +110,16 @@ class Tree:
             minima = np.vstack([_minima(tile, width) for _, tile in box.tiles(offsets, queries)])
             nearest = np.partition(np.hstack([nearest, minima]), self.k - 1)[:, : self.k]
         rough = nearest[:, -1].astype(float).clip(0) ** (1 / self.space.exponent)
-        layout = self.layout
-        drift = layout.drift[queries]
-        radii = home.boxes[0].widen(rough, away) + drift + layout.shift[queries] * home.leverage
-        return radii * layout.ratio[queries] * (1 + 4 * self.space.rounding) + drift
+        drift, shift = self.layout.drift[queries], self.layout.shift[queries]
+        radii = home.boxes[0].widen(rough, away) + drift + shift * home.leverage
+        return radii * self.layout.ratio[queries] * (1 + 4 * self.space.rounding) + drift
 
-    def visits(
-        self, node: Node, queries: Array, gaps: Array, radii: Array
-    ) -> Iterator[tuple[Box, Array, Array]]:
-        """Each box, with the queries that reach it. `gaps` add up the terms to the node's walls."""
-        reach = radii[queries]
-        if node.leverage:
-            reach = reach + self.layout.shift[queries] * node.leverage
-        reach = np.fmin(reach, self.farthest)
-        exponent = self.space.exponent
-        inside = np.flatnonzero(gaps <= reach**exponent)
+    def visits(self, node: Node, queries: Array, gaps: Array) -> Iterator[tuple[Box, Array, Array]]:
+        """Each box, the queries that reach it, and their reach. `gaps` are theirs to the node."""
+        reach = self.radii[queries] + self.layout.shift[queries] * node.leverage
+        # An unknown (NaN) or endless reach becomes one that takes in the whole layout.
+        reach = np.fmin(reach, 4.0 * len(self.space.job.axes))
+        inside = np.flatnonzero(gaps <= reach**self.space.exponent)
         if not len(inside):
             return
         queries, gaps = queries[inside], gaps[inside]
@@ -129,14 +127,17 @@ class Tree:
             yield node.boxes[0], queries, reach[inside]
             return
         values = self.query_columns[node.feature][queries]
-        term = np.abs(values - node.split) ** exponent
+        above, across = values > node.split, self.gaps_across(node, values, gaps)
+        yield from self.visits(node.halves[0], queries, np.where(above, across, gaps))
+        yield from self.visits(node.halves[1], queries, np.where(above, gaps, across))
+
+    def gaps_across(self, node: Node, values: Array, gaps: Array) -> Array:
+        """The sum of terms to the far half: the split takes the place of the feature's wall."""
+        exponent = self.space.exponent
+        to_split = np.abs(values - node.split) ** exponent
         if self.space.takes_largest:
-            across = np.maximum(gaps, term)
-        else:
-            across = gaps + (term - np.abs(values - values.clip(node.low, node.high)) ** exponent)
-        above = values > node.split
-        yield from self.visits(node.halves[0], queries, np.where(above, across, gaps), radii)
-        yield from self.visits(node.halves[1], queries, np.where(above, gaps, across), radii)
+            return np.maximum(gaps, to_split)
+        return gaps + (to_split - np.abs(values - values.clip(*node.walls)) ** exponent)
 
     def approach(self, box: Box, queries: Array) -> tuple[Array, Array]:
         if self.cancelled.is_set():
@@ -144,9 +145,13 @@ class Tree:
         return box.approach(self.layout.queries.take(queries, axis=0))
 
 
+def _columns(points: Array) -> Array:
+    """With no numbers there is nothing to split on, but the rows still have to be boxed."""
+    return points.T if points.size else np.zeros((1, len(points)))
+
+
 def _minima(tile: Array, width: int) -> Array:
     """About `width` values from each line, each the least of a different set of rows."""
     depth = max(1, tile.shape[1] // width)
     width = tile.shape[1] // depth
-    minima: Array = tile[:, : depth * width].reshape(len(tile), depth, width).min(axis=1)
-    return minima
+    return tile[:, : depth * width].reshape(len(tile), depth, width).min(axis=1)

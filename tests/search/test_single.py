@@ -1,0 +1,73 @@
+import random
+from fractions import Fraction
+
+import pytest
+
+from knn_cli.core.method import Method, Metric, Scale
+from knn_cli.core.metrics import NoDirectionError
+from knn_cli.core.working import work_out
+from knn_cli.search import single
+from knn_cli.search.single import answer, check_units, dominant_feature
+from tests.search.tables import dataset_of, points_of, targets_of
+
+
+def incomes(count):
+    draw = random.Random(0)
+    return [(Fraction(draw.randint(1, 9)), Fraction(draw.randint(1, 9999))) for _ in range(count)]
+
+
+def labelled(points):
+    return dataset_of(points, ["many" if point[0] > 4 else "few" for point in points])
+
+
+def test_a_shortlist_can_be_voted_on_again_with_a_smaller_k(each_path):
+    dataset = dataset_of(points_of("survey", 90, 0), targets_of("classes", 90, 0))
+    query = dataset.point(0)
+    for _ in each_path():
+        working = answer(dataset, query, Method(k=12))
+        assert len(working.ranking) < len(dataset)
+        for method in map(Method, range(1, 13)):
+            assert working.revote(method).decision == work_out(dataset, query, method).decision
+
+
+def test_every_row_is_ranked_when_all_are_asked_for():
+    dataset = labelled(incomes(90))
+    assert len(answer(dataset, dataset.point(0), Method(), rows=None).ranking) == 90
+
+
+@pytest.mark.parametrize("zero_is_query", [True, False])
+def test_a_point_with_no_direction_stops_cosine(zero_is_query, each_path):
+    zero, points = (Fraction(0), Fraction(0)), incomes(90)
+    query = zero if zero_is_query else points[0]
+    points[70] = points[70] if zero_is_query else zero
+    for _ in each_path():
+        with pytest.raises(NoDirectionError) as caught:
+            answer(labelled(points), query, Method(metric=Metric.COSINE))
+        assert caught.value.is_query == zero_is_query
+        assert zero_is_query or caught.value.name == "P71"
+
+
+def test_the_units_check_of_a_small_table_counts_every_row():
+    points, query = incomes(150), (Fraction(5), Fraction(5000))
+    check = check_units(answer(labelled(points), query, Method()))
+    squares = [sum((point[at] - query[at]) ** 2 for point in points) for at in (0, 1)]
+    assert check.shares.of_feature == tuple(square / sum(squares) for square in squares)
+    assert check.scaled.method.scale is Scale.MINMAX
+
+
+@pytest.mark.parametrize("sorted_cells", [0, 10**6])
+def test_the_sample_of_a_large_table_ignores_the_order_of_rows(sorted_cells, monkeypatch):
+    monkeypatch.setattr(single, "SORTED_CELLS", sorted_cells)
+    points = incomes(900)
+    forward, backward = labelled(points), labelled(points[::-1])
+    shares = [check_units(answer(rows, points[0], Method())).shares for rows in (forward, backward)]
+    assert shares[0] == shares[1]
+    assert (shares[0].rows, shares[0].largest) == (200, 1)
+    assert dominant_feature(forward, Method()) == dominant_feature(backward, Method())
+
+
+def test_a_feature_dominates_only_until_it_is_scaled():
+    dataset = labelled(incomes(30))
+    assert dominant_feature(dataset, Method()).largest == 1
+    assert dominant_feature(dataset, Method(scale=Scale.MINMAX)) is None
+    assert dominant_feature(labelled(points_of("survey", 30, 0)), Method()) is None
