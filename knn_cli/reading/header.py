@@ -87,7 +87,8 @@ def _has_row_names(header: Record, rows: list[Record], pattern: Pattern) -> bool
         return len(set(names)) == len(names)
     counts = any(names[:9] == [str(n + first) for n in range(len(names[:9]))] for first in (0, 1))
     are_words = len(set(names)) == len(names) and not any(map(is_number, names))
-    return pattern.width > 2 and (counts or are_words)
+    # Between commas, one cell too many is as likely to be a decimal comma.
+    return pattern.width > 2 and (are_words or (counts and pattern.dialect.separator != ","))
 
 
 def _precedes_gap(records: list[Record], index: int) -> bool:

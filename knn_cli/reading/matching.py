@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.fields import Field
 from knn_cli.reading.names import columns_called, did_you_mean, is_named_like_id
-from knn_cli.reading.roles import Clues, Roles, find_roles, show_columns
+from knn_cli.reading.roles import Clues, Roles, find_roles, fits, show_columns
 from knn_cli.reading.table import Table
 from knn_cli.words import counted, listed
 
@@ -33,7 +33,8 @@ def clues_from_queries(table: Table, queries: Table) -> Clues:
     if not shared:
         values = [next(iter(field.sample), "0") for field in _without_ids(queries)]
         by_fit = Clues(table, values=values, needs_target=True)
-        return by_fit if _roles_if_clear(by_fit) else plain
+        roles = _roles_if_clear(by_fit)
+        return by_fit if roles and fits(roles.features, values) else plain
     if usual := _roles_if_clear(plain):
         lacks_feature = any(field not in shared for field in usual.features)
         strangers = [f for f in _without_ids(queries) if f not in matches.values()]

@@ -94,6 +94,6 @@ def check_once_each(names: Sequence[str], found: Sequence[int]) -> None:
 def did_you_mean(wanted: str, names: Sequence[str]) -> str:
     import difflib
 
-    by_key = {name.casefold(): name for name in names}
-    close = difflib.get_close_matches(wanted.casefold(), by_key, n=1)
+    by_key = {key(name): name for name in names for key in (_without_unit, _squeezed)}
+    close = difflib.get_close_matches(_squeezed(wanted), by_key, n=1)
     return f" Did you mean {by_key[close[0]]}?" if close else ""

@@ -64,13 +64,11 @@ class Pattern:
 
 def find_pattern(records: list[Record], dialect: Dialect) -> Pattern:
     scores = width_scores(records)
-    if 2 * scores[1] <= scores.total():
-        del scores[1]
     usual = max(scores, key=lambda width: scores[width])
     rows = [record.cells for record in records if len(record.cells) == usual]
     # Trailing separators make no column, unless a header names it.
-    near = [record.cells[:usual] for record in records if len(record.cells) <= usual + 1]
-    width = max(place for cells in near for place, cell in enumerate(cells, 1) if cell)
+    filled = (place for r in records for place, cell in enumerate(r.cells[:usual], 1) if cell)
+    width = max(filled)
     if width > MOST_COLUMNS:
         raise InputError(f"The table has {width:,} columns, over the limit of {MOST_COLUMNS:,}.")
     columns = list(zip(*rows[-20:], strict=True))

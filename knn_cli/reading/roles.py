@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from knn_cli.errors import InputError
-from knn_cli.reading.fields import Field
+from knn_cli.reading.fields import SAMPLE, Field
+from knn_cli.reading.labels import label_key
 from knn_cli.reading.names import (
     check_once_each,
     find_columns,
@@ -17,7 +18,7 @@ from knn_cli.reading.names import (
     is_named_like_id,
     is_named_like_target,
 )
-from knn_cli.reading.numbers import is_bare_number, is_number, read_number
+from knn_cli.reading.numbers import Mark, is_bare_number, is_number, read_number
 from knn_cli.reading.query import Typed
 from knn_cli.reading.table import Table
 from knn_cli.words import counted, listed
@@ -131,10 +132,13 @@ def _could_name_rows(field: Field) -> bool:
 
 def _last_if_text(clues: Clues) -> Field | None:
     last = clues.usable[-1]
-    is_passed_over = last.is_nearly_unique and _named_like_target(clues)
-    return (
-        last if last in clues.candidates and not last.holds_numbers and not is_passed_over else None
+    if last not in clues.candidates or last.holds_numbers:
+        return None
+    is_remarks = 2 * sum(not cell for cell in last.cells.spread(SAMPLE)) > min(
+        len(last.cells), SAMPLE
     )
+    is_names = last.is_nearly_unique and _named_like_target(clues)
+    return None if is_remarks or is_names else last
 
 
 def _named_like_target(clues: Clues) -> Field | None:
@@ -149,9 +153,14 @@ def _left_by_features(clues: Clues) -> Field | None:
 
 def _last_if_unrivalled(clues: Clues) -> Field | None:
     last = clues.usable[-1]
-    rivals = [f for f in clues.candidates if not f.holds_numbers and not f.is_nearly_unique]
+    if last not in clues.candidates or not last.holds_numbers:
+        return None
     is_yes_or_no = all(read_number(cell) in (0, 1) for cell in set(last.sample))
-    return last if last in clues.candidates and (not rivals or is_yes_or_no) else None
+    return last if is_yes_or_no or not any(map(_could_be_labels, clues.candidates)) else None
+
+
+def _could_be_labels(field: Field) -> bool:
+    return not (field.holds_numbers or field.is_nearly_unique)
 
 
 TARGET_RULES: list[Callable[[Clues], Field | None]] = [
@@ -194,7 +203,10 @@ def _query_covers_all(clues: Clues) -> bool:
     others = [field for field in clues.usable if field is not names]
     if clues.stated_features:
         return all(field in clues.stated_features for field in others)
-    return clues.values is not None and fits(others, clues.values)
+    if clues.values is None or not fits(others, clues.values):
+        return False
+    last = others[-1]
+    return last.holds_numbers or label_key(clues.values[-1]) in map(label_key, last.sample)
 
 
 def _check_not_names(clues: Clues, target: Field) -> None:
@@ -207,13 +219,7 @@ def _check_not_names(clues: Clues, target: Field) -> None:
 def _likely_targets(clues: Clues) -> list[Field]:
     """Columns named like a target, then repeating text, then the numbers at either end."""
     named = [field for field in clues.candidates if is_named_like_target(field.name)]
-    texts = [
-        f
-        for f in clues.candidates
-        if not f.holds_numbers
-        and 2 * len(set(f.sample)) <= max(len(f.sample), FEW_ROWS)
-        and not f.is_nearly_unique
-    ]
+    texts = [field for field in clues.candidates if _could_be_labels(field)]
     numbers = [field for field in clues.candidates if field.holds_numbers]
     ends = [field for field in numbers if field in (numbers[0], numbers[-1])]
     return list(dict.fromkeys(named + texts + ends))
@@ -251,7 +257,7 @@ def fits(fields: Sequence[Field], values: Sequence[str]) -> bool:
     )
 
 
-def feature_choices(clues: Clues, target: Field | None, names: Field | None) -> list[list[Field]]:
+def _feature_choices(clues: Clues, target: Field | None, names: Field | None) -> list[list[Field]]:
     """The sets of columns that a positional query could be for, likeliest first."""
     others = [field for field in clues.usable if field is not target]
     unnamed = [field for field in others if field is not names]
@@ -262,17 +268,19 @@ def feature_choices(clues: Clues, target: Field | None, names: Field | None) -> 
         unnamed,
         [field for field in numbers if field.index < edge],
         [field for field in unnamed if field.index < edge],
-        others,  # In a few rows, a text feature can be all different and pass for names.
     ]
+    # In a few rows, a text feature can be all different and pass for the rows' names.
+    if not unnamed or fits(others, clues.values or []):
+        choices.append(others)
     return [choice for choice in choices if choice]
 
 
 def _find_features(clues: Clues, target: Field | None, names: Field | None) -> list[Field]:
-    choices, values = feature_choices(clues, target, names), clues.values
+    choices, values = _feature_choices(clues, target, names), clues.values
     if not choices:
         raise InputError(
-            "The table has no column to measure distances with. It needs a feature as well as the "
-            f"target, with commas, tabs or spaces between them.\n{show_columns(clues.table)}"
+            "The table has no column to measure distances with. It needs a feature and a target, "
+            f"with commas, tabs or spaces between them.\n{show_columns(clues.table)}"
         )
     if values is None:
         return choices[0]
@@ -283,15 +291,19 @@ def _find_features(clues: Clues, target: Field | None, names: Field | None) -> l
     raise InputError(
         f"{wrong_length(choices[0], values)} Give one value for each, or choose the columns with "
         f"--features and --target.\n{show_columns(clues.table)}",
-        *_fixes_for_length(clues, choices[0], len(values)),
+        *_fixes_for_length(clues.table, choices[0], values),
     )
 
 
-def _fixes_for_length(clues: Clues, features: list[Field], length: int) -> list[list[str]]:
-    """With one value too few, the likeliest cause is an id or a year at either end."""
-    if length != len(features) - 1 or length < 2:
-        return []
-    return [["--features", clues.table.option_for(*rest)] for rest in (features[1:], features[:-1])]
+def _fixes_for_length(
+    table: Table, features: list[Field], values: Sequence[str]
+) -> list[list[str]]:
+    """Twice too many values suggests decimal commas; one too few, an id or a year at one end."""
+    if len(values) == 2 * len(features) and Mark.COMMA in table.marks_shown:
+        return [["--query", ",".join(map(".".join, zip(values[::2], values[1::2], strict=True)))]]
+    if 1 < len(values) == len(features) - 1:
+        return [["--features", table.option_for(*rest)] for rest in (features[1:], features[:-1])]
+    return []
 
 
 def wrong_length(features: Sequence[Field], values: Sequence[str]) -> str:
@@ -304,20 +316,27 @@ def wrong_length(features: Sequence[Field], values: Sequence[str]) -> str:
 
 def role_notes(clues: Clues, roles: Roles) -> list[str]:
     """What was guessed or passed over, so that no column is dropped without a word."""
-    notes, target, table = [], roles.target, clues.table
+    notes, table, names = [], clues.table, roles.names
     if not table.has_header and table.options.header is None:
         notes.append("There is no header, so the columns are called col1, col2 and so on.")
-    if roles.names and roles.names.holds_numbers and table.options.id is None:
-        notes.append(f"{roles.names.name} names the rows and is not a feature.")
-    if target is None and not table.options.no_target:
+    if names and names.holds_numbers and table.options.id is None:
+        label = names.name if names.header else "The first column"
+        notes.append(f"{label} names the rows and is not a feature.")
+    if roles.target is None and not table.options.no_target:
         notes.append("The query has a value for every column, so the rows are only ranked.")
-    if target and not clues.stated_target and not is_named_like_target(target.name):
-        rivals = [field.name for field in table.fields if is_named_like_target(field.name)]
-        if rivals:
-            notes.append(f"To predict {listed(rivals, 'or')} instead, use --target.")
-    used = {roles.names, target, *roles.features}
+    if roles.target and not clues.stated_target and not is_named_like_target(roles.target.name):
+        notes += _doubts_about(roles.target, table)
+    used = {names, roles.target, *roles.features}
     if ignored := [field.name for field in table.fields if field not in used]:
         verb = "is" if len(ignored) == 1 else "are"
         hint = "" if clues.stated_features else " --features chooses the columns."
         notes.append(f"{listed(ignored)} {verb} ignored.{hint}")
     return notes
+
+
+def _doubts_about(target: Field, table: Table) -> list[str]:
+    if rivals := [field.name for field in table.fields if is_named_like_target(field.name)]:
+        return [f"To predict {listed(rivals, 'or')} instead, use --target."]
+    if len(table) > 3 and _could_name_rows(target):
+        return [f"{target.name} is different in every row. If it only names them, use --id."]
+    return []

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
 from knn_cli.errors import InputError
@@ -9,6 +10,7 @@ from knn_cli.reading.numbers import is_number
 from knn_cli.reading.records import GAPS, SPACES, Dialect, Position, Record, read_records
 
 SEPARATORS = ("\t", ";", ",", "|", GAPS, SPACES)
+TRIAL_RECORDS = 50
 SAMPLE_RECORDS = 200
 SAMPLE_BYTES = 1_000_000
 # A title with just the right number of words must not tip the choice to a less likely separator.
@@ -20,16 +22,14 @@ def find_dialect(data: bytes) -> tuple[Dialect, Position]:
     if declared := re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', data, re.IGNORECASE):
         return Dialect(declared[1].decode()), Position(declared.end(), 2)
     top = Position(0, 1)
-    best, best_score = Dialect(","), 0
-    for dialect in map(Dialect, SEPARATORS):
-        scores = width_scores(sample(data, dialect, top, SAMPLE_RECORDS // 4))
-        score = max((score for width, score in scores.items() if width > 1), default=0)
+    scores = {s: width_scores(sample(data, Dialect(s), top, TRIAL_RECORDS)) for s in SEPARATORS}
+    best, best_score = ",", 0
+    for separator in SEPARATORS:
+        score = max((n for width, n in scores[separator].items() if width > 1), default=0)
         if score > best_score * CLEARLY_BETTER:
-            best, best_score = dialect, score
-    one_column = width_scores(
-        sample(data, Dialect("\t"), top, SAMPLE_RECORDS // 4), numbers_only=True
-    )[1]
-    return Dialect("\t") if one_column > best_score else best, top
+            best, best_score = separator, score
+    is_one_column = scores["\t"][1] > best_score
+    return Dialect("\t" if is_one_column else best), top
 
 
 def sample(
@@ -38,19 +38,17 @@ def sample(
     """The first records. A fault ends the sample, and is reported when the table is read."""
     records = []
     end = min(len(data), start.offset + SAMPLE_BYTES)
-    try:
+    with suppress(InputError):
         for record in islice(read_records(data, dialect, start, end), size):
             records.append(record)
-    except InputError:
-        pass
     return records
 
 
-def width_scores(records: list[Record], numbers_only: bool = False) -> Counter[int]:
-    """For each row length: a point for each such row, and one for each digit read as a number."""
+def width_scores(records: list[Record]) -> Counter[int]:
+    """For each row length: a point for each row that splits, and for each digit in a number."""
     scores: Counter[int] = Counter()
     for record in records:
-        numbers = [cell for cell in record.cells[:12] if is_number(cell)]
-        if numbers or not numbers_only:
-            scores[len(record.cells)] += 1 + sum(map(str.isdigit, "".join(numbers)))
+        numbers = "".join(filter(is_number, record.cells[:12]))
+        is_row = len(record.cells) > 1 or bool(numbers)
+        scores[len(record.cells)] += is_row + sum(map(str.isdigit, numbers))
     return scores

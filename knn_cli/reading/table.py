@@ -141,9 +141,9 @@ def _read_columns(data: bytes, layout: Layout) -> tuple[list[Cells], Sequence[in
         from knn_cli.reading.scanning import scan_columns
 
         return scan_columns(data, layout)
-    records = list(read_records(data, layout.dialect, layout.start, layout.end))
-    rows = [row_of(record, layout.width, layout.dialect) for record in records]
-    return [Cells(column) for column in zip(*rows, strict=True)], [r.start.line for r in records]
+    records = read_records(data, layout.dialect, layout.start, layout.end)
+    rows = {record.start.line: row_of(record, layout.width, layout.dialect) for record in records}
+    return [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
 
 
 def _name_columns(

@@ -6,66 +6,74 @@ from dataclasses import replace
 from fractions import Fraction
 
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.fields import Field
-from knn_cli.reading.numbers import Mark, digits_and_places, form_of, shape_of
+from knn_cli.reading.fields import SAMPLE, Field
+from knn_cli.reading.numbers import Mark, digits_and_places, form_of, is_number, shape_of
+from knn_cli.words import listed
 
 _LABEL = re.compile(
-    r"\W*(grand |sub|overall |column |class )?"
-    r"(total[se]?|sum|summe|suma|gesamt|average|avg|mean)\b.{0,12}",
+    r"\W*(grand |sub|overall |column |class )?(total[se]?|sum|summe|suma|gesamt|average|avg|mean"
+    r"|min|minimum|max|maximum|median|count|std|stdev|sd)\b.{0,12}",
     re.IGNORECASE,
 )
-MOST_TOTAL_ROWS = 3
+MOST_TOTAL_ROWS = 8
 
 
 def without_totals(fields: list[Field]) -> tuple[list[Field], list[str]]:
-    """A row goes only if its numbers bear its label out: Total is also the name of a firm."""
+    """Rows go only if their numbers bear their label out: Total is also the name of a firm."""
     size = len(fields[0].cells)
     first = size
     while first > max(1, size - MOST_TOTAL_ROWS) and _label(fields, first - 1):
         first -= 1
-    notes: list[str] = []
+    if first == size and size > 3 and not fields[0].cells[-1] and fields[0].is_nearly_unique:
+        first -= 1
     for start in range(first, size):
         above = [replace(field, cells=field.cells[:start]) for field in fields]
-        line = f"Line {fields[0].lines[start]}, {quote(_label(fields, start))},"
-        if all(_sums_up(above, [f.cells[row] for f in fields]) for row in range(start, size)):
-            more = " and so is what follows" if start + 1 < size else ""
-            return above, [*notes, f"{line} sums up the rows above, so it is left out{more}."]
-        notes.append(
-            f"{line} is not the total or the mean of the rows above, so it counts as a row."
-        )
-    return fields, notes
+        rows = range(start, size)
+        if any(
+            _sums_up(above, [f.cells[row] for f in fields], _label(fields, row)) for row in rows
+        ):
+            lines = listed([fields[0].lines[row] for row in rows])
+            if len(rows) == 1:
+                return above, [f"Line {lines} sums up the rows above, so it is left out."]
+            return above, [f"Lines {lines} sum up the rows above, so they are left out."]
+    label = _label(fields, size - 1)
+    if re.search("total|sum|average|avg|mean", label, re.IGNORECASE):
+        line = f"Line {fields[0].lines[-1]}, {quote(label)},"
+        return fields, [f"{line} is not the total or the mean of the rows above, so it is a row."]
+    return fields, []
 
 
 def _label(fields: Sequence[Field], row: int) -> str:
-    """The row's first text, if it is a word like Total that the column doesn't use as a class."""
+    """The row's word like Total, if it has one that the column doesn't use as a class."""
     for field in fields:
         cell = field.cells[row]
-        if _LABEL.fullmatch(cell) and cell not in field.cells[max(0, row - 1000) : row]:
+        if _LABEL.fullmatch(cell) and cell not in field.cells[max(0, row - SAMPLE) : row]:
             return cell
     return ""
 
 
-def _sums_up(above: Sequence[Field], row: Sequence[str]) -> bool:
-    verdicts = [_is_total_or_mean(field, cell) for field, cell in zip(above, row, strict=True)]
-    return any(verdicts) and verdicts.count(True) >= verdicts.count(False)
+def _sums_up(above: Sequence[Field], row: Sequence[str], label: str) -> bool:
+    """With a label, half the numbers must be totals or means; without, all must be totals."""
+    pairs = [(field, cell) for field, cell in zip(above, row, strict=True) if field.holds_numbers]
+    verdicts = [
+        _matches(field, cell, or_mean=bool(label)) for field, cell in pairs if is_number(cell)
+    ]
+    return any(verdicts) and (2 * sum(verdicts) >= len(verdicts) if label else all(verdicts))
 
 
-def _is_total_or_mean(field: Field, cell: str) -> bool | None:
-    """To the places that the cell is written to. None where there are no numbers to compare."""
-    if not field.holds_numbers:
-        return None
+def _matches(field: Field, cell: str, or_mean: bool) -> bool:
+    """Whether the cell is the column's total, to the places that it is written to."""
     try:
         mark = field.find_mark({Mark.POINT})
         form = form_of(shape_of(cell), mark)
         if form is None:
-            return None
+            return False
         digits, places = digits_and_places(cell, form)
         summary = field.read_numbers(mark).summary
     except InputError:
-        return None
-    total = Fraction(summary.total, summary.unit)
+        return False  # A faulty cell is reported if its column is used.
+    total, written = Fraction(summary.total, summary.unit), Fraction(digits, 10**places)
     mean = total / (summary.rows - len(field.gaps(exact=False)))
-    written = Fraction(digits, 10**places)
     # A program that adds in binary is off in the last of its 17 digits.
     leeway = max(Fraction(1, 10**places), abs(written) / 10**12)
-    return abs(total - written) < leeway or abs(mean - written) < leeway
+    return abs(total - written) < leeway or (or_mean and abs(mean - written) < leeway)

@@ -21,10 +21,10 @@ def read_value(table: Table, field: Field, column: Column, text: str) -> Value:
         return _read_label(column, text, table.options.exact_labels)
     form = typed_form(text, table.marks_shown)
     if form is None or not accepts_unit(field, form.unit):
-        unit = f" in {field.unit}" if field.unit else ""
+        wanted = "a plain number" if form and not field.unit else "a number"
         raise InputError(
-            f"In the query, {quote(text)} is not a number{unit}. "
-            f"{field.name} needs one, like {next(iter(field.sample), '1')}."
+            f"In the query, {quote(text)} does not fit {field.name}, which needs {wanted} "
+            f"like {next(iter(field.sample), '1')}."
         )
     return value_of(text, form)
 

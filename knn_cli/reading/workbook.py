@@ -33,22 +33,40 @@ def read_sheet(data: bytes, wanted: str | None, name: str) -> tuple[bytes, list[
 def _check_unpacked(archive: zipfile.ZipFile, name: str) -> None:
     check_size(sum(part.file_size for part in archive.infolist()), f"{name}, once unpacked,")
     for part in archive.namelist():
+        measure = (
+            _xlsx_area if "worksheets/" in part else _ods_area if part == "content.xml" else None
+        )
         # A sheet is loaded as a full rectangle, so one far-away cell can ask for gigabytes.
-        if "worksheets/" in part and _area(archive.read(part)) > MOST_SHEET_CELLS:
+        if measure and measure(archive.read(part)) > MOST_SHEET_CELLS:
             raise InputError(
-                f"A sheet of {name} spans more than the limit of {MOST_SHEET_CELLS:,} cells. "
+                f"{name} has a sheet that spans more than the limit of {MOST_SHEET_CELLS:,} cells. "
                 "Delete any stray cell far from the table, or save the table as CSV."
             )
 
 
-def _area(xml: bytes) -> int:
+def _xlsx_area(xml: bytes) -> int:
     """The cells from A1 to the furthest row and column that hold a value."""
     rows, letters = 0, b""
-    for cell in re.finditer(rb"""\sr=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""", xml):
+    for cell in re.finditer(rb"""\sr=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>""", xml):
         rows = max(rows, int(cell[2]))
         if (len(cell[1]), cell[1]) > (len(letters), letters):
             letters = cell[1]
     return rows * sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def _ods_area(xml: bytes) -> int:
+    """The same, added up over the sheets. Here a row or a cell may stand for many repeats."""
+    area = 0
+    for sheet in xml.split(b"</table:table>"):
+        row = column = height = width = 0
+        for tag in re.finditer(rb"<table:(?:covered-)?table-(row|cell)(\s[^<>]*)?/?>", sheet):
+            repeats = re.search(rb"""-repeated=["'](\d+)""", tag[0])
+            count = int(repeats[1]) if repeats else 1
+            row, column = (row + count, 0) if tag[1] == b"row" else (row, column + count)
+            if b"value-type" in tag[0]:
+                height, width = row, max(width, column)
+        area += height * width
+    return area
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:

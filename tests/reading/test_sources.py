@@ -1,0 +1,135 @@
+import io
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from knn_cli.errors import InputError
+from knn_cli.reading import sources
+from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.table import read_table
+
+TABLE = [["x", "c"], [0.1 + 0.2, "a"], [4, "b"]]
+
+
+def zipped(parts):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return file.getvalue()
+
+
+def xlsx(sheets, extra=""):
+    def cell(place, value):
+        if isinstance(value, str):
+            return f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
+        return f'<c r="{place}"><v>{value}</v></c>'
+
+    parts, listing, links = {}, "", ""
+    for n, (name, rows) in enumerate(sheets.items(), 1):
+        xml = "".join(
+            f'<row r="{r}">{"".join(cell(f"{c}{r}", v) for c, v in zip("BCD", row, strict=False))}</row>'
+            for r, row in enumerate(rows, 3)
+        )
+        parts[f"xl/worksheets/s{n}.xml"] = (
+            f"<worksheet><sheetData>{xml}{extra}</sheetData></worksheet>"
+        )
+        listing += f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>'
+        links += f'<Relationship Id="r{n}" Type="x/worksheet" Target="worksheets/s{n}.xml"/>'
+    parts["xl/workbook.xml"] = f'<workbook xmlns:r="r"><sheets>{listing}</sheets></workbook>'
+    parts["xl/_rels/workbook.xml.rels"] = f"<Relationships>{links}</Relationships>"
+    parts["_rels/.rels"] = (
+        '<Relationships><Relationship Id="w" Target="xl/workbook.xml" Type="http://schemas.'
+        'openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>'
+    )
+    return zipped(parts)
+
+
+def ods_row(values, gap=""):
+    def cell(value):
+        kind = '"string" office:string-value' if isinstance(value, str) else '"float" office:value'
+        return f'<table:table-cell office:value-type={kind}="{value}"/>'
+
+    return f"<table:table-row>{gap}{''.join(map(cell, values))}</table:table-row>"
+
+
+def ods(extra=""):
+    table = f'<table:table table:name="One">{"".join(map(ods_row, TABLE))}{extra}</table:table>'
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:spreadsheet>{table}</office:spreadsheet>",
+        }
+    )
+
+
+def empty_ods_rows(count):
+    cells = '<table:table-cell table:number-columns-repeated="16384"/>'
+    return f'<table:table-row table:number-rows-repeated="{count}">{cells}</table:table-row>'
+
+
+@pytest.mark.parametrize(
+    "book",
+    [xlsx({"About": [["Read me"]], "Data": TABLE}), ods(empty_ods_rows(1_000_000))],
+    ids=["xlsx", "ods"],
+)
+def test_a_workbook_reads_as_the_spreadsheet_shows_it(small, book):
+    assert [(str(x), c) for x, c in small.rows(small(book))] == [("3/10", "a"), ("4", "b")]
+
+
+def test_several_tables_need_the_sheet_option(small):
+    book = xlsx({"One": TABLE, "Two": [["x", "c"], [7, "z"]]})
+    assert ["--sheet", "Two"] in small.refusal(book).fixes
+    assert small.rows(small(book, sheet="two")) == [(7, "z")]
+
+
+def test_a_spreadsheet_error_is_reported_by_its_row(small):
+    row = '<row r="6"><c r="B6" t="e"><v>#DIV/0!</v></c><c r="C6" t="str"><v>a</v></c></row>'
+    assert 'Line 6, x: "#DIV/0!"' in str(small.refusal(xlsx({"One": TABLE}, row)))
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        xlsx({"One": TABLE}, '<row r="900000"><c r="XFD900000"><v>1</v></c></row>'),
+        ods(
+            empty_ods_rows(90_000)
+            + ods_row([1], '<table:table-cell table:number-columns-repeated="999"/>')
+        ),
+    ],
+    ids=["xlsx", "ods"],
+)
+def test_one_far_away_cell_is_refused_before_the_sheet_is_loaded(small, book):
+    assert "stray cell" in str(small.refusal(book))
+
+
+def test_the_size_limit_holds_for_files_pipes_and_unpacked_workbooks(small, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "MOST_BYTES", 5_000)
+    (tmp_path / "big.csv").write_text("1,a\n" * 2_000)
+    with pytest.raises(InputError, match="over the limit"):
+        read_table(str(tmp_path / "big.csv"), ReadingOptions())
+    assert "over the limit" in str(small.refusal("1,a\n" * 2_000))
+    assert "unpacked" in str(small.refusal(xlsx({"One": TABLE}, " " * 9_000)))
+
+
+@pytest.mark.parametrize(("source", "words"), [("irs", "Did you mean iris"), (".", "folder")])
+def test_a_wrong_path_is_explained(source, words):
+    with pytest.raises(InputError, match=words):
+        read_table(source, ReadingOptions())
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "nonsense", "base64"])
+def test_a_wrong_encoding_names_the_option(small, encoding):
+    assert "--encoding" in str(small.refusal("x,c\n1,é\n", encoding=encoding))
+
+
+def test_a_small_table_is_read_without_numpy():
+    script = (
+        "import sys; from knn_cli.reading import options, problem, queries, table;"
+        "problem.read_problem(table.read_table('-', options.ReadingOptions()), '1');"
+        "sys.exit('numpy' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], input=b"x,c\n1,a\n", check=True)
