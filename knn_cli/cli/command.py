@@ -4,17 +4,19 @@ import inspect
 import os
 import re
 import sys
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from knn_cli.errors import InputError, quote
 
 LISTS = ("--query", "--k", "-k", "--distances", "--neighbours", "--features", "--axes")
+HELP_COLUMN = 24
 NEGATIVE = re.compile(r"-[\d.]")
 
 
@@ -107,15 +109,26 @@ class Command(TyperCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        formatter.write(f"{self.help}\n")
-        groups: dict[str, list[tuple[str, str]]] = {}
-        for parameter in self.params:
-            if record := parameter.get_help_record(ctx):
-                group = getattr(parameter, "rich_help_panel", None) or "Arguments"
-                groups.setdefault(group, []).append(record)
-        for name, records in groups.items():
-            with formatter.section(name):
-                formatter.write_dl(records, col_max=20)
+        """Examples first, then the options under the names of their groups."""
+        arguments = [one for one in self.params if isinstance(one, TyperArgument)]
+        groups = {"Arguments": [(one.metavar or "", one.help or "") for one in arguments]}
+        for one in self.params:
+            if isinstance(one, TyperOption) and one.rich_help_panel:
+                names = f"{', '.join([*one.opts, *one.secondary_opts])} {one.metavar or ''}"
+                groups.setdefault(one.rich_help_panel, []).append((names, one.help or ""))
+        usage = " ".join([ctx.command_path, *(name for name, _ in groups["Arguments"])])
+        formatter.write(f"{self.help}\n\nUsage: {usage} [OPTIONS]\n")
+        for group, records in groups.items():
+            formatter.write(f"\n{group}:\n" * bool(records))
+            for names, help in records:
+                lines = textwrap.wrap(
+                    help, max(formatter.width - HELP_COLUMN, 20), break_on_hyphens=False
+                )
+                formatter.write(
+                    f"  {names.strip()} ".ljust(HELP_COLUMN)
+                    + f"\n{' ' * HELP_COLUMN}".join(lines)
+                    + "\n"
+                )
 
 
 def _refuse_split_lists(words: list[str]) -> None:

@@ -8,6 +8,7 @@ from knn_cli.cli.values import one_of
 from knn_cli.lesson.blocks import (
     Block,
     Command,
+    Items,
     Lesson,
     Number,
     Paragraph,
@@ -47,6 +48,6 @@ def _listing(tables: list[Bundled]) -> Lesson:
         Paragraph("A name works wherever a file does:"),
         Command(f"knn explain {tables[0].name}"),
     ]
-    credits = [Paragraph((f"{one.name}: ", quiet(one.credit))) for one in tables]
+    credits = [Items([(f"{one.name}: ", quiet(one.credit)) for one in tables])]
     steps = [Step("tables", "Bundled tables", [listing, *use]), Step("credits", "Credits", credits)]
     return Lesson("Bundled tables", steps, numbered=False)

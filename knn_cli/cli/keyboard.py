@@ -3,8 +3,7 @@
 import os
 import sys
 
-from knn_cli.lesson.blocks import Paragraph, Text
-from knn_cli.render.terminal import Terminal, console_for
+from knn_cli.render.characters import visible
 
 
 def has_keyboard(*, table_was_piped: bool) -> bool:
@@ -24,7 +23,5 @@ def has_keyboard(*, table_was_piped: bool) -> bool:
     return True
 
 
-def ask(question: Text) -> str:
-    terminal = Terminal(console_for())
-    terminal.print(terminal.block(Paragraph(question)))
-    return input("> ").strip()
+def ask(question: str) -> str:
+    return input(f"{visible(question)}: ").strip()

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from knn_cli.core.dataset import Dataset, NumberColumn
-from knn_cli.core.method import Method, Metric, Scale, Weights
+from knn_cli.core.method import CHOICES, Method, Metric, Scale, Weights
 from knn_cli.core.metrics import NoDirectionError, has_directions
 from knn_cli.core.working import Working
 
@@ -47,9 +46,8 @@ def compare(solve: Callable[[Method], Working], method: Method, ks: Sequence[int
 
 
 def _variants(solve: Callable[[Method], Working], base: Working) -> Iterator[Variant]:
-    choices: dict[str, Any] = {"scale": Scale, "metric": Metric, "weights": Weights}
-    for setting, kind in choices.items():
-        for choice in kind:
+    for setting, choices in CHOICES.items():
+        for choice in choices:
             yield Variant(
                 setting, choice, _solved(solve, base, replace(base.method, **{setting: choice}))
             )

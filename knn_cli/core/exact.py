@@ -39,6 +39,15 @@ def settle(number: Fraction) -> Fraction:
     return number
 
 
+def rounded(number: Fraction, places: int) -> Fraction:
+    """Half up, as at school: 0.125 is 0.13, where Python's own `round` gives 0.12."""
+    return truncated(number + Fraction(-1 if number < 0 else 1, 2 * 10**places), places)
+
+
+def truncated(number: Fraction, places: int) -> Fraction:
+    return Fraction(int(number * 10**places), 10**places)
+
+
 def square_root(number: Fraction) -> Fraction:
     """Exact when it can be: √(9/4) is 3/2."""
     shift = 10**CARRIED.prec

@@ -1,8 +1,10 @@
 """The choices a person makes before running KNN."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from typing import Any
 
 
 class Metric(StrEnum):
@@ -41,6 +43,8 @@ class Ties(StrEnum):
 
 
 DEFAULT_K = 3
+# The settings of a Method that are worth trying one after another.
+CHOICES: dict[str, Sequence[Any]] = {"scale": [*Scale], "metric": [*Metric], "weights": [*Weights]}
 
 
 @dataclass(frozen=True)

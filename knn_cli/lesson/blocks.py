@@ -79,6 +79,11 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Items:
+    texts: Sequence[Text]
+
+
+@dataclass(frozen=True)
 class Formula:
     """`head`, then steps that each start with their sign: `d`, `= √25`, `= 5`."""
 
@@ -132,7 +137,7 @@ class Spoiler:
     blocks: Sequence["Block"]
 
 
-Plain = Paragraph | Formula | Table | Command | Answer | Room | Figure
+Plain = Paragraph | Items | Formula | Table | Command | Answer | Room | Figure
 Block = Plain | Choice | Spoiler
 
 

@@ -125,17 +125,11 @@ class _Writer:
         others, base = comparison.others, self._outcome(comparison.base)
         changed = [one for one in others if comparison.changes(one)]
         if not changed:
-            ties = [
-                self._difference(one) for one in [comparison.base, *others] if one.decision.vote_tie
-            ]
-            firm = (
-                f"never loses, but only wins a tied vote with {listed(ties, 'or', 4)}"
-                if ties
-                else "is firm"
-            )
-            return Answer(
-                "Prediction", base, f" {firm}: none of the {len(others)} changes alters it."
-            )
+            tied = [one for one in [comparison.base, *others] if one.decision.vote_tie]
+            ties = listed([self._difference(one) for one in tied], "or", 4)
+            though = f", though the vote is tied with {ties}" if tied else ""
+            firm = f" is firm: none of the {len(others)} changes alters it{though}."
+            return Answer("Prediction", base, firm)
         if not self.classifies:
             values = [cast(Fraction, one.decision.prediction) for one in [comparison.base, *others]]
             low, high = (self.sheet.write(end(values)).marked for end in (min, max))
@@ -145,7 +139,7 @@ class _Writer:
                 f", but the {len(others)} changes move it between {low} and {high}.",
             )
         how = "is fairly firm" if 4 * len(changed) <= len(others) else "is shaky"
-        causes = listed([self._difference(one) for one in changed], "or", 4)
+        causes = listed([self._difference(one) for one in changed], "or", 5)
         return Answer(
             "Prediction",
             base,

@@ -48,11 +48,11 @@ def overview(sheet: Sheet, plane: Plane) -> Panel:
     rows = plane.marks(others)
     if len(sheet.dataset) > MOST_LABELLED:
         rows = [mark._replace(label="") for mark in rows]
-    links = [
-        Link(query.spot, mark.spot, sheet.distance(neighbour).text)
-        for neighbour, mark in zip(neighbours, ringed, strict=True)
-        if len(neighbours) <= MOST_LINKS
-    ]
+    links = []
+    if len(neighbours) <= MOST_LINKS:
+        distances = (sheet.distance(neighbour).text for neighbour in neighbours)
+        ringed = [mark._replace(note=note) for mark, note in zip(ringed, distances, strict=True)]
+        links = [Link(query.spot, mark.spot, mark.note) for mark in ringed if not plane.is_line]
     boundary = _boundary(sheet, plane, query.spot)
     marks = [*rows, *ringed, query]
     window = Window.around([mark.spot for mark in marks])
@@ -76,18 +76,24 @@ def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
         share = max(share, window.height / whole.window.height)
     if share >= CROWDED or len(set(inner)) == 1:
         return [whole]
-    unnamed = [
-        mark._replace(label="") if mark.role is Role.RINGED else mark for mark in whole.marks
-    ]
     return [
-        replace(whole, title="All rows", marks=unnamed, links=()),
+        replace(uncluttered(whole), title="All rows"),
         replace(whole, title="Close-up", window=window),
     ]
 
 
+def uncluttered(panel: Panel) -> Panel:
+    """Without the names and distances of the neighbours."""
+    marks = [
+        mark._replace(label="", note="") if mark.role is Role.RINGED else mark
+        for mark in panel.marks
+    ]
+    return replace(panel, marks=marks, links=())
+
+
 def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
     key = "Neighbours are ringed."
-    if panel.links:
+    if any(mark.note for mark in panel.marks):
         key = "Neighbours are ringed, with their distances."
     if panel.boundary:
         shape = SHAPES.get(sheet.working.method.metric, "curve") if panel.equal else "line"

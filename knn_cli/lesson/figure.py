@@ -17,10 +17,13 @@ class Role(IntEnum):
 
 
 class Mark(NamedTuple):
+    """The `note` goes beside the label if the link that ends here has no room for its own."""
+
     spot: Spot
     label: str = ""
     class_index: int | None = None
     role: Role = Role.ROW
+    note: str = ""
 
 
 class Link(NamedTuple):
@@ -87,6 +90,7 @@ class Panel:
     title: str = ""
     regions: Regions | None = None
     whole_x: bool = False
+    small: bool = False
 
 
 class Shading(NamedTuple):

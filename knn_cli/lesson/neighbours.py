@@ -8,6 +8,7 @@ from knn_cli.core.working import Neighbour
 from knn_cli.lesson.blocks import (
     Block,
     Cell,
+    Items,
     Number,
     Paragraph,
     Span,
@@ -21,7 +22,6 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.diagram import neighbourhood
-from knn_cli.lesson.numerals import as_share
 from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.words import counted, listed
 
@@ -101,14 +101,14 @@ def _tie(sheet: Sheet) -> list[Block]:
     left = "the last place" if places == 1 else f"the last {places:,} places"
     settled = TIE_RULES[rule]
     if rule is Ties.SHARE:
-        settled += f", so each gets {as_share(working.neighbours[-1].share)} of a vote"
+        settled += f", so each gets {working.neighbours[-1].share} of a vote"
     told = (
         notice("Distance tie: "),
         f"{names} are equally far away ({sheet.distance(tied[0]).marked}), and tie for {left}. "
         f"Here {settled}.",
     )
-    others = [Paragraph(_under_rule(sheet, other)) for other in Ties if other is not rule]
-    return [Paragraph(told), Spoiler(others)]
+    others = Items([_under_rule(sheet, other) for other in Ties if other is not rule])
+    return [Paragraph(told), Spoiler([others])]
 
 
 def _under_rule(sheet: Sheet, rule: Ties) -> Text:

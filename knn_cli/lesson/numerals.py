@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from knn_cli.core.dataset import Column, NumberColumn, Value
-from knn_cli.core.exact import Approximation, as_decimal, settle
+from knn_cli.core.exact import Approximation, as_decimal, rounded, settle
 from knn_cli.lesson.blocks import Number
 
 # Nobody checks more digits than this by hand, so a longer result is rounded like a root.
@@ -53,11 +53,16 @@ def sign_of(numerals: Iterable[Numeral]) -> str:
 def write(number: Fraction, digits: int) -> Numeral:
     if (exact := _as_exact_decimal(number, LONGEST_RESULT)) is not None:
         return Numeral(_spelt(exact))
-    rounded = _round_half_up(number, digits)
-    if not rounded:
+    decimal = _round_half_up(number, digits)
+    if not decimal:
         # It isn't 0, so it mustn't look like 0.
-        rounded = _round_half_up(number, 1 - as_decimal(number).adjusted())
-    return Numeral(_spelt(rounded), exact=False)
+        decimal = _round_half_up(number, 1 - as_decimal(number).adjusted())
+    return Numeral(_spelt(decimal), exact=False)
+
+
+def write_finely(number: Fraction, digits: int) -> Numeral:
+    """For a number that is worked with further: the zeros after its point don't count as digits."""
+    return write(number, digits + max(-1 - as_decimal(number).adjusted(), 0))
 
 
 def write_float(number: float, digits: int) -> Numeral:
@@ -129,9 +134,7 @@ def _as_exact_decimal(number: Fraction, longest: int) -> Decimal | None:
 
 
 def _round_half_up(number: Fraction, places: int) -> Decimal:
-    top, bottom = abs(number.numerator) * 10**places, number.denominator
-    steps = (2 * top + bottom) // (2 * bottom)
-    return Decimal(f"{'-' * (number < 0)}{steps}e-{places}")
+    return Decimal(f"{rounded(number, places) * 10**places}e-{places}")
 
 
 def _spelt(decimal: Decimal) -> str:

@@ -54,5 +54,5 @@ def _picture(sheet: Sheet) -> list[Figure]:
         notes = [TRIANGLES[metric]]
     window = Window.around([start, end], margin=0.12)
     marks = [Mark(start, sheet.query_name), Mark(end, ranked.row.name)]
-    panel = Panel(*plane.names, window, marks, links, equal=plane.is_fair(window))
+    panel = Panel(*plane.names, window, marks, links, equal=plane.is_fair(window), small=True)
     return [Figure([panel], notes=notes + plane.remarks(panel))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from knn_cli.core.dataset import NumberColumn
 from knn_cli.core.method import Method
-from knn_cli.lesson.diagram import key_to, overview, with_close_up
+from knn_cli.lesson.diagram import key_to, overview, uncluttered, with_close_up
 from knn_cli.lesson.figure import Figure, Panel, Regions, Shading, Window
 from knn_cli.lesson.method import in_words
 from knn_cli.lesson.plane import Plane
@@ -22,6 +22,8 @@ def plot(
     """The title and the figure. There is a sheet for each method, or none with no query."""
     dataset, target = plane.dataset, plane.dataset.target
     panels = [overview(sheet, plane) for sheet in sheets] or [_rows_alone(plane)] * len(methods)
+    if len(panels) > 1:
+        panels = [uncluttered(panel) for panel in panels]
     widest = max(panels, key=lambda panel: panel.window.width)
     panels = [
         replace(

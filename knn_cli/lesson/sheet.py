@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from knn_cli.core.dataset import Dataset, Point, Row, TextColumn, Value
-from knn_cli.core.method import Scale
+from knn_cli.core.method import Metric, Scale
 from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.scaling import scaled
 from knn_cli.core.working import Working
@@ -76,7 +76,13 @@ class Sheet:
 
     @cached_property
     def _distances(self) -> dict[Fraction, Numeral]:
-        return write_apart((one.measurement.distance for one in self.nearest), self.detail.digits)
+        distances = [ranked.measurement.distance for ranked in self.nearest]
+        digits = self.detail.digits
+        if self.working.method.metric is Metric.COSINE:
+            # These are often all tiny, so every one gets the places that the smallest needs.
+            smallest = write(min(filter(None, distances), default=Fraction(0)), digits)
+            digits = digits if smallest.exact else smallest.places
+        return write_apart(distances, digits)
 
     def distance(self, ranked: Ranked) -> Numeral:
         distance = ranked.measurement.distance
@@ -120,4 +126,5 @@ class Sheet:
 
 
 def point_text(values: list[Numeral]) -> str:
-    return f"({', '.join(value.text for value in values)})"
+    text = ", ".join(value.text for value in values)
+    return f"({text})" if len(values) > 1 else text

@@ -1,6 +1,7 @@
 """Choosing k by testing: the score of each k, and what the scores say."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -15,6 +16,7 @@ from knn_cli.lesson.blocks import (
     Cell,
     Choice,
     Command,
+    Items,
     Lesson,
     Number,
     Paragraph,
@@ -50,7 +52,7 @@ def tuning_lesson(
             "test", "The test", [Paragraph(_test(evaluation)), reading(evaluation.dataset, notes)]
         ),
         Step("scores", "The score for each k", [*chart, *scores.tables()]),
-        Step("meaning", "What the scores say", [Paragraph(text) for text in scores.meaning()]),
+        Step("meaning", "What the scores say", [Items(scores.meaning())]),
         *held_out_steps(evaluation, detail, held_out),
     ]
     if units:
@@ -118,8 +120,13 @@ class _Scores:
         ends = (spots[0][0], level), (spots[-1][0], level)
         links = [Link(*ends, "baseline"), *(Link(a, b, dashed=False) for a, b in pairwise(spots))]
         name = "Accuracy (%)" if self.classifies else "RMSE (lower is better)"
-        window = Window.around([*spots, *ends], margin=0.09)
-        return Figure([Panel("k", name, window, marks, links, equal=False, whole_x=True)])
+        window = Window.around([*spots, *ends], margin=0.12)
+        whole = Panel("k", name, window, marks, links, equal=False, whole_x=True, small=True)
+        close = Window.around(spots, margin=0.12)
+        if len({height for _, height in spots}) == 1 or close.height > window.height / 3:
+            return Figure([whole])
+        # A baseline this far away flattens the curve.
+        return Figure([whole, replace(whole, title="Close-up", window=close, links=links[1:])])
 
     def tables(self) -> list[Block]:
         most = min(-(-len(self.evaluation.scores) // LONGEST_COLUMN), 3)

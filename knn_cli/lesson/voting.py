@@ -27,7 +27,15 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.method import WEIGHT_FORMULAS
 from knn_cli.lesson.neighbours import more_neighbours, shown_neighbours
-from knn_cli.lesson.numerals import Numeral, as_share, in_column, sign_of, write, write_apart
+from knn_cli.lesson.numerals import (
+    Numeral,
+    as_share,
+    in_column,
+    sign_of,
+    write,
+    write_apart,
+    write_finely,
+)
 from knn_cli.lesson.sheet import Sheet, class_span, outcome
 from knn_cli.words import counted, listed
 
@@ -35,11 +43,14 @@ MOST_CLASSES_LISTED = 30
 MOST_VOTERS_NAMED = 8
 
 
-def vote_step(sheet: Sheet) -> Step:
+def deciding_step(sheet: Sheet) -> Step:
+    target = sheet.dataset.target
+    if isinstance(target, NumberColumn):
+        return _mean_step(sheet, target)
     return Step("vote", "Vote", [*_weights(sheet), *_tally(sheet), *_tied_vote(sheet)])
 
 
-def mean_step(sheet: Sheet, target: NumberColumn) -> Step:
+def _mean_step(sheet: Sheet, target: NumberColumn) -> Step:
     working = sheet.working
     weighted = working.method.weights is not Weights.UNIFORM
     intro = f"{target.name} is a number, so the neighbours don't vote: we take their mean."
@@ -56,16 +67,15 @@ def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
     votes = working.decision.votes or {}
     if working.method.weights is Weights.UNIFORM:
         return {label: Numeral(as_share(total)) for label, total in votes.items()}
-    numerals = write_apart(votes.values(), digits)
+    finest = write_finely(max(votes.values()), digits)
+    numerals = write_apart(votes.values(), digits if finest.exact else finest.places)
     return {label: numerals[total] for label, total in votes.items()}
 
 
 def _write_vote(sheet: Sheet, vote: Fraction) -> Numeral:
-    """A weight such as 1/15000 keeps enough digits to be worked with."""
     if sheet.working.method.weights is Weights.UNIFORM:
         return Numeral(as_share(vote))
-    zeros = len(str(int(1 / vote))) - 1 if vote else 0
-    return write(vote, sheet.detail.digits + zeros)
+    return write_finely(vote, sheet.detail.digits)
 
 
 def _weights(sheet: Sheet) -> list[Block]:
@@ -75,7 +85,8 @@ def _weights(sheet: Sheet) -> list[Block]:
     shared = any(neighbour.share != 1 for neighbour in sheet.working.neighbours)
 
     def cells(one: Neighbour) -> list[Cell]:
-        distance, weight = sheet.distance(one), _write_vote(sheet, one.weight)
+        distance = write_finely(one.measurement.distance, sheet.detail.digits)
+        weight = _write_vote(sheet, one.weight)
         division = WEIGHT_FORMULAS[weights].replace("d", distance.text)
         return [
             one.row.name,

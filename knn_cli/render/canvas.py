@@ -38,9 +38,9 @@ class Canvas:
         if 0 <= row < self.rows and 0 <= column <= self.columns - size:
             self.cells[row][column : column + size] = [(text, look)] + [("", look)] * (size - 1)
 
-    def trace(self, spots: Sequence[Spot], look: str, pattern: str, letter: str = "") -> None:
-        """A line through the spots. Its `pattern`, such as `--- `, has a dot for each dash."""
-        walked = 0.0
+    def trace(self, spots: Sequence[Spot], look: str, pattern: str, letter: str = "") -> set[Place]:
+        """A line through the spots, with a dot for each dash in `pattern`. Gives its cells."""
+        cells, walked = set(), 0.0
         for start, end in pairwise(map(self.position, spots)):
             length = math.hypot((end[0] - start[0]) * 2, (end[1] - start[1]) * 4)
             first, last = self._visible_part(start, end)
@@ -50,8 +50,9 @@ class Canvas:
                 if pattern[step % len(pattern)] == "-":
                     along = (step - walked) / length
                     x, y = (a + (b - a) * along for a, b in zip(start, end, strict=True))
-                    self._dot(x, y, look, letter or _slope_letter(start, end))
+                    cells.add(self._dot(x, y, look, letter or _slope_letter(start, end)))
             walked = (walked + length) % len(pattern)
+        return cells
 
     def _visible_part(self, start: Spot, end: Spot) -> tuple[float, float]:
         """From where to where, between 0 and 1. A line may run a million cells off the canvas."""
@@ -64,10 +65,11 @@ class Canvas:
                 return 0, 0
         return first, last
 
-    def _dot(self, x: float, y: float, look: str, letter: str) -> None:
+    def _dot(self, x: float, y: float, look: str, letter: str) -> Place:
         place = math.floor(x), math.floor(y)
         self.dots[place] = self.dots.get(place, 0) | DOT_BITS[int(x * 2) % 2][int(y * 4) % 4]
         self.write(place, letter if self.ascii else chr(BRAILLE + self.dots[place]), look)
+        return place
 
     def lines(self) -> list[Line]:
         return [

@@ -37,12 +37,13 @@ class Drawing:
     lines: list[Line]
     areas: list[Area]
 
-    def spot_at(self, column: int, row: int) -> Spot | None:
-        """What a click on this character points to."""
+    def spot_at(self, column: int, row: int) -> tuple[Spot, Spot] | None:
+        """What a click on this character points to, and the size of a character there."""
         for left, top, canvas in self.areas:
             if 0 <= column - left < canvas.columns and 0 <= row - top < canvas.rows:
                 xs, ys = canvas.window.grid(canvas.columns, canvas.rows)
-                return xs[column - left], ys[row - top]
+                size = canvas.window.width / canvas.columns, canvas.window.height / canvas.rows
+                return (xs[column - left], ys[row - top]), size
         return None
 
 
@@ -101,7 +102,7 @@ class _Framed:
             self.margin = max([self.margin, *map(len, self.y_ticks.values())])
         sketch(panel, self.canvas, pen, figure.shading)
         names = [*[strong(panel.title)] * bool(panel.title), quiet(panel.y_name or "")]
-        self.heading = pen.wrap(joined(names, "  "), width)
+        self.heading = pen.wrap(joined(names, "  "), width) if panel.title or panel.y_name else []
 
     def _y_ticks(self) -> dict[int, str]:
         canvas = self.canvas

@@ -10,6 +10,7 @@ from knn_cli.lesson.blocks import (
     Cell,
     Command,
     Formula,
+    Items,
     Lesson,
     Number,
     Paragraph,
@@ -67,6 +68,8 @@ def _block(block: Plain) -> str:
     match block:
         case Paragraph(text):
             return f"<p>{_text(text)}</p>"
+        case Items(texts):
+            return f"<ul>{''.join(f'<li>{_text(text)}</li>' for text in texts)}</ul>"
         case Answer(label, value, rest):
             return f'<p class="answer">{_text((strong(f"{label}: "), value, rest))}</p>'
         case Formula(head, steps):
@@ -112,7 +115,8 @@ def _table(table: Table) -> str:
         for number, cells in enumerate(zip(*columns, strict=True), start=1)
     ]
     body, short = "\n".join(rows), " short" * (len(rows) <= SHORT_TABLE)
-    return f'<div class="scroll{short}"><table>\n<thead><tr>{head}</tr></thead>\n{body}\n</table></div>'
+    inner = f"<thead><tr>{head}</tr></thead>\n{body}"
+    return f'<div class="scroll{short}"><table>\n{inner}\n</table></div>'
 
 
 def _column(cells: Sequence[Cell]) -> list[str]:

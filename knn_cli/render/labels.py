@@ -1,7 +1,11 @@
 """Finding room for labels, so that none covers a mark or another label."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+
+from knn_cli.lesson.figure import Mark
+
+LONGEST_LABEL = 16
 
 
 class Box(NamedTuple):
@@ -45,3 +49,18 @@ class Space:
         best = min(free, key=self.cost)
         self.taken.append(best._replace(x=best.x - margin, width=best.width + 2 * margin))
         return best
+
+
+def captions(marks: Sequence[Mark], *, with_notes: bool) -> list[str]:
+    """For marks that fall on one place: what to write beside it, fullest first."""
+    names = [_short(mark.label) for mark in marks]
+    noted = [
+        f"{name}: {mark.note}" if mark.note else name
+        for name, mark in zip(names, marks, strict=True)
+    ]
+    fullest = [", ".join(noted)] * with_notes
+    return [*fullest, ",".join(names), *[f"{names[0]} +{len(names) - 1}"] * (len(names) > 1)]
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 2]}.."

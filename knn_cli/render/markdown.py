@@ -8,6 +8,7 @@ from knn_cli.lesson.blocks import (
     Cell,
     Command,
     Formula,
+    Items,
     Lesson,
     Number,
     Paragraph,
@@ -52,7 +53,9 @@ class _Writer:
     def block(self, block: Plain) -> str:
         match block:
             case Paragraph(text):
-                return STARTS_A_LIST.sub(r"\1\\\2", self.text(text))
+                return self.paragraph(text)
+            case Items(texts):
+                return "\n".join(f"- {self.paragraph(text)}" for text in texts)
             case Answer(label, value, rest):
                 return self.text((strong(f"{label}:"), " ", value, rest))
             case Table():
@@ -65,6 +68,9 @@ class _Writer:
                 return "\n\n".join(["&nbsp;"] * (lines // 2 + 1))
         # Braille is not as wide as a letter in browser fonts, which would bend the picture.
         return _fenced([*map(plain, draw(block, Pen(ascii=True), CODE_WIDTH, 26).lines)])
+
+    def paragraph(self, text: Text) -> str:
+        return STARTS_A_LIST.sub(r"\1\\\2", self.text(text))
 
     def table(self, table: Table) -> str:
         numeric = [

@@ -1,6 +1,7 @@
 """One panel of a figure, painted on matplotlib axes."""
 
 import math
+from collections import Counter
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,14 +12,13 @@ from matplotlib.transforms import Affine2D
 from knn_cli.lesson.figure import Link, Mark, Panel, Role, Shading, Spot, Window
 from knn_cli.render import palette
 from knn_cli.render.characters import visible
-from knn_cli.render.labels import Box, Space
+from knn_cli.render.labels import Box, Space, captions
 
 INK = "#1c1c22"
 FONT_SIZE = 9.5
 REGION_CELLS = 150
 REGION_TINT = 0.2
 MANY_MARKS = 60
-LONGEST_LABEL = 24
 
 
 def paint(panel: Panel, axes: Axes, shading: Shading | None) -> None:
@@ -118,27 +118,25 @@ class _Labeller:
         return float(((offsets > -2) & (offsets < (box.width + 2, box.height + 2))).all(1).sum())
 
     def label(self) -> None:
-        spare = {
-            link.end: link.label
-            for link in self.panel.links
-            if link.label and not self._label_link(link)
+        links = self.panel.links
+        ends = Counter(link.end for link in links if link.dashed)
+        told = {
+            one.end for one in links if one.label and ends[one.end] < 2 and self._label_link(one)
         }
+        together: dict[Spot, list[Mark]] = {}
         for mark in sorted(self.marks, key=lambda mark: -mark.role):
-            name = (
-                mark.label if len(mark.label) <= LONGEST_LABEL else f"{mark.label[:LONGEST_LABEL]}…"
-            )
-            texts = [f"{name}: {spare[mark.spot]}", name] if mark.spot in spare else [name]
-            any(self._label_mark(mark, text) for text in texts if name)
+            if mark.label:
+                together.setdefault(mark.spot, []).append(mark)
+        for spot, marks in together.items():
+            texts = captions(marks, with_notes=spot not in told)
+            any(self._label_mark(marks[0], text) for text in texts)
 
     def _label_mark(self, mark: Mark, text: str) -> bool:
         return self._put(self._box(mark).around(*self._size(text), gap=2), text, mark.role)
 
     def _label_link(self, link: Link) -> bool:
         width, height = self._size(link.label)
-        if (
-            self.panel.y_name is None
-            or math.dist(*self.to_points.transform([link.start, link.end])) < width + 24
-        ):
+        if math.dist(*self.to_points.transform([link.start, link.end])) < width + 24:
             return False
         middles = self.to_points.transform([_between(link, share) for share in (0.55, 0.7, 0.4)])
         places = [Box(x - width / 2, y - height / 2, width, height) for x, y in middles]

@@ -4,17 +4,21 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from knn_cli.core.comparison import Comparison
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.evaluation import Evaluation, Folds, Score, TestRows
-from knn_cli.core.method import Method, Metric
+from knn_cli.core.evaluation import Evaluation, Folds, Score, TestRows, target_of
+from knn_cli.core.method import CHOICES, Method, Metric
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.units import UnitsCheck
 from knn_cli.core.working import Working
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.render.characters import ACTIVE
+
+if TYPE_CHECKING:
+    from knn_cli.practice.exercises import Exercise
+    from knn_cli.practice.marking import Marks
 
 Record = dict[str, Any]
 LARGEST_FLOAT = 10**300
@@ -88,7 +92,7 @@ def comparison_record(comparison: Comparison) -> Record:
                 for variant in comparison.variants
                 if variant.setting == setting and variant.working
             ]
-            for setting in ("scale", "metric", "weights")
+            for setting in CHOICES
         },
     }
 
@@ -105,6 +109,50 @@ def tuning_record(evaluation: Evaluation) -> Record:
         "baseline": {"prediction": evaluation.baseline_guess, **_score(evaluation.baseline)},
         "confusion": asdict(evaluation.confusion()) if evaluation.dataset.classes else None,
     }
+
+
+def marks_record(marks: "Marks") -> Record:
+    return {
+        "correct": marks.first_wrong_step is None,
+        "first_wrong_step": marks.first_wrong_step,
+        "slips": [
+            {
+                "row": mark.row.number,
+                "name": mark.row.name,
+                "kind": mark.slip.kind,
+                "given": mark.written.value,
+                "distance": mark.measurement.distance,
+            }
+            for mark in marks.distances
+            if mark.slip
+        ],
+        "neighbours": marks.neighbours,
+        "answer": marks.answer,
+        "conventions": marks.conventions,
+        "prediction": marks.working.decision.prediction,
+    }
+
+
+def exercises_record(
+    seed: int, versions: Sequence[Sequence["Exercise"]], *, key: bool = True
+) -> Record:
+    def solution(working: Working) -> Record:
+        return {"ranking": [*map(_ranked, working.ranking)], **_decision(working)} if key else {}
+
+    def record(version: int, exercise: "Exercise") -> Record:
+        dataset = exercise.parts[0].dataset
+        rows = map(dataset.row, range(len(dataset)))
+        return {
+            "version": version,
+            "topic": exercise.topic,
+            "columns": [dataset.name_header, *dataset.feature_names, target_of(dataset).name],
+            "rows": [[row.name, *row.point, row.target] for row in rows],
+            "query": exercise.parts[0].query,
+            "parts": [_method(part.method) | solution(part) for part in exercise.parts],
+        }
+
+    numbered = enumerate(versions, start=1)
+    return {"seed": seed, "exercises": [record(n, one) for n, sheet in numbered for one in sheet]}
 
 
 def _method(method: Method) -> Record:

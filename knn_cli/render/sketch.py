@@ -6,12 +6,12 @@ from rich.cells import cell_len
 
 from knn_cli.lesson.figure import Link, Mark, Panel, Role, Shading, Window
 from knn_cli.render import palette
-from knn_cli.render.canvas import Canvas
-from knn_cli.render.labels import Box, Space
+from knn_cli.render.canvas import Canvas, Place
+from knn_cli.render.labels import Box, Space, captions
 from knn_cli.render.pen import Pen
 
 SHADES = " .:+#"
-LONGEST_LABEL = 16
+SMALL_ROWS = 11
 
 
 def sketch(panel: Panel, canvas: Canvas, pen: Pen, shading: Shading | None) -> None:
@@ -22,12 +22,13 @@ def sketch(panel: Panel, canvas: Canvas, pen: Pen, shading: Shading | None) -> N
             canvas.trace([(x, canvas.window.top), (x, canvas.window.bottom)], "dim", "- ", ":")
     else:
         canvas.trace(panel.boundary, "dim", "-  ", ".")
+    lines = {}
     for link in panel.links:
         look, pattern = ("none", "-----  ") if link.dashed else (palette.ACCENT, "-")
-        canvas.trace([link.start, link.end], look, pattern)
+        lines[link] = canvas.trace([link.start, link.end], look, pattern)
     marks = sorted((m for m in panel.marks if canvas.window.holds(m.spot)), key=lambda m: m.role)
     _draw_marks(marks, canvas, pen)
-    _Labeller(marks, canvas, pen).label(panel)
+    _Labeller(marks, canvas, pen).label(lines)
 
 
 def shade_of(value: float, shading: Shading) -> str:
@@ -48,23 +49,32 @@ def _shade(panel: Panel, canvas: Canvas, shading: Shading | None) -> None:
 
 
 def _draw_marks(marks: list[Mark], canvas: Canvas, pen: Pen) -> None:
-    def draw(mark: Mark) -> None:
-        if mark.role is Role.QUERY:
-            canvas.write(canvas.place(mark.spot), mark.label[:1], "bold reverse")
-        else:
-            look = "none" if mark.class_index is None else palette.colour(mark.class_index)
-            canvas.write(canvas.place(mark.spot), pen.symbol(mark.class_index), look)
+    def draw(role: Role) -> None:
+        for mark in marks:
+            if mark.role is role is Role.QUERY:
+                canvas.write(canvas.place(mark.spot), mark.label[:1], "bold reverse")
+            elif mark.role is role:
+                look = "none" if mark.class_index is None else palette.colour(mark.class_index)
+                canvas.write(canvas.place(mark.spot), pen.symbol(mark.class_index), look)
 
-    for mark in marks:
-        draw(mark)
-        if mark.role is Role.RINGED:
-            column, row = canvas.place(mark.spot)
-            canvas.write((column - 1, row), "(", "bold")
-            canvas.write((column + 1, row), ")", "bold")
-    # A ring may have covered a neighbour, or a row that has a label pointing to it.
-    for mark in marks:
-        if mark.role is not Role.ROW or mark.label:
-            draw(mark)
+    draw(Role.ROW)
+    for row, first, last in _rings(marks, canvas):
+        for column, sign in enumerate(f"({' ' * (last - first + 1)})", start=first - 1):
+            canvas.write((column, row), sign, "bold")
+    draw(Role.RINGED)
+    draw(Role.QUERY)
+
+
+def _rings(marks: list[Mark], canvas: Canvas) -> list[tuple[int, int, int]]:
+    """Each ring's row, first column and last column. Neighbours that touch share a ring."""
+    ringed = {canvas.place(mark.spot) for mark in marks if mark.role is Role.RINGED}
+    for x, y in (canvas.place(mark.spot) for mark in marks if mark.role is Role.QUERY):
+        ringed |= {(x, y)} if ringed & {(x - 1, y), (x + 1, y)} else set()
+    rings: list[tuple[int, int, int]] = []
+    for row, column in sorted(place[::-1] for place in ringed):
+        touches = rings and rings[-1][0] == row and column - rings[-1][2] <= 2
+        rings.append((row, rings.pop()[1] if touches else column, column))
+    return rings
 
 
 class _Labeller:
@@ -83,35 +93,34 @@ class _Labeller:
         places = [(int(box.x) + step, int(box.y)) for step in range(-1, int(box.width) + 1)]
         return sum(5 * (place in self.minor) + (place in self.canvas.dots) for place in places)
 
-    def label(self, panel: Panel) -> None:
-        # A distance that finds no room on its line goes beside the neighbour's name.
-        spare = {
-            link.end: link.label
-            for link in panel.links
-            if link.label and (panel.y_name is None or not self._label_link(link))
-        }
-        together: dict[tuple[int, int], list[Mark]] = {}
-        for mark in reversed(self.marks):
-            if mark.label and not (mark.role is Role.QUERY and len(mark.label) == 1):
+    def label(self, lines: dict[Link, set[Place]]) -> None:
+        told = {link.end for link in lines if link.label and self._label_link(link, lines)}
+        together: dict[Place, list[Mark]] = {}
+        for mark in sorted(self.marks, key=lambda mark: -mark.role):
+            if mark.label and mark.role is not Role.QUERY:
                 together.setdefault(self.canvas.place(mark.spot), []).append(mark)
         for marks in together.values():
-            names = ",".join(_short(mark.label) for mark in reversed(marks))
-            texts = [f"{names}: {spare[marks[0].spot]}"] if marks[0].spot in spare else []
             look = "dim" if marks[0].role is Role.ROW else "bold"
-            any(self._label_beside(self._box(marks[0]), text, look) for text in [*texts, names])
+            texts = captions(marks, with_notes=marks[0].spot not in told)
+            any(self._label_beside(self._box(marks[0]), text, look) for text in texts)
 
     def _label_beside(self, box: Box, text: str, look: str) -> bool:
         text = self.pen.clean(text)
         return self._put(box.around(cell_len(text), 1, gap=1), text, look)
 
-    def _label_link(self, link: Link) -> bool:
-        text = self.pen.clean(link.label)
+    def _label_link(self, link: Link, lines: dict[Link, set[Place]]) -> bool:
+        """On its line, but only where no other line runs near enough to claim it."""
+        text = f" {self.pen.clean(link.label)} "
         (x1, y1), (x2, y2) = self.canvas.position(link.start), self.canvas.position(link.end)
         if abs(x2 - x1) < len(text) + 5 and abs(y2 - y1) < 3.5:
             return False
+        rivals = [
+            Box(*cell, 1, 1) for one in lines if one != link and one.label for cell in lines[one]
+        ]
         middles = [(x1 + (x2 - x1) * t, y1 + (y2 - y1) * t) for t in (0.55, 0.7, 0.4, 0.85)]
         places = [Box(round(x - len(text) / 2), math.floor(y), len(text), 1) for x, y in middles]
-        return any(self._put([place], text, "none") for place in places)
+        clear = (place for place in places if not any(map(place.overlaps, rivals)))
+        return any(self._put([place], text, "none") for place in clear)
 
     def _put(self, places: list[Box], text: str, look: str) -> bool:
         if box := self.space.claim(places, margin=1):
@@ -119,15 +128,17 @@ class _Labeller:
         return box is not None
 
 
-def _short(label: str) -> str:
-    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 2]}.."
-
-
 def shaped_canvas(panel: Panel, columns: int, rows: int, pen: Pen) -> Canvas:
     """A canvas of at most this size, with one scale on both axes if the panel asks for that."""
     window = panel.window
     if panel.y_name is None:
-        return Canvas(Window(window.left, window.right, -1, 1), columns, 5, ascii=pen.ascii)
+        return Canvas(
+            Window(window.left, window.right, -1, 1),
+            columns,
+            3 if panel.small else 5,
+            ascii=pen.ascii,
+        )
+    rows = min(rows, SMALL_ROWS) if panel.small else rows
     if panel.equal:
         aspect = window.width / window.height
         rows = max(min(rows, math.ceil(columns / 2 / aspect)), min(rows, 7))

@@ -12,11 +12,15 @@ from knn_cli.lesson.blocks import (
     Block,
     Command,
     Formula,
+    Items,
     Lesson,
     Paragraph,
     Plain,
     Room,
     Table,
+    Text,
+    Tone,
+    spans,
     strong,
 )
 from knn_cli.render import palette
@@ -98,6 +102,8 @@ class Terminal:
         match block:
             case Paragraph(text):
                 return pen.wrap(text, min(self.width, WIDEST_PROSE))
+            case Items(texts):
+                return [line for text in texts for line in self._item(text)]
             case Answer(label, value, rest):
                 return pen.wrap((strong(f"{label}: "), value, rest), self.width)
             case Formula():
@@ -110,12 +116,24 @@ class Terminal:
                 return [[]] * lines
         return draw(block, pen, self.width, self.figure_height).lines
 
+    def _item(self, text: Text) -> list[Line]:
+        first, *others = self.pen.wrap(text, min(self.width, WIDEST_PROSE) - 2)
+        return [[Segment("- " if self.pen.ascii else "• "), *first], *indented(others, 2)]
+
 
 def belong_together(first: Plain, second: Plain) -> bool:
     """Whether no blank line goes between them."""
+    if isinstance(first, Paragraph) and isinstance(second, Paragraph):
+        return _is_aside(second)
     if isinstance(first, Paragraph):
-        return isinstance(second, Paragraph | Formula | Command)
+        return isinstance(second, Items | Formula | Command)
+    if isinstance(first, Command) and isinstance(second, Paragraph):
+        return _is_aside(second)
     return isinstance(first, Formula | Command) and type(first) is type(second)
+
+
+def _is_aside(paragraph: Paragraph) -> bool:
+    return spans(paragraph.text)[0].tone is Tone.QUIET
 
 
 def _trimmed(line: Line) -> Line:

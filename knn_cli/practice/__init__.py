@@ -1,0 +1,1 @@
+"""Making exercises, and marking a student's working. All distances come from the core."""

@@ -1,0 +1,173 @@
+"""The common slips. Each redoes a distance the wrong way, to see if it gives the student's."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from fractions import Fraction
+from itertools import product
+
+from knn_cli.core.dataset import Point, Row
+from knn_cli.core.exact import power, rounded, truncated
+from knn_cli.core.method import Metric, Scale
+from knn_cli.core.metrics import ZERO, Angle, Measurement, NoDirectionError, measure
+from knn_cli.core.scaling import UNSCALED, Scaling, fit_scaling, scaled
+from knn_cli.core.working import Working
+from knn_cli.practice.attempt import Written
+
+OTHER_DEVIATION = {Scale.ZSCORE: Scale.ZSCORE_SAMPLE, Scale.ZSCORE_SAMPLE: Scale.ZSCORE}
+MOST_ROWS_CONFUSED = 30
+
+
+class Kind(StrEnum):
+    NO_ROOT = "no-root"
+    SIMILARITY = "similarity"
+    DROPPED_TERM = "dropped-term"
+    NOT_SQUARED = "not-squared"
+    NEGATIVE_SQUARE = "negative-square"
+    KEPT_SIGN = "kept-sign"
+    DOUBLED = "doubled"
+    UNSCALED_QUERY = "unscaled-query"
+    UNSCALED = "unscaled"
+    OTHER_DEVIATION = "other-sd"
+    OTHER_ROW = "other-row"
+    EARLY_ROUNDING = "early-rounding"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Slip:
+    """`about` names the feature that was dropped, or the row whose distance was taken."""
+
+    kind: Kind
+    about: str = ""
+
+
+def unfinished(measurement: Measurement) -> Fraction:
+    """One step short of the distance: the sum before its root, or cosine's similarity."""
+    return measurement.similarity if isinstance(measurement, Angle) else measurement.total
+
+
+def diagnose(working: Working, row: Row, written: Written, *, stops_short: bool = False) -> Slip:
+    """With `stops_short`, the student leaves out the last step of every distance on purpose."""
+    fitting = [
+        (value != written.value, slip)
+        for slip, wrong in Redo(working, row).slips()
+        if written.points_to(value := unfinished(wrong) if stops_short else wrong.distance)
+    ]
+    # A slip that gives the very number beats one that only rounds to it.
+    return min(fitting, key=lambda fit: fit[0])[1] if fitting else Slip(Kind.UNKNOWN)
+
+
+Slips = Iterator[tuple[Slip, Measurement]]
+
+
+class Redo:
+    def __init__(self, working: Working, row: Row) -> None:
+        self.working, self.row, self.method = working, row, working.method
+        self.right = measure(row.point, working.query, working.scaling, working.method)
+        gaps = zip(self.right.differences, working.scaling, strict=False)
+        self.differences = [scale.apply_to_difference(gap) for gap, scale in gaps]
+        self.has_root = self.right.exponent != 1
+
+    def slips(self) -> Slips:
+        """The likeliest first."""
+        if isinstance(self.right, Angle):
+            yield Slip(Kind.SIMILARITY), as_it_is(self.right.similarity)
+        else:
+            yield from self._no_root()
+            yield from self._dropped_term()
+            yield from self._not_squared()
+            yield from self._kept_signs()
+        yield from self._scaling_slips()
+        yield from self._other_row()
+        yield from self._early_rounding()
+
+    def _with_terms(self, terms: Iterable[Fraction]) -> Measurement:
+        is_largest = self.method.metric is Metric.CHEBYSHEV
+        return replace(
+            self.right, total=abs(max(terms, default=ZERO) if is_largest else sum(terms, ZERO))
+        )
+
+    def _between(
+        self, row: Point, query: Point, scaling: Scaling | None = None
+    ) -> list[Measurement]:
+        try:
+            return [measure(row, query, scaling or (UNSCALED,) * len(row), self.method)]
+        except NoDirectionError:
+            return []
+
+    def _no_root(self) -> Slips:
+        if self.has_root:
+            yield Slip(Kind.NO_ROOT), as_it_is(self.right.total)
+
+    def _dropped_term(self) -> Slips:
+        terms = self.right.terms
+        for at, name in enumerate(self.working.dataset.feature_names):
+            if terms[at] and len(terms) > 1:
+                yield Slip(Kind.DROPPED_TERM, name), self._with_terms(terms[:at] + terms[at + 1 :])
+
+    def _not_squared(self) -> Slips:
+        if not self.has_root:
+            return
+        sizes = [abs(gap) for gap in self.differences]
+        for gaps in (self.differences, [-gap for gap in self.differences], sizes):
+            yield Slip(Kind.NOT_SQUARED), as_it_is(sum(gaps, ZERO))
+            yield Slip(Kind.NOT_SQUARED), self._with_terms(gaps)
+        if self.right.exponent == 2:
+            yield Slip(Kind.DOUBLED), self._with_terms(2 * size for size in sizes)
+
+    def _kept_signs(self) -> Slips:
+        """(-9)² taken as -81, whichever way round the student subtracted."""
+        slip = Slip(Kind.NEGATIVE_SQUARE if self.right.exponent == 2 else Kind.KEPT_SIGN)
+        pairs = list(zip(self.differences, self.right.terms, strict=True))
+        for way in (1, -1):
+            yield slip, self._with_terms(-term if way * gap < 0 else term for gap, term in pairs)
+
+    def _scaling_slips(self) -> Slips:
+        working, point, scale = self.working, self.row.point, self.method.scale_in_use
+        if scale is Scale.NONE:
+            return
+        for wrong in self._between(scaled(point, working.scaling), working.query):
+            yield Slip(Kind.UNSCALED_QUERY), wrong
+        for wrong in self._between(point, working.query):
+            yield Slip(Kind.UNSCALED), wrong
+        if scale in OTHER_DEVIATION:
+            other = fit_scaling(working.dataset, OTHER_DEVIATION[scale])
+            for wrong in self._between(point, working.query, other):
+                yield Slip(Kind.OTHER_DEVIATION), wrong
+
+    def _other_row(self) -> Slips:
+        """In a long table some row's distance would match by chance, so only small ones count."""
+        if len(self.working.dataset) <= MOST_ROWS_CONFUSED:
+            for other in self.working.ranking:
+                yield Slip(Kind.OTHER_ROW, other.row.name), other.measurement
+
+    def _early_rounding(self) -> Slips:
+        row, query = (
+            scaled(point, self.working.scaling) for point in (self.row.point, self.working.query)
+        )
+        for shorten, places in product((rounded, truncated), (3, 2, 1, 0)):
+            wrongs = self._between(
+                _shortened(row, shorten, places), _shortened(query, shorten, places)
+            )
+            if not isinstance(self.right, Angle):
+                gaps = (abs(shorten(gap, places)) for gap in self.differences)
+                wrongs += [
+                    self._with_terms(power(gap, self.right.exponent) for gap in gaps),
+                    self._with_terms(shorten(term, places) for term in self.right.terms),
+                    self._with_terms([shorten(self.right.total, places)]),
+                ]
+            # Rounding that moves a distance this far is nothing a person would have done.
+            for wrong in wrongs:
+                if abs(wrong.distance - self.right.distance) <= self.right.distance / 4:
+                    yield Slip(Kind.EARLY_ROUNDING), wrong
+
+
+def as_it_is(distance: Fraction) -> Measurement:
+    return Measurement((), (), distance, Fraction(1))
+
+
+def _shortened(
+    point: Sequence[Fraction | str], shorten: Callable[[Fraction, int], Fraction], places: int
+) -> Point:
+    return tuple(value if isinstance(value, str) else shorten(value, places) for value in point)
