@@ -44,7 +44,9 @@ class Selection:
 
     def numbers(self, field: Field) -> NumberColumn:
         column = self.table.numbers_in(field, self.rows)
-        self.notes += field.number_notes(self.table.mark(field))
+        # Semicolons come from countries that write 45.000 for forty-five thousand.
+        doubt_points = self.table.separator == ";" and not self.table.marks_shown
+        self.notes += field.number_notes(self.table.mark(field), doubt_points)
         return column
 
     def labels(self, field: Field) -> TextColumn:

@@ -14,6 +14,7 @@ from knn_cli.reading.units import is_well_known
 
 SAMPLE = 500
 NEARLY_ALL = 0.9
+_GROUP_MARKS = {Mark.POINT: ",", Mark.COMMA: "."}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,10 @@ class Field:
     @cached_property
     def is_nearly_unique(self) -> bool:
         return bool(self.sample) and len(set(self.sample)) >= NEARLY_ALL * len(self.sample)
+
+    @property
+    def is_constant(self) -> bool:
+        return len(set(self.sample)) == 1 and len(self.cells.text_counts) == 1
 
     @cached_property
     def _filled_shapes(self) -> dict[str, int]:
@@ -91,7 +96,7 @@ class Field:
         if shown:
             mark = max(Mark, key=lambda mark: shown[mark])
             # One slip of 1,5 must not turn a column of 1.234s into thousands.
-            grouping = [s for s in self._filled_shapes if ("." if mark is Mark.COMMA else ",") in s]
+            grouping = [s for s in self._filled_shapes if _GROUP_MARKS[mark] in s]
             if shown[mark] > 1 or not grouping or any(s not in unsure for s in grouping):
                 return mark
         elif len(shown_in_table) == 1:
@@ -122,14 +127,14 @@ class Field:
             fault += f" with a decimal {mark}"
         return StrayError(f"{self.place(row)}: {quote(cell)} {fault}.")
 
-    def number_notes(self, mark: Mark) -> list[str]:
+    def number_notes(self, mark: Mark, doubt_points: bool) -> list[str]:
         """Says how numbers were read, where a person might have read them another way."""
         notes = [f"The unit of {self.name} is {self.unit}."] if self.unit else []
-        if grouped := [
-            s for s in self._two_way_shapes if ("," if mark is Mark.POINT else ".") in s
-        ]:
-            cell = self.cells[self.cells.rows_shaped(grouped)[0]]
-            notes.append(f"In {self.name}, {quote(cell)} is read as thousands, not as a decimal.")
+        grouped = [s for s in self._two_way_shapes if _GROUP_MARKS[mark] in s]
+        if shapes := grouped or (self._two_way_shapes if doubt_points else []):
+            cell = quote(self.cells[self.cells.rows_shaped(shapes)[0]])
+            reading = "thousands" if grouped else "a decimal"
+            notes.append(f"In {self.name}, {cell} is read as {reading}. --decimal can change that.")
         return notes
 
     def gaps(self, exact: bool) -> list[int]:

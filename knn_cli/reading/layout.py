@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
-from knn_cli.errors import quote
+from knn_cli.errors import InputError, quote
 from knn_cli.reading.header import find_header, first_row, header_names
 from knn_cli.reading.numbers import is_bare_number
 from knn_cli.reading.pattern import Pattern, find_pattern
@@ -77,13 +77,16 @@ def _notes_below(data: bytes, start: int, pattern: Pattern) -> list[Record]:
     for offset, line in islice(_last_lines(data, start), MOST_NOTE_LINES):
         if line.count(pattern.dialect.quote.encode()) % 2 and not pattern.dialect.is_spaced:
             break  # It may end a quoted cell that began on an earlier line.
-        record = next(read_records(data, pattern.dialect, Position(offset, 0), offset + 1), None)
+        try:
+            record = next(read_records(line, pattern.dialect, Position(0, 0), 1), None)
+        except InputError:
+            break  # Left in the table, it is reported with its line number.
         if record is None:
             notes, block = notes + block, []
         elif pattern.could_be_row(record, set_apart=True):
             break
         else:
-            block.append(record)
+            block.append(record._replace(start=Position(offset, 0)))
     notes += takewhile(lambda record: not pattern.could_be_row(record), block)
     return notes[::-1]
 

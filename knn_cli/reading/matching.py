@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from knn_cli.errors import InputError, quote
+from knn_cli.reading.clues import Clues
+from knn_cli.reading.features import fits
 from knn_cli.reading.fields import Field
 from knn_cli.reading.names import columns_called, did_you_mean, is_named_like_id
-from knn_cli.reading.roles import Clues, Roles, find_roles, fits, show_columns
+from knn_cli.reading.roles import Roles, find_roles
 from knn_cli.reading.table import Table
 from knn_cli.words import counted, listed
 
@@ -77,7 +79,7 @@ def match_columns(
     if theirs is None:
         raise InputError(
             f"It has {counted(len(other.fields), 'column')}, and no header says which are "
-            f"{needed}. Add a header with those names.\n{show_columns(other)}"
+            f"{needed}. Add a header with those names.\n{other.outline()}"
         )
     return theirs, [f"The columns are taken by position, as {needed}."] if other.has_header else []
 

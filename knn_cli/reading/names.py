@@ -26,6 +26,10 @@ def is_named_like_target(name: str) -> bool:
     )
 
 
+def is_named_like_remarks(name: str) -> bool:
+    return _squeezed(name).removesuffix("s") in ("remark", "note", "comment", "description")
+
+
 def is_named_like_id(name: str) -> bool:
     """`Id`, `User ID`, `PassengerId`: never a measurement, wherever the column stands."""
     return words_of(name)[-1:] in (["id"], ["userid"], ["uuid"])

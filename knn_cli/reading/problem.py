@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 from knn_cli.core.dataset import Column, Dataset, Point, Task, pick
 from knn_cli.errors import InputError
+from knn_cli.reading.clues import Clues, clues_from
 from knn_cli.reading.columns import Selection
+from knn_cli.reading.features import wrong_length
 from knn_cli.reading.fields import Field, StrayError
 from knn_cli.reading.query import Typed, in_order_of, split_query
-from knn_cli.reading.roles import Clues, Roles, clues_from, role_notes, wrong_length
+from knn_cli.reading.roles import Roles, role_notes, settle_roles
 from knn_cli.reading.table import Table
-from knn_cli.reading.task import find_task, settle_roles
+from knn_cli.reading.task import find_task
 from knn_cli.reading.values import query_notes, read_value, written
 from knn_cli.words import counted, listed
 

@@ -12,9 +12,9 @@ from knn_cli.reading.labels import label_key
 from knn_cli.reading.matching import clues_from_queries, counterpart, match_columns
 from knn_cli.reading.options import ReadingOptions
 from knn_cli.reading.problem import Problem, build_problem
-from knn_cli.reading.roles import Roles
-from knn_cli.reading.table import Table, read_text, split_table
-from knn_cli.reading.task import settle_roles
+from knn_cli.reading.roles import Roles, settle_roles
+from knn_cli.reading.sources import SheetError, read_text
+from knn_cli.reading.table import Table, split_table
 from knn_cli.reading.values import accepts_unit, spelled_as
 from knn_cli.words import listed
 
@@ -91,7 +91,13 @@ def _read_beside(table: Table, source: str) -> Table:
     options = ReadingOptions(
         decimal=given.decimal, encoding=given.encoding, exact_labels=given.exact_labels
     )
-    text = read_text(source, options)
+    try:
+        text = read_text(source, options)
+    except SheetError:
+        raise InputError(
+            f"{source} has several tables, and --sheet is for the known rows. "
+            "Save the sheet you need as a file of its own."
+        ) from None
     headless = replace(options, header=False)
     try:
         other = split_table(text, options)

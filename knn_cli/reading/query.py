@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from fractions import Fraction
 
 from knn_cli.core.dataset import Point, Value
 from knn_cli.errors import InputError, quote
@@ -25,7 +24,7 @@ class Typed:
 
 
 def split_query(text: str) -> Typed:
-    text = " ".join(text.replace("，", ",").split())
+    text = " ".join(text.replace("，", ",").split()).replace(" ,", ",")
     if re.fullmatch(r"\([^()]*\)|\[[^\[\]]*\]", text):
         text = text[1:-1].strip()
     if not text.strip(",; "):
@@ -44,11 +43,7 @@ def _parts(text: str) -> list[str]:
     if ";" in text:
         return _split(text.removesuffix(";"), ";")
     words = text.split()
-    if (
-        len(words) > 1
-        and all(is_bare_number(word) or re.fullmatch("[^=,]+=[^=]*[^=,]", word) for word in words)
-        and not text.count(",") == len(words) - 1 == text.count(" ,")
-    ):
+    if len(words) > 1 and all(is_bare_number(w) or re.fullmatch("[^=,]+=.*[^,]", w) for w in words):
         return words
     if "=" in text and not re.search(r"(^|,)\s*[<>]=", text):
         # A comma between digits belongs to the value, as in width=5,1.
@@ -98,9 +93,7 @@ def in_order_of(names: list[str], typed: Typed) -> list[str]:
     return [value for _, value in sorted(zip(places, typed.values, strict=True))]
 
 
-def _read_pair(
-    first: str, second: str, marks: list[Mark]
-) -> tuple[Value, Value] | tuple[Fraction, Fraction]:
+def _read_pair(first: str, second: str, marks: list[Mark]) -> tuple[Value, Value]:
     for text in (first, second):
         if is_missing(text) or text.casefold().lstrip("+-") in ("inf", "infinity"):
             raise InputError(f"{quote(text)} is not a value. Give each feature a number or a word.")

@@ -14,7 +14,7 @@ from knn_cli.words import counted
 GAPS = "  "
 SPACES = " "
 _CELL_PATTERNS = {
-    GAPS: re.compile(r'"([^"]*)"(?!\S)|(\S+(?:[^\S\t]\S+)*)'),
+    GAPS: re.compile(r'"([^"]*)"(?!\S)|(\S++(?:[^\S\t]\S++)*+)'),
     SPACES: re.compile(r'"([^"]*)"(?!\S)|(\S+)'),
 }
 _RULER = re.compile(r"(?=.*[-=_~*─━═]{3}|.*\|.*-)[-=_~*+:|,;\s\u2500-\u257f]*|\s*(```|~~~)\w*\s*")

@@ -2,13 +2,53 @@
 
 import codecs
 import os
+import re
 import sys
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.bundled import bundled_tables
+from knn_cli.reading.bundled import Bundled, bundled_tables
 from knn_cli.reading.limits import MOST_BYTES
 from knn_cli.reading.names import did_you_mean
+from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.records import Dialect
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DOCUMENT = re.compile(
+    rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*"|\[\s*\[)', re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Text:
+    """A source, read once. A sheet's cells are already split, so it has its `dialect`."""
+
+    name: str
+    data: bytes = field(repr=False)
+    notes: list[str]
+    bundled: Bundled | None = None
+    dialect: Dialect | None = None
+
+
+class SheetError(InputError):
+    """The workbook's sheet has to be chosen."""
+
+
+def read_text(source: str, options: ReadingOptions) -> Text:
+    is_file = source == "-" or os.path.isfile(source)
+    if bundled := None if is_file else bundled_tables().get(source):
+        return Text(source, *decode(bundled.path.read_bytes(), "utf-8", source), bundled)
+    name, subject = ("the input", "The input") if source == "-" else (source, source)
+    data = read_bytes(source)
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        from knn_cli.reading.workbook import read_sheet
+
+        return Text(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
+    text = Text(name, *decode(data, options.encoding, subject))
+    if _DOCUMENT.match(text.data[:1000]):
+        raise not_a_table(subject, "it holds a document, a web page or JSON")
+    return text
 
 
 def read_bytes(source: str) -> bytes:
@@ -80,8 +120,11 @@ def _detect(data: bytes, name: str) -> str:
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
     )
-    if found["encoding"] is None or found["mime_type"] == "application/pdf":
-        raise not_a_table(name, f"it holds {found['mime_type'] or 'binary'} data")
+    if found["encoding"] is None:
+        kind = found["mime_type"] or "application/octet-stream"
+        if kind == "application/octet-stream":
+            raise not_a_table(name, "it holds binary data (if it is text, give its --encoding)")
+        raise not_a_table(name, f"it holds {kind} data")
     return found["encoding"]
 
 

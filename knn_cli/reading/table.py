@@ -1,6 +1,5 @@
 """Reading a source into named columns, with no thought yet of what they are for."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,33 +7,21 @@ from functools import cached_property
 from knn_cli.core.dataset import NumberColumn, pick
 from knn_cli.errors import InputError
 from knn_cli.reading.arff import arff_layout
-from knn_cli.reading.bundled import Bundled, bundled_tables
+from knn_cli.reading.bundled import Bundled
 from knn_cli.reading.cells import Cells
 from knn_cli.reading.fields import Field
 from knn_cli.reading.layout import Layout, find_layout
 from knn_cli.reading.names import columns_called, find_column
 from knn_cli.reading.numbers import Mark
 from knn_cli.reading.options import ReadingOptions
-from knn_cli.reading.records import Dialect, Position, read_records, row_of
+from knn_cli.reading.records import Position, read_records, row_of
 from knn_cli.reading.separators import find_dialect
-from knn_cli.reading.sources import decode, not_a_table, read_bytes
+from knn_cli.reading.sources import Text, read_text
 from knn_cli.reading.totals import without_totals
 from knn_cli.words import listed
 
 # From this size on, NumPy repays the time it takes to import.
 LARGE_BYTES = 150_000
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-
-@dataclass(frozen=True)
-class Text:
-    """A source, read once. A sheet's cells are already split, so it has its `dialect`."""
-
-    name: str
-    data: bytes = field(repr=False)
-    notes: list[str]
-    bundled: Bundled | None = None
-    dialect: Dialect | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +29,7 @@ class Table:
     name: str
     bundled: Bundled | None
     options: ReadingOptions
+    separator: str
     fields: list[Field]
     notes: list[str]
     _numbers: dict[Field, NumberColumn] = field(default_factory=dict, repr=False)
@@ -63,6 +51,16 @@ class Table:
     def lines_of(self, rows: Sequence[int]) -> str:
         """`line 4`, or `lines 4, 9 and 12`."""
         return f"{'line' if len(rows) == 1 else 'lines'} {listed(pick(self.fields[0].lines, rows))}"
+
+    def outline(self, most: int = 16) -> str:
+        """The columns and their first values, for an error that asks the user to choose."""
+        lines = []
+        for column in self.fields:
+            values = ", ".join(" ".join(cell[:14].split()) for cell in column.cells[:3])
+            lines.append(f"{column.index + 1:>4}  {column.name[:30]}: {values}")
+        if len(lines) > most:
+            lines[most - 4 : -3] = ["      ..."]
+        return "\n".join(["The columns, with their first values:", *lines])
 
     def option_for(self, *fields: Field) -> str:
         """These columns as they can be typed after --target or --features."""
@@ -93,28 +91,10 @@ class Table:
 
 def read_table(source: str, options: ReadingOptions) -> Table:
     """`source` is a path, the name of a bundled table, or - for standard input."""
-    return split_table(read_text(source, options), options)
-
-
-def read_text(source: str, options: ReadingOptions) -> Text:
-    is_file = source == "-" or os.path.isfile(source)
-    if bundled := None if is_file else bundled_tables().get(source):
-        return Text(source, *decode(bundled.path.read_bytes(), "utf-8", source), bundled)
-    name, subject = ("the input", "The input") if source == "-" else (source, source)
-    data = read_bytes(source)
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        from knn_cli.reading.workbook import read_sheet
-
-        return Text(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
-    text = Text(name, *decode(data, options.encoding, subject))
-    if (
-        text.data[:1000]
-        .lstrip()
-        .lower()
-        .startswith((b"%pdf", b"<!doctype", b"<html", b"<?xml", b"{", b"[{", b"[\n"))
-    ):
-        raise not_a_table(subject, "it holds a document, a web page or JSON")
-    return text
+    try:
+        return split_table(read_text(source, options), options)
+    except MemoryError:
+        raise InputError("The table doesn't fit in memory. Use fewer rows or columns.") from None
 
 
 def split_table(text: Text, options: ReadingOptions) -> Table:
@@ -127,7 +107,8 @@ def split_table(text: Text, options: ReadingOptions) -> Table:
             f"There are no rows in {text.name}, only a header. Put one row on each line below it."
         )
     fields, notes = without_totals(_name_columns(columns, layout.header, lines))
-    return Table(text.name, text.bundled, options, fields, [*text.notes, *layout.notes, *notes])
+    notes = [*text.notes, *layout.notes, *notes]
+    return Table(text.name, text.bundled, options, layout.dialect.separator, fields, notes)
 
 
 def _plain_layout(text: Text, options: ReadingOptions) -> Layout | None:

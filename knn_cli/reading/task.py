@@ -1,16 +1,14 @@
-"""What a target's values say: classes to vote on, amounts to average, or the wrong column."""
+"""Whether a target holds classes to vote on or amounts to average."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 
 from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.fields import Field
 from knn_cli.reading.labels import is_gap
-from knn_cli.reading.numbers import Mark, form_of, read_number, shape_of, value_of
-from knn_cli.reading.roles import Clues, Roles, find_roles, which_target
+from knn_cli.reading.numbers import Mark, form_of, shape_of, value_of
 from knn_cli.reading.table import Table
-from knn_cli.reading.values import is_far_outside
 
 MOST_CLASSES = 10
 
@@ -54,41 +52,3 @@ def likely_task(table: Table, target: Field) -> Task | None:
 
 def _values(cells: Iterable[str], mark: Mark) -> set[Fraction]:
     return {value_of(cell, form) for cell in set(cells) if (form := form_of(shape_of(cell), mark))}
-
-
-def settle_roles(clues: Clues) -> Roles:
-    """The roles, unless the target was a guess and the values point to another."""
-    roles = find_roles(clues)
-    first, last = roles.features[0], roles.target
-    if (
-        last
-        and roles.target_is_guess
-        and not clues.stated_features
-        and _points_to_first(clues, roles.features, last)
-    ):
-        opening = f"The target could be the first column, {first.name}, or the last, {last.name}."
-        raise which_target(clues, opening, [first, last])
-    return roles
-
-
-def _points_to_first(clues: Clues, features: list[Field], last: Field) -> bool:
-    """Many classic files put the class first, which moves every value of a query along by one."""
-    table, shifted = clues.table, [*features[1:], last]
-    if not all(field.holds_numbers for field in (*features, last)):
-        return False
-    try:
-        # With one feature, a query that is merely far out says nothing about the target.
-        if clues.values and len(features) > 1:
-            as_guessed, as_shifted = (_misfits(table, f, clues.values) for f in (features, shifted))
-            if as_guessed or as_shifted:
-                return 2 * as_shifted < as_guessed
-        if table.has_header or likely_task(table, features[0]) is not Task.CLASSIFICATION:
-            return False
-        return likely_task(table, last) is Task.REGRESSION or len(set(last.sample)) == 1
-    except InputError:
-        return False  # A faulty cell is reported when its column is read.
-
-
-def _misfits(table: Table, fields: list[Field], values: Sequence[str]) -> int:
-    pairs = zip(fields, map(read_number, values), strict=True)
-    return sum(n is not None and is_far_outside(table.numbers(field), n) for field, n in pairs)

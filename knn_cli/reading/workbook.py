@@ -11,7 +11,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVis
 
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.limits import MOST_SHEET_CELLS
-from knn_cli.reading.sources import check_size, not_a_table
+from knn_cli.reading.sources import SheetError, check_size, not_a_table
 from knn_cli.words import listed
 
 
@@ -33,11 +33,10 @@ def read_sheet(data: bytes, wanted: str | None, name: str) -> tuple[bytes, list[
 def _check_unpacked(archive: zipfile.ZipFile, name: str) -> None:
     check_size(sum(part.file_size for part in archive.infolist()), f"{name}, once unpacked,")
     for part in archive.namelist():
-        measure = (
-            _xlsx_area if "worksheets/" in part else _ods_area if part == "content.xml" else None
-        )
+        is_sheet = "worksheets/" in part or part == "content.xml"
+        measure = _ods_area if part == "content.xml" else _xlsx_area
         # A sheet is loaded as a full rectangle, so one far-away cell can ask for gigabytes.
-        if measure and measure(archive.read(part)) > MOST_SHEET_CELLS:
+        if is_sheet and measure(archive.read(part)) > MOST_SHEET_CELLS:
             raise InputError(
                 f"{name} has a sheet that spans more than the limit of {MOST_SHEET_CELLS:,} cells. "
                 "Delete any stray cell far from the table, or save the table as CSV."
@@ -96,7 +95,7 @@ def _only_table(book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 def _choose_sheet(opening: str, names: Sequence[str]) -> InputError:
     message = f"{opening} {listed([quote(name) for name in names])}. Choose one with --sheet."
-    return InputError(message, *(["--sheet", name] for name in names[:4]))
+    return SheetError(message, *(["--sheet", name] for name in names[:4]))
 
 
 def _as_text(sheet: CalamineSheet) -> bytes:

@@ -113,6 +113,11 @@ def test_number_styles(read, cells, values):
     assert read.rows(problem) == [(Fraction(value), "a") for value in values]
 
 
+def test_a_point_that_could_group_thousands_is_remarked_on_between_semicolons(read):
+    assert '"45.000" is read as a decimal' in read("x;c\n45.000;a\n").notes[0]
+    assert read("x,c\n45.000,a\n").notes == ()
+
+
 @pytest.mark.parametrize(("mark", "value"), [("point", 45000), ("comma", 45)])
 def test_a_comma_with_two_readings_needs_the_decimal_option(read, mark, value):
     content = "x;c\n45,000;a\n"

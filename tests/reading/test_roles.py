@@ -29,6 +29,7 @@ CLASS_FIRST = "".join(f"{n // 8 + 1},{10 + n % 3}.5,{n % 4}.25,{500 + 7 * n}\n" 
         ("item,x,y\nA,1,20\nB,3,40\n", "1,2", ["x", "y"], None),
         ("diagnosis,x,y\nM,1,20\nB,3,40\n", "1,2", ["x", "y"], "diagnosis"),
         ("Class,x,Name\nA,1,Ada\nA,3,Ben\n", "1", ["x"], "Class"),
+        ("x,species,Notes\n1,a,ok\n2,b,ok\n3,b,late\n", "1", ["x"], "species"),
         ("price,x,y\n9.5,1,20\n7.5,3,40\n", "y=1,x=2", ["x", "y"], "price"),
         ("sex,age,buys\nM,20,0\nM,30,1\nF,40,1\n", "25", ["age"], "buys"),
         ("age,sex,c\n20,M,a\n30,F,b\n", "25,M", ["age", "sex"], "c"),
@@ -79,8 +80,18 @@ def test_options_overrule_the_rules(small):
 
 @pytest.mark.parametrize(
     "query",
-    ["160.5,50", "160.5 50", "(160.5, 50)", "160,5; 50", "160,5 50", "160.5 cm,50"]
-    + ["weight=50, HEIGHT = 160.5", "height=160,5,weight=50", "height=160.5 weight=50"],
+    [
+        "160.5,50",
+        "160.5 50",
+        "(160.5, 50)",
+        "160,5; 50",
+        "160,5 50",
+        "160.5 cm,50",
+        "160.5 ,50",
+        "weight=50, HEIGHT = 160.5",
+        "height=160,5,weight=50",
+        "height=160.5 weight=50",
+    ],
 )
 def test_query_forms(small, query):
     assert small(PUPILS, query).query == (Fraction("160.5"), 50)

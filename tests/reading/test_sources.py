@@ -27,12 +27,13 @@ def xlsx(sheets, extra=""):
             return f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
         return f'<c r="{place}"><v>{value}</v></c>'
 
+    def row(number, values):
+        cells = (cell(f"{'BC'[place]}{number}", value) for place, value in enumerate(values))
+        return f'<row r="{number}">{"".join(cells)}</row>'
+
     parts, listing, links = {}, "", ""
     for n, (name, rows) in enumerate(sheets.items(), 1):
-        xml = "".join(
-            f'<row r="{r}">{"".join(cell(f"{c}{r}", v) for c, v in zip("BCD", row, strict=False))}</row>'
-            for r, row in enumerate(rows, 3)
-        )
+        xml = "".join(row(number, values) for number, values in enumerate(rows, 3))
         parts[f"xl/worksheets/s{n}.xml"] = (
             f"<worksheet><sheetData>{xml}{extra}</sheetData></worksheet>"
         )

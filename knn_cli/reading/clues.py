@@ -1,0 +1,98 @@
+"""What the options, the query and the headers already say about the columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from knn_cli.reading.fields import Field
+from knn_cli.reading.names import (
+    check_once_each,
+    find_columns,
+    is_named_like_counter,
+    is_named_like_id,
+    is_named_like_target,
+)
+from knn_cli.reading.query import Typed
+from knn_cli.reading.table import Table
+
+# Up to this many rows, a table is small enough for coincidences: a count, or all-different labels.
+FEW_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Clues:
+    """`values` are a positional query's; `named` are the columns that a named query gives."""
+
+    table: Table
+    values: Sequence[str] | None = None
+    named: Sequence[Field] | None = None
+    needs_target: bool = False
+
+    @cached_property
+    def stated_target(self) -> Field | None:
+        target = self.table.options.target
+        return None if target is None else self.table.find(target)
+
+    @cached_property
+    def stated_features(self) -> list[Field]:
+        features = self.table.options.features
+        if features is None:
+            return sorted(self.named or [], key=lambda field: field.index)
+        return [self.table.fields[i] for i in find_columns(self.table.names, features)]
+
+    @cached_property
+    def id(self) -> Field | None:
+        if self.table.options.id is not None:
+            return self.table.find(self.table.options.id)
+        first, *others = self.table.fields
+        if first is self.stated_target or first in self.stated_features or not others:
+            return None
+        # Beside one other column, a count is more likely the feature.
+        return (
+            first
+            if _is_headed_like_id(first) or (len(others) > 1 and _counts_rows(first))
+            else None
+        )
+
+    @cached_property
+    def usable(self) -> list[Field]:
+        """The columns that could be a feature or the target."""
+        return [field for field in self.table.fields if field is not self.id and _is_usable(field)]
+
+    @cached_property
+    def candidates(self) -> list[Field]:
+        """The columns that could be the target."""
+        return [field for field in self.usable if field not in self.stated_features]
+
+    def row_names(self, target: Field | None) -> Field | None:
+        texts = (f for f in self.table.fields if f is not target and f not in self.stated_features)
+        return self.id or next((f for f in texts if could_name_rows(f)), None)
+
+
+def clues_from(table: Table, typed: Typed | None, needs_target: bool) -> Clues:
+    if typed is None or typed.names is None:
+        return Clues(table, typed.values if typed else None, None, needs_target)
+    named = [table.find(name) for name in typed.names]
+    check_once_each(table.names, [field.index for field in named])
+    return Clues(table, None, named, needs_target)
+
+
+def _is_usable(field: Field) -> bool:
+    return is_named_like_target(field.name) or not (field.is_empty or is_named_like_id(field.name))
+
+
+def _is_headed_like_id(field: Field) -> bool:
+    header = field.header
+    return header is not None and (is_named_like_id(header) or is_named_like_counter(header))
+
+
+def _counts_rows(field: Field) -> bool:
+    cells = field.cells
+    return len(cells) > FEW_ROWS and any(
+        all(cells[row] == str(row + first) for row in (*range(FEW_ROWS), len(cells) - 1))
+        for first in (0, 1)
+    )
+
+
+def could_name_rows(field: Field) -> bool:
+    return is_named_like_id(field.name) or (not field.holds_numbers and field.is_nearly_unique)
