@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -10,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from knn_cli import __version__
-from knn_cli.cli.command import build
+from knn_cli.cli.command import build, keep_values_as_typed
 from knn_cli.cli.failure import report
 from knn_cli.errors import InputError
 
@@ -37,8 +39,31 @@ Examples:
 """
 
 
+@contextmanager
+def _until_the_pipe_closes() -> Iterator[None]:
+    """A reader that has seen enough, such as `head`, is no failure."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # Python would otherwise complain when it flushes again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit from None
+
+
 class Commands(TyperGroup):
     """Loads only the command that is run, which keeps every start quick."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        keep_values_as_typed(self.params)
+        with _until_the_pipe_closes():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _until_the_pipe_closes():
+            return super().invoke(ctx)
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)

@@ -3,7 +3,6 @@
 import inspect
 import os
 import re
-import sys
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -76,16 +75,19 @@ def _call(function: Callable[..., object], values: dict[str, Any]) -> object:
 
 
 class _AsTyped:
-    """Leaves a value as text. Typer would load pydantic, a quarter of a small run, to check it."""
-
     def coerce(self, value: object, **_: object) -> object:
         return value
 
 
+def keep_values_as_typed(parameters: Sequence[Any]) -> None:
+    """We check every value ourselves. Typer would load pydantic for it, a third of a small run."""
+    for parameter in parameters:
+        parameter.get_runtime_param = _AsTyped
+
+
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        for parameter in self.params:
-            setattr(parameter, "get_runtime_param", _AsTyped)  # noqa: B010
+        keep_values_as_typed(self.params)
         if not ctx.resilient_parsing:
             _refuse_split_lists(args)
         # A point such as -1,2 is no option, and the parser keeps a word that starts with a space.
@@ -97,16 +99,6 @@ class Command(TyperCommand):
             for previous, word in pairwise(["", *args])
         ]
         return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: Any) -> Any:
-        try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:
-            # The reader has seen enough. Python would complain when it flushes again at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """Examples first, then the options under the names of their groups."""

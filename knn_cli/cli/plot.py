@@ -50,6 +50,8 @@ def plot(
     if not drawn:
         raise InputError("Every feature is text, so there is nothing to draw. Try knn explain.")
     plane = Plane(dataset, drawn, fit_scaling(dataset, usual.scale_in_use))
+    if table.bundled and query is None and not plane.has_every_feature:
+        point = None  # Nobody asked for the example, and here its neighbours would look scattered.
 
     with measuring(dataset, usual):
         sheets = [Sheet(answer(dataset, point, method), detail) for method in methods if point]

@@ -92,7 +92,7 @@ class _Writer:
         marks = ["vote tie"] * decision.vote_tie + ["distance tie"] * decision.distance_tie
         marks = ["changes"] * (self.classifies and self.comparison.changes(working)) + marks
         prediction = (self._outcome(working), *[notice(f"  {', '.join(marks)}")] * bool(marks))
-        return [*[self._tally(working)] * self.classifies, prediction]
+        return [self._tally(working), prediction] if self.classifies else [prediction]
 
     def _outcome(self, working: Working) -> Span:
         prediction = cast(Value, working.decision.prediction)

@@ -22,7 +22,7 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.diagram import neighbourhood
-from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, outcome
 from knn_cli.words import counted, listed
 
 TIE_RULES = {
@@ -57,7 +57,7 @@ def neighbours_step(sheet: Sheet) -> Step:
 
 
 def shown_neighbours(sheet: Sheet) -> tuple[Neighbour, ...]:
-    return sheet.working.neighbours[: len(sheet.nearest)]
+    return sheet.working.neighbours[: max(len(sheet.nearest), SMALL_TABLE)]
 
 
 def more_neighbours(sheet: Sheet) -> list[Block]:

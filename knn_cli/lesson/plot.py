@@ -34,7 +34,8 @@ def plot(
         )
         for panel, method in zip(panels, methods, strict=True)
     ]
-    notes = _notes(plane, len(methods), bool(sheets)) + plane.remarks(widest)
+    notes = [f"Method: {in_words(methods[0])}."]
+    notes += _notes(plane, len(methods), bool(sheets)) + plane.remarks(widest)
     if sheets:
         notes += key_to(sheets[0], plane, panels[0])
     titles = [f"k = {method.k:,}" for method in methods]
@@ -52,7 +53,7 @@ def plot(
     title = f"Predicting {target.name}" if target else "The nearest rows"
     if sheets:
         title += f" for Q = {point_text(sheets[0].query_cells)}"
-    return f"{title} ({in_words(methods[0])})", Figure(panels, dataset.classes, notes, shading)
+    return title, Figure(panels, dataset.classes, notes, shading)
 
 
 def _rows_alone(plane: Plane) -> Panel:

@@ -35,7 +35,7 @@ MORALS = {
     Topic.TIE: "With two classes, an odd k can't split evenly, so it avoids this tie.",
     Topic.UNITS: "Before scaling, the feature with the large numbers decided nearly everything.",
 }
-LINES_TO_WORK = 9
+LINES_TO_WORK = 7
 
 
 def sheets_of(exercise: Exercise, detail: Detail) -> list[Sheet]:
@@ -61,6 +61,8 @@ def task(exercise: Exercise, part: int) -> str:
     method = exercise.parts[part].method
     decide = "let them vote" if exercise.parts[part].dataset.classes else "take their mean"
     choose = f"find the k = {method.k} nearest and {decide}"
+    if method.k == 1:
+        choose = "find the nearest row (k = 1) and copy its answer"
     if not exercise.measures_afresh(part):
         return f"With the same distances, {choose}."
     if part and method.scale is Scale.MINMAX:

@@ -10,6 +10,7 @@ from random import Random
 
 from knn_cli.core.dataset import Column, Dataset, Point, TextColumn, Value, column_of
 from knn_cli.core.method import Method, Scale
+from knn_cli.core.units import dominance
 from knn_cli.core.working import Working, work_out
 from knn_cli.practice.settings import LOPSIDED, SETTINGS, Feature, Setting
 
@@ -54,6 +55,11 @@ def _answers_differ(first: Working, second: Working) -> bool:
     return first.decision.prediction != second.decision.prediction
 
 
+def _is_a_trap(raw: Working, scaled: Working) -> bool:
+    measured = (ranked.measurement for ranked in raw.ranking)
+    return _answers_differ(raw, scaled) and bool(dominance(raw.dataset, measured, raw.method))
+
+
 def _is_contested(working: Working) -> bool:
     return len({neighbour.row.target for neighbour in working.neighbours}) > 1
 
@@ -63,7 +69,7 @@ PLANS: dict[Topic, tuple[tuple[Method, ...], Callable[..., bool]]] = {
     Topic.CLASSIFY: ((Method(k=3),), _is_contested),
     Topic.K: ((Method(k=1), Method(k=3)), _answers_differ),
     Topic.TIE: ((Method(k=4),), lambda working: working.decision.vote_tie),
-    Topic.UNITS: ((Method(k=3), Method(k=3, scale=Scale.MINMAX)), _answers_differ),
+    Topic.UNITS: ((Method(k=3), Method(k=3, scale=Scale.MINMAX)), _is_a_trap),
     Topic.REGRESSION: ((Method(k=3),), _is_contested),
 }
 

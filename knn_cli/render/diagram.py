@@ -95,11 +95,13 @@ class _Framed:
     def __init__(self, panel: Panel, figure: Figure, pen: Pen, width: int, rows: int) -> None:
         self.panel, self.pen, self.width = panel, pen, width
         self.margin = 0
-        # The ticks depend on the canvas, whose width depends on the ticks. Twice settles it.
-        for _ in range(2):
+        # The ticks depend on the canvas, whose width depends on the room that the ticks take.
+        while True:
             self.canvas = shaped_canvas(panel, max(width - self.margin - 1, 8), rows, pen)
             self.y_ticks = self._y_ticks()
-            self.margin = max([self.margin, *map(len, self.y_ticks.values())])
+            if (needed := max(map(len, self.y_ticks.values()), default=0)) <= self.margin:
+                break
+            self.margin = needed
         sketch(panel, self.canvas, pen, figure.shading)
         names = [*[strong(panel.title)] * bool(panel.title), quiet(panel.y_name or "")]
         self.heading = pen.wrap(joined(names, "  "), width) if panel.title or panel.y_name else []

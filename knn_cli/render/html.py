@@ -55,7 +55,7 @@ style-src 'unsafe-inline'">
 def html(lesson: Lesson) -> str:
     parts = []
     for number, step in lesson.headed_steps():
-        parts.append('<section class="new-page">' if step.new_page else "<section>")
+        parts.append(f'<section class="{step.kind}-step{" new-page" * step.new_page}">')
         if step.title:
             badge = f'<span class="step">{number}</span>' if number else ""
             parts.append(f"<h2>{badge}{_text(step.title)}</h2>")

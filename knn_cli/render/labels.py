@@ -33,7 +33,7 @@ class Box(NamedTuple):
 
 
 class Space:
-    """`must_miss` is never covered. Among free places, the one of least `cost` wins."""
+    """`must_miss` is never covered. Of the free places, an early one of low `cost` wins."""
 
     def __init__(self, bounds: Box, must_miss: Iterable[Box], cost: Callable[[Box], float]) -> None:
         self.bounds, self.taken, self.cost = bounds, list(must_miss), cost
@@ -46,7 +46,7 @@ class Space:
         ]
         if not free:
             return None
-        best = min(free, key=self.cost)
+        best = min(free, key=lambda place: self.cost(place) + free.index(place))
         self.taken.append(best._replace(x=best.x - margin, width=best.width + 2 * margin))
         return best
 

@@ -26,7 +26,9 @@ TONES = {
 }
 # Stands in for a space where a line shouldn't break. It can't be a user's: those are made visible.
 GLUE = "\0"
-HELD_TOGETHER = re.compile(r"(?<=≈) |(?<= ~) |(?<=\bk) (?==)|(?<=\bk =) ")
+HELD_TOGETHER = re.compile(
+    r"(?<=≈) |(?<= ~) |(?<=\b[kQ]) (?==)|(?<=\b[kQ] =) |(?<=\d,) (?=[-\d.]+\))"
+)
 NUMBER = re.compile(r"\W*[\d.]+(e-?\d+)?\W*")
 
 style = cache(Style.parse)
@@ -65,10 +67,14 @@ class Pen:
     def line(self, text: Text) -> Line:
         return [self.segment(span) for span in spans(text)]
 
-    def wrap(self, text: Text, width: int) -> list[Line]:
+    def wrap(self, text: Text, width: int, *, is_list: bool = False) -> list[Line]:
+        """A list breaks at its commas, if each of its items fits on a line."""
         line = self.line(text)
         if width_of(line) <= width:
             return [line]
+        if is_list and all(cell_len(item) < width for item in plain(line).split(", ")):
+            items = [Segment(re.sub("(?<!,) ", GLUE, one.text), one.style) for one in line]
+            return _fill(_words(items, width), width)
         glued = [
             Segment(_glued(segment.text, span, width), segment.style)
             for segment, span in zip(line, spans(text), strict=True)

@@ -82,7 +82,10 @@ def _page(figure: Figure, panels: Sequence[Panel]) -> tuple[Page, list[Axes]]:
     abreast = 1 if is_line else 2 if len(panels) == 4 else min(len(panels), MOST_ABREAST)
     bands = -(-len(panels) // abreast)
     width = PANEL_WIDTH * (1.3 if abreast == 1 and len(figure.panels) == 1 else 1)
+    window = panels[0].window
     height = LINE_HEIGHT if is_line else PANEL_HEIGHT
+    if panels[0].equal and not is_line:
+        height = min(max(width * window.height / window.width, height / 2), height)
     across, down = abreast * (width + ROOM_ACROSS), bands * (height + ROOM_DOWN)
     page = Page(figsize=(across, down), dpi=150)
     for position, panel in enumerate(panels):

@@ -28,7 +28,7 @@ def sketch(panel: Panel, canvas: Canvas, pen: Pen, shading: Shading | None) -> N
         lines[link] = canvas.trace([link.start, link.end], look, pattern)
     marks = sorted((m for m in panel.marks if canvas.window.holds(m.spot)), key=lambda m: m.role)
     _draw_marks(marks, canvas, pen)
-    _Labeller(marks, canvas, pen).label(lines)
+    _Labeller(marks, lines, canvas, pen).label()
 
 
 def shade_of(value: float, shading: Shading) -> str:
@@ -78,8 +78,11 @@ def _rings(marks: list[Mark], canvas: Canvas) -> list[tuple[int, int, int]]:
 
 
 class _Labeller:
-    def __init__(self, marks: list[Mark], canvas: Canvas, pen: Pen) -> None:
-        self.canvas, self.pen, self.marks = canvas, pen, marks
+    def __init__(
+        self, marks: list[Mark], lines: dict[Link, set[Place]], canvas: Canvas, pen: Pen
+    ) -> None:
+        self.canvas, self.pen, self.marks, self.lines = canvas, pen, marks, lines
+        self.on_links = set[Place]().union(*lines.values())
         self.minor = {canvas.place(mark.spot) for mark in marks}
         named = [self._box(mark) for mark in marks if mark.label or mark.role is not Role.ROW]
         self.space = Space(Box(0, 0, canvas.columns, canvas.rows), named, self._cost)
@@ -91,10 +94,10 @@ class _Labeller:
     def _cost(self, box: Box) -> float:
         """Better to cover nothing, then a line, and last of all a row."""
         places = [(int(box.x) + step, int(box.y)) for step in range(-1, int(box.width) + 1)]
-        return sum(5 * (place in self.minor) + (place in self.canvas.dots) for place in places)
+        return sum(5 * (place in self.minor) + (place in self.on_links) for place in places)
 
-    def label(self, lines: dict[Link, set[Place]]) -> None:
-        told = {link.end for link in lines if link.label and self._label_link(link, lines)}
+    def label(self) -> None:
+        told = {link.end for link in self.lines if link.label and self._label_link(link)}
         together: dict[Place, list[Mark]] = {}
         for mark in sorted(self.marks, key=lambda mark: -mark.role):
             if mark.label and mark.role is not Role.QUERY:
@@ -108,15 +111,14 @@ class _Labeller:
         text = self.pen.clean(text)
         return self._put(box.around(cell_len(text), 1, gap=1), text, look)
 
-    def _label_link(self, link: Link, lines: dict[Link, set[Place]]) -> bool:
+    def _label_link(self, link: Link) -> bool:
         """On its line, but only where no other line runs near enough to claim it."""
         text = f" {self.pen.clean(link.label)} "
         (x1, y1), (x2, y2) = self.canvas.position(link.start), self.canvas.position(link.end)
         if abs(x2 - x1) < len(text) + 5 and abs(y2 - y1) < 3.5:
             return False
-        rivals = [
-            Box(*cell, 1, 1) for one in lines if one != link and one.label for cell in lines[one]
-        ]
+        others = (cells for one, cells in self.lines.items() if one != link and one.label)
+        rivals = [Box(*cell, 1, 1) for cells in others for cell in cells]
         middles = [(x1 + (x2 - x1) * t, y1 + (y2 - y1) * t) for t in (0.55, 0.7, 0.4, 0.85)]
         places = [Box(round(x - len(text) / 2), math.floor(y), len(text), 1) for x, y in middles]
         clear = (place for place in places if not any(map(place.overlaps, rivals)))

@@ -13,10 +13,10 @@ from rich.text import Text as RichText
 
 from knn_cli.lesson.blocks import Bar, Cell, Number, Span, Table, Tone, strong
 from knn_cli.render import palette
-from knn_cli.render.pen import Line, Pen, indented, style, width_of
+from knn_cli.render.pen import Line, Pen, indented, plain, style, width_of
 
 BAR_WIDTH = 16
-NARROWEST_BAR = 5
+NARROWEST_BAR = 3
 NARROWEST_TEXT = 12
 RULED, TIGHT = 3, 2
 # The line between columns, the rule under the header, and where they cross.
@@ -53,15 +53,23 @@ class Column:
 
     @cached_property
     def widths(self) -> tuple[int, int, int]:
-        texts = [cell for cell in self.cells if not isinstance(cell, Number | Bar)]
-        text = max((width_of(self.pen.line(cell)) for cell in texts), default=0)
+        lines = [self.pen.line(cell) for cell in self.cells if not isinstance(cell, Number | Bar)]
+        text = max(map(width_of, lines), default=0)
+        item = max(
+            (cell_len(one) + 1 for line in lines for one in plain(line).split(", ")), default=0
+        )
         number = max(map(cell_len, self.numbers.values()), default=0)
         bar = any(isinstance(cell, Bar) for cell in self.cells)
         word = max(cell_len(word.rstrip()) for word in self.header_words)
         return (
             max(text, number, bar * BAR_WIDTH, cell_len(self.header)),
             max(text, number, bar * BAR_WIDTH, word),
-            max(min(text, NARROWEST_TEXT), number, bar * NARROWEST_BAR, min(word, NARROWEST_TEXT)),
+            max(
+                min(text, item, NARROWEST_TEXT),
+                number,
+                bar * NARROWEST_BAR,
+                min(word, NARROWEST_TEXT),
+            ),
         )
 
     def heading(self, width: int) -> list[Line]:
@@ -80,7 +88,7 @@ class Column:
             length = max(round(cell.share * width), cell.share > 0.005)
             bar = ("#" if self.pen.ascii else "█") * length
             return [[Segment(bar, style(palette.colour(cell.class_index)))]]
-        return self.pen.wrap(cell, width)
+        return self.pen.wrap(cell, width, is_list=True)
 
 
 class Grid:

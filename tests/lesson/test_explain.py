@@ -1,0 +1,140 @@
+import re
+from itertools import product
+
+import pytest
+from rich.cells import cell_len
+
+from knn_cli.core.method import Metric, Scale, Weights
+
+IRIS_LESSON = "0.18 0.03 12.66 16.86 27.27 16.65 0.424 0.173 3.558 4.106 5.222 4.080"
+
+
+def numbers_in(text):
+    return set(re.findall(r"\d+(?:\.\d+)?", text))
+
+
+def test_the_first_row_is_substituted_in_full(knn):
+    shown = knn("explain fitness --query 160,60 --k 3")
+    assert "√((163 - 160)² + (64 - 60)²) = √(3² + 4²) = √(9 + 16) = √25 = 5" in shown.out
+    assert shown.out.endswith("Prediction: ● Fit, with 2 of 3 votes\n")
+
+
+@pytest.mark.parametrize("columns", [30, 40, 60, 80, 200])
+def test_the_iris_lessons_figures_survive_any_width(knn, columns):
+    shown = knn("explain flowers", columns=columns).out
+    assert numbers_in(IRIS_LESSON) <= numbers_in(shown)
+    assert max(map(cell_len, shown.splitlines())) <= columns
+
+
+def test_a_class_with_no_votes_is_in_the_tally(knn):
+    assert re.search(r"Virginica +│ nobody +│ +│ +0", knn("explain flowers").out)
+
+
+def test_thirty_features_lose_no_digit(knn):
+    header = ",".join(f"f{n}" for n in range(30))
+    rows = "".join(",".join([f"{1000 + row}.0625"] * 30) + ",a\n" for row in range(3))
+    shown = knn(
+        f"explain --query {','.join(['0'] * 30)}", f"{header},label\n{rows}", columns=40
+    ).out
+    # 1001.0625² is 1002126.12890625, and thirty of them add up to 30063783.8671875.
+    assert {"1002126.12890625", "30063783.8671875"} <= numbers_in(shown)
+    assert max(map(cell_len, shown.splitlines())) <= 40
+
+
+@pytest.mark.parametrize(
+    ("options", "working"),
+    [
+        ("--metric manhattan", "= |163 - 160| + |64 - 60| = |3| + |4| = 3 + 4 = 7"),
+        ("--metric chebyshev", "= max(|3|, |4|) = max(3, 4) = 4"),
+        ("--metric minkowski --p 3", "= (27 + 64)^(1/3) = 91^(1/3) ≈ 4.498"),
+        ("--metric hamming", "= diff(163, 160) + diff(64, 60) = 1 + 1 = 2"),
+        ("--metric cosine", "= 163 × 160 + 64 × 60 = 26080 + 3840 = 29920"),
+        ("--scale minmax", "Q's Height = (160 - 151) / 21 ≈ 0.429"),
+        ("--weights distance", "1/5 = 0.2"),
+        ("--weights distance-squared", "1/10² = 0.01"),
+    ],
+)
+def test_each_method_shows_its_own_working(knn, options, working):
+    assert working in knn(f"explain fitness {options}").words
+
+
+def test_regression_writes_out_the_mean(knn):
+    assert "= (13.8 + 13.2 + 15.6) / 3 = 42.6 / 3 = 14.2" in knn("explain sprint").words
+
+
+def test_a_distance_tie_names_the_rows_and_the_other_rules(knn):
+    shown = knn("explain --query 0 --k 1", "x,label\n1,b\n-1,a\n5,a\n").words
+    assert "P1 and P2 are equally far away (1)" in shown
+    assert re.search(r"--ties first.*: ▲ b\..*--ties all.*: ● a", shown)
+    assert "the data can't decide" in shown
+
+
+def test_an_odd_k_is_suggested_only_where_it_helps(knn):
+    assert "An odd k, such as 5" in knn("explain fitness --k 6").words
+    three_way = knn("explain --query 0 --k 3", "x,label\n1,a\n2,b\n3,c\n").words
+    assert "Tied vote" in three_way
+    assert "odd k" not in three_way
+
+
+def test_the_units_check_appears_only_when_one_feature_dominates(knn):
+    assert "the answer changes to ▲ Gymnastics" in knn("explain units-grams").words
+    assert "Units check" not in knn("explain units-kg").words
+    assert "Units check" not in knn("explain units-grams --scale minmax").words
+
+
+def test_a_constant_column_is_named(knn):
+    shown = knn("explain --query 1,9 --scale zscore", "x,flat,label\n1,7,a\n2,7,b\n").words
+    assert "adds nothing: flat" in shown
+
+
+def test_a_large_table_says_what_is_left_out(knn):
+    assert (
+        "All 150 distances were computed. Here are the nearest 3; 147"
+        in knn("explain iris --rows 3").words
+    )
+    assert len(knn("explain iris --rows all --format json").json["ranking"]) == 150
+
+
+def test_a_table_with_no_target_is_only_ranked(knn):
+    result = knn("explain --query 0,0 --k 1 --format json", "x,y\n3,4\n6,8\n").json
+    assert (result["prediction"], result["votes"], result["neighbours"]) == (None, None, [1])
+    assert knn("explain --query 0,0 --k 1", "x,y\n3,4\n6,8\n").out.endswith("Nearest: P1\n")
+
+
+def test_the_boundary_is_drawn_only_when_every_feature_is(knn):
+    assert "dotted diamond" in knn("explain fitness --metric manhattan").words
+    assert "dotted" not in knn("explain iris --axes 3,4").words
+
+
+def test_a_crowded_query_gets_a_close_up_with_every_label(knn):
+    picture = (
+        knn("explain fitness --query 170,74").out.partition("Close-up")[2].partition("Vote")[0]
+    )
+    assert all(label in picture for label in ("P5", "2.236", "P6", "2.828", "P3", "5.385"))
+
+
+def test_a_picture_that_would_be_flat_is_stretched_and_says_so(knn):
+    assert "Siblings is stretched" in knn("explain income").words
+
+
+@pytest.mark.parametrize(("metric", "scale"), list(product(Metric, Scale)))
+def test_ascii_is_ascii_for_every_method(knn, metric, scale):
+    for table, weights in zip(("fitness", "sprint", "flowers"), Weights, strict=True):
+        shown = knn(
+            f"explain {table} --metric {metric} --scale {scale} --weights {weights} --ascii"
+        )
+        assert "Prediction" in shown.out
+        assert shown.out.isascii()
+
+
+@pytest.mark.parametrize(
+    ("line", "working"),
+    [
+        ("150,45 158,50 --digits 2", "√(8² + 5²) = √(64 + 25) = √89 ≈ 9.43"),
+        ("150 158", "|158 - 150| = |8| = 8"),
+        ("-1,-2 2,2", "√((2 - (-1))² + (2 - (-2))²)"),
+        ("red,1 blue,1 --metric hamming", "= 1 + 0 = 1"),
+    ],
+)
+def test_one_distance_is_worked_out(knn, line, working):
+    assert working in knn(f"distance {line}").words
