@@ -4,6 +4,7 @@ NumPy only groups cells that are alike and gathers their digits. What a group me
 by the same functions as for a small table, from one cell of the group.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -46,9 +47,7 @@ class Groups(NamedTuple):
 
     keys: list[str]
     of_row: Array
-
-    def counts(self) -> dict[str, int]:
-        return dict(zip(self.keys, np.bincount(self.of_row).tolist(), strict=True))
+    counts: Counter[str]
 
     def per_row(self, values: Iterable[object], dtype: type) -> Array:
         return np.fromiter(values, dtype).take(self.of_row)
@@ -87,11 +86,11 @@ class ArrayCells(Cells):
 
     @cached_property
     def text_counts(self) -> Mapping[str, int]:
-        return self._by_text.counts()
+        return self._by_text.counts
 
     @cached_property
     def shape_counts(self) -> Mapping[str, int]:
-        return self._by_shape.counts()
+        return self._by_shape.counts
 
     def rows_shaped(self, shapes: Collection[str]) -> list[int]:
         return self._by_shape.rows_in(shapes)
@@ -100,7 +99,8 @@ class ArrayCells(Cells):
         return self._by_text.rows_in(texts)
 
     def rows_except(self, rows: Collection[int], first: int = 0) -> Sequence[int]:
-        return cast(Sequence[int], np.delete(np.arange(first, first + len(self)), list(rows)))
+        every = np.arange(first, first + len(self))
+        return cast(Sequence[int], np.delete(every, list(rows)) if rows else every)
 
     def codes(self, code_of: Mapping[str, int]) -> Sequence[int]:
         groups = self._by_text
@@ -138,16 +138,21 @@ class ArrayCells(Cells):
     def _grouped(self, blur: Callable[[Array], Array], key_of: Callable[[str], str]) -> Groups:
         """Cells whose bytes `blur` makes equal share a group, named by `key_of` one of them."""
 
-        def group(block: ArrayCells) -> tuple[Array, Array]:
-            return _group_equal(blur(block._words()), np.flatnonzero(block._lengths <= LONG_CELL))
+        def group(block: ArrayCells) -> tuple[list[str], Array, list[int]]:
+            short_rows = np.flatnonzero(block._lengths <= LONG_CELL)
+            examples, groups = _group_equal(blur(block._words()), short_rows)
+            small = groups.astype(np.min_scalar_type(len(examples)))
+            return list(map(key_of, block.take(examples))), small, np.bincount(groups).tolist()
 
-        blocks = self._blocks()
-        keys: dict[str, int] = {}
+        place_of: dict[str, int] = {}
+        counts: Counter[str] = Counter()
         of_row = [np.empty(0, np.uint8)]
-        for block, (examples, groups) in zip(blocks, in_parallel(group, blocks), strict=True):
-            places = [keys.setdefault(key_of(text), len(keys)) for text in block.take(examples)]
-            of_row.append(np.array(places, np.min_scalar_type(len(keys))).take(groups))
-        return Groups(list(keys), np.concatenate(of_row))
+        for keys, groups, sizes in in_parallel(group, self._blocks()):
+            places = [place_of.setdefault(key, len(place_of)) for key in keys]
+            of_row.append(np.array(places, np.min_scalar_type(len(place_of))).take(groups))
+            for key, size in zip(keys, sizes, strict=True):
+                counts[key] += size
+        return Groups(list(place_of), np.concatenate(of_row), counts)
 
     def _blocks(self) -> list["ArrayCells"]:
         return [self.take(range(row, row + BLOCK_ROWS)) for row in range(0, len(self), BLOCK_ROWS)]
@@ -157,12 +162,16 @@ class ArrayCells(Cells):
         last = len(self._data) - 8
         eights = np.ndarray((last + 1,), "<u8", self._data, strides=(1,))
         words = np.empty((max(1, -(-self._longest // 8)), len(self)), "<u8")
+        starts = self._starts.astype(np.intp)
         for place, word in enumerate(words):
-            starts = self._starts.astype(np.intp) + 8 * place
-            word[:] = eights[np.minimum(starts, last)]
-            late = np.flatnonzero(starts > last)
-            word[late] >>= (8 * (starts[late] - last)).astype(np.uint64)
-            word &= _FIRST_BYTES.take(self._lengths.astype(np.intp) - 8 * place, mode="clip")
+            if starts.max() <= last:
+                found = eights[starts]
+            else:  # The text's last cells have fewer than eight bytes after them.
+                beyond = np.maximum(starts - last, 0)
+                found = eights[starts - beyond] >> (8 * beyond).astype(np.uint64)
+            lengths = self._lengths.astype(np.intp) - 8 * place if place else self._lengths
+            np.bitwise_and(found, _FIRST_BYTES.take(lengths, mode="clip"), out=word)
+            starts += 8
         return words
 
     def _bytes(self) -> Array:
@@ -191,7 +200,7 @@ def _group_equal(words: Array, rows: Array) -> tuple[Array, Array]:
 
     A hash table finds equal cells in a few passes, where sorting them would take twenty.
     """
-    everyone = np.arange(words.shape[1], dtype=np.int32)
+    everyone = np.arange(words.shape[1])
     example, multiplier = everyone.copy(), 0x9E3779B97F4A7C15
     while len(rows):
         whole = len(rows) == len(everyone)
@@ -216,13 +225,18 @@ def _read_digits(text: Array, forms: Array) -> tuple[Array, Array, Array]:
     signs, lengths, places, power_signs = forms
     values = text - ord("0")
     in_number = values < 10
-    power = np.zeros(len(signs))
+    too_large = lengths > MOST_DIGITS
     if power_signs.any():
-        in_power = in_number & (np.cumsum(in_number, axis=0, dtype=np.uint8) > lengths)
+        seen, in_power = np.zeros(len(signs), np.int16), np.empty_like(in_number)
+        for is_digit, is_power in zip(in_number, in_power, strict=True):
+            seen += is_digit
+            is_power[:] = is_digit & (seen > lengths)
         in_number &= ~in_power
         power = _horner(values, in_power, np.float64)
+        too_large |= power > MOST_EXPONENT
         places = places - power_signs * np.minimum(power, MOST_EXPONENT).astype(np.int16)
-    digits = _horner(values, in_number, np.int64) * signs
+    # Narrow numbers move through memory twice as fast.
+    digits = _horner(values, in_number, np.int32 if len(text) < 10 else np.int64) * signs
     zeros = np.maximum(-places, 0)
     hard = lengths + zeros > SAFE_DIGITS
     if hard.any():
@@ -230,8 +244,8 @@ def _read_digits(text: Array, forms: Array) -> tuple[Array, Array, Array]:
         sizes = _horner(values[:, hard], in_number[:, hard], np.float64) * 10.0 ** zeros[hard]
         hard[hard] = (sizes >= INT64_LIMIT) | (zeros[hard] > SAFE_DIGITS)
     if zeros.any():
-        digits *= _POWERS.take(zeros, mode="clip")
-    return digits, places + zeros, hard | (lengths > MOST_DIGITS) | (power > MOST_EXPONENT)
+        digits = digits * _POWERS.take(zeros, mode="clip")
+    return digits, places + zeros, hard | too_large
 
 
 def _horner(values: Array, wanted: Array, dtype: type) -> Array:
