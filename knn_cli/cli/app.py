@@ -57,7 +57,7 @@ class Commands(TyperGroup):
     """Loads only the command that is run, which keeps every start quick."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        keep_values_as_typed(self.params)
+        keep_values_as_typed(self.get_params(ctx))
         with _until_the_pipe_closes():
             return super().parse_args(ctx, args)
 

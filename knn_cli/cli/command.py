@@ -87,7 +87,7 @@ def keep_values_as_typed(parameters: Sequence[Any]) -> None:
 
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        keep_values_as_typed(self.params)
+        keep_values_as_typed(self.get_params(ctx))
         if not ctx.resilient_parsing:
             _refuse_split_lists(args)
         # A point such as -1,2 is no option, and the parser keeps a word that starts with a space.
