@@ -102,12 +102,11 @@ class Poll:
 
     def count(self, groups: Iterable[vote.Group], ks: Sequence[int]) -> Outcome:
         """The outcome when the weights are exact."""
-        values: list[Any] = []
-        for tally in vote.sweep(groups, ks, self.ties):
-            values.append(
-                float(vote.mean(tally, self.unit)) if self.averages else vote.winner(tally)
-            )
-        return values, self.is_tied(tally)
+        tallies = vote.sweep(groups, ks, self.ties)
+        if self.averages:
+            means = [float(vote.mean(last := tally, self.unit)) for tally in tallies]
+            return means, self.is_tied(last)
+        return [vote.winner(last := tally) for tally in tallies], self.is_tied(last)
 
     def count_with_floats(self, near: Neighbourhood) -> Outcome:
         """Float weights settle nearly every vote. The close calls are counted again, exactly."""

@@ -1,11 +1,11 @@
 """Exact distances in whole numbers, which Python handles far faster than Fractions.
 
 A ruler gives each row a key. Keys put rows in the same order as the core's measurements do, and
-are equal just when those are.
+are equal just when those are. The key of a distance of 1 is called `one`.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from knn_cli.core.dataset import as_list, pick
 from knn_cli.core.exact import CARRIED, COMPARED, Approximation, power
 from knn_cli.core.method import Metric
-from knn_cli.core.metrics import NoDirectionError, term
+from knn_cli.core.metrics import Measurement, NoDirectionError, term
 from knn_cli.core.scaling import Scaling
 from knn_cli.search.job import Axis, Job
 
@@ -38,6 +38,7 @@ class Ruler:
     def __init__(self, job: Job, scaling: Scaling) -> None:
         self.job, self.scaling = job, scaling
         self.exponent = job.method.exponent
+        self.total: Callable[..., int] = max if job.method.metric is Metric.CHEBYSHEV else sum
         steps = self.step_terms()
         self.is_exact = not any(isinstance(step, Approximation) for step in steps)
         self.is_exact &= self.exponent.denominator == 1
@@ -74,14 +75,21 @@ class Ruler:
         return math.pow(key / one, self.exponent.denominator / self.exponent.numerator)
 
     def keys(self, query: int, rows: Sequence[int]) -> tuple[list[int], int]:
-        """Each row's key, and the key that stands for a distance of 1."""
-        terms = [
+        """Each row's key, and `one`."""
+        return list(map(self.total, self.terms_by_row(query, rows))), self.one
+
+    def measure(self, query: int, rows: Sequence[int]) -> Iterator[Measurement]:
+        """The core's terms and totals, each multiplied by `one`."""
+        for terms in self.terms_by_row(query, rows):
+            total = Fraction(self.total(terms))
+            yield Measurement((), tuple(map(Fraction, terms)), total, self.exponent)
+
+    def terms_by_row(self, query: int, rows: Sequence[int]) -> Iterator[tuple[int, ...]]:
+        by_feature = [
             self.terms(axis, weight, *values_on(axis, query, rows))
             for axis, weight in zip(self.job.axes, self.weights, strict=True)
         ]
-        by_row = zip(*terms, strict=True)
-        takes_largest = self.job.method.metric is Metric.CHEBYSHEV
-        return list(map(max, by_row) if takes_largest else map(sum, by_row)), self.one
+        return zip(*by_feature, strict=True)
 
     def terms(self, axis: Axis, weight: int, query: int, rows: list[int]) -> list[int]:
         whole, denominator = self.exponent.as_integer_ratio()

@@ -8,7 +8,6 @@ from knn_cli.core.dataset import Dataset, Point, column_of
 from knn_cli.core.evaluation import whole_numbers
 from knn_cli.core.method import Method, Scale
 from knn_cli.core.metrics import NoDirectionError, measure
-from knn_cli.core.scaling import fit_scaling
 from knn_cli.core.units import Shares, UnitsCheck, dominance, units_matter
 from knn_cli.core.working import Working, work_out
 from knn_cli.search.job import Job
@@ -43,7 +42,9 @@ def check_units(working: Working) -> UnitsCheck | None:
     if len(working.ranking) == len(dataset):
         measured = [ranked.measurement for ranked in working.ranking]
     else:
-        measured = [measure(point, query, working.scaling, method) for point in _sample(dataset)]
+        sample = _sample(dataset)
+        points = map(sample.point, range(len(sample)))
+        measured = [measure(point, query, working.scaling, method) for point in points]
     if shares := dominance(dataset, measured, method):
         return UnitsCheck(shares, answer(dataset, query, replace(method, scale=Scale.MINMAX)))
     return None
@@ -53,18 +54,17 @@ def dominant_feature(dataset: Dataset, method: Method) -> Shares | None:
     """Each feature's share of the distances between rows, if one drowns out the others."""
     if not units_matter(dataset, method):
         return None
-    points = _sample(dataset)
-    scaling = fit_scaling(dataset, Scale.NONE)
+    sample = _sample(dataset)
+    job = Job(sample, sample.features, method, [1])
+    rows = range(len(sample))
     # Pairing rows at several strides is close to taking all pairs, for a fraction of the work.
-    count = len(points)
-    strides = _evenly(range(1, count), max(3, SAMPLE_ROWS * 2 // count))
+    strides = _evenly(rows[1:], max(3, SAMPLE_ROWS * 2 // len(rows)))
+    ruler = ruler_for(job, job.scaling)
     measured = (
-        measure(points[at], points[at - stride], scaling, method)
-        for stride in strides
-        for at in range(count)
+        one for row in rows for one in ruler.measure(row, [rows[row - step] for step in strides])
     )
     shares = dominance(dataset, measured, method)
-    return shares and replace(shares, rows=count)
+    return shares and replace(shares, rows=len(rows))
 
 
 def _nearest(job: Job) -> list[int]:
@@ -83,8 +83,8 @@ def _nearest(job: Job) -> list[int]:
     return sorted(nearest)
 
 
-def _sample(dataset: Dataset) -> list[Point]:
-    """Points spread evenly through the table, whatever the order of its rows."""
+def _sample(dataset: Dataset) -> Dataset:
+    """Rows spread evenly through the table, whatever the order of its rows."""
     size = min(SAMPLE_ROWS, max(FEW_ROWS, SAMPLE_CELLS // len(dataset.features)))
     if len(dataset) * len(dataset.features) > SORTED_CELLS:
         from knn_cli.search.arrays import scan
@@ -93,7 +93,7 @@ def _sample(dataset: Dataset) -> list[Point]:
     else:
         points = list(zip(*map(whole_numbers, dataset.features), strict=True))
         order = sorted(range(len(dataset)), key=points.__getitem__)
-    return [dataset.point(row) for row in _evenly(order, size)]
+    return dataset.take(_evenly(order, size))
 
 
 def _evenly(values: Sequence[int], most: int) -> list[int]:

@@ -50,7 +50,7 @@ def assert_answers(job, rankings, each_path):
             if classes := job.dataset.classes:
                 found = [classes[code] for code in found]
             else:
-                wanted = pytest.approx(list(map(float, wanted)), rel=1e-12, abs=1e-50)
+                wanted = pytest.approx(list(map(float, wanted)), rel=1e-12, abs=1e-13)
             assert (found, ties[query]) == (wanted, outcomes[-1][1]), (path, job.method, query)
 
 

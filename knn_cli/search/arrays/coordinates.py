@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from knn_cli.core.dataset import pick
 from knn_cli.search.arrays.columns import ROOMY, Array, whole
 from knn_cli.search.job import Job
 
@@ -21,13 +22,13 @@ class Coordinates:
 
 
 def coordinates(
-    job: Job, rows: Array | None, queries: Array, origin_of: Callable[[int, Array], int]
+    job: Job, rows: Array, queries: Array, origin_of: Callable[[int, Array], int]
 ) -> tuple[Coordinates, Coordinates]:
-    """These rows (None for all) and queries, with each number counted from its own origin."""
+    """These rows and queries, with each number counted from its own origin."""
     numbers, origins, codes = [], [], []
     for feature, axis in enumerate(job.axes):
-        known = whole(axis.rows, axis.row_factor)[slice(None) if rows is None else rows]
-        asked = whole(axis.queries, axis.query_factor)[queries]
+        known = whole(pick(axis.rows, rows), axis.row_factor)
+        asked = whole(pick(axis.queries, queries), axis.query_factor)
         if axis.nominal:
             codes.append(_codes(known, asked))
             continue
@@ -42,7 +43,7 @@ def coordinates(
             steps, np.array([pair[which] for pair in codes]).reshape(-1, count).T.copy()
         )
 
-    return side(0, len(known)), side(1, len(asked))
+    return side(0, len(rows)), side(1, len(queries))
 
 
 def _table(columns: Sequence[Array], origins: Sequence[int], count: int) -> Array:

@@ -42,7 +42,7 @@ class Space:
     query's own scaling departs from that. They have a single line when all queries are alike.
     """
 
-    def __init__(self, job: Job, rows: Array | None, queries: Array) -> None:
+    def __init__(self, job: Job, rows: Array, queries: Array) -> None:
         self.job = job
         self.exponent = float(job.method.exponent)
         self.takes_largest = job.method.metric is Metric.CHEBYSHEV

@@ -19,7 +19,7 @@ SHORTEST = TINY**0.5
 class Sphere(Space):
     """A distance here is the chord between two directions: √(2 × cosine distance)."""
 
-    def __init__(self, job: Job, rows: Array | None, queries: Array) -> None:
+    def __init__(self, job: Job, rows: Array, queries: Array) -> None:
         self.centres: list[Fraction] = centres_of(job, job.scaling)
         self.centre = np.array([float(centre - round(centre)) for centre in self.centres])
         super().__init__(job, rows, queries)
@@ -78,6 +78,5 @@ class Sphere(Space):
         return vectors, lengths
 
 
-def space_for(job: Job, rows: Array | None, queries: Array) -> Space:
-    """The space of these rows (None for all) and queries of the job."""
+def space_for(job: Job, rows: Array, queries: Array) -> Space:
     return (Sphere if job.method.metric is Metric.COSINE else Space)(job, rows, queries)
