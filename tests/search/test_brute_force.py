@@ -112,3 +112,14 @@ def test_one_query_has_true_ranks_and_every_voter(kind, each_path):
                 path,
                 method,
             )
+
+
+@pytest.mark.parametrize("size", [2, 3, 20])
+def test_every_other_row_may_be_a_neighbour(size, each_path):
+    points = points_of("text", size, SEED)
+    for task, method, _, seed in cases("text"):
+        targets = targets_of(task, size, seed)
+        dataset = dataset_of(points, targets)
+        job = Job(dataset, dataset.features, method, [size - 1], leave_one_out=True)
+        (ranking,) = brute_force.rank(points[1:], points[:1], method)
+        assert_answers(job, {0: (ranking, targets[1:])}, each_path)

@@ -17,6 +17,8 @@ from knn_cli.search.poll import Answers, Ballots, Neighbourhood, Poll
 # The candidates held at once, over all threads. This is what limits the memory.
 PAIRS = 2_000_000
 MOST_QUERIES = 16_384
+# The work in one batch is limited too, so that progress is reported every few seconds.
+DIFFERENCES = 2 * 10**10
 # More threads than this only queue for Python's lock.
 MOST_THREADS = 4
 # With a buffer longer than a tile's line, NumPy copies the lines, which takes twice as long.
@@ -48,9 +50,7 @@ class Search:
     def batches(self) -> Iterator[Groups]:
         """The threads rest while the votes are counted, or they would fight for Python's lock."""
         waiting = np.arange(len(self.queries.distinct))
-        # A query usually has a few candidates for each neighbour, and a wide one takes room too.
-        room_each = max(8 * self.job.k, len(self.job.axes))
-        size = largest = min(MOST_QUERIES, PAIRS // (self.threads * room_each) + 1)
+        size = largest = self.largest_batch()
         with ThreadPoolExecutor(self.threads) as pool:
             try:
                 while len(waiting):
@@ -65,6 +65,13 @@ class Search:
                     size = min(largest, size + size // 8 + 1)
             finally:
                 self.tree.cancelled.set()
+
+    def largest_batch(self) -> int:
+        features = len(self.job.axes)
+        # A query usually has a few candidates for each neighbour, and a wide one takes room too.
+        by_room = PAIRS // (self.threads * max(8 * self.job.k, features))
+        by_time = DIFFERENCES // (len(self.entries.rows) * features)
+        return min(MOST_QUERIES, by_room, by_time) + 1
 
     def batch(self, queries: Array) -> Groups | None:
         """None if so many rows are tied that these queries have to be taken fewer at a time."""

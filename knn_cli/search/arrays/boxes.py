@@ -91,11 +91,10 @@ class EuclideanBox(Box):
         return offsets @ self.columns
 
 
-def precision_for(space: Space, points: Array) -> Any:
+def precision_for(space: Space, sample: Array) -> Any:
     """float32 is twice as fast, unless the rows are so close together that it underflows."""
-    sample = points[:: len(points) // 200 + 1]
     gaps = np.sort(np.abs(np.diff(sample, axis=0)).max(axis=1, initial=0))
-    typical = gaps[len(gaps) // 2] if gaps.size and points.size else 1
+    typical = gaps[len(gaps) // 2] if gaps.size and sample.size else 1
     return np.float32 if underflow(space, np.float32) < typical * 1e-5 else np.float64
 
 

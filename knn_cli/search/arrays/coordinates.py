@@ -27,8 +27,8 @@ def coordinates(
     """These rows and queries, with each number counted from its own origin."""
     numbers, origins, codes = [], [], []
     for feature, axis in enumerate(job.axes):
-        known = whole(pick(axis.rows, rows), axis.row_factor)
-        asked = whole(pick(axis.queries, queries), axis.query_factor)
+        known = whole(_chosen(axis.rows, rows), axis.row_factor)
+        asked = whole(_chosen(axis.queries, queries), axis.query_factor)
         if axis.nominal:
             codes.append(_codes(known, asked))
             continue
@@ -44,6 +44,11 @@ def coordinates(
         )
 
     return side(0, len(rows)), side(1, len(queries))
+
+
+def _chosen(values: Sequence[int], places: Array) -> Sequence[int]:
+    """Places are in rising order, so as many places as values means all of them, uncopied."""
+    return values if len(places) == len(values) else pick(values, places)
 
 
 def _table(columns: Sequence[Array], origins: Sequence[int], count: int) -> Array:

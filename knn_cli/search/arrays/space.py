@@ -25,14 +25,20 @@ class Layout:
     Coordinates are rounded, and a held-out row has a scaling of its own. So a distance here is
     right only to within `drift + shift × leverage`, and then to within a factor of `ratio`.
     Each row has a `leverage`, and each query has the other three.
+
+    `rows` have still to be multiplied by `stretch`, which saves a copy of a large table.
     """
 
     rows: Array
+    stretch: Array
     queries: Array
     drift: Array
     shift: Array
     leverage: Array
     ratio: Array
+
+    def points(self, rows: Array) -> Array:
+        return self.rows.take(rows, axis=0) * self.stretch
 
 
 class Space:
@@ -140,11 +146,13 @@ class Space:
         return distances
 
     def layout(self) -> Layout:
-        rows, queries = self.rows.steps * self.stretch, self.queries.steps * self.stretch
+        rows, queries = self.rows.steps, self.queries.steps * self.stretch
         drift = 4 * EPSILON * np.abs(queries).sum(axis=1) + TINY * self.reach.sum()
         ratio = self.growth.max(axis=1, initial=1) / self.growth.min(axis=1, initial=1)
         no_shift, no_leverage = np.zeros(len(queries)), np.zeros(len(rows))
-        return Layout(rows, queries, drift, no_shift, no_leverage, self.each_query(ratio))
+        return Layout(
+            rows, self.stretch, queries, drift, no_shift, no_leverage, self.each_query(ratio)
+        )
 
     def each_query(self, values: Array | float) -> Array:
         return np.broadcast_to(values, len(self.queries.steps))

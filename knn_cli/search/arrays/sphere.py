@@ -67,7 +67,8 @@ class Sphere(Space):
         shift = self.each_query(2 * norms(self.shift * self.stretch))
         squeeze = 1 - self.growth.min(axis=1) / self.growth.max(axis=1)
         drift = shift / query_lengths + 4 * squeeze + self.rounding
-        return Layout(rows, queries, drift, shift, 1 / row_lengths, self.each_query(1))
+        ones = np.ones(len(self.stretch))
+        return Layout(rows, ones, queries, drift, shift, 1 / row_lengths, self.each_query(1))
 
     def directions(self, steps: Array) -> tuple[Array, Array]:
         """A point with no direction that floats can tell gets the length 0."""

@@ -41,20 +41,18 @@ class Tree:
     def __init__(self, space: Space, k: int) -> None:
         self.space, self.k, self.layout = space, k, space.layout()
         self.cancelled = Event()
-        self.precision = precision_for(space, self.layout.rows)
-        self.row_columns, self.query_columns = map(
-            _columns, (self.layout.rows, self.layout.queries)
-        )
-        self.root = self.grow(np.arange(len(self.layout.rows)), {})
+        rows = np.arange(len(self.layout.rows))
+        self.precision = precision_for(space, self.layout.points(rows[:: len(rows) // 200 + 1]))
+        self.root = self.grow(rows, {})
         self.radii = np.full(len(self.layout.queries), -1.0)
 
     def grow(self, rows: Array, walls: dict[int, Walls]) -> Node:
         if len(rows) <= BOX_ROWS:
             kind = EuclideanBox if self.space.exponent == 2 else Box
-            box = kind(self.space, rows, self.layout.rows.take(rows, axis=0), self.precision)
+            box = kind(self.space, rows, self.layout.points(rows), self.precision)
             return Node([box], self.layout.leverage[rows].max())
-        feature = self.widest_feature(rows)
-        values, half = self.row_columns[feature][rows], len(rows) // 2
+        feature, values = self.widest_feature(rows)
+        half = len(rows) // 2
         order = values.argpartition(half)
         split, (low, high) = values[order[half]], walls.get(feature, OPEN)
         lower = self.grow(rows[order[:half]], walls | {feature: (low, split)})
@@ -64,11 +62,15 @@ class Tree:
             lower.boxes + upper.boxes, leverage, (lower, upper), feature, split, (low, high)
         )
 
-    def widest_feature(self, rows: Array) -> int:
-        """Judged on a sample, without the outer tenths where the outliers are."""
-        sample = np.sort(self.row_columns[:, rows[:: len(rows) // 64 + 1]], axis=1)
-        tenth = sample.shape[1] // 10
-        return int((sample[:, -1 - tenth] - sample[:, tenth]).argmax())
+    def widest_feature(self, rows: Array) -> tuple[int, Array]:
+        """Its place and values. Width is judged without the outer tenths, where outliers are."""
+        if not self.layout.rows.size:
+            # With no numbers there is nothing to split on, but the rows still have to be boxed.
+            return 0, np.zeros(len(rows))
+        sample = np.sort(self.layout.points(rows[:: len(rows) // 64 + 1]), axis=0)
+        tenth = len(sample) // 10
+        feature = int((sample[-1 - tenth] - sample[tenth]).argmax())
+        return feature, self.layout.rows[:, feature][rows] * self.layout.stretch[feature]
 
     def candidates(self, queries: Array) -> Iterator[tuple[Array, Array]]:
         """Pairs of a query and a row, in no particular order."""
@@ -88,7 +90,7 @@ class Tree:
         if not node.halves or len(node.boxes) * len(node.boxes[0].rows) < 2 * self.home_rows():
             yield node, queries
             return
-        above = self.query_columns[node.feature][queries] > node.split
+        above = self.values_at(node, queries) > node.split
         yield from self.homes(node.halves[0], queries[~above])
         yield from self.homes(node.halves[1], queries[above])
 
@@ -126,7 +128,7 @@ class Tree:
         if not node.halves:
             yield node.boxes[0], queries, reach[inside]
             return
-        values = self.query_columns[node.feature][queries]
+        values = self.values_at(node, queries)
         above, across = values > node.split, self.gaps_across(node, values, gaps)
         yield from self.visits(node.halves[0], queries, np.where(above, across, gaps))
         yield from self.visits(node.halves[1], queries, np.where(above, gaps, across))
@@ -139,15 +141,14 @@ class Tree:
             return np.maximum(gaps, to_split)
         return gaps + (to_split - np.abs(values - values.clip(*node.walls)) ** exponent)
 
+    def values_at(self, node: Node, queries: Array) -> Array:
+        points = self.layout.queries
+        return points[:, node.feature][queries] if points.size else np.zeros(len(queries))
+
     def approach(self, box: Box, queries: Array) -> tuple[Array, Array]:
         if self.cancelled.is_set():
             raise CancelledError
         return box.approach(self.layout.queries.take(queries, axis=0))
-
-
-def _columns(points: Array) -> Array:
-    """With no numbers there is nothing to split on, but the rows still have to be boxed."""
-    return points.T if points.size else np.zeros((1, len(points)))
 
 
 def _minima(tile: Array, width: int) -> Array:
