@@ -37,7 +37,7 @@ def fit(column, scale):
         centre, spread = min(column), (max(column) - min(column)) ** 2
     else:
         centre = mean(column)
-        divisor = len(column) - (scale == "zscore-sample")
+        divisor = max(1, len(column) - (scale == "zscore-sample"))
         spread = sum((value - centre) ** 2 for value in column) / divisor
     return centre, 1 / spread if spread else Fraction(0)
 
