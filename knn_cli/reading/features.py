@@ -51,6 +51,12 @@ def find_features(clues: Clues, target: Field | None, names: Field | None) -> li
     if same_length:
         # If none fits, reading the values for the likeliest will say which one is wrong.
         return next((choice for choice in same_length if fits(choice, values)), same_length[0])
+    if names and names.holds_numbers and fits(with_names := [names, *choices[0]], values):
+        raise InputError(
+            f"{wrong_length(choices[0], values)} {names.name} is taken to name the rows. "
+            "If it is a feature, say so with --features.",
+            ["--features", clues.table.option_for(*with_names)],
+        )
     raise InputError(
         f"{wrong_length(choices[0], values)} Give one value for each, or choose the columns with "
         f"--features and --target.\n{clues.table.outline()}",

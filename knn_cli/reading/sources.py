@@ -1,6 +1,5 @@
 """From a file or a pipe to text. Text is kept as UTF-8 bytes, which NumPy can scan in place."""
 
-import codecs
 import os
 import re
 import sys
@@ -95,10 +94,7 @@ def decode(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[st
     """The text as UTF-8 with plain line ends, and a note if the encoding had to be guessed."""
     codec = encoding or _detect(data, name)
     try:
-        standard_name = codecs.lookup(codec).name
-        # ASCII is UTF-8 already, and two more copies of a large file would set the peak memory.
-        ready = standard_name in ("cp1252", "utf-8") and data.isascii()
-        text = data if ready else data.decode(codec).lstrip("\ufeff").encode()
+        text = data.decode(codec).lstrip("\ufeff").encode()
     except UnicodeError:
         raise InputError(
             f"{name} is not {codec} text. Name its encoding with --encoding."
@@ -106,7 +102,7 @@ def decode(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[st
     except (LookupError, ValueError):
         message = f"{quote(codec)} is not an encoding. Give --encoding one like utf-8 or cp1252."
         raise InputError(message) from None
-    guessed = not (encoding or text.isascii() or standard_name.startswith("utf"))
+    guessed = not (encoding or text.isascii() or codec.casefold().startswith("utf"))
     notes = [f"The text was read as {codec}. If letters look wrong, use --encoding."]
     return _tidy(text), notes if guessed else []
 
