@@ -1,3 +1,30 @@
-from knn_cli.cli.app import main
+"""Starting and ending the process."""
 
-main()
+import gc
+import io
+import os
+import sys
+
+
+def main() -> None:
+    # At its default rate the collector takes a sixth of a run, and finds next to nothing.
+    gc.set_threshold(500_000)
+    # The search runs its own threads, and starting OpenBLAS's as well only slows it down.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows code page has no √ or Δ.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        from knn_cli.cli.app import run
+
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    # Without this, Python would search every object for garbage once more on its way out.
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

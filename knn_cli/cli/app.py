@@ -1,6 +1,5 @@
 """The `knn` program: its list of commands, and how it ends when something is wrong."""
 
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -120,13 +119,3 @@ def run(arguments: list[str]) -> int:
     except typer.Abort:
         return 130
     return 2
-
-
-def main() -> None:
-    # The search runs its own threads, and starting OpenBLAS's as well only slows it down.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A Windows code page has no √ or Δ.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))

@@ -4,11 +4,12 @@ from typing import Annotated, TypeVar
 import typer
 
 from knn_cli.cli.command import option
+from knn_cli.cli.detail import DigitsOnly
 from knn_cli.cli.keyboard import ask
 from knn_cli.cli.options import K, Query
+from knn_cli.cli.output import LessonOutput, tell
 from knn_cli.cli.question import TableSetup
 from knn_cli.cli.replies import read_answer, read_distances, read_rows, read_written
-from knn_cli.cli.showing import DigitsOnly, LessonOutput, tell
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
 from knn_cli.lesson.marks import marks_lesson

@@ -1,9 +1,10 @@
 from dataclasses import replace
 from functools import partial
 
+from knn_cli.cli.detail import DigitsOnly
 from knn_cli.cli.options import Ks, Query
+from knn_cli.cli.output import LessonOutput
 from knn_cli.cli.question import TableSetup
-from knn_cli.cli.showing import DigitsOnly, LessonOutput
 from knn_cli.cli.values import several_ks
 from knn_cli.core import comparison as core
 from knn_cli.lesson.compare import comparison_lesson

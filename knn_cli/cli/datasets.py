@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from knn_cli.cli.showing import Ascii, Output
+from knn_cli.cli.output import Ascii, Output
 from knn_cli.cli.values import one_of
 from knn_cli.lesson.blocks import (
     Block,

@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
+from knn_cli.cli.detail import DigitsOnly, NoPlot
 from knn_cli.cli.options import Decimal, MetricOnly, decimal_mark
-from knn_cli.cli.showing import DigitsOnly, LessonOutput, NoPlot
+from knn_cli.cli.output import LessonOutput
 from knn_cli.core.dataset import Dataset, column_of
 from knn_cli.core.working import work_out
 from knn_cli.lesson.one_distance import feature_names, one_distance

@@ -1,18 +1,19 @@
+import sys
 from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from knn_cli.cli.command import option
+from knn_cli.cli.detail import Axes, WholeDetail
 from knn_cli.cli.options import K, Query
+from knn_cli.cli.output import LessonOutput
 from knn_cli.cli.question import TableSetup, chosen_axes
-from knn_cli.cli.showing import Axes, LessonOutput, WholeDetail
 from knn_cli.lesson import explain as lessons
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.render.records import explain_record, reading_record
-from knn_cli.render.terminal import Terminal
 from knn_cli.search.single import answer, check_units
 
 PROMPT = "Press a key for the next step, or q to stop."
@@ -47,8 +48,8 @@ def explain(
         working = answer(dataset, point, method, detail.rows_wanted(len(dataset)))
     sheet, units = Sheet(working, detail), check_units(working)
 
-    if step and output.format == "text" and not output.path and setup.has_keyboard():
-        _step_through(lessons.explain(sheet, problem.notes, units), output.terminal)
+    if step and output.is_screen and setup.has_keyboard():
+        _step_through(lessons.explain(sheet, problem.notes, units), output.ascii)
         return
     output.show(
         lambda: lessons.explain(sheet, problem.notes, units),
@@ -59,7 +60,10 @@ def explain(
     )
 
 
-def _step_through(lesson: Lesson, terminal: Terminal) -> None:
+def _step_through(lesson: Lesson, ascii: bool) -> None:
+    from knn_cli.render.terminal import Terminal
+
+    terminal = Terminal.on(sys.stdout, ascii=ascii)
     for position, lines in enumerate(terminal.steps(lesson)):
         if position:
             prompt = PROMPT[: terminal.width - 1]

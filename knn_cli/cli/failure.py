@@ -5,9 +5,6 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-from knn_cli.lesson.blocks import Command, Paragraph, Span, Tone
-from knn_cli.render.terminal import Terminal, console_for
-
 
 def amended(arguments: Sequence[str], options: Sequence[str]) -> str:
     """The user's command line with these options, in place of any earlier values for them."""
@@ -33,9 +30,13 @@ def _without(arguments: list[str], names: list[str]) -> list[str]:
 
 
 def report(message: str, arguments: Sequence[str], fixes: Sequence[Sequence[str]] = ()) -> None:
+    # Loaded only now, so that a run that shows no lesson can do without Rich.
+    from knn_cli.lesson.blocks import Command, Paragraph, Span, Tone
+    from knn_cli.render.terminal import Terminal
+
     first, *others = message.split("\n")
     blocks: list[Paragraph | Command] = [Paragraph((Span("Error: ", Tone.WRONG), first))]
     blocks += [Command(line[2:]) if line.startswith("  ") else Paragraph(line) for line in others]
     blocks += [Command(amended(arguments, fix)) for fix in fixes]
-    terminal = Terminal(console_for(sys.stderr))
+    terminal = Terminal.on(sys.stderr)
     terminal.print(line for block in blocks for line in terminal.block(block))

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from knn_cli.cli.showing import Ascii, Output
+from knn_cli.cli.output import Ascii, Output
 from knn_cli.core.method import Method, Scale
 from knn_cli.core.working import work_out
 from knn_cli.lesson.sheet import Sheet

@@ -1,18 +1,20 @@
 from dataclasses import replace
 from functools import partial
 
+from knn_cli.cli.detail import Axes, DigitsOnly
 from knn_cli.cli.options import Ks, Query
+from knn_cli.cli.output import Ascii, Output, OutputFile, tell
 from knn_cli.cli.question import TableSetup, chosen_axes
-from knn_cli.cli.showing import Ascii, Axes, DigitsOnly, Output, OutputFile, tell
 from knn_cli.cli.values import several_ks
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError
 from knn_cli.lesson import plot as lessons
 from knn_cli.lesson.blocks import Lesson, Step
 from knn_cli.lesson.plane import Plane, number_features
-from knn_cli.lesson.question import reading, reading_in_full
+from knn_cli.lesson.question import reading
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.lesson.table import reading_in_full
 from knn_cli.reading.problem import read_problem
 from knn_cli.search.regions import regions
 from knn_cli.search.single import answer

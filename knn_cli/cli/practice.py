@@ -6,20 +6,22 @@ from typing import Annotated
 import typer
 
 from knn_cli.cli.command import option
+from knn_cli.cli.detail import DigitsOnly
 from knn_cli.cli.options import Data, K, Query, Reading, WholeMethod
+from knn_cli.cli.output import LESSON_FORMATS, LessonOutput, Output
 from knn_cli.cli.question import Setup
 from knn_cli.cli.quiz import Quiz
-from knn_cli.cli.showing import LESSON_FORMATS, DigitsOnly, LessonOutput, Output
 from knn_cli.cli.values import one_of, whole
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
-from knn_cli.lesson.question import reading_in_full
 from knn_cli.lesson.refusals import measuring
+from knn_cli.lesson.table import reading_in_full
 from knn_cli.lesson.worksheet import worksheet
 from knn_cli.practice.exercises import Exercise, Level, Topic, from_table, invent
 from knn_cli.reading.options import ReadingOptions
 from knn_cli.reading.problem import read_problem
 from knn_cli.render.records import exercises_record
+from knn_cli.render.terminal import Terminal
 
 MOST_EXERCISES, MOST_VERSIONS, MOST_ON_PAPER = 50, 200, 1000
 # Makes exercise number n, from these random numbers.
@@ -98,13 +100,8 @@ def practice(
     ]
     stamp = f"Seed {number}. {about}"
 
-    if (
-        output == Output("text", ascii=output.ascii)
-        and sheets == 1
-        and not key
-        and setup.has_keyboard()
-    ):
-        Quiz(output.terminal, detail).run(drawn[0], stamp)
+    if output.is_screen and sheets == 1 and not key and setup.has_keyboard():
+        Quiz(Terminal.on(sys.stdout, ascii=output.ascii), detail).run(drawn[0], stamp)
         return
     if key_output:
         key_output.show(

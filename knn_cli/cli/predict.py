@@ -5,12 +5,12 @@ import typer
 
 from knn_cli.cli.command import option
 from knn_cli.cli.options import K
+from knn_cli.cli.output import Output, OutputFile, tell
 from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.question import TableSetup
-from knn_cli.cli.showing import Output, OutputFile, tell
 from knn_cli.errors import InputError
-from knn_cli.lesson.question import reading_in_full
 from knn_cli.lesson.refusals import measuring
+from knn_cli.lesson.table import reading_in_full
 from knn_cli.reading.queries import read_queries
 from knn_cli.render.predictions import Answered
 from knn_cli.search import many

@@ -3,9 +3,10 @@ from functools import partial
 
 import typer
 
+from knn_cli.cli.detail import Axes, WholeDetail
 from knn_cli.cli.options import K, Query
+from knn_cli.cli.output import Ascii
 from knn_cli.cli.question import TableSetup, chosen_axes
-from knn_cli.cli.showing import Ascii, Axes, WholeDetail
 from knn_cli.errors import InputError
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.problem import read_query

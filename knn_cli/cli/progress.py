@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from knn_cli.render.terminal import console_for
-
 # Work that ends sooner than this needs no bar.
 PATIENCE = 0.4
 
@@ -16,9 +14,10 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
+    from rich.console import Console
     from rich.progress import Progress
 
-    bar = Progress(console=console_for(sys.stderr), transient=True, redirect_stdout=False)
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
     task, started = bar.add_task(doing), time.monotonic()
     with ExitStack() as stack:
 

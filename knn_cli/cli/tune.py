@@ -2,10 +2,11 @@ from functools import partial
 from typing import Annotated
 
 from knn_cli.cli.command import option
+from knn_cli.cli.detail import WholeDetail
 from knn_cli.cli.failure import amended
+from knn_cli.cli.output import LessonOutput
 from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.question import TableSetup
-from knn_cli.cli.showing import LessonOutput, WholeDetail
 from knn_cli.cli.values import whole
 from knn_cli.core.evaluation import Folds, LeaveOneOut, Split, TestRows, largest_k
 from knn_cli.errors import InputError

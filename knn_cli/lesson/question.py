@@ -6,9 +6,8 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Metric, Scale
 from knn_cli.lesson.blocks import Block, Paragraph, Step, Text, quiet, strong
 from knn_cli.lesson.sheet import Sheet, point_text
-from knn_cli.words import counted, listed
-
-MOST_FEATURES_NAMED = 40
+from knn_cli.lesson.table import features_sentence
+from knn_cli.words import counted
 
 
 def question_step(sheet: Sheet, notes: Sequence[str]) -> Step:
@@ -26,18 +25,6 @@ def question_step(sheet: Sheet, notes: Sequence[str]) -> Step:
 
 def reading(dataset: Dataset, notes: Sequence[str]) -> Block:
     return Paragraph(quiet(" ".join([features_sentence(dataset), *notes])))
-
-
-def features_sentence(dataset: Dataset) -> str:
-    noun = "Feature" if len(dataset.features) == 1 else "Features"
-    return f"{noun}: {listed(dataset.feature_names, most=MOST_FEATURES_NAMED)}."
-
-
-def reading_in_full(dataset: Dataset, notes: Sequence[str]) -> str:
-    """For commands that have no first step, because their output is data or a picture."""
-    target = "No target." if dataset.target is None else f"Target: {dataset.target.name}."
-    used = f"{counted(len(dataset), 'known row')}."
-    return " ".join([target, features_sentence(dataset), used, *notes])
 
 
 def _method_remarks(method: Method) -> list[str]:

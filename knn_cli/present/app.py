@@ -23,7 +23,7 @@ from knn_cli.present.pages import Pager
 from knn_cli.present.show import Show
 from knn_cli.present.what_if import WhatIf
 from knn_cli.render.pen import Line, Pen
-from knn_cli.render.terminal import Terminal, console_for
+from knn_cli.render.terminal import Terminal
 
 
 class Board(Widget):
@@ -71,7 +71,7 @@ class Projector(App[None]):
 
     def _pager(self, width: int, height: int) -> Pager:
         columns, rows = room_for_page(width, height)
-        return Pager(Terminal(console_for(io.StringIO(), columns), self.pen), rows)
+        return Pager(Terminal.on(io.StringIO(), columns, ascii=self.pen.ascii), rows)
 
     def compose(self) -> ComposeResult:
         yield self.board

@@ -67,12 +67,18 @@ class ArrayCells(Cells):
         return len(self._starts)
 
     def __iter__(self) -> Iterator[str]:
-        data = self._data
-        for block in self._blocks():
-            spans = zip(
-                block._starts.tolist(), (block._starts + block._lengths).tolist(), strict=True
-            )
-            yield from [data[start:end].decode().strip() for start, end in spans]
+        return chain.from_iterable(block._decoded() for block in self._blocks())
+
+    def _decoded(self) -> list[str]:
+        """Gathered with a NUL after each, so that one call decodes them all."""
+        sizes = self._lengths + np.int32(1)
+        ends = sizes.cumsum(dtype=np.int32)
+        places = np.repeat(self._starts - (ends - sizes), sizes) + np.arange(
+            ends[-1], dtype=np.int32
+        )
+        text = np.frombuffer(self._data, np.uint8).take(places, mode="clip")
+        text[ends - 1] = 0
+        return list(map(str.strip, text[:-1].tobytes().decode().split("\0")))
 
     def text(self, row: int) -> str:
         start = self._starts.item(row)

@@ -35,7 +35,8 @@ STARTS_A_LIST = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
 BEYOND_ESCAPES = re.compile(r"\$|:[\w+-]+:|://|www\.|@")
 
 
-def markdown(lesson: Lesson, pen: Pen) -> str:
+def markdown(lesson: Lesson, *, ascii: bool) -> str:
+    pen = Pen(ascii)
     writer = _Writer(pen)
     parts = [f"# {writer.text(lesson.title)}"]
     for number, step in lesson.headed_steps():

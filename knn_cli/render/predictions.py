@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from knn_cli.render.records import as_json
+from knn_cli.render.json import as_json
 from knn_cli.render.spreadsheet import as_csv
 
 ADDED = ("prediction", "tie")

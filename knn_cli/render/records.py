@@ -1,9 +1,7 @@
-"""Results as JSON, for programs. Numbers are in full, whatever `--digits` says."""
+"""Results as records for JSON. Numbers are in full, whatever `--digits` says."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from knn_cli.core.comparison import Comparison
@@ -14,33 +12,12 @@ from knn_cli.core.ranking import Ranked
 from knn_cli.core.units import UnitsCheck
 from knn_cli.core.working import Working
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.render.characters import ACTIVE
 
 if TYPE_CHECKING:
     from knn_cli.practice.exercises import Exercise
     from knn_cli.practice.marking import Marks
 
 Record = dict[str, Any]
-LARGEST_FLOAT = 10**300
-
-
-def as_json(record: object, *, ascii: bool = False) -> str:
-    """A list of records gets one line for each, so that a million of them stay manageable."""
-    if isinstance(record, list):
-        encode = json.JSONEncoder(default=_number, ensure_ascii=ascii).encode
-        text = "[\n" + ",\n".join(map(encode, record)) + "\n]"
-    else:
-        text = json.dumps(record, default=_number, ensure_ascii=ascii, indent=2)
-    return (
-        ACTIVE.sub(lambda one: one[0] if one[0] == "\n" else f"\\u{ord(one[0]):04x}", text) + "\n"
-    )
-
-
-def _number(number: Fraction) -> int | float:
-    """A whole number has no limit in JSON, so one too large for a float is written as that."""
-    return (
-        round(number) if number.denominator == 1 or abs(number) > LARGEST_FLOAT else float(number)
-    )
 
 
 def reading_record(dataset: Dataset, rows_skipped: int, notes: Sequence[str]) -> Record:

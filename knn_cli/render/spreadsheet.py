@@ -13,6 +13,7 @@ HARMLESS = re.compile(r"\s*[+-]([\d.,]*\d\.?([eE][+-]?\d+)?%?)?\s*")
 
 def as_csv(header: Sequence[str], columns: Sequence[Sequence[str]], *, for_terminal: bool) -> str:
     def safe(cells: Sequence[str]) -> Sequence[str]:
+        cells = list(cells)
         whole = "".join(cells)
         if for_terminal and not whole.isprintable():
             cells = [visible(cell) for cell in cells]

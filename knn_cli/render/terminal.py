@@ -1,7 +1,7 @@
 """A lesson as lines for a terminal."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import IO, Literal
 
 from rich.console import Console
@@ -40,21 +40,21 @@ class _Console(Console):
         raise BrokenPipeError
 
 
-def console_for(
-    file: IO[str] | None = None, width: int | None = None, *, plain: bool = False
-) -> Console:
-    """`plain` keeps colour codes out, whatever the environment asks for."""
-    colours: Literal["auto"] | None = None if plain else "auto"
-    return _Console(
-        file=file, width=width, color_system=colours, markup=False, emoji=False, highlight=False
-    )
-
-
 @dataclass(frozen=True)
 class Terminal:
     console: Console
-    pen: Pen = field(default_factory=Pen)
-    figure_height: int = FIGURE_HEIGHT
+    pen: Pen
+
+    @classmethod
+    def on(
+        cls, file: IO[str], width: int | None = None, *, ascii: bool = False, coloured: bool = True
+    ) -> "Terminal":
+        """Even if `coloured`, Rich leaves colour out where the file or the user doesn't want it."""
+        colours: Literal["auto"] | None = "auto" if coloured else None
+        console = _Console(
+            file=file, width=width, color_system=colours, markup=False, emoji=False, highlight=False
+        )
+        return cls(console, Pen(ascii))
 
     @property
     def width(self) -> int:
@@ -114,7 +114,7 @@ class Terminal:
                 return [[Segment(f"  {pen.clean(text)}", style(palette.ACCENT))]]
             case Room(lines):
                 return [[]] * lines
-        return draw(block, pen, self.width, self.figure_height).lines
+        return draw(block, pen, self.width, FIGURE_HEIGHT).lines
 
     def _item(self, text: Text) -> list[Line]:
         first, *others = self.pen.wrap(text, min(self.width, WIDEST_PROSE) - 2)

@@ -1,21 +1,22 @@
-"""The options for how much is shown, in what format and where, and the showing itself."""
+"""Where a result goes, and in what format. Each format's writer is loaded only when it is used."""
 
 import io
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from knn_cli.cli.command import Group, option
 from knn_cli.cli.files import refuse_to_replace, write_file
-from knn_cli.cli.values import one_of, whole
+from knn_cli.cli.values import one_of
 from knn_cli.errors import InputError, quote
-from knn_cli.lesson.blocks import Lesson, Paragraph, quiet
-from knn_cli.lesson.sheet import Detail
-from knn_cli.render.pen import Pen
-from knn_cli.render.terminal import Terminal, console_for
+from knn_cli.render.characters import visible
 from knn_cli.words import listed
+
+if TYPE_CHECKING:
+    from knn_cli.lesson.blocks import Lesson
 
 LESSON_FORMATS = {
     ".txt": "text",
@@ -25,7 +26,6 @@ LESSON_FORMATS = {
     ".htm": "html",
     ".json": "json",
 }
-MOST_DIGITS = 30
 FILE_WIDTH = 80
 
 OutputFile = Annotated[
@@ -39,41 +39,9 @@ OutputFile = Annotated[
     ),
 ]
 Ascii = Annotated[bool, option("--ascii", group="Showing", help="Use no special characters.")]
-Digits = Annotated[
-    str,
-    option("--digits", value="N", group="Showing", help="Decimal places for rounded numbers (3)."),
-]
-Axes = Annotated[
-    str | None, option("--axes", value="A,B", group="Showing", help="The two features to draw.")
-]
-NoPlot = Annotated[bool, option("--no-plot", group="Showing", help="Leave out the picture.")]
 
 
-def digits_only(digits: Digits = "3") -> Detail:
-    return Detail(whole("--digits", digits, 0, MOST_DIGITS))
-
-
-def _detail(
-    detail: Annotated[Detail, Group(digits_only)],
-    rows: Annotated[
-        str | None, option("--rows", value="N|all", group="Showing", help="How many rows to show.")
-    ] = None,
-    no_plot: NoPlot = False,
-) -> Detail:
-    if rows is not None:
-        every = rows.casefold() == "all"
-        detail = replace(
-            detail, rows=sys.maxsize if every else whole("--rows", rows, 1, why=", or all")
-        )
-    return replace(detail, plot=not no_plot)
-
-
-DigitsOnly = Annotated[Detail, Group(digits_only)]
-WholeDetail = Annotated[Detail, Group(_detail)]
-
-
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     format: str
     path: Path | None = None
     ascii: bool = False
@@ -96,35 +64,37 @@ class Output:
             )
         return cls(endings.get(path.suffix.casefold() if path else "", formats[0]), path, ascii)
 
+    @property
+    def is_screen(self) -> bool:
+        return self.format == "text" and self.path is None
+
     def protect(self, *inputs: str | None) -> None:
         """Called before any work, so that a refusal comes at once."""
         if self.path:
             refuse_to_replace(self.path, inputs)
 
-    @property
-    def terminal(self) -> Terminal:
-        return Terminal(console_for(), Pen(self.ascii))
-
-    def show(self, lesson: Callable[[], Lesson], record: Callable[[], object] = dict) -> None:
-        """Each format's writer is loaded only when it is used."""
+    def show(self, lesson: Callable[[], "Lesson"], record: Callable[[], object] = dict) -> None:
         if self.format == "json":
-            from knn_cli.render.records import as_json
+            from knn_cli.render.json import as_json
 
             self.write(as_json(record(), ascii=self.ascii))
         elif self.format == "markdown":
             from knn_cli.render.markdown import markdown
 
-            self.write(markdown(lesson(), Pen(self.ascii)))
+            self.write(markdown(lesson(), ascii=self.ascii))
         elif self.format == "html":
             from knn_cli.render.html import html
 
             self.write(html(lesson()))
-        elif self.path:
-            text = io.StringIO()
-            Terminal(console_for(text, FILE_WIDTH, plain=True), Pen(self.ascii)).show(lesson())
-            self.write(text.getvalue())
         else:
-            self.terminal.show(lesson())
+            from knn_cli.render.terminal import Terminal
+
+            if self.path:
+                text = io.StringIO()
+                Terminal.on(text, FILE_WIDTH, ascii=self.ascii, coloured=False).show(lesson())
+                self.write(text.getvalue())
+            else:
+                Terminal.on(sys.stdout, ascii=self.ascii).show(lesson())
 
     def write(self, content: str | bytes) -> None:
         if self.path:
@@ -141,8 +111,9 @@ class Output:
 
 def tell(text: str) -> None:
     """A remark on stderr, where it stays out of the results."""
-    terminal = Terminal(console_for(sys.stderr))
-    terminal.print(terminal.block(Paragraph(quiet(text))))
+    width = shutil.get_terminal_size().columns
+    lines = textwrap.fill(visible(text), width, break_long_words=False, break_on_hyphens=False)
+    print(lines, file=sys.stderr)
 
 
 def _lesson_output(
