@@ -1,4 +1,5 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Annotated, TypeVar
 
 import typer
@@ -55,10 +56,10 @@ def check(
     problem, point = setup.ask_for(table, query)
     dataset = problem.dataset
     method = setup.method_for(table, dataset, k, query)
-    attempt = Attempt(
-        {} if distances is None else read_distances(distances, dataset),
-        None if neighbours is None else read_rows(neighbours, dataset),
-        None if answer is None else read_answer(answer, dataset),
+    attempt = replace(
+        Attempt() if distances is None else read_distances(distances, dataset),
+        neighbours=None if neighbours is None else read_rows(neighbours, dataset),
+        answer=None if answer is None else read_answer(answer, dataset),
     )
     if (distances is None or answer is None) and setup.has_keyboard():
         attempt = _completed(attempt, dataset)
@@ -89,13 +90,13 @@ def _completed(attempt: Attempt, dataset: Dataset) -> Attempt:
         neighbours = neighbours or _asked("Your neighbours", lambda text: read_rows(text, dataset))
     if answer is None and dataset.target:
         answer = _asked("Your prediction", lambda text: read_answer(text, dataset))
-    return Attempt(distances, neighbours, answer)
+    return replace(attempt, distances=distances, neighbours=neighbours, answer=answer)
 
 
-def _asked_distances(dataset: Dataset) -> dict[int, Written]:
+def _asked_distances(dataset: Dataset) -> Mapping[int, Written]:
     if len(dataset) > SMALL_TABLE:
         prompt = f"Your distances, as in {dataset.name(0)}=5"
-        return _asked(prompt, lambda text: read_distances(text, dataset)) or {}
+        return _asked(prompt, lambda text: read_distances(text, dataset).distances) or {}
     replies = [
         _asked(f"Distance to {dataset.name(at)}", read_written) for at in range(len(dataset))
     ]

@@ -1,6 +1,9 @@
+import sys
 from dataclasses import replace
 from functools import partial
+from typing import Annotated
 
+from knn_cli.cli.command import option
 from knn_cli.cli.detail import Axes, DigitsOnly
 from knn_cli.cli.options import Ks, Query
 from knn_cli.cli.output import Ascii, Output, OutputFile, tell
@@ -29,6 +32,16 @@ def plot(
     query: Query = None,
     k: Ks = None,
     setup: TableSetup,
+    format: Annotated[
+        str | None,
+        option(
+            "--format",
+            value="NAME",
+            group="Showing",
+            choices=[*FORMATS.values()],
+            help="text (default), png, svg, pdf, html or markdown.",
+        ),
+    ] = None,
     output: OutputFile = None,
     axes: Axes = None,
     detail: DigitsOnly,
@@ -40,7 +53,11 @@ def plot(
       knn plot fitness --query 160,60
       knn plot iris --k 1,5,25 -o regions.png
     """
-    destination = Output.choose(FORMATS, None, output, ascii)
+    destination = Output.choose(FORMATS, format, output, ascii)
+    if destination.format in ("png", "pdf") and not destination.path and sys.stdout.isatty():
+        raise InputError(
+            "A picture can't be shown in a terminal.", ["-o", f"plot.{destination.format}"]
+        )
     destination.protect(setup.source)
     table = setup.table()
     problem = read_problem(table, query, needs_query=False)

@@ -11,9 +11,10 @@ from knn_cli.lesson import quiz as says
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.lesson.worksheet import TITLES, closing, setting, sheets_of, task
-from knn_cli.practice.attempt import Attempt
+from knn_cli.practice.attempt import TIE, Attempt
+from knn_cli.practice.conventions import Convention
 from knn_cli.practice.exercises import Exercise
-from knn_cli.practice.marking import Convention, mark
+from knn_cli.practice.marking import mark
 from knn_cli.render.terminal import Terminal
 
 TRIES = 2
@@ -49,9 +50,10 @@ class Quiz:
         for tried in range(1, TRIES + 1):
             if (attempt := self._reply(question, sheet)) is None:
                 break
-            marks = mark(sheet.working, attempt, roots_needed=True)
-            # The task states the rule for a tied vote, so here the other class won't do.
-            if marks.first_wrong_step is None and Convention.TIED_VOTE not in marks.conventions:
+            marks = mark(sheet.working, attempt, shortcuts=False)
+            # The task states the rule for a tied vote, so here it has to be applied.
+            dodged = attempt.answer is TIE or Convention.TIED_VOTE in marks.conventions
+            if marks.first_wrong_step is None and not dodged:
                 self._say(says.praise(marks))
                 return tried
             self._say(says.correction(question, marks, has_another_try=tried < TRIES))

@@ -3,66 +3,96 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
 
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.exact import square_root
 from knn_cli.errors import InputError, quote
-from knn_cli.practice.attempt import Written
+from knn_cli.practice.attempt import TIE, Answer, Attempt, Written
 from knn_cli.reading.labels import label_key
 from knn_cli.reading.numbers import read_number
 from knn_cli.words import counted, listed
 
-NUMBER = re.compile(
-    r"[≈~=]?\s*(?P<root>√|sqrt)?\s*\(?\s*(?P<number>[-+−]?[\d.,]+(e[-+]?\d+)?)\s*\)?", re.I
-)
+DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
+PLAIN = re.compile(rf"(?P<number>[-+]?{DIGITS}) ?(?:cm|mm|m|kg|g|s|units?)?")
+ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>{DIGITS})\)?")
+FRACTION = re.compile(rf"(?P<number>-?{DIGITS}) ?/ ?(?P<divisor>{DIGITS})")
 
 
 def read_written(text: str) -> Written:
-    """`9.43`, `9,43`, `≈ 9.43` or `√89`."""
-    found = NUMBER.fullmatch(text.strip())
-    digits = found["number"].replace("−", "-") if found else ""
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
+    """`9.43`, `9,43`, `≈ 9.43 cm`, or left exact as `√89`, `2√2` or `42.6/3`."""
+    tidy = text.casefold().replace("−", "-").lstrip("≈~= ").strip()
+    if found := PLAIN.fullmatch(tidy):
+        digits, value = _number(found["number"], text)
+        return Written(digits, value, max(-int(Decimal(digits).as_tuple().exponent), 0))
+    if found := ROOT.fullmatch(tidy):
+        times, number = (_number(part or "1", text)[1] for part in found.group("times", "number"))
+        return Written(tidy, square_root(times**2 * number), None)
+    if (found := FRACTION.fullmatch(tidy)) and (divisor := _number(found["divisor"], text)[1]):
+        return Written(tidy, _number(found["number"], text)[1] / divisor, None)
+    raise _not_a_number(text)
+
+
+def _number(digits: str, text: str) -> tuple[str, Fraction]:
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", digits):
         raise InputError(
             f"The comma in {quote(text)} can be read two ways. Leave it out, or use a point."
         )
-    digits = digits.replace(",", "." if digits.count(",") == 1 and "." not in digits else "")
-    value = read_number(digits) if digits.count(".") <= 1 else None
-    if not found or value is None or (found["root"] and value < 0):
-        raise InputError(f"{quote(text)} is not a number. Write it like 5, 9.43 or sqrt(89).")
-    if found["root"]:
-        return Written(text.strip(), square_root(value), None)
-    return Written(digits, value, max(-int(Decimal(digits).as_tuple().exponent), 0))
+    if digits.count(",") == 1 and "." not in digits:
+        digits = digits.replace(",", ".")
+    elif re.fullmatch(r"[-+]?\d{1,3}(,\d{2,3})*,\d{3}(\.\d*)?", digits):
+        digits = digits.replace(",", "")
+    if "," in digits or digits.count(".") > 1 or (value := read_number(digits)) is None:
+        raise _not_a_number(text)
+    return digits, value
 
 
-def read_distances(text: str, dataset: Dataset) -> dict[int, Written]:
+def _not_a_number(text: str) -> InputError:
+    return InputError(f"{quote(text)} is not a number. Write it like 5, 9.43 or sqrt(89).")
+
+
+def read_distances(text: str, dataset: Dataset) -> Attempt:
     """One for each row, in row order, or any of them by name: `P1=5,P3=13`."""
-    parts = _parts(re.sub(r"\s*=\s*", "=", text))
-    named = [part.rpartition("=") for part in parts]
-    if parts and all(name for name, _, _ in named):
-        find = _row_finder(dataset)
-        distances = {find(name): read_written(value) for name, _, value in named}
-        if len(distances) < len(parts):
-            raise InputError("A row is given two distances. Give each row one.")
-        return distances
+    if "=" in text:
+        return Attempt(_named_distances(text, dataset))
+    parts = _parts(text)
     if len(parts) != len(dataset):
         raise InputError(
             f"The table has {counted(len(dataset), 'row')}, "
             f"and you gave {counted(len(parts), 'distance')}. "
             f"Give one for each row in order, or name each one, as in {dataset.name(0)}=5."
         )
-    return dict(enumerate(map(read_written, parts)))
+    return Attempt(dict(enumerate(map(read_written, parts))), is_unnamed=True)
+
+
+def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
+    text = re.sub(r"\s*=\s*", "=", text.strip(",; "))
+    # Only a comma that comes before a name ends a value, so a decimal comma stays in it.
+    parts = re.split(r"[,;](?=[^,;=]*=)" if re.search("[,;]", text) else r"\s+(?=\S+=)", text)
+    if text.count("=") == 1:
+        parts = [text]
+    find = _row_finder(dataset)
+    distances = {
+        find(name): read_written(value)
+        for name, _, value in (part.rpartition("=") for part in parts)
+    }
+    if len(distances) < len(parts):
+        raise InputError("A row is given two distances. Give each row one.")
+    return distances
 
 
 def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
     if not (parts := _parts(text)):
         raise InputError(f"Name the rows, as in {dataset.name(0)}.")
+    find = _row_finder(dataset)
     try:
-        return frozenset([_row_finder(dataset)(text)])  # One name may have a space in it.
+        return frozenset([find(text)])  # One name may have a space in it.
     except InputError:
-        return frozenset(map(_row_finder(dataset), parts))
+        return frozenset(map(find, parts))
 
 
-def read_answer(text: str, dataset: Dataset) -> str | Written:
+def read_answer(text: str, dataset: Dataset) -> Answer:
+    """A class may have more words or fewer than in the table: `Iris Setosa` is `Setosa`."""
     if dataset.target is None:
         raise InputError(
             "This table has no target, so there is no answer to mark. Use --neighbours."
@@ -73,7 +103,21 @@ def read_answer(text: str, dataset: Dataset) -> str | Written:
         for label in dataset.classes:
             if same(label) == same(text.strip()):
                 return label
+    words = _words(text)
+    if words & {"tie", "tied", "draw"}:
+        return TIE
+    close = [label for label in dataset.classes if _one_within_other(words, _words(label))]
+    if len(close) == 1 and not (words ^ _words(close[0])) & {"not", "no", "non"}:
+        return close[0]
     raise InputError(f"{quote(text)} is not a class here. Answer {listed(dataset.classes, 'or')}.")
+
+
+def _one_within_other(first: set[str], second: set[str]) -> bool:
+    return bool(first and second) and (first <= second or second <= first)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\s_-]+", text.casefold()))
 
 
 def _parts(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from knn_cli.cli.output import LessonOutput
 from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.question import TableSetup
 from knn_cli.cli.values import whole
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.evaluation import Folds, LeaveOneOut, Split, TestRows, largest_k
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
@@ -18,6 +19,7 @@ from knn_cli.reading.queries import read_test
 from knn_cli.render.records import reading_record, tuning_record
 from knn_cli.search import tuning
 from knn_cli.search.single import dominant_feature
+from knn_cli.words import listed
 
 USUAL_K_MAX = 25
 
@@ -63,7 +65,8 @@ def tune(
     if test is not None:
         tested = read_test(problem, table, test)
         split = TestRows(tested.dataset)
-        notes += [f"Test table: {note}" for note in tested.notes]
+        notes += tested.notes
+        _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:
         raise InputError(
             "With one row hidden, none is left to predict from. Add rows, or use --test."
@@ -90,3 +93,11 @@ def tune(
         lesson,
         lambda: reading_record(dataset, problem.rows_skipped, notes) | tuning_record(evaluation),
     )
+
+
+def _refuse_foreign_classes(known: Dataset, tested: Dataset) -> None:
+    if known.classes and not set(known.classes) & set(tested.classes):
+        raise InputError(
+            f"The test rows' classes ({listed(tested.classes, most=3)}) are none of the table's "
+            f"({listed(known.classes, most=3)}), so all would be wrong. Spell them the same way."
+        )

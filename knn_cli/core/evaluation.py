@@ -95,6 +95,14 @@ class Evaluation:
     baseline_guess: Value
     predictions: Sequence[str | float]
 
+    def is_clearly_worse(self, score: Score) -> bool:
+        """Than the best, by more than two standard errors. Less than that may be luck."""
+        rows, best = len(self.tested), self.best
+        if score.accuracy is None or best.accuracy is None:
+            return (score.rmse or 0) > (best.rmse or 0) * (1 + 2 / math.sqrt(2 * rows))
+        between = (score.accuracy + best.accuracy) / 2
+        return best.accuracy - score.accuracy > 2 * math.sqrt(between * (1 - between) / rows)
+
     def confusion(self) -> Confusion:
         labels = tuple(dict.fromkeys(self.dataset.classes + self.tested.classes))
         pairs = Counter(zip(true_answers(self.tested), self.predictions, strict=True))

@@ -124,6 +124,8 @@ class _Writer:
         comparison = self.comparison
         others, base = comparison.others, self._outcome(comparison.base)
         changed = [one for one in others if comparison.changes(one)]
+        if comparison.base.decision.vote_tie:
+            return Answer("Prediction", base, " is shaky: it only wins a tied vote.")
         if not changed:
             tied = [one for one in [comparison.base, *others] if one.decision.vote_tie]
             ties = listed([self._difference(one) for one in tied], "or", 4)
@@ -164,4 +166,4 @@ def _names(working: Working) -> str:
     names = [neighbour.row.name for neighbour in working.neighbours]
     if len(names) <= MOST_NAMED:
         return ", ".join(names)
-    return f"{names[0]}, {names[1]}, ..., {names[-1]}"
+    return listed(names, most=3)

@@ -23,13 +23,14 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.distances import working_for
 from knn_cli.lesson.neighbours import TIE_RULES
-from knn_cli.lesson.numerals import Numeral, write
+from knn_cli.lesson.numerals import write_apart
 from knn_cli.lesson.question import question_step
 from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.lesson.voting import deciding_step
-from knn_cli.practice.attempt import Written
-from knn_cli.practice.marking import Convention, DistanceMark, Marks, Verdict
-from knn_cli.practice.slips import Kind, Slip, unfinished
+from knn_cli.practice.attempt import TIE, Written
+from knn_cli.practice.conventions import Convention
+from knn_cli.practice.marking import DistanceMark, Marks, StepMark, Verdict
+from knn_cli.practice.slips import Kind, Slip
 from knn_cli.words import listed
 
 MOST_EXPLAINED = 8
@@ -46,20 +47,25 @@ SLIPS = {
     Kind.UNSCALED: "That is the distance before scaling.",
     Kind.OTHER_DEVIATION: "That is what the other standard deviation gives. "
     "zscore divides by n, and zscore-sample by n - 1.",
+    Kind.OTHER_METRIC: "That is the {} distance, which is not the one asked for.",
     Kind.OTHER_ROW: "That is {}'s distance. You may have read the wrong row.",
     Kind.EARLY_ROUNDING: "That is what you get by rounding along the way. Round only at the end.",
+    Kind.TOO_COARSE: "That is rounded until no distance is left. Keep some decimal places.",
+    Kind.NOT_DIVIDED: "That is the sum. Divide it to get the mean.",
+    Kind.UNWEIGHTED: "That is the plain mean, without the weights.",
     Kind.UNKNOWN: "None of the usual slips gives that number, so check each step of the sum.",
 }
 CONVENTIONS = {
     Convention.SQUARED: "You used squared distances, with no root. They rank the rows alike.",
     Convention.SIMILARITY: "You used similarities, so the largest is the nearest.",
+    Convention.HAMMING_SHARE: "You gave the share of features that differ, which ranks rows alike.",
+    Convention.SORTED: "You listed the distances nearest first, so they are matched in that order.",
+    Convention.ROUNDED_FIGURES: "You carried rounded figures, so a last digit is a little off.",
     Convention.OWN_PICK: "Rows tie for the last place, and you picked among them yourself.",
     Convention.TIED_VOTE: "The vote is a tie, and you chose one of the tied classes. Some courses "
     "pick at random; knn takes the one with the nearest member.",
     **{
-        Convention[
-            rule.name
-        ]: f"You settled a distance tie as --ties {rule} does: {TIE_RULES[rule]}."
+        Convention[rule.name]: f"Rows tie, and your working fits --ties {rule}: {TIE_RULES[rule]}."
         for rule in Ties
     },
 }
@@ -95,15 +101,13 @@ def right_working(mark: DistanceMark, sheet: Sheet) -> list[Block]:
 
 
 def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
-    def true(mark: DistanceMark) -> Numeral:
-        value = unfinished(mark.measurement) if marks.stops_short else mark.measurement.distance
-        return write(value, max(sheet.detail.digits, mark.written.places or 0))
-
+    digits = max(sheet.detail.digits, *(mark.written.places or 0 for mark in marks.distances))
+    true = write_apart((mark.expected for mark in marks.distances), digits)
     rows: list[list[Cell]] = [
         [
             mark.row.name,
             Number(mark.written.text),
-            true(mark).cell(),
+            true[mark.expected].cell(),
             VERDICTS[Verdict.WRONG if mark.slip else Verdict.RIGHT],
         ]
         for mark in marks.distances
@@ -120,24 +124,27 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
     return blocks
 
 
-def _neighbours(marks: Marks, verdict: Verdict) -> Text:
+def _neighbours(marks: Marks, mark: StepMark) -> Text:
     working = marks.working
-    theirs = listed(
-        [working.dataset.name(index) for index in sorted(marks.attempt.neighbours or ())]
-    )
+    theirs = listed([working.dataset.name(row) for row in sorted(marks.attempt.neighbours or ())])
     true = listed([neighbour.row.name for neighbour in working.neighbours])
-    truly = f" By the true distances, k = {working.method.k} takes {true}."
-    return (f"{theirs}: ", VERDICTS[verdict], "." + truly * (verdict is not Verdict.RIGHT))
+    truly = f" By the true distances, k = {working.method.k} takes {true}." * (not mark.is_right)
+    if mark.verdict is Verdict.FOLLOWS and not marks.slips:
+        truly += " Your distances are rounded too far to put these rows in order."
+    return (f"{theirs}: ", VERDICTS[mark.verdict], f".{truly}")
 
 
-def _answer(marks: Marks, verdict: Verdict, sheet: Sheet) -> list[Block]:
+def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
     answer = marks.attempt.answer
-    told = (f"{answer.text if isinstance(answer, Written) else answer}: ", VERDICTS[verdict], ".")
-    if verdict is Verdict.RIGHT:
-        return [Paragraph(told)]
-    true = outcome(
-        sheet.dataset, cast(Value, sheet.working.decision.prediction), sheet.detail.digits
-    )
+    typed = answer.text if isinstance(answer, Written) else "A tie" if answer is TIE else answer
+    told = (f"{typed}: ", VERDICTS[mark.verdict], ".", f" {hint(mark.slip)}" if mark.slip else "")
+    if mark.is_right:
+        luck = " But it doesn't follow from your own working." * bool(
+            marks.first_wrong_step and not mark.follows
+        )
+        return [Paragraph((*told, luck))]
+    prediction = cast(Value, sheet.working.decision.prediction)
+    true = outcome(sheet.dataset, prediction, sheet.detail.digits)
     return [Paragraph((*told, " The true answer is ", true, ".")), *deciding_step(sheet).blocks]
 
 
@@ -145,11 +152,10 @@ def _result(marks: Marks) -> Answer:
     step = marks.first_wrong_step
     if step is None:
         return Answer("Result", Span("All right", Tone.RIGHT), ".")
-    later = {"distances": [marks.neighbours, marks.answer], "neighbours": [marks.answer]}.get(
-        step, []
-    )
+    after = {"distances": [marks.neighbours, marks.answer], "neighbours": [marks.answer]}
+    later = [mark for mark in after.get(step, []) if mark]
     where = f"the distance to {marks.slips[0].row.name}" if marks.slips else f"the {step}"
     rest = f". The first wrong step is {where}."
-    if any(later) and Verdict.WRONG not in later:
+    if later and all(mark.follows for mark in later):
         rest += f" What you did after the {step} is right for your own numbers."
     return Answer("Result", Span("Not yet", Tone.WRONG), rest)

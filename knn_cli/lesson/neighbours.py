@@ -28,7 +28,7 @@ from knn_cli.words import counted, listed
 TIE_RULES = {
     Ties.SHARE: "the tied rows share the places that are left",
     Ties.FIRST: "the tied rows that come first in the file take the places",
-    Ties.ALL: "every tied row gets a whole vote",
+    Ties.ALL: "every tied row counts in full",
 }
 
 
@@ -101,7 +101,7 @@ def _tie(sheet: Sheet) -> list[Block]:
     left = "the last place" if places == 1 else f"the last {places:,} places"
     settled = TIE_RULES[rule]
     if rule is Ties.SHARE:
-        settled += f", so each gets {working.neighbours[-1].share} of a vote"
+        settled += f", so each counts as {working.neighbours[-1].share}"
     told = (
         notice("Distance tie: "),
         f"{names} are equally far away ({sheet.distance(tied[0]).marked}), and tie for {left}. "

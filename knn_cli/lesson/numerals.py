@@ -1,6 +1,6 @@
 """How numbers are written: exactly where that is possible, and otherwise rounded after a ≈."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 from itertools import pairwise
@@ -65,10 +65,26 @@ def write_finely(number: Fraction, digits: int) -> Numeral:
     return write(number, digits + max(-1 - as_decimal(number).adjusted(), 0))
 
 
+def write_operands(
+    numbers: Sequence[Fraction], result_of: Callable[..., Fraction], digits: int
+) -> list[Numeral]:
+    """With enough digits that working from the printed numbers gives the printed result."""
+    result = write_finely(result_of(*numbers), digits)
+    last_digit = Fraction(1, 10 ** max(result.places, digits))
+    for places in range(digits, digits + LONGEST_RESULT):
+        numerals = [write_finely(number, max(places, 1)) for number in numbers]
+        by_hand = result_of(*(Fraction(numeral.text) for numeral in numerals))
+        if abs(by_hand - Fraction(result.text)) < last_digit:
+            break
+    return numerals
+
+
 def write_float(number: float, digits: int) -> Numeral:
     """A score that was added up in floats, whose last few digits are noise."""
     tidy = Fraction(f"{number:.12g}")
-    return write(tidy if (tidy * 10**digits).denominator == 1 else Approximation(tidy), digits)
+    return write_finely(
+        tidy if (tidy * 10**digits).denominator == 1 else Approximation(tidy), digits
+    )
 
 
 def write_apart(numbers: Iterable[Fraction], digits: int) -> dict[Fraction, Numeral]:

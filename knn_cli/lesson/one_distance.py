@@ -54,5 +54,7 @@ def _picture(sheet: Sheet) -> list[Figure]:
         notes = [TRIANGLES[metric]]
     window = Window.around([start, end], margin=0.12)
     marks = [Mark(start, sheet.query_name), Mark(end, ranked.row.name)]
-    panel = Panel(*plane.names, window, marks, links, equal=plane.is_fair(window), small=True)
+    panel = Panel(
+        *plane.names, window, marks, links, equal=plane.is_fair(window) or not notes, small=True
+    )
     return [Figure([panel], notes=notes + plane.remarks(panel))]

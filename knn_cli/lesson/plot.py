@@ -71,7 +71,7 @@ def _notes(plane: Plane, ks: int, has_query: bool) -> list[str]:
         notes += [f"Q's neighbours and answer come from all {total}."] * has_query
     if ks > 1 and plane.dataset.target:
         notes.append(
-            "A small k bends around single rows (overfitting); "
-            "a large k smooths real detail away (underfitting)."
+            "A smaller k bends around single rows (overfitting); "
+            "a larger one smooths the borders, until real detail is lost (underfitting)."
         )
     return notes

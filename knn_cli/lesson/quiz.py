@@ -60,7 +60,8 @@ def praise(marks: Marks) -> Block:
 
 
 def correction(question: Question, marks: Marks, *, has_another_try: bool) -> Block:
-    advice = next((hint(mark.slip) for mark in marks.distances if mark.slip), question.advice)
+    slips = [*(mark.slip for mark in marks.distances), marks.answer and marks.answer.slip]
+    advice = next((hint(slip) for slip in slips if slip), question.advice)
     return Paragraph((Span("Not quite.", Tone.WRONG), f" {advice} Try again." * has_another_try))
 
 

@@ -1,5 +1,8 @@
 """The step that scales: each column's figures, and the scaled values."""
 
+from fractions import Fraction
+from typing import cast
+
 from knn_cli.core.dataset import NumberColumn
 from knn_cli.core.method import Scale
 from knn_cli.core.scaling import FeatureScale
@@ -15,7 +18,7 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.numerals import Numeral, like_column, sign_of
+from knn_cli.lesson.numerals import Numeral, like_column, sign_of, write_finely, write_operands
 from knn_cli.lesson.sheet import Sheet, point_text
 from knn_cli.words import listed
 
@@ -31,7 +34,8 @@ def scaling_step(sheet: Sheet) -> Step:
         return Step("scaling", "Scale the features", [nothing])
     figures = _min_max_figures if sheet.working.method.scale is Scale.MINMAX else _z_figures
     blocks = figures(sheet, [(feature, scale) for _, feature, scale in columns])
-    blocks += [_example(sheet, at, scale) for at, _, scale in columns if scale.spread_squared][:2]
+    varying = [(at, feature, scale) for at, feature, scale in columns if scale.spread_squared]
+    blocks += [_example(sheet, *column) for column in varying[:2]]
     if constant := [feature.name for _, feature, scale in columns if not scale.spread_squared]:
         why = "A constant column can't tell rows apart, so it is scaled to 0 and adds nothing"
         blocks.append(Paragraph(f"{why}: {listed(constant)}."))
@@ -61,8 +65,10 @@ def _z_figures(sheet: Sheet, columns: list[tuple[NumberColumn, FeatureScale]]) -
     divisor = "(n - 1)" if sheet.working.method.scale is Scale.ZSCORE_SAMPLE else "n"
 
     def cells(feature: NumberColumn, scale: FeatureScale) -> list[Cell]:
-        figures = (scale.centre, feature.summary.scatter, scale.spread_squared, scale.spread)
-        return [feature.name, *(sheet.write(figure).cell() for figure in figures)]
+        mean, deviation = _figures(sheet, feature, scale)
+        squares = (feature.summary.scatter, scale.spread_squared)
+        between = [write_finely(square, sheet.detail.digits) for square in squares]
+        return [feature.name, *(figure.cell() for figure in (mean, *between, deviation))]
 
     return [
         Paragraph(
@@ -79,11 +85,21 @@ def _z_figures(sheet: Sheet, columns: list[tuple[NumberColumn, FeatureScale]]) -
     ]
 
 
-def _example(sheet: Sheet, position: int, scale: FeatureScale) -> Formula:
+def _figures(sheet: Sheet, feature: NumberColumn, scale: FeatureScale) -> list[Numeral]:
+    """The centre and the spread, with the digits that it takes to scale the query by hand."""
+    value = cast(Fraction, sheet.working.query[sheet.dataset.features.index(feature)])
+    return write_operands(
+        [scale.centre, scale.spread],
+        lambda centre, spread: (value - centre) / (spread or 1),
+        sheet.detail.digits,
+    )
+
+
+def _example(sheet: Sheet, position: int, feature: NumberColumn, scale: FeatureScale) -> Formula:
     value, result = sheet.query_cells[position], sheet.query_values[position]
-    centre, spread = sheet.write(scale.centre), sheet.write(scale.spread)
+    centre, spread = _figures(sheet, feature, scale)
     return Formula(
-        f"{sheet.query_name}'s {sheet.dataset.features[position].name}",
+        f"{sheet.query_name}'s {feature.name}",
         [
             f"{sign_of([centre, spread])} ({value.text} - {centre.bracketed}) / {spread.text}",
             f"{result.sign} {result.text}",

@@ -10,7 +10,15 @@ from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.scaling import scaled
 from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
-from knn_cli.lesson.numerals import Numeral, in_column, like_column, typed, write, write_apart
+from knn_cli.lesson.numerals import (
+    Numeral,
+    in_column,
+    like_column,
+    typed,
+    write,
+    write_apart,
+    write_finely,
+)
 
 SMALL_TABLE = 20
 NEXT_FEW = 4
@@ -43,7 +51,7 @@ def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
     """A predicted class in its colour, or a predicted number."""
     if isinstance(prediction, str):
         return class_span(dataset, prediction)
-    return Span(write(prediction, digits).marked, Tone.STRONG)
+    return Span(write_finely(prediction, digits).marked, Tone.STRONG)
 
 
 @dataclass(frozen=True)

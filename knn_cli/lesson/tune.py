@@ -158,31 +158,34 @@ class _Scores:
 
     def meaning(self) -> list[str]:
         evaluation = self.evaluation
-        best, first, last = evaluation.best, evaluation.scores[0], evaluation.scores[-1]
+        best = evaluation.best
         level = [
             s.k for s in evaluation.scores if s is not best and self.height(s) == self.height(best)
         ]
         equal = f" So does k = {listed(level, 'or', 6)}; the smallest k is kept." * bool(level)
         said = [f"k = {best.k:,} does best ({self.short(best)}).{equal} {self._against_baseline()}"]
-        if self.is_worse(first, best):
-            said.append(
-                f"Too small: k = {first.k} gets {self.short(first)}. With so few neighbours, one "
-                "odd row can decide the answer. That is overfitting."
-            )
-        if self.is_worse(last, best):
-            said.append(
-                f"Too large: k = {last.k:,} gets {self.short(last)}. Distant rows "
-                "join in, and the answer drifts toward the baseline's. That is underfitting."
-            )
-        elif last.k < len(evaluation.dataset) - 1:
-            said.append(
-                f"There is no sign of underfitting up to k = {last.k:,}. --k-max tries more."
-            )
+        smaller, larger = evaluation.scores[: best.k - 1], evaluation.scores[best.k :]
+        said += self._misfit(smaller, "overfitting", "one odd row can decide the answer")
+        said += self._misfit(larger, "underfitting", "distant rows outvote the near ones")
         said.append(
             "The best score is a little optimistic, because the same rows were used to pick k "
             "and to score it. Expect a bit worse on new rows."
         )
         return said
+
+    def _misfit(self, scores: Sequence[Score], name: str, cause: str) -> list[str]:
+        """What the worst k on one side of the best shows."""
+        way = "small" if name == "overfitting" else "large"
+        worst = (min if self.classifies else max)(scores, key=self.height, default=None)
+        if worst is None or not self.is_worse(worst, self.evaluation.best):
+            return [f"No k that was tried is too {way}: there is no sign of {name}."]
+        gets = f"k = {worst.k:,} gets {self.short(worst)}"
+        if self.evaluation.is_clearly_worse(worst):
+            return [f"Too {way}: {gets}, because {cause}. That is {name}."]
+        return [
+            f"{gets}. That may be {name}, where k is so {way} that {cause}, "
+            f"but on {counted(self.rows, 'row')} such a gap can be luck."
+        ]
 
     def _against_baseline(self) -> str:
         evaluation = self.evaluation

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from operator import mul, truediv
 
 from knn_cli.core.dataset import NumberColumn
 from knn_cli.core.method import Weights
@@ -32,9 +33,9 @@ from knn_cli.lesson.numerals import (
     as_share,
     in_column,
     sign_of,
-    write,
     write_apart,
     write_finely,
+    write_operands,
 )
 from knn_cli.lesson.sheet import Sheet, class_span, outcome
 from knn_cli.words import counted, listed
@@ -85,7 +86,9 @@ def _weights(sheet: Sheet) -> list[Block]:
     shared = any(neighbour.share != 1 for neighbour in sheet.working.neighbours)
 
     def cells(one: Neighbour) -> list[Cell]:
-        distance = write_finely(one.measurement.distance, sheet.detail.digits)
+        (distance,) = write_operands(
+            [one.measurement.distance], lambda d: 1 / d**weights.exponent, sheet.detail.digits
+        )
         weight = _write_vote(sheet, one.weight)
         division = WEIGHT_FORMULAS[weights].replace("d", distance.text)
         return [
@@ -155,14 +158,14 @@ def _tied_vote(sheet: Sheet) -> list[Block]:
     settled: list[str | Span]
     if len({member.row.target for member in members}) == 1:
         settled = [
-            f"That is {members[0].row.name}, at {distance}, so ",
+            f"The nearest is {members[0].row.name}, at {distance}, so the tied vote goes to ",
             span(decision.prediction),
-            " wins.",
+            ".",
         ]
     else:
         settled = [
-            f"But {listed([member.row.name for member in members])} are equally near ({distance}), "
-            "so the data can't decide. We take the first class by name: ",
+            f"{listed([member.row.name for member in members])} are equally near ({distance}), "
+            "so the data can't decide the tied vote. We take the first class by name: ",
             span(decision.prediction),
             ".",
         ]
@@ -178,18 +181,23 @@ def _odd_k_advice(working: Working) -> list[str]:
 
 
 def _mean(sheet: Sheet, target: NumberColumn) -> Formula:
-    working, shown = sheet.working, shown_neighbours(sheet)
-    weights = [_write_vote(sheet, neighbour.vote) for neighbour in shown]
-    values = [in_column(target, neighbour.row.index).bracketed for neighbour in shown]
+    working, shown, digits = sheet.working, shown_neighbours(sheet), sheet.detail.digits
+    targets = [target[neighbour.row.index] for neighbour in shown]
+    votes = [neighbour.vote for neighbour in shown]
+    total, cast = write_operands([working.weighted_sum, working.votes_cast], truediv, digits)
     more = ["..."] * (len(shown) < len(working.neighbours))
+    if working.method.weights is Weights.UNIFORM:
+        weights, divisor = [Numeral(as_share(vote)) for vote in votes], cast.text
+    else:
+        weights = write_operands(
+            votes, lambda *ws: Fraction(sum(map(mul, ws, targets)), sum(ws)), digits
+        )
+        divisor = f"({' + '.join([weight.text for weight in weights] + more)})"
+    values = (in_column(target, neighbour.row.index).bracketed for neighbour in shown)
     terms = [
-        v if w.text == "1" else f"{w.text} × {v}" for w, v in zip(weights, values, strict=True)
+        f"{w.text} × " * (w.text != "1") + value for w, value in zip(weights, values, strict=True)
     ]
-    cast = _write_vote(sheet, working.votes_cast)
-    uniform = working.method.weights is Weights.UNIFORM
-    divisor = cast.text if uniform else f"({' + '.join([w.text for w in weights] + more)})"
-    total = write(working.weighted_sum, max(cast.places, sheet.detail.digits))
-    result = sheet.write(working.weighted_sum / working.votes_cast)
+    result = write_finely(working.weighted_sum / working.votes_cast, digits)
     return Formula(
         "mean",
         [

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from fractions import Fraction
 
 from knn_cli.core.exact import rounded, settle, truncated
@@ -9,7 +10,7 @@ from knn_cli.core.exact import rounded, settle, truncated
 
 @dataclass(frozen=True)
 class Written:
-    """A number as it was written. One left as a root, such as √89, has no `places`."""
+    """A number as it was written. One left exact, such as √89 or 4/3, has no `places`."""
 
     text: str
     value: Fraction
@@ -29,10 +30,23 @@ class Written:
         return self.matches(candidate) if telling else settle(self.value) == settle(candidate)
 
 
+class Undecided(Enum):
+    TIE = "a tie"
+
+
+TIE = Undecided.TIE
+# A class, a number for regression, or the verdict that the vote is tied.
+Answer = str | Written | Undecided
+
+
 @dataclass(frozen=True)
 class Attempt:
-    """Any part may be left out. Rows are given by their index in the dataset."""
+    """Any part may be left out. Rows are given by their index in the dataset.
+
+    With `is_unnamed`, the distances were a bare list, which is taken to be in row order.
+    """
 
     distances: Mapping[int, Written] = field(default_factory=dict)
     neighbours: frozenset[int] | None = None
-    answer: str | Written | None = None
+    answer: Answer | None = None
+    is_unnamed: bool = False

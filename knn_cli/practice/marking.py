@@ -1,18 +1,26 @@
 """Marking an attempt step by step, with credit for steps that follow from an earlier slip."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 
 from knn_cli.core.dataset import Row
-from knn_cli.core.exact import power
-from knn_cli.core.method import Method, Ties
-from knn_cli.core.metrics import Angle, Measurement
+from knn_cli.core.metrics import Measurement
 from knn_cli.core.ranking import Ranking, rank
-from knn_cli.core.working import Decision, Working, choose, decide, measure_rows
+from knn_cli.core.working import Working, measure_rows
 from knn_cli.practice.attempt import Attempt, Written
-from knn_cli.practice.slips import Slip, as_it_is, diagnose, unfinished
+from knn_cli.practice.conventions import (
+    Convention,
+    Shortcut,
+    shortcut_used,
+    way_to_answer,
+    way_to_neighbours,
+)
+from knn_cli.practice.slips import Kind, Slip, as_it_is, diagnose, diagnose_mean
+
+# Figures carried to this many places, as `explain` prints them, are not rounded too early.
+FAIR_PLACES = 3
 
 
 class Verdict(StrEnum):
@@ -21,35 +29,41 @@ class Verdict(StrEnum):
     WRONG = "wrong"
 
 
-class Convention(StrEnum):
-    """A way of working that isn't the one asked for, and is still right."""
-
-    SQUARED = "squared-distances"
-    SIMILARITY = "similarities"
-    SHARE = "ties-share"
-    FIRST = "ties-first"
-    ALL = "ties-all"
-    OWN_PICK = "own-pick-of-tied-rows"
-    TIED_VOTE = "other-tied-class"
-
-
 @dataclass(frozen=True)
 class DistanceMark:
+    """`expected` is the distance, or what stands for it under the student's shortcut."""
+
     row: Row
     measurement: Measurement
     written: Written
+    expected: Fraction
     slip: Slip | None
 
 
 @dataclass(frozen=True)
+class StepMark:
+    """A step can be right without following from the student's earlier work, and the reverse."""
+
+    is_right: bool
+    follows: bool
+    slip: Slip | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return (
+            Verdict.RIGHT if self.is_right else Verdict.FOLLOWS if self.follows else Verdict.WRONG
+        )
+
+
+@dataclass(frozen=True)
 class Marks:
-    """A step that the student left out has no verdict."""
+    """A step that the student left out has no mark."""
 
     working: Working
     attempt: Attempt
     distances: tuple[DistanceMark, ...]
-    neighbours: Verdict | None
-    answer: Verdict | None
+    neighbours: StepMark | None
+    answer: StepMark | None
     conventions: tuple[Convention, ...]
 
     @property
@@ -58,147 +72,115 @@ class Marks:
 
     @property
     def first_wrong_step(self) -> str | None:
-        steps = {"distances": bool(self.slips), "neighbours": self.neighbours is Verdict.WRONG}
-        steps["answer"] = self.answer not in (None, Verdict.RIGHT)
-        return next((step for step, wrong in steps.items() if wrong), None)
-
-    @property
-    def stops_short(self) -> bool:
-        return bool({Convention.SQUARED, Convention.SIMILARITY} & set(self.conventions))
+        later = {"neighbours": self.neighbours, "answer": self.answer}
+        wrong = (step for step, mark in later.items() if mark and not mark.is_right)
+        return "distances" if self.slips else next(wrong, None)
 
 
-def mark(working: Working, attempt: Attempt, *, roots_needed: bool = False) -> Marks:
+def mark(working: Working, attempt: Attempt, *, shortcuts: bool = True) -> Marks:
     """The working's ranking must reach past k by as many rows as the attempt has distances.
 
-    A quiz sets `roots_needed`: it sees one value at a time, and asks for the distance itself.
+    A quiz allows no `shortcuts`: it sees one value at a time, and asks for the distance itself.
     """
-    method = working.method
-    rows = map(working.dataset.row, sorted({*attempt.distances, *(attempt.neighbours or ())}))
-    measured = dict(measure_rows(rows, working.query, working.scaling, method))
-    given = {row: true for row, true in measured.items() if row.index in attempt.distances}
-    stops_short = not roots_needed and _stops_short(
-        [(attempt.distances[row.index], true) for row, true in given.items()]
+    conventions: list[Convention] = []
+    if _is_sorted_list(working, attempt):
+        rows = (ranked.row.index for ranked in working.ranking)
+        attempt = replace(
+            attempt, distances=dict(zip(rows, attempt.distances.values(), strict=True))
+        )
+        conventions.append(Convention.SORTED)
+    named = map(working.dataset.row, sorted({*attempt.distances, *(attempt.neighbours or ())}))
+    true = {ranked.row: ranked.measurement for ranked in working.ranking}
+    true.update(measure_rows(named, working.query, working.scaling, working.method))
+    given = {
+        row: attempt.distances[row.index]
+        for row in _in_file_order(true)
+        if row.index in attempt.distances
+    }
+
+    shortcut = (
+        shortcut_used([(given[row], true[row]) for row in given], working.method)
+        if shortcuts
+        else None
     )
     distances = tuple(
-        _mark_distance(working, row, true, attempt.distances[row.index], stops_short)
-        for row, true in given.items()
+        _mark_distance(working, row, true[row], given[row], shortcut) for row in given
     )
-    conventions = []
-    if stops_short:
-        is_cosine = isinstance(distances[0].measurement, Angle)
-        conventions.append(Convention.SIMILARITY if is_cosine else Convention.SQUARED)
+    conventions += [shortcut.convention] if shortcut else []
+    if any(not (one.slip or one.written.matches(one.expected)) for one in distances):
+        conventions.append(Convention.ROUNDED_FIGURES)
 
-    true = {ranked.row: ranked.measurement for ranked in working.ranking} | measured
-    theirs = _as_written(true, distances, stops_short)
-    neighbours, found = _mark_neighbours(attempt.neighbours, _ranking(true), theirs, method)
-    answer, also_found = _mark_answer(
-        working, attempt, theirs, neighbours, any(m.slip for m in distances)
-    )
-    conventions += found or also_found
-    conventions += [one for one in also_found if one is Convention.TIED_VOTE]
+    truly = replace(working, ranking=_ranking(true))
+    theirs = replace(working, ranking=_as_written(true, distances, shortcut))
+    neighbours = answer = None
+    if attempt.neighbours is not None:
+        way = way_to_neighbours(attempt.neighbours, truly)
+        neighbours = StepMark(
+            way is not None, way_to_neighbours(attempt.neighbours, theirs) is not None
+        )
+        conventions += way or []
+    if attempt.answer is not None:
+        chosen = attempt.neighbours if neighbours and neighbours.is_right else None
+        way = way_to_answer(attempt.answer, truly, chosen)
+        follows = (
+            way_to_answer(attempt.answer, theirs, attempt.neighbours, only_chosen=True) is not None
+        )
+        # A weighted mean from distances that were rightly rounded differs a little, and is right.
+        is_sound = not any(one.slip for one in distances) and chosen == attempt.neighbours
+        is_right = way is not None or (follows and is_sound and working.decision.votes is None)
+        answer = StepMark(
+            is_right, follows, None if is_right else diagnose_mean(working, attempt.answer)
+        )
+        conventions += [one for one in way or [] if chosen is None or one is Convention.TIED_VOTE]
     return Marks(working, attempt, distances, neighbours, answer, tuple(dict.fromkeys(conventions)))
 
 
-def _stops_short(pairs: list[tuple[Written, Measurement]]) -> bool:
-    """Whether squares (or similarities) were used throughout. They rank the rows just as well."""
-    fits = [
-        (written.matches(unfinished(true)), written.matches(true.distance))
-        for written, true in pairs
-    ]
-    short = sum(is_short for is_short, _ in fits)
-    return (True, False) in fits and (False, True) not in fits and 2 * short > len(fits)
+def _is_sorted_list(working: Working, attempt: Attempt) -> bool:
+    """Whether the student copied out their ranking. Two rows swapped is more likely a slip."""
+    if not attempt.is_unnamed:
+        return False
+    pairs = list(zip(attempt.distances.values(), working.ranking, strict=True))
+    moved = sum(ranked.row.index != place for place, ranked in enumerate(working.ranking))
+    in_place = all(
+        attempt.distances[one.row.index].matches(one.measurement.distance)
+        for one in working.ranking
+    )
+    return (
+        moved > 2
+        and not in_place
+        and all(written.matches(one.measurement.distance) for written, one in pairs)
+    )
 
 
 def _mark_distance(
-    working: Working, row: Row, true: Measurement, written: Written, stops_short: bool
+    working: Working, row: Row, true: Measurement, written: Written, shortcut: Shortcut | None
 ) -> DistanceMark:
-    is_right = written.matches(unfinished(true) if stops_short else true.distance)
-    slip = None if is_right else diagnose(working, row, written, stops_short=stops_short)
-    return DistanceMark(row, true, written, slip)
+    value_of = shortcut.value_of if shortcut else lambda measurement: measurement.distance
+    slip = None
+    if not written.matches(value_of(true)):
+        slip = diagnose(working, row, written, value_of)
+        slip = None if slip.kind is Kind.EARLY_ROUNDING and slip.places >= FAIR_PLACES else slip
+    elif written.places == 0 and true.distance and not _distance_meant(written, true, shortcut):
+        slip = Slip(Kind.TOO_COARSE)
+    return DistanceMark(row, true, written, value_of(true), slip)
+
+
+def _distance_meant(written: Written, true: Measurement, shortcut: Shortcut | None) -> Fraction:
+    return abs(shortcut.distance_from(written.value, true) if shortcut else written.value)
+
+
+def _in_file_order(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row.index)
 
 
 def _ranking(measured: Mapping[Row, Measurement]) -> Ranking:
-    return rank(sorted(measured.items(), key=lambda pair: pair[0].index))
+    return rank((row, measured[row]) for row in _in_file_order(measured))
 
 
 def _as_written(
-    true: Mapping[Row, Measurement], marks: Iterable[DistanceMark], stops_short: bool
+    true: Mapping[Row, Measurement], marks: Iterable[DistanceMark], shortcut: Shortcut | None
 ) -> Ranking:
     """The ranking by the student's own distances, and by the true ones where they gave none."""
     distances = {row: measurement.distance for row, measurement in true.items()}
-    for one in marks:
-        value = one.written.value
-        if stops_short and isinstance(one.measurement, Angle):
-            value = 1 - value
-        elif stops_short:
-            value = power(abs(value), 1 / one.measurement.exponent)
-        distances[one.row] = abs(value)
+    distances |= {one.row: _distance_meant(one.written, one.measurement, shortcut) for one in marks}
     return _ranking({row: as_it_is(distance) for row, distance in distances.items()})
-
-
-def _tie_rules(method: Method) -> Iterator[tuple[Method, list[Convention]]]:
-    """The rule that was asked for, and then the others."""
-    yield method, []
-    for rule in Ties:
-        yield replace(method, ties=rule), [Convention[rule.name]]
-
-
-def _way_to(chosen: frozenset[int], ranking: Ranking, method: Method) -> list[Convention] | None:
-    """The convention under which these rows are the neighbours, or None if there is none."""
-    for rule, convention in _tie_rules(method):
-        if chosen == {neighbour.row.index for neighbour in choose(ranking, rule)}:
-            return convention
-    inside = [ranked.rank for ranked in ranking if ranked.row.index in chosen]
-    outside = [ranked.rank for ranked in ranking if ranked.row.index not in chosen]
-    if len(chosen) == method.k and all(max(inside) <= far for far in outside):
-        return [Convention.OWN_PICK] * (max(inside) in outside)
-    return None
-
-
-def _mark_neighbours(
-    chosen: frozenset[int] | None, true: Ranking, theirs: Ranking, method: Method
-) -> tuple[Verdict | None, list[Convention]]:
-    if chosen is None:
-        return None, []
-    if (conventions := _way_to(chosen, true, method)) is not None:
-        return Verdict.RIGHT, conventions
-    return Verdict.WRONG if _way_to(chosen, theirs, method) is None else Verdict.FOLLOWS, []
-
-
-def _decisions(
-    working: Working, ranking: Ranking, chosen: frozenset[int] | None
-) -> Iterator[tuple[Decision, list[Convention]]]:
-    """What each accepted rule decides, and what the student's own neighbours would."""
-    for rule, convention in _tie_rules(working.method):
-        yield decide(working.dataset, ranking, rule), convention
-    if own := rank(
-        (one.row, one.measurement) for one in ranking if one.row.index in (chosen or ())
-    ):
-        yield decide(working.dataset, own, replace(working.method, k=len(own))), []
-
-
-def _mark_answer(
-    working: Working, attempt: Attempt, theirs: Ranking, neighbours: Verdict | None, slipped: bool
-) -> tuple[Verdict | None, list[Convention]]:
-    if (answer := attempt.answer) is None:
-        return None, []
-    good_pick = attempt.neighbours if neighbours is Verdict.RIGHT else None
-    true = list(_decisions(working, working.ranking, good_pick))
-    for decision, conventions in true:
-        if _agrees(answer, decision):
-            return Verdict.RIGHT, conventions
-    for decision, conventions in true:
-        if answer in decision.leaders:
-            return Verdict.RIGHT, [*conventions, Convention.TIED_VOTE]
-    own = [decision for decision, _ in _decisions(working, theirs, attempt.neighbours)]
-    if not any(_agrees(answer, decision) or answer in decision.leaders for decision in own):
-        return Verdict.WRONG, []
-    # A weighted mean from distances that were rightly rounded differs a little, and is right.
-    sound = isinstance(answer, Written) and not slipped and neighbours in (None, Verdict.RIGHT)
-    return Verdict.RIGHT if sound else Verdict.FOLLOWS, []
-
-
-def _agrees(answer: str | Written, decision: Decision) -> bool:
-    if isinstance(answer, Written):
-        return isinstance(decision.prediction, Fraction) and answer.matches(decision.prediction)
-    return answer == decision.prediction

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 from itertools import product
+from typing import cast
 
 from knn_cli.core.dataset import Point, Row
 from knn_cli.core.exact import power, rounded, truncated
-from knn_cli.core.method import Metric, Scale
+from knn_cli.core.method import Metric, Scale, Weights
 from knn_cli.core.metrics import ZERO, Angle, Measurement, NoDirectionError, measure
 from knn_cli.core.scaling import UNSCALED, Scaling, fit_scaling, scaled
 from knn_cli.core.working import Working
-from knn_cli.practice.attempt import Written
+from knn_cli.practice.attempt import Answer, Written
 
 OTHER_DEVIATION = {Scale.ZSCORE: Scale.ZSCORE_SAMPLE, Scale.ZSCORE_SAMPLE: Scale.ZSCORE}
 MOST_ROWS_CONFUSED = 30
@@ -29,33 +30,48 @@ class Kind(StrEnum):
     UNSCALED_QUERY = "unscaled-query"
     UNSCALED = "unscaled"
     OTHER_DEVIATION = "other-sd"
+    OTHER_METRIC = "other-metric"
     OTHER_ROW = "other-row"
     EARLY_ROUNDING = "early-rounding"
+    TOO_COARSE = "too-coarse"
+    NOT_DIVIDED = "not-divided"
+    UNWEIGHTED = "unweighted"
     UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
 class Slip:
-    """`about` names the feature that was dropped, or the row whose distance was taken."""
+    """`about` names a feature, a row or a metric. `places` is how far a rounding went."""
 
     kind: Kind
     about: str = ""
+    places: int = 0
 
 
-def unfinished(measurement: Measurement) -> Fraction:
-    """One step short of the distance: the sum before its root, or cosine's similarity."""
-    return measurement.similarity if isinstance(measurement, Angle) else measurement.total
-
-
-def diagnose(working: Working, row: Row, written: Written, *, stops_short: bool = False) -> Slip:
-    """With `stops_short`, the student leaves out the last step of every distance on purpose."""
-    fitting = [
-        (value != written.value, slip)
-        for slip, wrong in Redo(working, row).slips()
-        if written.points_to(value := unfinished(wrong) if stops_short else wrong.distance)
-    ]
+def diagnose(
+    working: Working, row: Row, written: Written, value_of: Callable[[Measurement], Fraction]
+) -> Slip:
+    """`value_of` is what the student means to write down: usually the distance."""
+    redo = Redo(working, row)
+    # A shortcut such as the similarity can only be taken from a measurement of the same kind.
+    values = (
+        (
+            slip,
+            value_of(wrong) if type(wrong) is type(redo.right) and wrong.terms else wrong.distance,
+        )
+        for slip, wrong in redo.slips()
+    )
+    fitting = [(value != written.value, slip) for slip, value in values if written.points_to(value)]
     # A slip that gives the very number beats one that only rounds to it.
     return min(fitting, key=lambda fit: fit[0])[1] if fitting else Slip(Kind.UNKNOWN)
+
+
+def diagnose_mean(working: Working, answer: Answer) -> Slip | None:
+    if not isinstance(answer, Written):
+        return None
+    plain = working.revote(replace(working.method, weights=Weights.UNIFORM)).decision.prediction
+    wrongs = {Kind.NOT_DIVIDED: working.weighted_sum, Kind.UNWEIGHTED: cast(Fraction, plain)}
+    return next((Slip(kind) for kind, wrong in wrongs.items() if answer.points_to(wrong)), None)
 
 
 Slips = Iterator[tuple[Slip, Measurement]]
@@ -79,6 +95,7 @@ class Redo:
             yield from self._not_squared()
             yield from self._kept_signs()
         yield from self._scaling_slips()
+        yield from self._other_metric()
         yield from self._other_row()
         yield from self._early_rounding()
 
@@ -121,7 +138,10 @@ class Redo:
         slip = Slip(Kind.NEGATIVE_SQUARE if self.right.exponent == 2 else Kind.KEPT_SIGN)
         pairs = list(zip(self.differences, self.right.terms, strict=True))
         for way in (1, -1):
-            yield slip, self._with_terms(-term if way * gap < 0 else term for gap, term in pairs)
+            terms = [-term if way * gap < 0 else term for gap, term in pairs]
+            yield slip, self._with_terms(terms)
+            if not self.has_root:
+                yield slip, as_it_is(sum(terms, ZERO))
 
     def _scaling_slips(self) -> Slips:
         working, point, scale = self.working, self.row.point, self.method.scale_in_use
@@ -136,9 +156,18 @@ class Redo:
             for wrong in self._between(point, working.query, other):
                 yield Slip(Kind.OTHER_DEVIATION), wrong
 
+    def _other_metric(self) -> Slips:
+        working = self.working
+        for metric in (Metric.EUCLIDEAN, Metric.MANHATTAN, Metric.CHEBYSHEV):
+            wrong = measure(
+                self.row.point, working.query, working.scaling, replace(self.method, metric=metric)
+            )
+            yield Slip(Kind.OTHER_METRIC, metric.title()), wrong
+
     def _other_row(self) -> Slips:
-        """In a long table some row's distance would match by chance, so only small ones count."""
-        if len(self.working.dataset) <= MOST_ROWS_CONFUSED:
+        """In a long table, or among Hamming's few counts, some row would match by chance."""
+        is_small = len(self.working.dataset) <= MOST_ROWS_CONFUSED
+        if is_small and self.method.metric is not Metric.HAMMING:
             for other in self.working.ranking:
                 yield Slip(Kind.OTHER_ROW, other.row.name), other.measurement
 
@@ -146,7 +175,7 @@ class Redo:
         row, query = (
             scaled(point, self.working.scaling) for point in (self.row.point, self.working.query)
         )
-        for shorten, places in product((rounded, truncated), (3, 2, 1, 0)):
+        for places, shorten in product((4, 3, 2, 1, 0), (rounded, truncated)):
             wrongs = self._between(
                 _shortened(row, shorten, places), _shortened(query, shorten, places)
             )
@@ -160,7 +189,7 @@ class Redo:
             # Rounding that moves a distance this far is nothing a person would have done.
             for wrong in wrongs:
                 if abs(wrong.distance - self.right.distance) <= self.right.distance / 4:
-                    yield Slip(Kind.EARLY_ROUNDING), wrong
+                    yield Slip(Kind.EARLY_ROUNDING, places=places), wrong
 
 
 def as_it_is(distance: Fraction) -> Measurement:

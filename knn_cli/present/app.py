@@ -56,7 +56,7 @@ class Projector(App[None]):
         ("s,S", "next('scale')", ""),
         ("m,M", "next('metric')", ""),
         ("w,W", "next('weights')", ""),
-        ("e,E", "edit(True)", ""),
+        Binding("e,E", "edit(True)", priority=True),
         ("escape", "edit(False)", ""),
         ("t,T", "contrast", ""),
         ("q,Q", "quit", ""),
@@ -97,6 +97,10 @@ class Projector(App[None]):
         self.board.lines = frame(self.show, *self.window, message, editing=self.entry.display)
         self.board.refresh()
         return not message
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While the query is being typed, an e is only a letter."""
+        return not (self.entry.display and (action, parameters) == ("edit", (True,)))
 
     def action_forward(self) -> None:
         self._do(self.show.forward)

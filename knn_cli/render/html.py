@@ -31,7 +31,7 @@ from knn_cli.render.characters import visible
 from knn_cli.render.layout import laid_out
 from knn_cli.render.pen import Pen
 
-PAGE_WIDTH = 100
+PAGE_WIDTH = 84
 SHORT_TABLE = 22
 PAGE = """<!doctype html>
 <html lang="en">

@@ -22,14 +22,16 @@ class Box(NamedTuple):
         across = self.x <= other.x and other.x + other.width <= self.x + self.width
         return across and self.y <= other.y and other.y + other.height <= self.y + self.height
 
-    def around(self, width: float, height: float, gap: float) -> list["Box"]:
+    def around(
+        self, width: float, height: float, gap: float, *, sideways: bool = True
+    ) -> list["Box"]:
         """Boxes of this size that touch it: beside it first, then above, below and at corners."""
         right, left = self.x + self.width + gap, self.x - width - gap
         level, middle = self.y + (self.height - height) // 2, self.x + (self.width - width) // 2
         above, below = self.y - height, self.y + self.height
         corners = [(x, y) for x in (right - gap, left + gap) for y in (above, below)]
         places = [(right, level), (left, level), (middle, above), (middle, below), *corners]
-        return [Box(x, y, width, height) for x, y in places]
+        return [Box(x, y, width, height) for x, y in (places if sideways else places[2:4])]
 
 
 class Space:

@@ -132,7 +132,8 @@ class _Labeller:
             any(self._label_mark(marks[0], text) for text in texts)
 
     def _label_mark(self, mark: Mark, text: str) -> bool:
-        return self._put(self._box(mark).around(*self._size(text), gap=2), text, mark.role)
+        places = self._box(mark).around(*self._size(text), gap=2, sideways=bool(self.panel.y_name))
+        return self._put(places, text, mark.role)
 
     def _label_link(self, link: Link) -> bool:
         width, height = self._size(link.label)

@@ -103,8 +103,9 @@ def marks_record(marks: "Marks") -> Record:
             for mark in marks.distances
             if mark.slip
         ],
-        "neighbours": marks.neighbours,
-        "answer": marks.answer,
+        "neighbours": marks.neighbours and marks.neighbours.verdict,
+        "answer": marks.answer and marks.answer.verdict,
+        "answer_slip": marks.answer and marks.answer.slip and marks.answer.slip.kind,
         "conventions": marks.conventions,
         "prediction": marks.working.decision.prediction,
     }

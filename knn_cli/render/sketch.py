@@ -21,14 +21,14 @@ def sketch(panel: Panel, canvas: Canvas, pen: Pen, shading: Shading | None) -> N
         for x, _ in panel.boundary:
             canvas.trace([(x, canvas.window.top), (x, canvas.window.bottom)], "dim", "- ", ":")
     else:
-        canvas.trace(panel.boundary, "dim", "-  ", ".")
+        canvas.trace(panel.boundary, "dim", "-  ", "+" if panel.regions else ".")
     lines = {}
     for link in panel.links:
         look, pattern = ("none", "-----  ") if link.dashed else (palette.ACCENT, "-")
         lines[link] = canvas.trace([link.start, link.end], look, pattern)
     marks = sorted((m for m in panel.marks if canvas.window.holds(m.spot)), key=lambda m: m.role)
     _draw_marks(marks, canvas, pen)
-    _Labeller(marks, lines, canvas, pen).label()
+    _Labeller(marks, lines, canvas, pen, sideways=panel.y_name is not None).label()
 
 
 def shade_of(value: float, shading: Shading) -> str:
@@ -79,8 +79,16 @@ def _rings(marks: list[Mark], canvas: Canvas) -> list[tuple[int, int, int]]:
 
 class _Labeller:
     def __init__(
-        self, marks: list[Mark], lines: dict[Link, set[Place]], canvas: Canvas, pen: Pen
+        self,
+        marks: list[Mark],
+        lines: dict[Link, set[Place]],
+        canvas: Canvas,
+        pen: Pen,
+        *,
+        sideways: bool,
     ) -> None:
+        """On a number line, a label off to one side would seem to belong to the next mark."""
+        self.sideways = sideways
         self.canvas, self.pen, self.marks, self.lines = canvas, pen, marks, lines
         self.on_links = set[Place]().union(*lines.values())
         self.minor = {canvas.place(mark.spot) for mark in marks}
@@ -109,7 +117,7 @@ class _Labeller:
 
     def _label_beside(self, box: Box, text: str, look: str) -> bool:
         text = self.pen.clean(text)
-        return self._put(box.around(cell_len(text), 1, gap=1), text, look)
+        return self._put(box.around(cell_len(text), 1, gap=1, sideways=self.sideways), text, look)
 
     def _label_link(self, link: Link) -> bool:
         """On its line, but only where no other line runs near enough to claim it."""

@@ -13,11 +13,12 @@ from rich.text import Text as RichText
 
 from knn_cli.lesson.blocks import Bar, Cell, Number, Span, Table, Tone, strong
 from knn_cli.render import palette
-from knn_cli.render.pen import Line, Pen, indented, plain, style, width_of
+from knn_cli.render.pen import NUMBER, Line, Pen, indented, plain, style, width_of
 
 BAR_WIDTH = 16
 NARROWEST_BAR = 3
 NARROWEST_TEXT = 12
+LONGEST_WORD = 16
 RULED, TIGHT = 3, 2
 # The line between columns, the rule under the header, and where they cross.
 LINES = {(RULED, False): "│─┼", (RULED, True): "|-+", (TIGHT, False): " ──", (TIGHT, True): " --"}
@@ -55,9 +56,17 @@ class Column:
     def widths(self) -> tuple[int, int, int]:
         lines = [self.pen.line(cell) for cell in self.cells if not isinstance(cell, Number | Bar)]
         text = max(map(width_of, lines), default=0)
-        item = max(
-            (cell_len(one) + 1 for line in lines for one in plain(line).split(", ")), default=0
+        texts = [plain(line) for line in lines]
+        item = min(
+            max((cell_len(one) + 1 for t in texts for one in t.split(", ")), default=0),
+            NARROWEST_TEXT,
         )
+        # A number is never split, and nor is a word of any ordinary length.
+        words = [one for text in texts for one in text.split()]
+        whole = (
+            cell_len(one) for one in words if len(one) <= LONGEST_WORD or NUMBER.fullmatch(one)
+        )
+        narrowest = max([min(text, item), *whole])
         number = max(map(cell_len, self.numbers.values()), default=0)
         bar = any(isinstance(cell, Bar) for cell in self.cells)
         word = max(cell_len(word.rstrip()) for word in self.header_words)
@@ -65,7 +74,7 @@ class Column:
             max(text, number, bar * BAR_WIDTH, cell_len(self.header)),
             max(text, number, bar * BAR_WIDTH, word),
             max(
-                min(text, item, NARROWEST_TEXT),
+                narrowest,
                 number,
                 bar * NARROWEST_BAR,
                 min(word, NARROWEST_TEXT),

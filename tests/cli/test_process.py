@@ -110,3 +110,8 @@ def test_a_quiz_hints_gives_another_try_and_keeps_score(on_terminal, knn):
     shown = re.sub(r"\x1b\[[\d;]*m", "", on_terminal(f"knn {options}", *replies).out)
     assert "Take the root" in shown
     assert "Score: 1 of 3 right first time, and 1 more after a hint." in shown
+
+
+def test_present_loses_no_key_that_is_typed_quickly(on_terminal):
+    shown = on_terminal("knn present fitness", ("Step 1/6", "e170,74\r"), ("(170, 74)", "q"))
+    assert shown.status == 0

@@ -72,3 +72,23 @@ def test_predict_defuses_formulas_and_leaves_numbers(knn, cell, written):
 def test_predict_hides_no_input_column(knn):
     row = knn("predict fitness - --format json", "Height,Weight,tie\n160,60,silk\n").json[0]
     assert (row["tie.1"], row["tie"], row["prediction"]) == ("silk", False, "Fit")
+
+
+def test_a_coin_toss_is_not_called_firm(knn):
+    assert "shaky" in knn("compare --query 1", "x,label\n" + "1,A\n1,B\n" * 2).words
+
+
+def test_a_narrow_table_crops_no_number(knn):
+    # 1/10000² + 1/20000² + 1/40000², less a trifle for the siblings.
+    assert "0.0000000131 " in knn("compare income", columns=40).words
+
+
+def test_a_gap_of_two_rows_is_not_called_underfitting(knn):
+    shown = knn("tune iris").words
+    assert "may be underfitting" in shown
+    assert "That is underfitting" not in shown
+
+
+def test_a_test_file_with_other_classes_is_refused(knn, tmp_path):
+    (tmp_path / "test.csv").write_text("x,label\n2,yes\n4,no\n")
+    assert knn("tune --test test.csv", LINE).status == 2

@@ -138,3 +138,31 @@ def test_ascii_is_ascii_for_every_method(knn, metric, scale):
 )
 def test_one_distance_is_worked_out(knn, line, working):
     assert working in knn(f"distance {line}").words
+
+
+@pytest.mark.parametrize(
+    ("options", "table"),
+    [
+        (
+            "--query 0.002,14 --scale zscore",
+            "0.0011,11,1.5\n0.0034,12,2.5\n0.0023,17,9\n0.0049,9,4",
+        ),
+        ("--query 0,0 --weights distance", "1,1,250000\n0,3,410000\n3,2,390000\n9,9,500000"),
+        ("--query 160,60 --weights distance --metric cosine", "163,64,1.5\n154,52,2\n165,72,7"),
+    ],
+)
+def test_each_printed_division_can_be_redone_from_its_printed_numbers(knn, options, table):
+    shown = knn(f"explain {options}", f"x,y,target\n{table}", columns=300).out
+    lines = re.findall(
+        r"[=≈│] (\([\d.]+ - [\d.]+\) / [\d.]+|[\d.]+ ?/ ?[\d.]+) ≈ +(-?[\d.]+)", shown
+    )
+    assert lines
+    for division, result in lines:
+        assert abs(eval(division) - float(result)) <= 10 ** -len(result.partition(".")[2])
+
+
+def test_a_small_mean_keeps_its_digits(knn):
+    assert (
+        "Prediction: ≈ 0.00163"
+        in knn("explain --query 0", "x,y\n1,0.0012\n2,0.0024\n3,0.0013\n").out
+    )

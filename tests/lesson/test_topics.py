@@ -21,10 +21,10 @@ SHOWS = {
     "overfitting": ["k = 1 ", "k = 25 "],
     "underfitting": ["5 Gentoo │ ■ Gentoo", "Adelie changes"],
     "outlier": ["P107 │ 1 virginica", "versicolor changes"],
-    "ties": ["have 3 each", "That is P1"],
+    "ties": ["have 3 each", "The nearest is P1"],
     "regression": ["Prediction: 14.2"],
     "model": ["Q = (155, 70)"],
-    "bigger-k": ["Too large: k = 120"],
+    "bigger-k": ["Too large: k = 1", "That is underfitting"],
     "units": ["Weight(g) supplies >99.9%"],
     "best-k": ["Best k:"],
 }

@@ -29,7 +29,7 @@ def table(seed, **method):
 
 def kind_of(working, number):
     slip = (
-        mark(working, Attempt({0: read_written(f"{number:.4f}")}), roots_needed=True)
+        mark(working, Attempt({0: read_written(f"{number:.4f}")}), shortcuts=False)
         .distances[0]
         .slip
     )
@@ -70,7 +70,7 @@ def test_each_slip_in_scaling_is_named(seed):
         "early-rounding": math.dist(*([round(v, 1) for v in z(p)] for p in (points[0], query))),
     }
     real = {
-        kind: n for kind, n in slips.items() if abs(n - math.dist(z(points[0]), z(query))) > 0.001
+        kind: n for kind, n in slips.items() if abs(n - math.dist(z(points[0]), z(query))) > 0.003
     }
     assert {kind: kind_of(working, number) for kind, number in real.items()} == {
         kind: kind for kind in real
@@ -92,7 +92,7 @@ def test_right_working_is_never_marked_wrong(seed):
     values = totals if draw.random() < 0.3 or power == 1 else map(math.sqrt, totals)
 
     def as_written(value):
-        places = draw.randrange(5)
+        places = draw.randrange(value < 1, 5)
         steps = int(value * 10**places + draw.choice((0, Fraction(1, 2))))
         return read_written(f"{steps / 10**places:.{places}f}")
 
@@ -120,7 +120,9 @@ def test_later_steps_get_credit_for_following_from_a_slip(knn):
         ("--k 3 --neighbours P1,P2,P3 --answer b", ["ties-first"]),
         ("--k 3 --neighbours P1,P3,P4 --answer a", ["own-pick-of-tied-rows"]),
         ("--k 4 --answer b", ["other-tied-class"]),
-        ("--k 3 --neighbours 'P1 P2 P3 P4' --answer A", []),
+        ("--k 3 --neighbours 'P1 P2 P3 P4' --answer A", ["ties-share"]),
+        ("--k 2 --answer b", ["ties-first", "other-tied-class"]),
+        ("--k 4 --answer tie", []),
     ],
 )
 def test_another_tie_rule_is_accepted_and_named(knn, working, conventions):
@@ -138,7 +140,46 @@ def test_another_tie_rule_is_accepted_and_named(knn, working, conventions):
         ("fitness --neighbours P1,P2", 1),
         ("sprint --answer 14.2", 0),
         ("sprint --answer 14.3", 1),
+        ("sprint --answer 42.6/3", 0),
+        ("fitness --answer tie", 1),
+        ("flowers --answer 'Iris Setosa'", 0),
+        ("fitness --answer 'not fit'", 2),
+        ("fitness --query 170,74 --distances 'P6=2√2,P3=5,39'", 0),
+        ("fitness --query 170,74 --k 1 --distances P5=2,P6=2 --neighbours P6", 1),
+        ("fitness --scale minmax --distances P6=1,P1=0", 1),
+        ("fitness --scale zscore --distances P3=1.592", 0),
+        ("flowers --distances 0.173,0.424,3.558,4.080,4.106,5.222", 0),
+        ("fitness --metric hamming --query 163,60 --distances P1=0.5,P2=1", 0),
     ],
 )
 def test_the_exit_status_says_right_or_wrong(knn, line, status):
     assert knn(f"check {line}").status == status
+
+
+def test_a_lucky_answer_gets_no_follow_through_credit(knn):
+    shown = knn("check fitness --distances 5,10,13,15,1,2 --answer Fit").words
+    assert "doesn't follow from your own working" in shown
+    assert "right for your own numbers" not in shown
+
+
+def test_any_pick_among_tied_rows_may_give_the_answer(knn):
+    tied = "x,y,label\n1,0,A\n0,1,B\n-1,0,B\n0,-1,C\n3,3,D\n"
+    statuses = [knn(f"check --query 0,0 --k 1 --answer {one}", tied).status for one in "ABCD"]
+    assert statuses == [0, 0, 0, 1]
+
+
+def test_the_wrong_metric_is_not_taken_for_the_wrong_row(knn):
+    result = knn("check fitness --metric manhattan --distances 5,-14,13,15,17,20 --format json")
+    assert [slip["kind"] for slip in result.json["slips"]] == [
+        "other-metric",
+        "kept-sign",
+        *["other-metric"] * 4,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [("--answer 42.6", "not-divided"), ("--weights distance --answer 14.20", "unweighted")],
+)
+def test_slips_in_a_mean_are_named(knn, options, kind):
+    assert knn(f"check sprint {options} --format json").json["answer_slip"] == kind

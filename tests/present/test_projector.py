@@ -78,8 +78,8 @@ def test_a_bad_query_gives_a_message_and_a_good_one_is_used():
     app = projector()
 
     async def script(pilot):
-        await pilot.press("e", *"1,q", "enter")
-        assert '"q"' in screen(app)
+        await pilot.press("e", *"1,qe", "enter")
+        assert '"qe"' in screen(app)
         await pilot.press("escape", "e", *"170,74", "enter", "end")
         assert "Unfit, with 3 of 3 votes" in screen(app)
 
