@@ -17,7 +17,8 @@ ZERO = Fraction(0)
 class NoDirectionError(ValueError):
     """Cosine distance compares directions, and a point that is all zero has none."""
 
-    def __init__(self, *, is_query: bool, name: str = "") -> None:
+    def __init__(self, is_query: bool, name: str = "") -> None:
+        super().__init__(is_query, name)
         self.is_query = is_query
         self.name = name
 

@@ -1,4 +1,4 @@
-"""The operations of `cells.Cells` and of NumberColumn, for a large table.
+"""The operations of `cells.Cells`, for a large table.
 
 NumPy only groups cells that are alike and gathers their digits. What a group means is decided
 by the same functions as for a small table, from one cell of the group.
@@ -7,31 +7,26 @@ by the same functions as for a small table, from one cell of the group.
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knn_cli.core.dataset import NumberColumn, Summary
+from knn_cli.core.dataset import NumberColumn
+from knn_cli.reading.array_numbers import INT64_LIMIT, POWERS, SAFE_DIGITS, Array, ArrayNumbers
 from knn_cli.reading.cells import Cells
 from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
 from knn_cli.reading.numbers import Form, digits_and_places, shape_of
 
 T = TypeVar("T")
 R = TypeVar("R")
-Array = NDArray[Any]
 
 # Few enough rows for a block's arrays to stay in the processor's cache.
-BLOCK_ROWS = 1 << 16
+BLOCK_ROWS = 1 << 17
 # Longer cells are rare, and are looked at one by one.
 LONG_CELL = 64
-SAFE_DIGITS = 18
-INT64_LIMIT = 9e18
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], "<u8")
-_POWERS = 10 ** np.arange(SAFE_DIGITS + 1, dtype=np.int64)
 _NO_NUMBER = Form(sign=0, length=0, places=0, power_sign=0, unit="")
 
 
@@ -105,8 +100,9 @@ class ArrayCells(Cells):
         return self._by_text.rows_in(texts)
 
     def rows_except(self, rows: Collection[int], first: int = 0) -> Sequence[int]:
-        every = np.arange(first, first + len(self))
-        return cast(Sequence[int], np.delete(every, list(rows)) if rows else every)
+        if not rows:
+            return range(first, first + len(self))
+        return cast(Sequence[int], np.delete(np.arange(first, first + len(self)), list(rows)))
 
     def codes(self, code_of: Mapping[str, int]) -> Sequence[int]:
         groups = self._by_text
@@ -145,10 +141,15 @@ class ArrayCells(Cells):
         """Cells whose bytes `blur` makes equal share a group, named by `key_of` one of them."""
 
         def group(block: ArrayCells) -> tuple[list[str], Array, list[int]]:
-            short_rows = np.flatnonzero(block._lengths <= LONG_CELL)
-            examples, groups = _group_equal(blur(block._words()), short_rows)
-            small = groups.astype(np.min_scalar_type(len(examples)))
-            return list(map(key_of, block.take(examples))), small, np.bincount(groups).tolist()
+            words, is_short = blur(block._words()), block._lengths <= LONG_CELL
+            # Most cells of a number column have one shape, and need no further sorting out.
+            others = np.flatnonzero(~((words == words[:, :1]).all(axis=0) & is_short & is_short[0]))
+            others = others[others > 0]
+            examples, found = _group_equal(words.take(others, 1), np.flatnonzero(is_short[others]))
+            groups = np.zeros(len(block), np.min_scalar_type(len(examples)))
+            groups[others] = found + 1
+            sizes = [len(block) - len(others), *np.bincount(found).tolist()]
+            return list(map(key_of, block.take(np.append(0, others[examples])))), groups, sizes
 
         place_of: dict[str, int] = {}
         counts: Counter[str] = Counter()
@@ -250,7 +251,7 @@ def _read_digits(text: Array, forms: Array) -> tuple[Array, Array, Array]:
         sizes = _horner(values[:, hard], in_number[:, hard], np.float64) * 10.0 ** zeros[hard]
         hard[hard] = (sizes >= INT64_LIMIT) | (zeros[hard] > SAFE_DIGITS)
     if zeros.any():
-        digits = digits * _POWERS.take(zeros, mode="clip")
+        digits = digits * POWERS.take(zeros, mode="clip")
     return digits, places + zeros, hard | too_large
 
 
@@ -262,74 +263,3 @@ def _horner(values: Array, wanted: Array, dtype: type) -> Array:
             number *= is_wanted * 9 + 1
             number += value * is_wanted
     return number
-
-
-class ArrayNumbers(NumberColumn):
-    """`digits` and `steps` are int64, or Python's own integers where those would overflow."""
-
-    @cached_property
-    def most_places(self) -> int:
-        return int(np.max(self.places, initial=0))
-
-    @cached_property
-    def steps(self) -> Sequence[int]:
-        digits, parts = np.asarray(self.digits), self._parts()
-        if len(parts) < 2:
-            return self.digits
-        largest = max(max(-int(part.min()), int(part.max()), 1) * scale for part, scale in parts)
-        zeros = self.most_places - np.asarray(self.places)
-        if largest < INT64_LIMIT:
-            return cast(Sequence[int], digits.astype(np.int64, copy=False) * _POWERS.take(zeros))
-        powers = np.array([10**count for count in range(self.most_places + 1)], object)
-        return cast(Sequence[int], digits.astype(object) * powers.take(zeros))
-
-    @cached_property
-    def summary(self) -> Summary:
-        total, squares, extremes = 0, 0, []
-        for part, scale in self._parts():
-            part_total, part_squares = _exact_sums(part)
-            total += part_total * scale
-            squares += part_squares * scale**2
-            extremes += [value * scale for value in _extremes(part)]
-        extremes.sort()
-        return Summary(
-            len(self), total, squares, extremes[:2], extremes[::-1][:2], 10**self.most_places
-        )
-
-    @cached_property
-    def range(self) -> tuple[Fraction, Fraction]:
-        ends = [
-            int(end) * scale for part, scale in self._parts() for end in (part.min(), part.max())
-        ]
-        return Fraction(min(ends), 10**self.most_places), Fraction(max(ends), 10**self.most_places)
-
-    def _parts(self) -> list[tuple[Array, int]]:
-        """The digits, split by their number of places, each with the factor that makes steps."""
-        digits, places = np.asarray(self.digits), np.asarray(self.places)
-        fewest = int(places.min(initial=self.most_places))
-        if fewest == self.most_places:
-            return [(digits, 1)] if len(digits) else []
-        counts = np.flatnonzero(np.bincount(places)).tolist()
-        return [(digits[places == count], 10 ** (self.most_places - count)) for count in counts]
-
-
-def _extremes(values: Array) -> list[int]:
-    """The two lowest and the two highest, with no row counted twice."""
-    if len(values) <= 4:
-        return cast(list[int], values.tolist())
-    lowest, highest = values.argmin(), values.argmax()
-    rest = np.delete(values, [lowest, highest])
-    return [int(value) for value in (values[lowest], rest.min(), rest.max(), values[highest])]
-
-
-def _exact_sums(values: Array) -> tuple[int, int]:
-    """The sum and the sum of squares, worked out in pieces small enough not to overflow."""
-    if values.dtype == object:
-        return int(values.sum()), int(np.dot(values, values))
-    bits = (62 - len(values).bit_length()) // 2
-    size = max(-int(values.min()), int(values.max())).bit_length()
-    *lower, top = range(0, max(size, 1), bits)
-    pieces = {shift: (values >> shift) & (2**bits - 1) for shift in lower} | {top: values >> top}
-    total = sum(int(piece.sum()) << shift for shift, piece in pieces.items())
-    squares = sum(int(pieces[a] @ pieces[b]) << (a + b) for a in pieces for b in pieces)
-    return total, squares

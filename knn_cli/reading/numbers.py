@@ -58,14 +58,12 @@ _GRAMMARS = {
     Mark.COMMA: _grammar(",", r"[.'’ \xa0\u2009\u202f]"),
 }
 _ONES = str.maketrans("23456789", "11111111")
-_LATER_ZERO = re.compile(r"(?<=[01])0")
 _NOT_DIGITS = re.compile(r"[^0-9]+")
 
 
 def shape_of(cell: str) -> str:
     """Digits become 1, except a 0 that starts a run: it shows that 0,125 is not thousands."""
-    shape = cell.translate(_ONES)
-    return _LATER_ZERO.sub("1", shape) if "0" in shape else shape
+    return cell.translate(_ONES).replace("00", "01").replace("10", "11")
 
 
 @lru_cache(maxsize=4096)

@@ -10,13 +10,14 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from knn_cli.reading.arrays import Array, ArrayCells, in_parallel
+from knn_cli.reading.array_numbers import Array
+from knn_cli.reading.arrays import ArrayCells, in_parallel
 from knn_cli.reading.cells import Cells
 from knn_cli.reading.layout import Layout
 from knn_cli.reading.limits import MOST_CHARACTERS
 from knn_cli.reading.records import Dialect, Position, read_records, row_of
 
-STRETCH_BYTES = 1 << 18
+STRETCH_BYTES = 1 << 20
 NEWLINE, SPACE, TAB = b"\n \t"
 _IS_ALPHANUMERIC = np.array([bytes([byte]).isalnum() for byte in range(256)])
 

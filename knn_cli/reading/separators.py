@@ -12,6 +12,8 @@ from knn_cli.reading.records import GAPS, SPACES, Dialect, Position, Record, rea
 SEPARATORS = ("\t", ";", ",", "|", GAPS, SPACES)
 TRIAL_RECORDS = 50
 SAMPLE_RECORDS = 200
+# Wide rows show their pattern sooner, once they outnumber any lines of titles.
+ENOUGH_RECORDS, ENOUGH_CELLS = 75, 2_000
 SAMPLE_BYTES = 1_000_000
 # A title with just the right number of words must not tip the choice to a less likely separator.
 CLEARLY_BETTER = 1.25
@@ -41,6 +43,8 @@ def sample(
     with suppress(InputError):
         for record in islice(read_records(data, dialect, start, end), size):
             records.append(record)
+            if len(records) > ENOUGH_RECORDS and len(records) * len(record.cells) > ENOUGH_CELLS:
+                break
     return records
 
 

@@ -37,14 +37,16 @@ class SheetError(InputError):
 def read_text(source: str, options: ReadingOptions) -> Text:
     is_file = source == "-" or os.path.isfile(source)
     if bundled := None if is_file else bundled_tables().get(source):
-        return Text(source, *decode(bundled.path.read_bytes(), "utf-8", source), bundled)
+        return Text(source, _tidy(bundled.path.read_bytes()), [], bundled)
     name, subject = ("the input", "The input") if source == "-" else (source, source)
     data = read_bytes(source)
     if data.startswith(_WORKBOOK_SIGNATURES):
         from knn_cli.reading.workbook import read_sheet
 
         return Text(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
-    text = Text(name, *decode(data, options.encoding, subject))
+    decoded, notes = decode(data, options.encoding, subject)
+    del data  # A third copy of a large table would set the peak memory.
+    text = Text(name, _tidy(decoded.encode(errors="replace")), notes)
     if _DOCUMENT.match(text.data[:1000]):
         raise not_a_table(subject, "it holds a document, a web page or JSON")
     return text
@@ -90,11 +92,11 @@ def _no_such_file(source: str) -> str:
     return f"There is no file {source}.{hint} `knn datasets` lists the bundled tables."
 
 
-def decode(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[str]]:
-    """The text as UTF-8 with plain line ends, and a note if the encoding had to be guessed."""
+def decode(data: bytes, encoding: str | None, name: str) -> tuple[str, list[str]]:
+    """The text, and a note if the encoding had to be guessed."""
     codec = encoding or _detect(data, name)
     try:
-        text = data.decode(codec).lstrip("\ufeff").encode()
+        text = data.decode(codec).lstrip("\ufeff")
     except UnicodeError:
         raise InputError(
             f"{name} is not {codec} text. Name its encoding with --encoding."
@@ -104,7 +106,7 @@ def decode(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[st
         raise InputError(message) from None
     guessed = not (encoding or text.isascii() or codec.casefold().startswith("utf"))
     notes = [f"The text was read as {codec}. If letters look wrong, use --encoding."]
-    return _tidy(text), notes if guessed else []
+    return text, notes if guessed else []
 
 
 def _detect(data: bytes, name: str) -> str:

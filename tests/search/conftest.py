@@ -1,7 +1,7 @@
 import pytest
 
 from knn_cli.search import job
-from knn_cli.search.arrays import tree
+from knn_cli.search.arrays import scan, tree
 
 
 @pytest.fixture
@@ -10,6 +10,7 @@ def each_path(monkeypatch):
 
     def paths():
         monkeypatch.setattr(tree, "BOX_ROWS", 8)
+        monkeypatch.setattr(scan, "SAMPLE_STEP", 2)
         for large in False, True:
             monkeypatch.setattr(job.Job, "is_large", large)
             yield "NumPy" if large else "plain Python"

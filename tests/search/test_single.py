@@ -1,4 +1,7 @@
+import math
+import operator
 import random
+import statistics
 from fractions import Fraction
 
 import pytest
@@ -71,3 +74,20 @@ def test_a_feature_dominates_only_until_it_is_scaled():
     assert dominant_feature(dataset, Method()).largest == 1
     assert dominant_feature(dataset, Method(scale=Scale.MINMAX)) is None
     assert dominant_feature(labelled(points_of("survey", 30, 0)), Method()) is None
+
+
+@pytest.mark.parametrize("scale", ["none", "zscore"])
+def test_full_precision_floats_of_every_size_are_ranked_exactly(knn, monkeypatch, scale):
+    draw = random.Random(5)
+    rows = [[draw.gauss(0, 1) * 10 ** -draw.randrange(7) for _ in "xy"] for _ in range(700)]
+    text = "x,y,label\n" + "".join(f"{x},{y},{draw.choice('ab')}\n" for x, y in rows)
+    spreads = [
+        statistics.pstdev(column) if scale == "zscore" else 1 for column in zip(*rows, strict=True)
+    ]
+    by_hand = sorted(
+        range(700), key=lambda at: math.hypot(*map(operator.truediv, rows[at], spreads))
+    )
+    monkeypatch.setattr("knn_cli.reading.table.LARGE_BYTES", 0)
+    monkeypatch.setattr("knn_cli.search.job.Job.is_large", True)
+    found = knn(f"explain --query 0,0 --k 9 --scale {scale} --format json", text).json
+    assert found["neighbours"] == [at + 1 for at in by_hand[:9]]

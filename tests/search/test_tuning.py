@@ -102,3 +102,10 @@ def test_a_row_with_no_direction_is_named(split, each_path):
         with pytest.raises(NoDirectionError) as caught:
             tune(dataset, replace(Method(), metric=Metric.COSINE), [1], split)
         assert (caught.value.is_query, caught.value.name) == (False, "P8")
+
+
+def test_sharing_the_votes_among_processes_changes_nothing(knn, monkeypatch):
+    monkeypatch.setattr("knn_cli.search.job.Job.is_large", True)
+    alone = knn("tune penguins --weights distance --format json").json
+    monkeypatch.setattr("knn_cli.search.arrays.batches.VOTES_FOR_PROCESSES", 0)
+    assert knn("tune penguins --weights distance --format json").json == alone

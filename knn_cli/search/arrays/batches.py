@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import numpy as np
 
 from knn_cli.search.arrays.columns import Array
 from knn_cli.search.arrays.duplicates import collapse, distinct
 from knn_cli.search.arrays.groups import Groups, Sorter
+from knn_cli.search.arrays.processes import can_fork, in_processes
 from knn_cli.search.arrays.sphere import space_for
 from knn_cli.search.arrays.tree import Tree
 from knn_cli.search.job import Job, Progress
@@ -21,6 +23,8 @@ MOST_QUERIES = 16_384
 DIFFERENCES = 2 * 10**10
 # More threads than this only queue for Python's lock.
 MOST_THREADS = 4
+# Starting processes takes as long as counting this many votes.
+VOTES_FOR_PROCESSES = 150_000
 # With a buffer longer than a tile's line, NumPy copies the lines, which takes twice as long.
 BUFFER = 128
 
@@ -36,8 +40,9 @@ class Search:
 
     def answers(self, progress: Progress | None) -> Answers:
         found, total = self.poll.no_answers(), len(self.queries.distinct)
-        for groups in self.batches():
-            found.add(map(self.poll.outcome, self.neighbourhoods(groups)))
+        for part in self.parts(np.arange(total)):
+            found.values.extend(part.values)
+            found.ties.extend(part.ties)
             if progress:
                 progress(len(self.job) * len(found.ties) // total, len(self.job))
         if total == len(self.job):
@@ -47,15 +52,31 @@ class Search:
         answers.ties.extend(np.array(found.ties)[same_as].tolist())
         return answers
 
-    def batches(self) -> Iterator[Groups]:
+    def parts(self, queries: Array) -> Iterator[Answers]:
+        """Votes are counted in Python, which threads can't share out. So many get processes."""
+        if len(queries) * self.job.k < VOTES_FOR_PROCESSES or self.threads == 1 or not can_fork():
+            return self.counted(queries, self.threads)
+        rounds = -(-len(queries) // (self.largest_batch() * self.threads))
+        shares = np.array_split(queries, min(rounds * self.threads, len(queries)))
+        return chain.from_iterable(
+            in_processes(lambda share: [*self.counted(share, 1)], shares, self.threads)
+        )
+
+    def counted(self, queries: Array, threads: int) -> Iterator[Answers]:
+        for groups in self.batches(queries, threads):
+            answers = self.poll.no_answers()
+            answers.add(map(self.poll.outcome, self.neighbourhoods(groups)))
+            yield answers
+
+    def batches(self, waiting: Array, threads: int) -> Iterator[Groups]:
         """The threads rest while the votes are counted, or they would fight for Python's lock."""
-        waiting = np.arange(len(self.queries.distinct))
         size = largest = self.largest_batch()
-        with ThreadPoolExecutor(self.threads) as pool:
+        self.tree.cancelled.clear()
+        with ThreadPoolExecutor(threads) as pool:
             try:
                 while len(waiting):
-                    now = waiting[: size * self.threads]
-                    parts = np.array_split(now, min(self.threads, len(now)))
+                    now = waiting[: size * threads]
+                    parts = np.array_split(now, min(threads, len(now)))
                     found = list(pool.map(self.batch, parts))
                     if None in found:
                         size = len(parts[0]) // 4 + 1

@@ -13,8 +13,9 @@ from knn_cli.search.arrays.columns import Array
 from knn_cli.search.arrays.floats import norms, raised
 from knn_cli.search.arrays.space import Space
 
-# Distances in one tile, which has to fit in the processor's cache.
+# Distances in one tile. It has to fit in the processor's cache if each feature passes over it.
 TILE = 100_000
+PRODUCT_TILE = 600_000
 
 
 class Box:
@@ -43,7 +44,7 @@ class Box:
 
     def tiles(self, offsets: Array, queries: Array) -> Iterator[tuple[slice, Array]]:
         """A line for each query and a column for each row, a few queries at a time."""
-        height = TILE // len(self.rows) + 1
+        height = (PRODUCT_TILE if isinstance(self, EuclideanBox) else TILE) // len(self.rows) + 1
         for start in range(0, len(queries), height):
             part = slice(start, start + height)
             tile = self.number_terms(offsets[part])

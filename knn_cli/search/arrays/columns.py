@@ -11,10 +11,12 @@ from knn_cli.core.dataset import Column, TextColumn
 Array: TypeAlias = Any
 # Two numbers below this can be added or subtracted in 64 bits.
 ROOMY = 2**62
+CACHED_ROWS = 32_768
 
 
 def whole(values: Sequence[int] | Array, factor: int = 1, room: int = 1) -> Array:
     """The values times `factor`, as Python integers if `room` times that would overflow."""
+    values = values[:]  # A column that makes its values on request makes them all now.
     try:
         array = values if isinstance(values, np.ndarray) else np.array(values, np.int64)
     except OverflowError:
@@ -32,12 +34,14 @@ def cells(column: Column) -> Array:
 def fingerprints(columns: Sequence[Array]) -> Array:
     """A number for each row. Equal rows get the same one, and others almost never do."""
     mixed = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        if column.dtype == object:
-            column = np.fromiter(map(hash, column), np.int64, len(column))
-        mixed += column.astype(np.int64, copy=False).view(np.uint64)
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
-        mixed ^= mixed >> np.uint64(32)
+    for start in range(0, len(mixed), CACHED_ROWS):
+        part = mixed[start : start + CACHED_ROWS]
+        for column in (column[start : start + CACHED_ROWS] for column in columns):
+            if column.dtype == object:
+                column = np.fromiter(map(hash, column), np.int64, len(column))
+            part += column.astype(np.int64, copy=False).view(np.uint64)
+            part *= np.uint64(0x9E3779B97F4A7C15)
+            part ^= part >> np.uint64(32)
     return mixed
 
 

@@ -2,23 +2,50 @@
 
 import numpy as np
 
-from knn_cli.core.dataset import Dataset
-from knn_cli.search.arrays.columns import Array, cells, fingerprints
+from knn_cli.core.dataset import Dataset, NumberColumn
+from knn_cli.core.method import Metric
+from knn_cli.search.arrays.columns import Array, fingerprints, whole
 from knn_cli.search.arrays.sphere import space_for
 from knn_cli.search.job import Job
+from knn_cli.search.ruler import ruler_for
 
 # Taking a large table in slices of this many cells keeps its floats out of main memory.
 SLICE_CELLS = 400_000
+SAMPLE_STEP = 16
+# Far more than floats can be wrong by.
+SLACK = 1e-9
 
 
 def candidates(job: Job) -> list[int]:
     """The rows that may be among the k nearest to the job's only query, or tied with them."""
-    rows = np.arange(len(job.dataset))
-    slices = np.array_split(rows, min(len(rows) * len(job.axes) // SLICE_CELLS + 1, len(rows)))
     with np.errstate(all="ignore"):
+        rows = _within_reach(job)
+        slices = np.array_split(rows, min(len(rows) * len(job.axes) // SLICE_CELLS + 1, len(rows)))
         finalists = np.concatenate([_nearest(job, part) for part in slices])
         found: list[int] = _nearest(job, finalists).tolist()
     return found
+
+
+def _within_reach(job: Job) -> Array:
+    """A sample shows how far the k-th row is at most. No neighbour is farther on any feature."""
+    rows = np.arange(len(job.dataset))
+    sample = rows[::SAMPLE_STEP]
+    if job.method.metric in (Metric.COSINE, Metric.HAMMING) or len(sample) < job.k:
+        return rows
+    *_, farthest = ruler_for(job, job.scaling).levels(0, _nearest(job, sample).tolist())
+    for feature, value, scale in zip(job.dataset.features, job.point(0), job.scaling, strict=True):
+        if isinstance(feature, NumberColumn) and scale.spread_squared:
+            reach = farthest.distance * float(scale.spread)
+            reach += SLACK * (reach + abs(float(value)))
+            rows = rows[~(np.abs(_floats(feature, rows) - float(value)) > reach)]
+    return rows
+
+
+def _floats(column: NumberColumn, rows: Array) -> Array:
+    units = 10.0 ** np.arange(column.most_places + 1)
+    return np.asarray(column.digits).take(rows).astype(float) / units.take(
+        np.asarray(column.places).take(rows)
+    )
 
 
 def _nearest(job: Job, rows: Array) -> Array:
@@ -32,4 +59,10 @@ def _nearest(job: Job, rows: Array) -> Array:
 
 def scrambled(dataset: Dataset) -> Array:
     """The rows in an order that depends on their features alone."""
-    return fingerprints([cells(feature) for feature in dataset.features]).argsort()
+    columns = (
+        one.digits if isinstance(one, NumberColumn) else one.codes for one in dataset.features
+    )
+    prints = fingerprints([whole(column) for column in columns])
+    # Sorting with each row's number in the low bits is much quicker than `argsort`.
+    low_bits = np.uint64(2 ** len(prints).bit_length() - 1)
+    return np.sort(prints & ~low_bits | np.arange(len(prints), dtype=np.uint64)) & low_bits

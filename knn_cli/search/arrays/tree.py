@@ -18,6 +18,8 @@ from knn_cli.search.arrays.columns import Array
 from knn_cli.search.arrays.space import Space
 
 BOX_ROWS = 1024
+# With this many features a tree rules out few boxes, so a matrix product prefers large ones.
+MANY_FEATURES = 7
 Walls = tuple[float, float]
 OPEN: Walls = (-math.inf, math.inf)
 
@@ -43,11 +45,13 @@ class Tree:
         self.cancelled = Event()
         rows = np.arange(len(self.layout.rows))
         self.precision = precision_for(space, self.layout.points(rows[:: len(rows) // 200 + 1]))
+        roomy = space.exponent == 2 and len(space.job.axes) >= MANY_FEATURES
+        self.box_rows = BOX_ROWS * (4 if roomy else 1)
         self.root = self.grow(rows, {})
         self.radii = np.full(len(self.layout.queries), -1.0)
 
     def grow(self, rows: Array, walls: dict[int, Walls]) -> Node:
-        if len(rows) <= BOX_ROWS:
+        if len(rows) <= self.box_rows:
             kind = EuclideanBox if self.space.exponent == 2 else Box
             box = kind(self.space, rows, self.layout.points(rows), self.precision)
             return Node([box], self.layout.leverage[rows].max())
