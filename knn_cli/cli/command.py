@@ -5,9 +5,8 @@ import os
 import re
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
@@ -19,8 +18,7 @@ HELP_COLUMN = 24
 NEGATIVE = re.compile(r"-[\d.]")
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """Marks a parameter that `make` builds from options: `Annotated[Method, Group(method)]`."""
 
     make: Callable[..., object]

@@ -75,9 +75,7 @@ class Output(NamedTuple):
 
     def show(self, lesson: Callable[[], "Lesson"], record: Callable[[], object] = dict) -> None:
         if self.format == "json":
-            from knn_cli.render.json import as_json
-
-            self.write(as_json(record(), ascii=self.ascii))
+            self.write_json(record())
         elif self.format == "markdown":
             from knn_cli.render.markdown import markdown
 
@@ -95,6 +93,11 @@ class Output(NamedTuple):
                 self.write(text.getvalue())
             else:
                 Terminal.on(sys.stdout, ascii=self.ascii).show(lesson())
+
+    def write_json(self, record: object) -> None:
+        from knn_cli.render.json import as_json
+
+        self.write(as_json(record, ascii=self.ascii))
 
     def write(self, content: str | bytes) -> None:
         if self.path:

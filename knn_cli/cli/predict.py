@@ -64,7 +64,9 @@ def predict(
         found = many.predict(dataset, asked.features, method, progress)
 
     answered = Answered(asked.header, asked.columns(), asked.complete, found.values, found.ties)
-    for_terminal = not destination.path and sys.stdout.isatty()
-    destination.write(
-        answered.as_json() if destination.format == "json" else answered.as_csv(for_terminal)
-    )
+    if destination.format == "json":
+        destination.write_json(answered.as_records())
+    else:
+        destination.write(
+            answered.as_csv(for_terminal=not destination.path and sys.stdout.isatty())
+        )

@@ -1,8 +1,8 @@
 """From the command line to a table, a query and a method that suit each other."""
 
 import sys
-from dataclasses import dataclass, replace
-from typing import Annotated, cast
+from dataclasses import replace
+from typing import Annotated, NamedTuple, cast
 
 import typer
 
@@ -20,8 +20,7 @@ from knn_cli.reading.table import Table, read_table
 from knn_cli.words import listed
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(NamedTuple):
     """What nearly every command is given: where the table is, how to read it, and the method."""
 
     source: str

@@ -187,3 +187,13 @@ class Dataset:
             numbers=pick(self.numbers, indexes),
             names=None if self.names is None else pick(self.names, indexes),
         )
+
+
+def target_of(dataset: Dataset) -> Column:
+    if dataset.target is None:
+        raise ValueError("A table with no target has nothing to predict.")
+    return dataset.target
+
+
+def whole_numbers(column: Column) -> list[int]:
+    return as_list(column.codes if isinstance(column, TextColumn) else column.steps)

@@ -10,7 +10,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from knn_cli.core.dataset import Column, Dataset, NumberColumn, TextColumn, Value, as_list
+from knn_cli.core.dataset import (
+    Dataset,
+    NumberColumn,
+    TextColumn,
+    Value,
+    as_list,
+    target_of,
+    whole_numbers,
+)
 from knn_cli.core.method import Method
 
 # Errors are added up as floats. Two that differ by less than this part of the targets are equal.
@@ -161,22 +169,12 @@ def baseline_guess(dataset: Dataset) -> Value:
     return target.labels[max(sorted(counts), key=counts.__getitem__)]
 
 
-def target_of(dataset: Dataset) -> Column:
-    if dataset.target is None:
-        raise ValueError("A table with no target has nothing to predict.")
-    return dataset.target
-
-
 def true_answers(dataset: Dataset) -> list[Any]:
     target = target_of(dataset)
     if isinstance(target, TextColumn):
         return [target.labels[code] for code in as_list(target.codes)]
     unit = 10**target.most_places
     return [steps / unit for steps in as_list(target.steps)]
-
-
-def whole_numbers(column: Column) -> list[int]:
-    return as_list(column.codes if isinstance(column, TextColumn) else column.steps)
 
 
 def _share_right(lines: Sequence[Sequence[int]]) -> tuple[Fraction | None, ...]:

@@ -109,13 +109,12 @@ class ArrayCells(Cells):
         return cast(Sequence[int], groups.per_row((code_of[key] for key in groups.keys), np.int64))
 
     def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
-        groups = self._by_shape
+        groups, blocks = self._by_shape, self._blocks()
         table = np.array([forms.get(key, _NO_NUMBER)[:4] for key in groups.keys], np.int16).T.copy()
         digits, places = np.empty(len(self), np.int64), np.empty(len(self), np.int16)
 
         def read(start: int) -> list[int]:
-            rows = range(start, min(start + BLOCK_ROWS, len(self)))
-            block, part = self.take(rows), slice(rows.start, rows.stop)
+            block, part = blocks[start // BLOCK_ROWS], slice(start, start + BLOCK_ROWS)
             digits[part], places[part], hard = _read_digits(
                 block._bytes(), table.take(groups.of_row[part], 1)
             )
@@ -141,7 +140,9 @@ class ArrayCells(Cells):
         """Cells whose bytes `blur` makes equal share a group, named by `key_of` one of them."""
 
         def group(block: ArrayCells) -> tuple[list[str], Array, list[int]]:
-            words, is_short = blur(block._words()), block._lengths <= LONG_CELL
+            words, is_short = blur(block._words), block._lengths <= LONG_CELL
+            if block is not self:
+                del block._words  # A short column keeps them, to read its digits from.
             # Most cells of a number column have one shape, and need no further sorting out.
             others = np.flatnonzero(~((words == words[:, :1]).all(axis=0) & is_short & is_short[0]))
             others = others[others > 0]
@@ -162,8 +163,11 @@ class ArrayCells(Cells):
         return Groups(list(place_of), np.concatenate(of_row), counts)
 
     def _blocks(self) -> list["ArrayCells"]:
+        if 0 < len(self) <= BLOCK_ROWS:
+            return [self]
         return [self.take(range(row, row + BLOCK_ROWS)) for row in range(0, len(self), BLOCK_ROWS)]
 
+    @cached_property
     def _words(self) -> Array:
         """The cells' bytes, eight at a time and padded with zeros: an array row for each eight."""
         last = len(self._data) - 8
@@ -183,7 +187,8 @@ class ArrayCells(Cells):
 
     def _bytes(self) -> Array:
         """The cells' first bytes, then their second bytes, and so on."""
-        words = self._words().view(np.uint8).reshape(-1, len(self), 8)
+        words = self._words.view(np.uint8).reshape(-1, len(self), 8)
+        del self._words  # This is their last use.
         return np.array([words[place // 8, :, place % 8] for place in range(max(1, self._longest))])
 
     @property

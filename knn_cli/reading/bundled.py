@@ -1,12 +1,10 @@
 """The tables that come with knn."""
 
-import tomllib
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Bundled:
+class Bundled(NamedTuple):
     name: str
     description: str
     credit: str
@@ -16,6 +14,8 @@ class Bundled:
 
 
 def bundled_tables() -> dict[str, Bundled]:
+    import tomllib  # Most runs read a file, and never come here.
+
     package = Path(__file__).parents[1]
     # A wheel holds the tables inside the package; a checkout has them beside it.
     folder = (

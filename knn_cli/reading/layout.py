@@ -1,8 +1,8 @@
 """Where the table is in the text: its header and its rows, among titles and notes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.header import find_header, first_row, header_names
@@ -15,8 +15,7 @@ from knn_cli.words import counted
 MOST_NOTE_LINES = 1000
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """The rows run from `start` to the offset `end`."""
 
     dialect: Dialect

@@ -1,7 +1,7 @@
 """What most rows of a table look like, to judge the lines around them by."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from knn_cli.errors import InputError
 from knn_cli.reading.labels import is_gap
@@ -12,8 +12,7 @@ from knn_cli.reading.separators import width_scores
 from knn_cli.reading.units import is_unit_label
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(NamedTuple):
     dialect: Dialect
     width: int
     number_columns: list[int]

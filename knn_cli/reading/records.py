@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
@@ -20,8 +19,7 @@ _CELL_PATTERNS = {
 _RULER = re.compile(r"(?=.*[-=_~*─━═]{3}|.*\|.*-)[-=_~*+:|,;\s\u2500-\u257f]*|\s*(```|~~~)\w*\s*")
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     """`separator` is a character, or GAPS for runs of spaces, or SPACES for any white space."""
 
     separator: str

@@ -4,7 +4,7 @@ Options come first. The rules settle what those leave open, or stop and name the
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError
@@ -20,8 +20,7 @@ from knn_cli.reading.values import is_far_outside
 from knn_cli.words import listed
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(NamedTuple):
     names: Field | None
     target: Field | None
     features: list[Field]

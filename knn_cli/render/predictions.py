@@ -1,17 +1,14 @@
 """A table of queries with their predictions added, one row out for each row in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from knn_cli.render.json import as_json
 from knn_cli.render.spreadsheet import as_csv
 
 ADDED = ("prediction", "tie")
 
 
-@dataclass(frozen=True)
-class Answered:
+class Answered(NamedTuple):
     """`rows` are the places of the queries that could be answered."""
 
     header: Sequence[str]
@@ -27,14 +24,14 @@ class Answered:
         header = self._keys() if set(ADDED) & set(self.header) else [*self.header, *ADDED]
         return as_csv(header, columns, for_terminal=for_terminal)
 
-    def as_json(self) -> str:
+    def as_records(self) -> list[dict[str, Any]]:
         columns = [
             *self.columns,
             self._in_place(self.predictions, None),
             self._in_place(self.ties, None),
         ]
         keys = self._keys()
-        return as_json([dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)])
+        return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
 
     def _in_place(self, values: Sequence[Any], blank: str | None) -> Sequence[Any]:
         if len(values) == len(self.columns[0]):

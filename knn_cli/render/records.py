@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from knn_cli.core.comparison import Comparison
-from knn_cli.core.dataset import Dataset
-from knn_cli.core.evaluation import Evaluation, Folds, Score, TestRows, target_of
+from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.core.evaluation import Evaluation, Folds, Score, TestRows
 from knn_cli.core.method import CHOICES, Method, Metric
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.units import UnitsCheck

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from knn_cli.core.dataset import Column, Dataset, NumberColumn, Point, TextColumn
 from knn_cli.core.method import Method, Metric
@@ -16,8 +17,7 @@ DIFFERENCES_PER_IMPORT = 600_000
 DIFFERENCES_PER_START = 10_000
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     """One feature as whole numbers. Times their factor, both count steps of 1 / `unit`.
 
     Text, and any feature under Hamming distance, is `nominal`: the same, or different by 1.

@@ -1,7 +1,7 @@
 """Predictions for many queries. Each is the one that `core.working.work_out` would reach."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from knn_cli.core.dataset import Column, Dataset
 from knn_cli.core.method import Method
@@ -9,8 +9,7 @@ from knn_cli.search.job import Job, Progress
 from knn_cli.search.poll import Answers, Neighbourhood, Poll
 
 
-@dataclass(frozen=True)
-class Predictions:
+class Predictions(NamedTuple):
     """`ties` marks a tie for the k-th place, or a tied vote."""
 
     values: list[str] | list[float]

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from knn_cli.core.dataset import Dataset, Point, column_of
-from knn_cli.core.evaluation import whole_numbers
+from knn_cli.core.dataset import Dataset, Point, column_of, whole_numbers
 from knn_cli.core.method import Method, Scale
 from knn_cli.core.metrics import NoDirectionError, measure
 from knn_cli.core.units import Shares, UnitsCheck, dominance, units_matter

@@ -92,3 +92,9 @@ def test_a_gap_of_two_rows_is_not_called_underfitting(knn):
 def test_a_test_file_with_other_classes_is_refused(knn, tmp_path):
     (tmp_path / "test.csv").write_text("x,label\n2,yes\n4,no\n")
     assert knn("tune --test test.csv", LINE).status == 2
+
+
+@pytest.mark.parametrize("cell", ['"a, b"', '"two\nlines"', '"say ""hi"""'])
+def test_predict_quotes_the_cells_that_need_it(knn, cell):
+    shown = knn("predict fitness -", f"Note,Height,Weight\n{cell},160,60\n").out
+    assert shown.endswith(f"\n{cell},160,60,Fit,false\n")

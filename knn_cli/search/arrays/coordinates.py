@@ -1,7 +1,7 @@
 """Rows and queries as tables of floats, counted in whole steps so that subtracting is exact."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from knn_cli.search.job import Job
 CELLS = 32_768
 
 
-@dataclass(frozen=True)
-class Coordinates:
+class Coordinates(NamedTuple):
     """A line for each point: its number features in steps, and its nominal ones as codes."""
 
     steps: Array

@@ -1,12 +1,11 @@
 """Equal rows and equal queries are measured once. A survey can be almost all repeats."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from knn_cli.core.dataset import NumberColumn
-from knn_cli.core.evaluation import target_of
+from knn_cli.core.dataset import NumberColumn, target_of
 from knn_cli.core.method import Ties
 from knn_cli.search.arrays.columns import (
     Array,
@@ -21,8 +20,7 @@ from knn_cli.search.job import Job
 NO_ENTRY = -1
 
 
-@dataclass(frozen=True)
-class Entries:
+class Entries(NamedTuple):
     """Each entry is one of `rows` that stands for `counts` equal rows, with their joint ballot."""
 
     rows: Array
@@ -31,8 +29,7 @@ class Entries:
     amounts: Array
 
 
-@dataclass(frozen=True)
-class Queries:
+class Queries(NamedTuple):
     """The different queries, and which of them each query of the job is the `same_as`.
 
     A held-out row has to take its `own_amounts` back out of its `own_entries`.

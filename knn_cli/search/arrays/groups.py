@@ -1,6 +1,5 @@
 """Candidates sorted into groups of equally distant rows, as far as floats can be sure of them."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +27,7 @@ class Pairs(NamedTuple):
         return Pairs(*(column[places] for column in self))
 
 
-@dataclass(frozen=True)
-class Groups:
+class Groups(NamedTuple):
     """Everything in order of query, then distance. Queries in doubt have to be ranked exactly.
 
     Each of the `_bounds` gives where one query's pairs, one query's groups or one group's

@@ -1,10 +1,9 @@
 """Float distances between rows and queries, and how far they can be trusted."""
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -18,8 +17,7 @@ from knn_cli.search.job import Job
 from knn_cli.search.ruler import Ruler, ruler_for
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """All points under the whole table's scaling, with coordinates between -1 and 1.
 
     Coordinates are rounded, and a held-out row has a scaling of its own. So a distance here is

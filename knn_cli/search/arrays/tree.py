@@ -8,8 +8,8 @@ Queries travel down the tree together, so that NumPy always has long arrays to w
 import math
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ Walls = tuple[float, float]
 OPEN: Walls = (-math.inf, math.inf)
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     """A single box, or two halves: the rows below `split` on `feature`, then those above.
 
     `walls` are the earlier splits on the same feature that enclose this node.
