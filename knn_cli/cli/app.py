@@ -116,6 +116,8 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments and arguments[0] in COMMANDS else ""
         report(f'{error.format_message()}\n"knn{command} -h" lists the options.', arguments)
+    except MemoryError:
+        report("There isn't enough memory for this. Use fewer rows, or a smaller k.", arguments)
     except typer.Abort:
         return 130
     return 2

@@ -71,7 +71,7 @@ def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
     parts = re.split(r"[,;](?=[^,;=]*=)" if re.search("[,;]", text) else r"\s+(?=\S+=)", text)
     if text.count("=") == 1:
         parts = [text]
-    find = _row_finder(dataset)
+    find = _row_finder(dataset, text)
     distances = {
         find(name): read_written(value)
         for name, _, value in (part.rpartition("=") for part in parts)
@@ -84,7 +84,7 @@ def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
 def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
     if not (parts := _parts(text)):
         raise InputError(f"Name the rows, as in {dataset.name(0)}.")
-    find = _row_finder(dataset)
+    find = _row_finder(dataset, text)
     try:
         return frozenset([find(text)])  # One name may have a space in it.
     except InputError:
@@ -126,11 +126,13 @@ def _parts(text: str) -> list[str]:
     return [part.strip() for part in text.split(separator) if part.strip()]
 
 
-def _row_finder(dataset: Dataset) -> Callable[[str], int]:
-    """A row goes by its name, or else by its number."""
+def _row_finder(dataset: Dataset, text: str) -> Callable[[str], int]:
+    """For the rows that `text` mentions. A row goes by its name, or else by its number."""
     named: dict[str, list[int]] = {}
+    text = text.casefold()
     for index in range(len(dataset)):
-        named.setdefault(dataset.name(index).casefold(), []).append(index)
+        if (name := dataset.name(index).casefold()) in text:
+            named.setdefault(name, []).append(index)
 
     def find(name: str) -> int:
         found = named.get(name.strip().casefold(), [])

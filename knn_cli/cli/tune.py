@@ -22,6 +22,7 @@ from knn_cli.search.single import dominant_feature
 from knn_cli.words import listed
 
 USUAL_K_MAX = 25
+MOST_PREDICTIONS = 250_000_000
 
 
 def tune(
@@ -79,6 +80,13 @@ def tune(
         if k_max is None
         else whole("--k-max", k_max, 1, most, " (the rows left to predict from)")
     )
+    tested_rows = len(split.dataset if isinstance(split, TestRows) else dataset)
+    if tested_rows * largest > MOST_PREDICTIONS:
+        raise InputError(
+            f"{tested_rows:,} rows at {largest:,} values of k are over "
+            f"the limit of {MOST_PREDICTIONS:,} predictions.",
+            ["--k-max", str(max(MOST_PREDICTIONS // tested_rows, 1))],
+        )
     with measuring(dataset, method), progress_bar("Testing") as progress:
         evaluation = tuning.tune(dataset, method, range(1, largest + 1), split, progress)
 

@@ -23,6 +23,7 @@ from knn_cli.core.method import Method
 
 # Errors are added up as floats. Two that differ by less than this part of the targets are equal.
 ROUNDING = 1e-14
+MOST_CLASSES = 100
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,11 @@ class Evaluation:
         between = (score.accuracy + best.accuracy) / 2
         return best.accuracy - score.accuracy > 2 * math.sqrt(between * (1 - between) / rows)
 
-    def confusion(self) -> Confusion:
+    def confusion(self) -> Confusion | None:
+        """None for regression, and for more classes than a matrix can usefully show."""
         labels = tuple(dict.fromkeys(self.dataset.classes + self.tested.classes))
+        if not 0 < len(labels) <= MOST_CLASSES:
+            return None
         pairs = Counter(zip(true_answers(self.tested), self.predictions, strict=True))
         counts = tuple(tuple(pairs[actual, guess] for guess in labels) for actual in labels)
         columns = tuple(zip(*counts, strict=True))

@@ -24,7 +24,6 @@ from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet, outcome
 from knn_cli.words import counted, listed
 
 MOST_MISTAKES = 10
-MOST_CLASSES = 100
 
 
 def held_out_steps(
@@ -32,8 +31,8 @@ def held_out_steps(
 ) -> list[Step]:
     at = f"at k = {evaluation.best.k:,}"
     steps = []
-    if 0 < len(evaluation.dataset.classes) <= MOST_CLASSES:
-        steps.append(Step("confusion", f"Class by class, {at}", _confusion(evaluation.confusion())))
+    if confusion := evaluation.confusion():
+        steps.append(Step("confusion", f"Class by class, {at}", _confusion(confusion)))
     if len(evaluation.tested) <= (SMALL_TABLE if detail.rows is None else min(detail.rows, 1000)):
         table = _every_row(evaluation, detail, held_out)
         return [*steps, Step("held-out", f"Every hidden row, {at}", [table])]

@@ -91,10 +91,7 @@ class Table:
 
 def read_table(source: str, options: ReadingOptions) -> Table:
     """`source` is a path, the name of a bundled table, or - for standard input."""
-    try:
-        return split_table(read_text(source, options), options)
-    except MemoryError:
-        raise InputError("The table doesn't fit in memory. Use fewer rows or columns.") from None
+    return split_table(read_text(source, options), options)
 
 
 def split_table(text: Text, options: ReadingOptions) -> Table:

@@ -75,7 +75,7 @@ def comparison_record(comparison: Comparison) -> Record:
 
 
 def tuning_record(evaluation: Evaluation) -> Record:
-    split = evaluation.split
+    split, confusion = evaluation.split, evaluation.confusion()
     test = {Folds: "folds", TestRows: "test"}.get(type(split), "leave-one-out")
     return {
         **{key: value for key, value in _method(evaluation.method).items() if key != "k"},
@@ -84,7 +84,7 @@ def tuning_record(evaluation: Evaluation) -> Record:
         "best_k": evaluation.best.k,
         "scores": [{"k": score.k, **_score(score)} for score in evaluation.scores],
         "baseline": {"prediction": evaluation.baseline_guess, **_score(evaluation.baseline)},
-        "confusion": asdict(evaluation.confusion()) if evaluation.dataset.classes else None,
+        "confusion": confusion and asdict(confusion),
     }
 
 
