@@ -14,6 +14,8 @@ def main() -> None:
     bytes(30 << 20)
     # The search runs its own threads, and starting OpenBLAS's as well only slows it down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stdin is None:
+        sys.stdin = open(os.devnull)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A Windows code page has no √ or Δ.

@@ -10,7 +10,7 @@ MAY_IMPORT = {
     "core": set(),
     "search": {"core", "numpy"},
     "reading": {"core", "numpy", "chardet", "python_calamine"},
-    "practice": {"core"},
+    "practice": {"core", "reading"},
     "lesson": {"core", "practice"},
     "render": {"core", "practice", "lesson", "rich", "matplotlib", "numpy"},
     "present": {"core", "search", "reading", "lesson", "render", "rich", "textual", "PIL"},
@@ -18,7 +18,7 @@ MAY_IMPORT = {
 
 
 def imports_of(package):
-    for path in (PACKAGE / package).glob("*.py"):
+    for path in (PACKAGE / package).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for name in (

@@ -11,8 +11,9 @@ import typer
 from typer.core import TyperGroup
 
 from knn_cli import __version__
-from knn_cli.cli.command import build, keep_values_as_typed
+from knn_cli.cli.command import build
 from knn_cli.cli.failure import report
+from knn_cli.cli.parsing import keep_values_as_typed
 from knn_cli.errors import InputError
 
 COMMANDS = {

@@ -10,7 +10,6 @@ from knn_cli.cli.keyboard import ask
 from knn_cli.cli.options import K, Query
 from knn_cli.cli.output import LessonOutput, tell
 from knn_cli.cli.question import TableSetup
-from knn_cli.cli.replies import read_answer, read_distances, read_rows, read_written
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
 from knn_cli.lesson.marks import marks_lesson
@@ -18,6 +17,7 @@ from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet
 from knn_cli.practice.attempt import Attempt, Written
 from knn_cli.practice.marking import mark
+from knn_cli.practice.replies import read_answer, read_distances, read_rows, read_written
 from knn_cli.render.records import marks_record, reading_record
 from knn_cli.search import single
 

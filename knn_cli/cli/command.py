@@ -1,21 +1,12 @@
 """A function as a Typer command, with groups of options that are declared only once."""
 
 import inspect
-import os
-import re
-import textwrap
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import typer
-from typer.core import TyperArgument, TyperCommand, TyperOption
 
-from knn_cli.errors import InputError, quote
-
-LISTS = ("--query", "--k", "-k", "--distances", "--neighbours", "--features", "--axes")
-HELP_COLUMN = 24
-NEGATIVE = re.compile(r"-[\d.]")
+from knn_cli.cli.parsing import Command
 
 
 class Group(NamedTuple):
@@ -33,7 +24,7 @@ def option(
         help=help,
         rich_help_panel=group,
         show_default=False,
-        autocompletion=(lambda: list(choices)) if choices else None,
+        autocompletion=(lambda: list(dict.fromkeys(choices))) if choices else None,
     )
 
 
@@ -70,64 +61,3 @@ def _call(function: Callable[..., object], values: dict[str, Any]) -> object:
         for name, parameter in inspect.signature(function).parameters.items()
     }
     return function(**arguments)
-
-
-class _AsTyped:
-    def coerce(self, value: object, **_: object) -> object:
-        return value
-
-
-def keep_values_as_typed(parameters: Sequence[Any]) -> None:
-    """We check every value ourselves. Typer would load pydantic for it, a third of a small run."""
-    for parameter in parameters:
-        parameter.get_runtime_param = _AsTyped
-
-
-class Command(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        keep_values_as_typed(self.get_params(ctx))
-        if not ctx.resilient_parsing:
-            _refuse_split_lists(args)
-        # A point such as -1,2 is no option, and the parser keeps a word that starts with a space.
-        valued = {
-            name for one in self.params if not getattr(one, "is_flag", True) for name in one.opts
-        }
-        args = [
-            f" {word}" if NEGATIVE.match(word) and previous not in valued else word
-            for previous, word in pairwise(["", *args])
-        ]
-        return super().parse_args(ctx, args)
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        """Examples first, then the options under the names of their groups."""
-        arguments = [one for one in self.params if isinstance(one, TyperArgument)]
-        groups = {"Arguments": [(one.metavar or "", one.help or "") for one in arguments]}
-        for one in self.params:
-            if isinstance(one, TyperOption) and one.rich_help_panel:
-                names = f"{', '.join([*one.opts, *one.secondary_opts])} {one.metavar or ''}"
-                groups.setdefault(one.rich_help_panel, []).append((names, one.help or ""))
-        usage = " ".join([ctx.command_path, *(name for name, _ in groups["Arguments"])])
-        formatter.write(f"{self.help}\n\nUsage: {usage} [OPTIONS]\n")
-        for group, records in groups.items():
-            formatter.write(f"\n{group}:\n" * bool(records))
-            for names, help in records:
-                lines = textwrap.wrap(
-                    help, max(formatter.width - HELP_COLUMN, 20), break_on_hyphens=False
-                )
-                formatter.write(
-                    f"  {names.strip()} ".ljust(HELP_COLUMN)
-                    + f"\n{' ' * HELP_COLUMN}".join(lines)
-                    + "\n"
-                )
-
-
-def _refuse_split_lists(words: list[str]) -> None:
-    """`--query 160, 60` reaches us as two words, and the second would pass for a file."""
-    for name, value, after in zip(words, words[1:], words[2:], strict=False):
-        stray = re.match(r",|-?[\d.]", after) or (value.endswith((",", ";")) and after[:1] != "-")
-        if name in LISTS and stray and not os.path.exists(after):
-            whole = f"{value.rstrip(',;')},{after.strip(',;')}"
-            raise InputError(
-                f"A space cuts {name} short, and leaves {quote(after)} over. Write its values "
-                f"with no spaces, as in {name} {whole}, or put quotes around them."
-            )

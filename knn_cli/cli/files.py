@@ -12,16 +12,14 @@ from knn_cli.errors import InputError
 def refuse_to_replace(path: Path, inputs: Iterable[str | None]) -> None:
     """An input of None or `-` is standard input, which may have been redirected from a file."""
     if os.path.isdir(path):
-        raise InputError(f"{path} is a folder. Give -o the name of a file.")
+        raise InputError(f"{path} is a folder. Give the name of a file.")
     if not os.path.isdir(path.parent):
-        raise InputError(f"There is no folder {path.parent}. Make it, or give -o another place.")
+        raise InputError(f"There is no folder {path.parent}. Make it, or choose another place.")
     for source in inputs:
         with suppress(OSError):
             read = os.fstat(0) if source in (None, "-") else os.stat(source or "")
             if stat.S_ISREG(read.st_mode) and os.path.samestat(read, path.stat()):
-                raise InputError(
-                    f"{path} is an input, and -o would replace it. Choose another name."
-                )
+                raise InputError(f"{path} is an input, and would be replaced. Choose another name.")
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -32,7 +30,7 @@ def write_file(path: Path, content: bytes) -> None:
         else:
             _replace(path.resolve(), content)
     except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}. Give -o another place.") from None
+        raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from None
 
 
 def _replace(path: Path, content: bytes) -> None:

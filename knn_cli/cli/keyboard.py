@@ -10,7 +10,7 @@ def has_keyboard(*, table_was_piped: bool) -> bool:
     """Whether a person is watching and can type. If so, standard input is now their terminal."""
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         return False
-    if sys.stdin and sys.stdin.isatty():
+    if sys.stdin.isatty():
         return True
     if not table_was_piped:
         return False

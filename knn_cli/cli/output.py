@@ -60,7 +60,7 @@ class Output(NamedTuple):
         if path and path.suffix and path.suffix.casefold() not in endings:
             raise InputError(
                 f"This command can't write a {quote(path.suffix)} file. "
-                f"End the name after -o with {listed(list(endings), 'or')}."
+                f"End the file's name with {listed(list(endings), 'or')}."
             )
         return cls(endings.get(path.suffix.casefold() if path else "", formats[0]), path, ascii)
 
@@ -83,7 +83,9 @@ class Output(NamedTuple):
         elif self.format == "html":
             from knn_cli.render.html import html
 
-            self.write(html(lesson()))
+            self.write(
+                html(lesson()).encode("ascii" if self.ascii else "utf-8", "xmlcharrefreplace")
+            )
         else:
             from knn_cli.render.terminal import Terminal
 
@@ -126,7 +128,7 @@ def _lesson_output(
             "--format",
             value="NAME",
             group="Showing",
-            choices=["text", "markdown", "html", "json"],
+            choices=[*LESSON_FORMATS.values()],
             help="text (default), markdown, html or json.",
         ),
     ] = None,

@@ -23,7 +23,7 @@ from knn_cli.search.regions import regions
 from knn_cli.search.single import answer
 
 PICTURES = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
-FORMATS = {".txt": "text", **PICTURES, ".html": "html", ".md": "markdown"}
+FORMATS = {".txt": "text", **PICTURES, ".html": "html", ".htm": "html", ".md": "markdown"}
 MOST_PANELS = 9
 
 

@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 from typing import Annotated
 
@@ -72,7 +73,7 @@ def practice(
     source = "-" if data is None and piped else data
     key_output = None if key is None else _key_output(key, output)
     for destination in filter(None, (output, key_output)):
-        destination.protect(*[source] * (source is not None))
+        destination.protect(*([] if source is None else [source]))
     exercises, sheets = (
         whole("--count", count, 1, MOST_EXERCISES),
         whole("--versions", versions, 1, MOST_VERSIONS),
@@ -98,6 +99,12 @@ def practice(
         [make(at, Random(f"{number}/{sheet}/{at}")) for at in range(exercises)]
         for sheet in range(sheets)
     ]
+    if query:
+        # A table that is used whole, with one query, makes only one exercise.
+        drawn = [
+            list({tuple(one.parts[0].dataset.numbers): one for one in sheet}.values())
+            for sheet in drawn
+        ]
     stamp = f"Seed {number}. {about}"
 
     if output.is_screen and sheets == 1 and not key and setup.has_keyboard():
@@ -136,7 +143,13 @@ def _from_table(setup: Setup, query: str | None, k: str | None) -> tuple[Maker, 
         raise InputError(
             "With its one row hidden as the query, this table has none left. Give --query."
         )
-    method = setup.method_for(table, dataset if point else dataset.take(range(1, len(dataset))), k)
+    method = setup.method_for(table, dataset, k)
+    if point is None and method.k == len(dataset):
+        if k:
+            raise InputError(
+                f"One row is hidden as the query, so --k can be at most {method.k - 1}."
+            )
+        method = replace(method, k=method.k - 1)
 
     def make(_: int, random: Random) -> Exercise:
         with measuring(dataset, method):

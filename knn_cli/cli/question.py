@@ -11,7 +11,7 @@ from knn_cli.cli.keyboard import ask, has_keyboard
 from knn_cli.cli.options import Data, Reading, WholeMethod
 from knn_cli.cli.values import one_k
 from knn_cli.core.dataset import Dataset, NumberColumn, Point
-from knn_cli.core.method import DEFAULT_K, Method
+from knn_cli.core.method import DEFAULT_K, Method, Weights
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.names import find_columns
 from knn_cli.reading.options import ReadingOptions
@@ -52,15 +52,19 @@ class Setup(NamedTuple):
     ) -> Method:
         """A bundled table's own k goes with its own example, when `query` is None."""
         usual = table.bundled.k if table.bundled and query is None else DEFAULT_K
+        # With no target nothing votes, so there is nothing to weigh.
+        weights = self.method.weights if dataset.target else Weights.UNIFORM
         return replace(
-            self.method, k=min(usual, len(dataset)) if k is None else one_k(k, len(dataset))
+            self.method,
+            weights=weights,
+            k=min(usual, len(dataset)) if k is None else one_k(k, len(dataset)),
         )
 
 
 def _setup(
     context: typer.Context, method: WholeMethod, reading: Reading, data: Data = None
 ) -> Setup:
-    if data is None and (sys.stdin is None or sys.stdin.isatty()):
+    if data is None and sys.stdin.isatty():
         print(context.get_help())
         raise typer.Exit(2 if context.obj[1:] else 0)
     return Setup("-" if data is None else data, reading, method, context.obj)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from knn_cli.cli.keyboard import ask
-from knn_cli.cli.replies import read_answer, read_rows, read_written
 from knn_cli.errors import InputError
 from knn_cli.lesson import quiz as says
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
@@ -15,6 +14,7 @@ from knn_cli.practice.attempt import TIE, Attempt
 from knn_cli.practice.conventions import Convention
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.marking import mark
+from knn_cli.practice.replies import read_answer, read_rows, read_written
 from knn_cli.render.terminal import Terminal
 
 TRIES = 2

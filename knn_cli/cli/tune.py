@@ -9,7 +9,7 @@ from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.question import TableSetup
 from knn_cli.cli.values import whole
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.evaluation import Folds, LeaveOneOut, Split, TestRows, largest_k
+from knn_cli.core.splits import Folds, LeaveOneOut, Split, TestRows, largest_k, tested_rows
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.refusals import measuring
@@ -63,6 +63,7 @@ def tune(
     dataset, method, notes = problem.dataset, setup.method, list(problem.notes)
 
     split: Split = LeaveOneOut()
+    deal = whole("--seed", seed, 0)
     if test is not None:
         tested = read_test(problem, table, test)
         split = TestRows(tested.dataset)
@@ -73,19 +74,19 @@ def tune(
             "With one row hidden, none is left to predict from. Add rows, or use --test."
         )
     elif folds is not None:
-        split = Folds(whole("--folds", folds, 2, len(dataset)), whole("--seed", seed, 0))
+        split = Folds(whole("--folds", folds, 2, len(dataset)), deal)
     most = largest_k(dataset, split)
     largest = (
         min(USUAL_K_MAX, most)
         if k_max is None
         else whole("--k-max", k_max, 1, most, " (the rows left to predict from)")
     )
-    tested_rows = len(split.dataset if isinstance(split, TestRows) else dataset)
-    if tested_rows * largest > MOST_PREDICTIONS:
+    rows = len(tested_rows(dataset, split))
+    if rows * largest > MOST_PREDICTIONS:
         raise InputError(
-            f"{tested_rows:,} rows at {largest:,} values of k are over "
+            f"{rows:,} rows at {largest:,} values of k are over "
             f"the limit of {MOST_PREDICTIONS:,} predictions.",
-            ["--k-max", str(max(MOST_PREDICTIONS // tested_rows, 1))],
+            ["--k-max", str(max(MOST_PREDICTIONS // rows, 1))],
         )
     with measuring(dataset, method), progress_bar("Testing") as progress:
         evaluation = tuning.tune(dataset, method, range(1, largest + 1), split, progress)

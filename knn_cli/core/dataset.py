@@ -51,8 +51,8 @@ class Summary(NamedTuple):
             self.rows - 1,
             self.total - steps,
             self.squares - steps * steps,
-            self.lowest[steps == self.lowest[0] :],
-            self.highest[steps == self.highest[0] :],
+            self.lowest[1:] if steps == self.lowest[0] else self.lowest,
+            self.highest[1:] if steps == self.highest[0] else self.highest,
             self.unit,
         )
 

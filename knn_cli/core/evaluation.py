@@ -3,9 +3,8 @@
 import heapq
 import math
 import operator
-import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -17,56 +16,13 @@ from knn_cli.core.dataset import (
     Value,
     as_list,
     target_of,
-    whole_numbers,
 )
 from knn_cli.core.method import Method
+from knn_cli.core.splits import Split, tested_rows
 
 # Errors are added up as floats. Two that differ by less than this part of the targets are equal.
 ROUNDING = 1e-14
 MOST_CLASSES = 100
-
-
-@dataclass(frozen=True)
-class LeaveOneOut:
-    """Each row in turn is predicted from all the others."""
-
-
-@dataclass(frozen=True)
-class Folds:
-    """The rows are dealt into `count` piles, and each pile is predicted from the others."""
-
-    count: int
-    seed: int = 0
-
-    def deal(self, dataset: Dataset) -> list[list[int]]:
-        """The rows of each pile. Dealing class by class gives every pile its fair share."""
-        target = target_of(dataset)
-        cells = list(zip(*map(whole_numbers, (target, *dataset.features)), strict=True))
-        # Shuffling from a sorted start means that the order of the file decides nothing.
-        deck = sorted(range(len(dataset)), key=cells.__getitem__)
-        random.Random(self.seed).shuffle(deck)
-        if isinstance(target, TextColumn):
-            deck.sort(key=lambda index: cells[index][0])
-        return [sorted(deck[pile :: self.count]) for pile in range(min(self.count, len(deck)))]
-
-
-@dataclass(frozen=True)
-class TestRows:
-    """The rows of a second table, with the same features, are predicted from the first."""
-
-    __test__ = False  # Despite its name, this is not for pytest to collect.
-
-    dataset: Dataset
-
-
-Split = LeaveOneOut | Folds | TestRows
-
-
-def largest_k(dataset: Dataset, split: Split) -> int:
-    """The fewest rows that are ever left to predict from."""
-    if isinstance(split, TestRows):
-        return len(dataset)
-    return len(dataset) - (math.ceil(len(dataset) / split.count) if isinstance(split, Folds) else 1)
 
 
 @dataclass(frozen=True)
@@ -124,8 +80,13 @@ class Evaluation:
 
     def mistakes(self, most: int) -> list[int]:
         """Indexes in `tested`: the wrong rows, or for numbers the largest errors first."""
-        compare = operator.ne if self.tested.classes else operator.sub
-        errors = list(map(abs, map(compare, self.predictions, true_answers(self.tested))))
+        pairs: Iterable[tuple[Any, Any]] = zip(
+            self.predictions, true_answers(self.tested), strict=True
+        )
+        if self.tested.classes:
+            errors = [guess != truth for guess, truth in pairs]
+        else:
+            errors = [abs(guess - truth) for guess, truth in pairs]
         wrong = (index for index, error in enumerate(errors) if error)
         return heapq.nlargest(most, wrong, key=errors.__getitem__)
 
@@ -134,7 +95,7 @@ def evaluate(
     dataset: Dataset, method: Method, split: Split, guesses: dict[int, Sequence[Any]]
 ) -> Evaluation:
     """`guesses[k]` holds a number, or a place in `dataset.classes`, for each tested row."""
-    tested = split.dataset if isinstance(split, TestRows) else dataset
+    tested = tested_rows(dataset, split)
     actual, guess = true_answers(tested), baseline_guess(dataset)
     predictions: Sequence[str | float]
     if isinstance(guess, str):

@@ -12,6 +12,7 @@ from math import isqrt
 # Approximations are compared at 40 digits and carry 60, so rounding noise never splits a tie.
 COMPARED = Context(prec=40)
 CARRIED = Context(prec=60)
+LARGEST_CHECKED_POWER = 20
 
 
 class Approximation(Fraction):
@@ -65,4 +66,8 @@ def power(number: Fraction, exponent: Fraction) -> Fraction:
         return type(number)(number**exponent.numerator)
     if exponent.numerator == 1 and exponent.denominator == 2:
         return square_root(number)
-    return Approximation(CARRIED.power(as_decimal(number), as_decimal(exponent)))
+    close = Approximation(CARRIED.power(as_decimal(number), as_decimal(exponent)))
+    # The cube root of 216 comes out as 5.999..., so see whether a tidy number is exactly right.
+    tidy, (top, bottom) = Fraction(settle(close)), exponent.as_integer_ratio()
+    can_check = not isinstance(number, Approximation) and max(top, bottom) <= LARGEST_CHECKED_POWER
+    return tidy if can_check and tidy**bottom == number**top else close

@@ -15,6 +15,11 @@ class Metric(StrEnum):
     COSINE = "cosine"
     HAMMING = "hamming"
 
+    @property
+    def is_length(self) -> bool:
+        """Whether it grows with each difference, in the features' own units."""
+        return self not in (Metric.COSINE, Metric.HAMMING)
+
 
 class Scale(StrEnum):
     NONE = "none"
@@ -31,7 +36,7 @@ class Weights(StrEnum):
     @property
     def exponent(self) -> int:
         """A vote weighs 1 / distance ** exponent."""
-        return list(Weights).index(self)
+        return {Weights.UNIFORM: 0, Weights.DISTANCE: 1, Weights.DISTANCE_SQUARED: 2}[self]
 
 
 class Ties(StrEnum):

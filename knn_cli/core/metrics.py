@@ -53,18 +53,24 @@ class Angle(Measurement):
     query_length_squared: Fraction
 
     @cached_property
+    def similarity_squared(self) -> Fraction:
+        return self.total**2 / (self.row_length_squared * self.query_length_squared)
+
+    @cached_property
     def key(self) -> Fraction:
-        return -self.total * abs(self.total) / (self.row_length_squared * self.query_length_squared)
+        """Smaller for a larger similarity, and exact, because it needs no root."""
+        return -self.similarity_squared if self.total > 0 else self.similarity_squared
 
     @property
     def similarity(self) -> Fraction:
-        size = square_root(abs(self.key))
-        return size if self.total >= 0 else -size
+        size = square_root(self.similarity_squared)
+        return size if self.total > 0 else -size
 
     def distance_to_the(self, exponent: int) -> Fraction:
-        # 1 - s is (1 - s²) / (1 + s), which loses no digits when s is close to 1.
-        similarity = self.similarity
-        distance = (1 + self.key) / (1 + similarity) if similarity > 0 else 1 - similarity
+        distance = 1 - self.similarity
+        if self.total > 0:
+            # The same number, written so that a similarity of 0.9999... loses no digits.
+            distance = (1 - self.similarity_squared) / (1 + self.similarity)
         return power(distance, Fraction(exponent))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from knn_cli.core.dataset import Dataset, NumberColumn
-from knn_cli.core.method import Method, Metric, Scale
+from knn_cli.core.method import Method, Scale
 from knn_cli.core.metrics import Measurement
 from knn_cli.core.working import Working
 
@@ -31,25 +31,15 @@ class UnitsCheck:
 
 
 def units_matter(dataset: Dataset, method: Method) -> bool:
-    return (
-        len(dataset.features) > 1
-        and method.scale is Scale.NONE
-        and method.metric not in (Metric.COSINE, Metric.HAMMING)
-    )
+    return len(dataset.features) > 1 and method.scale is Scale.NONE and method.metric.is_length
 
 
-def dominance(dataset: Dataset, measured: Iterable[Measurement], method: Method) -> Shares | None:
+def dominance(dataset: Dataset, measured: Iterable[Measurement]) -> Shares | None:
     """Each feature's share, if a number feature supplies over 90% of the distances."""
-    rows = [_supplied(measurement, method.metric) for measurement in measured]
+    rows = [measurement.terms for measurement in measured]
     totals = [sum(column, Fraction(0)) for column in zip(*rows, strict=True)]
     if not (whole := sum(totals)):
         return None
     shares = Shares(tuple(total / whole for total in totals), len(rows))
     has_units = isinstance(dataset.features[shares.largest], NumberColumn)
     return shares if has_units and max(shares.of_feature) > DOMINANT else None
-
-
-def _supplied(measurement: Measurement, metric: Metric) -> tuple[Fraction, ...]:
-    if metric is Metric.CHEBYSHEV:
-        return tuple(term * (term == measurement.total) for term in measurement.terms)
-    return measurement.terms

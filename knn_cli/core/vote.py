@@ -43,6 +43,7 @@ def sweep(groups: Iterable[Group], ks: Iterable[int], ties: Ties) -> Iterator[Ta
             yield _break_tie(totals, cast, (weight, size, ballots), k - seated, ties)
             if not (k := next(wanted, 0)):
                 return
+        # Sorting enters equally near classes in order of name, which `winner` relies on.
         for box, amount in ballots if size == 1 else sorted(ballots):
             totals[box] = totals.get(box, 0) + weight * amount
         cast += weight * size
@@ -56,15 +57,17 @@ def sweep(groups: Iterable[Group], ks: Iterable[int], ties: Ties) -> Iterator[Ta
 def _break_tie(totals: Totals, cast: Amount, tied: Group, places: int, ties: Ties) -> Tally:
     """The tally when the group has more rows than there are places left."""
     weight, size, ballots = tied
-    share = parts = 1
     if ties is Ties.SHARE:
-        share, parts = places, size
-    elif ties is Ties.FIRST:
+        share, parts = places, size  # Each row gets places / size of a vote.
+    else:
+        share, parts = 1, 1
+    if ties is Ties.FIRST:
         ballots, size = ballots[:places], places
     totals = {box: total * parts for box, total in totals.items()}
     for box, amount in sorted(ballots):
         totals[box] = totals.get(box, 0) + weight * share * amount
-    return totals, cast * parts + weight * share * size, parts, weight != 0
+    is_tie = weight != 0  # Rows that have no vote anyway have nothing to tie for.
+    return totals, cast * parts + weight * share * size, parts, is_tie
 
 
 def comparable(tally: Tally) -> Totals:

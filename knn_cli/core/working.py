@@ -72,6 +72,14 @@ class Working:
         return sum((one.vote * cast(Fraction, one.row.target) for one in self.neighbours), ZERO)
 
     @property
+    def has_exact_match(self) -> bool:
+        return self.ranking[0].measurement.distance == 0
+
+    @property
+    def has_shared_places(self) -> bool:
+        return any(neighbour.share != 1 for neighbour in self.neighbours)
+
+    @property
     def nearest_leaders(self) -> list[Neighbour]:
         """The neighbours that settle a tied vote: the nearest members of the tied classes."""
         members = [one for one in self.neighbours if one.row.target in self.decision.leaders]
@@ -107,29 +115,36 @@ def measure_rows(
 
 
 def choose(ranking: Ranking, method: Method) -> tuple[Neighbour, ...]:
-    """The rows that vote. Giving each row a ballot box of its own reveals its share."""
-    unweighted = replace(method, weights=Weights.UNIFORM)
-    shares, _, parts, _ = count(ranking, unweighted, lambda row: (row.index, 1))
-    groups = nearest_groups(ranking, method.k)
+    """The rows that vote: the k nearest, and any that the tie rule lets in."""
+    groups, shares = nearest_groups(ranking, method.k), shares_of(ranking, method)
     return tuple(
-        Neighbour(
-            one.rank, one.row, one.measurement, Fraction(shares[one.row.index], parts), weight
-        )
+        Neighbour(one.rank, one.row, one.measurement, shares[one.row.index], weight)
         for group, weight in zip(groups, weights_of(groups, method.weights), strict=True)
         for one in group
         if weight and one.row.index in shares
     )
 
 
+def shares_of(ranking: Ranking, method: Method) -> dict[int, Fraction]:
+    """How much of a place each row gets. A vote in which each row backs itself shows that."""
+    unweighted = replace(method, weights=Weights.UNIFORM)
+    totals, _, parts, _ = count(ranking, unweighted, lambda row: (row.index, 1))
+    return {index: Fraction(total, parts) for index, total in totals.items()}
+
+
 def decide(dataset: Dataset, ranking: Ranking, method: Method) -> Decision:
-    target = dataset.target
-    if not isinstance(target, TextColumn):
-        tally = count(ranking, method, lambda row: (0, row.target or 0))
-        return Decision(None if target is None else vote.mean(tally, ONE), distance_tie=tally[3])
+    if isinstance(dataset.target, TextColumn):
+        return _take_vote(dataset.target, ranking, method)
+    tally = count(ranking, method, lambda row: (0, row.target or 0))
+    *_, distance_tie = tally
+    return Decision(None if dataset.target is None else vote.mean(tally, ONE), distance_tie)
+
+
+def _take_vote(target: TextColumn, ranking: Ranking, method: Method) -> Decision:
     tally = count(ranking, method, lambda row: (int(target.codes[row.index]), 1))
     totals, _, parts, distance_tie = tally
-    votes = {label: ONE * totals.get(box, 0) / parts for box, label in enumerate(target.labels)}
-    leaders = tuple(target.labels[box] for box in vote.leaders(tally))
+    votes = {label: ONE * totals.get(code, 0) / parts for code, label in enumerate(target.labels)}
+    leaders = tuple(target.labels[code] for code in vote.leaders(tally))
     return Decision(target.labels[vote.winner(tally)], distance_tie, votes, leaders)
 
 

@@ -13,7 +13,7 @@ from knn_cli.lesson.numerals import Numeral, sign_of, write
 from knn_cli.lesson.sheet import Sheet
 
 
-class AngleWorking:
+class AngleWriter:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
         self.query = sheet.query_name

@@ -127,7 +127,7 @@ class _Writer:
         if comparison.base.decision.vote_tie:
             return Answer("Prediction", base, " is shaky: it only wins a tied vote.")
         if not changed:
-            tied = [one for one in [comparison.base, *others] if one.decision.vote_tie]
+            tied = [one for one in others if one.decision.vote_tie]
             ties = listed([self._difference(one) for one in tied], "or", 4)
             though = f", though the vote is tied with {ties}" if tied else ""
             firm = f" is firm: none of the {len(others)} changes alters it{though}."

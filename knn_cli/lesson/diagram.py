@@ -3,8 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from knn_cli.core.method import Method, Metric
+from knn_cli.core.metrics import ZERO, measure
+from knn_cli.core.scaling import UNSCALED
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Spot, Window
 from knn_cli.lesson.plane import MOST_LABELLED, Plane, number_features
 from knn_cli.lesson.sheet import Sheet
@@ -12,6 +15,7 @@ from knn_cli.words import listed
 
 MOST_LINKS = 12
 MOST_RINGS = 200
+QUARTER_STEPS = 24
 # A neighbourhood that takes up less than this much of the picture gets a close-up.
 CROWDED = 0.5
 SHAPES = {Metric.EUCLIDEAN: "circle", Metric.MANHATTAN: "diamond", Metric.CHEBYSHEV: "square"}
@@ -99,7 +103,7 @@ def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
         shape = SHAPES.get(sheet.working.method.metric, "curve") if panel.equal else "line"
         shape = "lines are" if plane.is_line else f"{shape} is"
         key += f" The dotted {shape} as far from {sheet.query_name} as the last of them."
-    if sheet.working.method.metric in (Metric.COSINE, Metric.HAMMING):
+    if not sheet.working.method.metric.is_length:
         key += " This metric is not a length, so near may not look near."
     return [key]
 
@@ -108,19 +112,24 @@ def _boundary(sheet: Sheet, plane: Plane, centre: Spot) -> list[Spot]:
     """Every spot at the k-th distance. With a feature out of sight, no such line would be true."""
     method = sheet.working.method
     radius = float(sheet.working.neighbours[-1].measurement.distance)
-    if not (plane.has_every_feature and radius) or method.metric in (Metric.COSINE, Metric.HAMMING):
+    if not (plane.has_every_feature and radius and method.metric.is_length):
         return []
     if not all(plane.scaling[axis].spread_squared for axis in plane.axes):
         return []
     if plane.is_line:
         return [(centre[0] - radius, 0), (centre[0] + radius, 0)]
-    ways = [(math.cos(turn * math.tau / 96), math.sin(turn * math.tau / 96)) for turn in range(97)]
-    reaches = [radius / _length(x, y, method) for x, y in ways]
-    return [(centre[0] + x * r, centre[1] + y * r) for (x, y), r in zip(ways, reaches, strict=True)]
+    quarter = [(x * radius, y * radius) for x, y in _quarter_at_distance_one(method)]
+    half = quarter + [(-x, y) for x, y in reversed(quarter)]
+    whole = half + [(x, -y) for x, y in reversed(half)]
+    return [(centre[0] + x, centre[1] + y) for x, y in whole]
 
 
-def _length(x: float, y: float, method: Method) -> float:
-    if method.metric is Metric.CHEBYSHEV:
-        return max(abs(x), abs(y))
-    p = float(method.exponent)
-    return float((abs(x) ** p + abs(y) ** p) ** (1 / p))
+def _quarter_at_distance_one(method: Method) -> list[Spot]:
+    """Found by asking the metric how long a step in each direction is."""
+    spots = []
+    for turn in range(QUARTER_STEPS + 1):
+        angle = turn / QUARTER_STEPS * math.pi / 2
+        x, y = Fraction(f"{math.cos(angle):.4f}"), Fraction(f"{math.sin(angle):.4f}")
+        length = measure((x, y), (ZERO, ZERO), (UNSCALED, UNSCALED), method).distance
+        spots.append((float(x / length), float(y / length)))
+    return spots

@@ -24,7 +24,7 @@ class Line(NamedTuple):
     distance: Numeral
 
 
-class DifferenceWorking:
+class DifferenceWriter:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
         features = sheet.dataset.features

@@ -1,21 +1,21 @@
 """The step that measures: the formula, one row in full, and then every row."""
 
 from knn_cli.core.method import Metric
-from knn_cli.lesson.angles import AngleWorking
+from knn_cli.lesson.angles import AngleWriter
 from knn_cli.lesson.blocks import Block, Choice, Paragraph, Step, code, quiet
-from knn_cli.lesson.differences import DifferenceWorking
+from knn_cli.lesson.differences import DifferenceWriter
 from knn_cli.lesson.sheet import Sheet
 
 REVEALED_ONE_BY_ONE = 8
 
 
-def working_for(sheet: Sheet) -> AngleWorking | DifferenceWorking:
+def writer_for(sheet: Sheet) -> AngleWriter | DifferenceWriter:
     is_cosine = sheet.working.method.metric is Metric.COSINE
-    return AngleWorking(sheet) if is_cosine else DifferenceWorking(sheet)
+    return AngleWriter(sheet) if is_cosine else DifferenceWriter(sheet)
 
 
 def distances_step(sheet: Sheet) -> Step:
-    written, rows = working_for(sheet), sheet.in_file_order
+    written, rows = writer_for(sheet), sheet.in_file_order
 
     def stacked() -> list[Block]:
         return [block for ranked in rows[1:] for block in written.worked(ranked, briefly=True)]

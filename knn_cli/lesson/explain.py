@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from knn_cli.core.units import UnitsCheck
+from knn_cli.lesson.answer import answer_step
 from knn_cli.lesson.blocks import Block, Lesson
 from knn_cli.lesson.distances import distances_step
 from knn_cli.lesson.neighbours import neighbours_step, ranking_step
@@ -10,7 +11,7 @@ from knn_cli.lesson.question import question_step
 from knn_cli.lesson.scaling import scaling_step
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.lesson.units import units_step
-from knn_cli.lesson.voting import answer_step, deciding_step
+from knn_cli.lesson.voting import deciding_step
 
 
 def explain(sheet: Sheet, notes: Sequence[str] = (), units: UnitsCheck | None = None) -> Lesson:

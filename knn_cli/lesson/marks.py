@@ -21,7 +21,7 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.distances import working_for
+from knn_cli.lesson.distances import writer_for
 from knn_cli.lesson.neighbours import TIE_RULES
 from knn_cli.lesson.numerals import write_apart
 from knn_cli.lesson.question import question_step
@@ -38,7 +38,7 @@ SLIPS = {
     Kind.NO_ROOT: "That is the sum before its root. Take the root to finish.",
     Kind.SIMILARITY: "That is the similarity. The distance is 1 minus it.",
     Kind.DROPPED_TERM: "That is what you get if {} is left out.",
-    Kind.NOT_SQUARED: "That is what you get by adding the differences without squaring them.",
+    Kind.NOT_SQUARED: "That comes from adding the differences, not their squares or powers.",
     Kind.NEGATIVE_SQUARE: "That is what you get if a square keeps a minus sign. "
     "A square is never negative: (-3)² is 9.",
     Kind.KEPT_SIGN: "That is what you get if a difference keeps its minus sign.",
@@ -56,7 +56,8 @@ SLIPS = {
     Kind.UNKNOWN: "None of the usual slips gives that number, so check each step of the sum.",
 }
 CONVENTIONS = {
-    Convention.SQUARED: "You used squared distances, with no root. They rank the rows alike.",
+    Convention.SQUARED: "You never took the root. Squared distances, or any such sums, "
+    "rank the rows alike.",
     Convention.SIMILARITY: "You used similarities, so the largest is the nearest.",
     Convention.HAMMING_SHARE: "You gave the share of features that differ, which ranks rows alike.",
     Convention.SORTED: "You listed the distances nearest first, so they are matched in that order.",
@@ -97,7 +98,7 @@ def hint(slip: Slip) -> str:
 
 
 def right_working(mark: DistanceMark, sheet: Sheet) -> list[Block]:
-    return working_for(sheet).worked(Ranked(0, mark.row, mark.measurement))
+    return writer_for(sheet).worked(Ranked(0, mark.row, mark.measurement))
 
 
 def _distances(marks: Marks, sheet: Sheet) -> list[Block]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from knn_cli.core.method import Ties, Weights
-from knn_cli.core.working import Neighbour
 from knn_cli.lesson.blocks import (
     Block,
     Cell,
@@ -22,7 +21,7 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.diagram import neighbourhood
-from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, outcome
+from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.words import counted, listed
 
 TIE_RULES = {
@@ -56,17 +55,13 @@ def neighbours_step(sheet: Sheet) -> Step:
     return Step("neighbours", "The nearest row" if k == 1 else f"The {k:,} nearest", blocks)
 
 
-def shown_neighbours(sheet: Sheet) -> tuple[Neighbour, ...]:
-    return sheet.working.neighbours[: max(len(sheet.nearest), SMALL_TABLE)]
-
-
 def more_neighbours(sheet: Sheet) -> list[Block]:
-    more = len(sheet.working.neighbours) - len(shown_neighbours(sheet))
+    more = len(sheet.working.neighbours) - len(sheet.neighbours)
     return [Paragraph(quiet(f"... and {counted(more, 'more neighbour')}."))] if more else []
 
 
 def _chosen(sheet: Sheet) -> list[Block]:
-    shared = any(neighbour.share != 1 for neighbour in sheet.working.neighbours)
+    shared = sheet.working.has_shared_places
     rows: list[list[Cell]] = [
         [
             neighbour.row.name,
@@ -74,7 +69,7 @@ def _chosen(sheet: Sheet) -> list[Block]:
             *sheet.target_cell(neighbour.row),
             *[Number(str(neighbour.share))] * shared,
         ]
-        for neighbour in shown_neighbours(sheet)
+        for neighbour in sheet.neighbours
     ]
     headers = ["Neighbour", "Distance", *sheet.target_header, *["Share"] * shared]
     return [Table(headers, rows), *more_neighbours(sheet)]
@@ -82,7 +77,7 @@ def _chosen(sheet: Sheet) -> list[Block]:
 
 def _exact_matches(sheet: Sheet) -> list[Block]:
     working = sheet.working
-    if working.method.weights is Weights.UNIFORM or working.ranking[0].measurement.distance:
+    if working.method.weights is Weights.UNIFORM or not working.has_exact_match:
         return []
     return [
         Paragraph(

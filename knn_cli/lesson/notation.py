@@ -73,7 +73,7 @@ def minkowski(p: str) -> Notation:
 
 
 def notation_for(method: Method, features: int) -> Notation:
-    if features == 1 and method.metric is not Metric.HAMMING:
+    if features == 1 and method.metric.is_length:
         return SUBTRACTION
     return {
         Metric.EUCLIDEAN: EUCLIDEAN,

@@ -3,7 +3,7 @@
 from knn_cli.core.method import Metric
 from knn_cli.lesson.blocks import Answer, Block, Lesson, Paragraph, Step, strong
 from knn_cli.lesson.diagram import plane_of
-from knn_cli.lesson.distances import working_for
+from knn_cli.lesson.distances import writer_for
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.sheet import Sheet, point_text
 
@@ -21,7 +21,7 @@ def feature_names(count: int) -> list[str]:
 
 def one_distance(sheet: Sheet) -> Lesson:
     """The sheet's one row is the second point, and its query is the first."""
-    ranked, written = sheet.nearest[0], working_for(sheet)
+    ranked, written = sheet.nearest[0], writer_for(sheet)
     first = strong(f"{sheet.query_name} = {point_text(sheet.query_cells)}")
     second = strong(f"{ranked.row.name} = {point_text(sheet.cells(ranked.row))}")
     blocks: list[Block] = [

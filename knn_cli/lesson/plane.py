@@ -1,5 +1,6 @@
 """The one or two features that a picture shows, and where each row falls on them."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -67,7 +68,7 @@ class Plane:
     def drawn(self) -> range:
         """Every row, or an even sample of a table that would paint the picture solid."""
         rows = len(self.dataset)
-        return range(0, rows, -(-rows // MOST_DRAWN))
+        return range(0, rows, math.ceil(rows / MOST_DRAWN))
 
     def is_fair(self, window: Window) -> bool:
         """Whether both axes can have one scale without flattening the picture."""

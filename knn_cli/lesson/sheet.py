@@ -8,7 +8,7 @@ from knn_cli.core.dataset import Dataset, Point, Row, TextColumn, Value
 from knn_cli.core.method import Metric, Scale
 from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.scaling import scaled
-from knn_cli.core.working import Working
+from knn_cli.core.working import Neighbour, Working
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
 from knn_cli.lesson.numerals import (
     Numeral,
@@ -75,6 +75,11 @@ class Sheet:
         places = max(working.method.k, len(working.neighbours))
         return working.ranking[: self.detail.rows_shown(len(self.dataset), places)]
 
+    @property
+    def neighbours(self) -> tuple[Neighbour, ...]:
+        """The neighbours that are shown."""
+        return self.working.neighbours[: max(len(self.nearest), SMALL_TABLE)]
+
     @cached_property
     def in_file_order(self) -> list[Ranked]:
         return sorted(self.nearest, key=lambda ranked: ranked.row.index)
@@ -84,7 +89,7 @@ class Sheet:
 
     @cached_property
     def _distances(self) -> dict[Fraction, Numeral]:
-        distances = [ranked.measurement.distance for ranked in self.nearest]
+        distances = [one.measurement.distance for one in (*self.nearest, *self.neighbours)]
         digits = self.detail.digits
         if self.working.method.metric is Metric.COSINE:
             # These are often all tiny, so every one gets the places that the smallest needs.

@@ -1,13 +1,15 @@
 """Choosing k by testing: the score of each k, and what the scores say."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
-from knn_cli.core.evaluation import Evaluation, Folds, Score, TestRows
+from knn_cli.core.evaluation import Evaluation, Score
 from knn_cli.core.method import Scale
+from knn_cli.core.splits import Folds, TestRows
 from knn_cli.core.units import Shares
 from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import (
@@ -31,7 +33,7 @@ from knn_cli.lesson.method import in_words
 from knn_cli.lesson.numerals import percent, write_float
 from knn_cli.lesson.question import reading
 from knn_cli.lesson.sheet import Detail, outcome
-from knn_cli.lesson.units import dominance
+from knn_cli.lesson.units import dominance_sentence
 from knn_cli.words import counted, listed
 
 LONGEST_COLUMN = 10
@@ -56,7 +58,7 @@ def tuning_lesson(
         *held_out_steps(evaluation, detail, held_out),
     ]
     if units:
-        told = Paragraph((*dominance(evaluation.dataset, units[0]), " Try scaling them:"))
+        told = Paragraph((*dominance_sentence(evaluation.dataset, units[0]), " Try scaling them:"))
         steps.append(Step("units", "Units check", [told, Command(units[1])]))
     best = Answer(
         "Best k", strong(f"{evaluation.best.k:,}"), f", with {scores.full(evaluation.best)}"
@@ -94,9 +96,11 @@ class _Scores:
         return 100 * (score.accuracy or 0) if self.classifies else score.rmse or 0
 
     def is_worse(self, score: Score, than: Score) -> bool:
-        return (self.height(score) < self.height(than)) == self.classifies and self.short(
-            score
-        ) != self.short(than)
+        if self.short(score) == self.short(than):
+            return False
+        if self.classifies:
+            return self.height(score) < self.height(than)
+        return self.height(score) > self.height(than)
 
     def short(self, score: Score) -> str:
         if self.classifies:
@@ -129,7 +133,7 @@ class _Scores:
         return Figure([whole, replace(whole, title="Close-up", window=close, links=links[1:])])
 
     def tables(self) -> list[Block]:
-        most = min(-(-len(self.evaluation.scores) // LONGEST_COLUMN), 3)
+        most = min(math.ceil(len(self.evaluation.scores) / LONGEST_COLUMN), 3)
         folded = Choice([partial(self._folded, folds) for folds in range(most, 0, -1)])
         key = "RMSE is the root of the mean squared error, and MAE is the mean size of the errors."
         return [folded] if self.classifies else [folded, Paragraph(quiet(key))]
@@ -137,7 +141,7 @@ class _Scores:
     def _folded(self, folds: int) -> list[Block]:
         """A long list of scores, cut into parts that stand side by side."""
         cells = [self._cells(score) for score in self.evaluation.scores]
-        height = -(-len(cells) // folds)
+        height = math.ceil(len(cells) / folds)
         cells += [["", "", ""]] * (height * folds - len(cells))
         headers = ["k", "Right", "Accuracy"] if self.classifies else ["k", "RMSE", "MAE"]
         return [
@@ -164,9 +168,11 @@ class _Scores:
         ]
         equal = f" So does k = {listed(level, 'or', 6)}; the smallest k is kept." * bool(level)
         said = [f"k = {best.k:,} does best ({self.short(best)}).{equal} {self._against_baseline()}"]
-        smaller, larger = evaluation.scores[: best.k - 1], evaluation.scores[best.k :]
-        said += self._misfit(smaller, "overfitting", "one odd row can decide the answer")
-        said += self._misfit(larger, "underfitting", "distant rows outvote the near ones")
+        smaller = [score for score in evaluation.scores if score.k < best.k]
+        larger = [score for score in evaluation.scores if score.k > max([best.k, *level])]
+        if len(evaluation.scores) > 1:
+            said += self._misfit(smaller, "overfitting", "one odd row can decide the answer")
+            said += self._misfit(larger, "underfitting", "distant rows outvote the near ones")
         said.append(
             "The best score is a little optimistic, because the same rows were used to pick k "
             "and to score it. Expect a bit worse on new rows."

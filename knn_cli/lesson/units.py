@@ -23,14 +23,14 @@ from knn_cli.words import listed
 
 def units_step(sheet: Sheet, check: UnitsCheck) -> Step:
     blocks: list[Block] = [
-        Paragraph(dominance(sheet.dataset, check.shares)),
+        Paragraph(dominance_sentence(sheet.dataset, check.shares)),
         _shares_table(sheet.dataset, check.shares),
         Spoiler([Paragraph(_once_scaled(sheet, check))]),
     ]
     return Step("units", "Units check", blocks)
 
 
-def dominance(dataset: Dataset, shares: Shares) -> tuple[str | Span, ...]:
+def dominance_sentence(dataset: Dataset, shares: Shares) -> tuple[str | Span, ...]:
     name = dataset.features[shares.largest].name
     sample = f" (on a sample of {shares.rows:,} rows)" * (shares.rows < len(dataset))
     return (

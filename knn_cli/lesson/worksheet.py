@@ -19,6 +19,7 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.explain import excerpt
 from knn_cli.lesson.method import in_words
+from knn_cli.lesson.neighbours import TIE_RULES
 from knn_cli.lesson.sheet import Detail, Sheet, outcome, point_text
 from knn_cli.practice.exercises import Exercise, Topic
 
@@ -61,7 +62,9 @@ def task(exercise: Exercise, part: int) -> str:
     method = exercise.parts[part].method
     decide = "let them vote" if exercise.parts[part].dataset.classes else "take their mean"
     choose = f"find the k = {method.k} nearest and {decide}"
-    if method.k == 1:
+    if exercise.parts[part].decision.distance_tie:
+        choose += f" (if rows tie for the last place, {TIE_RULES[method.ties]})"
+    elif method.k == 1:
         choose = "find the nearest row (k = 1) and copy its answer"
     if not exercise.measures_afresh(part):
         return f"With the same distances, {choose}."

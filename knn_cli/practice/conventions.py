@@ -56,19 +56,19 @@ SHORTCUTS = {
     ),
 }
 
-# The conventions under which a step is right, or None if there are none.
+# How a step is right: the conventions it took, which may be none at all. None if it is wrong.
 Way = list[Convention] | None
 
 
 def shortcut_used(pairs: Sequence[tuple[Written, Measurement]], method: Method) -> Shortcut | None:
     """The metric's shortcut, if it was used throughout."""
     shortcut = SHORTCUTS.get(method.metric, NO_ROOT)
-    fits = [
-        (written.matches(shortcut.value_of(true)), written.matches(true.distance))
-        for written, true in pairs
-    ]
-    mostly = 2 * sum(is_short for is_short, _ in fits) > len(fits)
-    return shortcut if mostly and (True, False) in fits and (False, True) not in fits else None
+    short = {
+        at for at, (written, true) in enumerate(pairs) if written.matches(shortcut.value_of(true))
+    }
+    full = {at for at, (written, true) in enumerate(pairs) if written.matches(true.distance)}
+    # Some values, such as 0 and 1, fit both ways. None may fit only the full distance.
+    return shortcut if full < short and 2 * len(short) > len(pairs) else None
 
 
 def way_to_neighbours(chosen: frozenset[int], working: Working) -> Way:
@@ -90,7 +90,9 @@ def way_to_answer(
     if chosen:
         own = _decided_by(working, [one for one in working.ranking if one.row.index in chosen])
         is_every_tied_row = len(chosen) > working.method.k and way_to_neighbours(chosen, working)
-        decisions = [(own, []), *decisions * bool(is_every_tied_row or not only_chosen)]
+        if only_chosen and not is_every_tied_row:
+            decisions.clear()
+        decisions.insert(0, (own, []))
     else:
         decisions += [
             (_decided_by(working, pick), [Convention.OWN_PICK]) for pick in _picks(working, answer)

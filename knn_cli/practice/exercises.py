@@ -57,7 +57,7 @@ def _answers_differ(first: Working, second: Working) -> bool:
 
 def _is_a_trap(raw: Working, scaled: Working) -> bool:
     measured = (ranked.measurement for ranked in raw.ranking)
-    return _answers_differ(raw, scaled) and bool(dominance(raw.dataset, measured, raw.method))
+    return _answers_differ(raw, scaled) and bool(dominance(raw.dataset, measured))
 
 
 def _is_contested(working: Working) -> bool:
@@ -116,7 +116,9 @@ def _table(setting: Setting, level: Level, topic: Topic, random: Random) -> tupl
     scores = [_score(features, offset, random) for offset in offsets]
     names = [f"{setting.thing[0]}{number + 1}" for number in range(ROWS)]
     target = (
-        _amounts(setting.amount, scores) if topic is Topic.REGRESSION else _classes(setting, scores)
+        _amounts(setting.amount, scores)
+        if setting.amount and topic is Topic.REGRESSION
+        else _classes(setting, scores)
     )
     return Dataset(tuple(columns), target, range(1, ROWS + 1), names, setting.thing), tuple(query)
 

@@ -21,7 +21,7 @@ class Setting(NamedTuple):
     features: tuple[Feature, ...]
     target: str
     classes: tuple[str, str]
-    amount: Feature
+    amount: Feature | None = None
 
 
 SETTINGS = (
@@ -100,7 +100,6 @@ LOPSIDED = (
         (Feature("Training(min)", 320, 150, trend=0), Feature("Races run", 18, 13, counted=True)),
         "Group",
         ("Beginner", "Advanced"),
-        Feature("Points", 50, 30),
     ),
     Setting(
         "Phone",
@@ -108,7 +107,6 @@ LOPSIDED = (
         (Feature("Price", 380, 150, trend=0), Feature("Scratches", 18, 13, counted=True)),
         "Grade",
         ("Good", "Worn"),
-        Feature("Days to sell", 20, 12),
     ),
     Setting(
         "Mango",
@@ -116,6 +114,5 @@ LOPSIDED = (
         (Feature("Mass(g)", 350, 150, trend=0), Feature("Days stored", 18, 13, counted=True)),
         "State",
         ("Firm", "Soft"),
-        Feature("Sugar(g)", 40, 15),
     ),
 )

@@ -1,5 +1,6 @@
 """Cutting a step into screenfuls. Nothing is cropped: what doesn't fit goes on the next page."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -78,8 +79,8 @@ class Pager:
         """A table that runs over has its header on every page."""
         header = _header_height(one.line for one in lines) if isinstance(block, Table) else 0
         header = header if 2 * header < self.height else 0
-        count = -(-(len(lines) - header) // (self.height - header))
-        size = -(-(len(lines) - header) // count)
+        count = math.ceil((len(lines) - header) / (self.height - header))
+        size = math.ceil((len(lines) - header) / count)
         for start in range(header, len(lines), size):
             yield lines[:header] + lines[start : start + size]
 

@@ -4,6 +4,7 @@ NumPy only groups cells that are alike and gathers their digits. What a group me
 by the same functions as for a small table, from one cell of the group.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -172,7 +173,7 @@ class ArrayCells(Cells):
         """The cells' bytes, eight at a time and padded with zeros: an array row for each eight."""
         last = len(self._data) - 8
         eights = np.ndarray((last + 1,), "<u8", self._data, strides=(1,))
-        words = np.empty((max(1, -(-self._longest // 8)), len(self)), "<u8")
+        words = np.empty((max(1, math.ceil(self._longest / 8)), len(self)), "<u8")
         starts = self._starts.astype(np.intp)
         for place, word in enumerate(words):
             if starts.max() <= last:

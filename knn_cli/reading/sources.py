@@ -54,8 +54,6 @@ def read_text(source: str, options: ReadingOptions) -> Text:
 
 def read_bytes(source: str) -> bytes:
     if source == "-":
-        if sys.stdin is None:
-            raise InputError("The input is empty. Name a file, or pipe a table in.")
         return _read_within_limit(sys.stdin.buffer, "The input")
     if os.path.isdir(source):
         raise InputError(f"{source} is a folder. Name a file that holds a table.")

@@ -16,5 +16,5 @@ def visible(text: str) -> str:
 
 
 def in_ascii(text: str) -> str:
-    """Our own signs in ASCII. A user's words, in whatever script, are not ours to change."""
+    """Mathematical signs in ASCII. Words, in whatever script, stay as they are."""
     return text if text.isascii() else BARE_ROOT.sub(r"√(\1)", text).translate(ASCII)

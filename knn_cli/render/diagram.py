@@ -21,7 +21,6 @@ GAP = 2
 # The heading above a canvas, and its axis, ticks and name below.
 FRAME_LINES = 4
 FEWEST_ROWS = 7
-MOST_IN_LEGEND = 24
 
 
 class Area(NamedTuple):
@@ -81,7 +80,7 @@ def _legend(figure: Figure) -> Text:
         scale = "".join(shade * 3 for shade in SHADES)
         return f"Predicted {shading.name}: {low} [{scale}] {high}"
     entries: list[Text] = []
-    for index, label in enumerate(figure.classes[:MOST_IN_LEGEND]):
+    for index, label in enumerate(figure.classes[: palette.MOST_IN_LEGEND]):
         hatch = f" {palette.shape(index).hatch * 3}" if figure.panels[0].regions else ""
         entries.append(Span(label + hatch, class_index=index))
     if more := len(figure.classes) - len(entries):

@@ -9,6 +9,7 @@ RIGHT = "#00925f"
 WRONG = "#dc4437"
 ACCENT = "#7a74dc"
 QUIET = "#7d7d7d"
+MOST_IN_LEGEND = 24
 
 
 class Shape(NamedTuple):

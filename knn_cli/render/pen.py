@@ -58,9 +58,9 @@ class Pen:
         return shape.ascii if self.ascii else shape.symbol
 
     def segment(self, span: Span) -> Segment:
-        text = self.clean(span.text)
         if span.class_index is None:
-            return Segment(text, style(TONES[span.tone]))
+            return Segment(self.clean(span.text), style(TONES[span.tone]))
+        text = visible(span.text)
         colour = palette.colour(span.class_index)
         return Segment(f"{self.symbol(span.class_index)} {text}", style(f"bold {colour}"))
 

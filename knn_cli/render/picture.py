@@ -2,13 +2,14 @@
 
 import io
 import logging
+import math
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from matplotlib import rc_context, rcdefaults
+from matplotlib import rc_context, rcdefaults, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Page
 from matplotlib.lines import Line2D
@@ -25,7 +26,6 @@ from knn_cli.words import listed
 PANEL_WIDTH, PANEL_HEIGHT, LINE_HEIGHT = 4.2, 3.6, 1.1
 ROOM_ACROSS, ROOM_DOWN = 0.9, 1.0
 MOST_ABREAST = 3
-MOST_IN_LEGEND = 24
 # Left out so that the same lesson gives the same bytes.
 NO_STAMPS = {
     "png": {"Software": None},
@@ -62,7 +62,7 @@ def _settings(figure: Figure, title: str) -> Iterator[set[str]]:
         texts += [panel.x_name, panel.y_name or "", *(mark.label for mark in panel.marks)]
     families, missing = fonts_for("".join(texts))
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    with rc_context() as _, warnings.catch_warnings(action="ignore"):
+    with rc_context(), warnings.catch_warnings(action="ignore"):
         rcdefaults()
         ours: dict[Any, object] = {
             "font.family": [*families, "sans-serif"],
@@ -73,14 +73,14 @@ def _settings(figure: Figure, title: str) -> Iterator[set[str]]:
             "svg.hashsalt": "knn",
             "pdf.fonttype": 42,
         }
-        with rc_context(ours):
-            yield missing
+        rcParams.update(ours)
+        yield missing
 
 
 def _page(figure: Figure, panels: Sequence[Panel]) -> tuple[Page, list[Axes]]:
     is_line = panels[0].y_name is None
     abreast = 1 if is_line else 2 if len(panels) == 4 else min(len(panels), MOST_ABREAST)
-    bands = -(-len(panels) // abreast)
+    bands = math.ceil(len(panels) / abreast)
     width = PANEL_WIDTH * (1.3 if abreast == 1 and len(figure.panels) == 1 else 1)
     window = panels[0].window
     height = LINE_HEIGHT if is_line else PANEL_HEIGHT
@@ -115,7 +115,7 @@ def _add_key(page: Page, axes: list[Axes], figure: Figure, title: str) -> None:
     if figure.shading:
         bar = page.add_axes((1, 0.2, 0.15 / across, 0.6))
         page.colorbar(axes[0].images[0], cax=bar, label=f"Predicted {visible(figure.shading.name)}")
-    elif classes := figure.classes[:MOST_IN_LEGEND]:
+    elif classes := figure.classes[: palette.MOST_IN_LEGEND]:
         handles = [
             Line2D([], [], linestyle="", marker=palette.shape(at).marker, color=palette.colour(at))
             for at in range(len(classes))

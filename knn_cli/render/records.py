@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from knn_cli.core.comparison import Comparison
 from knn_cli.core.dataset import Dataset, target_of
-from knn_cli.core.evaluation import Evaluation, Folds, Score, TestRows
+from knn_cli.core.evaluation import Evaluation, Score
 from knn_cli.core.method import CHOICES, Method, Metric
 from knn_cli.core.ranking import Ranked
+from knn_cli.core.splits import Folds, TestRows
 from knn_cli.core.units import UnitsCheck
 from knn_cli.core.working import Working
 from knn_cli.lesson.sheet import Sheet

@@ -93,7 +93,8 @@ class _Labeller:
         self.on_links = set[Place]().union(*lines.values())
         self.minor = {canvas.place(mark.spot) for mark in marks}
         named = [self._box(mark) for mark in marks if mark.label or mark.role is not Role.ROW]
-        self.space = Space(Box(0, 0, canvas.columns, canvas.rows), named, self._cost)
+        roomy = (box._replace(x=box.x - 1, width=box.width + 2) for box in named)
+        self.space = Space(Box(0, 0, canvas.columns, canvas.rows), roomy, self._cost)
 
     def _box(self, mark: Mark) -> Box:
         column, row = self.canvas.place(mark.spot)

@@ -20,9 +20,9 @@ SAMPLE_CELLS = 6_000
 SORTED_CELLS = 200_000
 
 
-def answer(dataset: Dataset, query: Point, method: Method, rows: int | None = 0) -> Working:
-    """The ranking holds at least the nearest `rows` rows (None for all), and every voter."""
-    if rows is None or len(dataset) <= max(rows, FEW_ROWS):
+def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Working:
+    """The ranking holds at least the nearest `rows` rows, and every voter."""
+    if len(dataset) <= max(rows, FEW_ROWS):
         return work_out(dataset, query, method)
     columns = [column_of("", [value]) for value in query]
     job = Job(dataset, columns, method, [max(rows, method.k)])
@@ -44,7 +44,7 @@ def check_units(working: Working) -> UnitsCheck | None:
         sample = _sample(dataset)
         points = map(sample.point, range(len(sample)))
         measured = [measure(point, query, working.scaling, method) for point in points]
-    if shares := dominance(dataset, measured, method):
+    if shares := dominance(dataset, measured):
         return UnitsCheck(shares, answer(dataset, query, replace(method, scale=Scale.MINMAX)))
     return None
 
@@ -62,7 +62,7 @@ def dominant_feature(dataset: Dataset, method: Method) -> Shares | None:
     measured = (
         one for row in rows for one in ruler.measure(row, [rows[row - step] for step in strides])
     )
-    shares = dominance(dataset, measured, method)
+    shares = dominance(dataset, measured)
     return shares and replace(shares, rows=len(rows))
 
 

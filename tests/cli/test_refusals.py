@@ -11,6 +11,8 @@ TABLE = "x,y,label\n1,2,a\n3,4,b\n5,1,a\n"
     ("line", "says"),
     [
         ("explain nowhere.csv --query 1", "nowhere.csv"),
+        ("explain --k 3 ./missing.csv", "no file ./missing.csv"),
+        ("practice fitness --k 6", "at most 5"),
         ("explain fitness --k 7", "from 1 to 6"),
         ("explain fitness --k 2.5", '"2.5"'),
         ("explain fitness --query 160, 60", "--query 160,60"),

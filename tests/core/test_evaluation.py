@@ -4,8 +4,9 @@ from fractions import Fraction
 import pytest
 
 from knn_cli.core.dataset import Dataset, column_of
-from knn_cli.core.evaluation import Folds, LeaveOneOut, TestRows, evaluate, largest_k
+from knn_cli.core.evaluation import evaluate
 from knn_cli.core.method import Method
+from knn_cli.core.splits import Folds, LeaveOneOut, TestRows, largest_k
 
 
 def table(targets, positions=None):

@@ -79,6 +79,7 @@ def test_an_odd_k_is_suggested_only_where_it_helps(knn):
 def test_the_units_check_appears_only_when_one_feature_dominates(knn):
     assert "the answer changes to ▲ Gymnastics" in knn("explain units-grams").words
     assert "Units check" not in knn("explain units-kg").words
+    assert "Units check" not in knn("explain fitness --metric chebyshev").words
     assert "Units check" not in knn("explain units-grams --scale minmax").words
 
 
@@ -131,6 +132,7 @@ def test_ascii_is_ascii_for_every_method(knn, metric, scale):
     ("line", "working"),
     [
         ("150,45 158,50 --digits 2", "√(8² + 5²) = √(64 + 25) = √89 ≈ 9.43"),
+        ("0,0,0 3,4,5 --p 3", "216^(1/3) = 6"),
         ("150 158", "|158 - 150| = |8| = 8"),
         ("-1,-2 2,2", "√((2 - (-1))² + (2 - (-2))²)"),
         ("red,1 blue,1 --metric hamming", "= 1 + 0 = 1"),
@@ -166,3 +168,15 @@ def test_a_small_mean_keeps_its_digits(knn):
         "Prediction: ≈ 0.00163"
         in knn("explain --query 0", "x,y\n1,0.0012\n2,0.0024\n3,0.0013\n").out
     )
+
+
+def test_neighbours_beyond_the_rows_asked_for_are_still_told_apart(knn):
+    shown = knn(
+        "explain --query 0,0 --rows 1", "x,y,label\n100,0.1,a\n100,0.2,a\n100,0.3,b\n"
+    ).words
+    assert "≈ 100.0002" in shown
+
+
+def test_weights_drop_no_neighbour_when_nothing_votes(knn):
+    result = knn("explain --query 1,1 --k 2 --weights distance --format json", "x,y\n1,1\n2,2\n")
+    assert result.json["neighbours"] == [1, 2]

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import pytest
 
-from knn_cli.cli.replies import read_written
 from knn_cli.core.dataset import Dataset, column_of
 from knn_cli.core.method import Method, Metric, Scale, Weights
 from knn_cli.core.working import work_out
 from knn_cli.practice.attempt import Attempt
 from knn_cli.practice.marking import mark
+from knn_cli.practice.replies import read_written
 
 TIED = "x,label\n1,a\n2,b\n-2,b\n2,a\n9,b\n"
 
@@ -142,6 +142,7 @@ def test_another_tie_rule_is_accepted_and_named(knn, working, conventions):
         ("sprint --answer 14.3", 1),
         ("sprint --answer 42.6/3", 0),
         ("fitness --answer tie", 1),
+        ("fitness --k 6 --answer 'not a tie'", 2),
         ("flowers --answer 'Iris Setosa'", 0),
         ("fitness --answer 'not fit'", 2),
         ("fitness --query 170,74 --distances 'P6=2√2,P3=5,39'", 0),

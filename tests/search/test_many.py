@@ -87,7 +87,7 @@ def test_crowded_batches_and_clashing_fingerprints_change_nothing(each_path, mon
 def test_tuning_a_classroom_table_does_not_load_numpy():
     script = """
 import sys
-from knn_cli.core.evaluation import LeaveOneOut
+from knn_cli.core.splits import LeaveOneOut
 from knn_cli.core.method import Method
 from knn_cli.search.tuning import tune
 from tests.search.tables import dataset_of, points_of, targets_of

@@ -35,7 +35,7 @@ def test_a_shortlist_can_be_voted_on_again_with_a_smaller_k(each_path):
 
 def test_every_row_is_ranked_when_all_are_asked_for():
     dataset = labelled(incomes(90))
-    assert len(answer(dataset, dataset.point(0), Method(), rows=None).ranking) == 90
+    assert len(answer(dataset, dataset.point(0), Method(), rows=90).ranking) == 90
 
 
 @pytest.mark.parametrize("zero_is_query", [True, False])

@@ -1,5 +1,6 @@
 """A large job from start to finish, a batch of queries at a time."""
 
+import math
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -56,7 +57,7 @@ class Search:
         """Votes are counted in Python, which threads can't share out. So many get processes."""
         if len(queries) * self.job.k < VOTES_FOR_PROCESSES or self.threads == 1 or not can_fork():
             return self.counted(queries, self.threads)
-        rounds = -(-len(queries) // (self.largest_batch() * self.threads))
+        rounds = math.ceil(len(queries) / (self.largest_batch() * self.threads))
         shares = np.array_split(queries, min(rounds * self.threads, len(queries)))
         return chain.from_iterable(
             in_processes(lambda share: [*self.counted(share, 1)], shares, self.threads)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from knn_cli.core.dataset import Dataset, NumberColumn
-from knn_cli.core.method import Metric
 from knn_cli.search.arrays.columns import Array, fingerprints, whole
 from knn_cli.search.arrays.sphere import space_for
 from knn_cli.search.job import Job
@@ -30,7 +29,7 @@ def _within_reach(job: Job) -> Array:
     """A sample shows how far the k-th row is at most. No neighbour is farther on any feature."""
     rows = np.arange(len(job.dataset))
     sample = rows[::SAMPLE_STEP]
-    if job.method.metric in (Metric.COSINE, Metric.HAMMING) or len(sample) < job.k:
+    if not job.method.metric.is_length or len(sample) < job.k:
         return rows
     *_, farthest = ruler_for(job, job.scaling).levels(0, _nearest(job, sample).tolist())
     for feature, value, scale in zip(job.dataset.features, job.point(0), job.scaling, strict=True):

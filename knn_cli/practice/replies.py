@@ -13,6 +13,7 @@ from knn_cli.reading.labels import label_key
 from knn_cli.reading.numbers import read_number
 from knn_cli.words import counted, listed
 
+NEGATIONS = {"not", "no", "non", "isn't"}
 DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
 PLAIN = re.compile(rf"(?P<number>[-+]?{DIGITS}) ?(?:cm|mm|m|kg|g|s|units?)?")
 ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>{DIGITS})\)?")
@@ -104,10 +105,10 @@ def read_answer(text: str, dataset: Dataset) -> Answer:
             if same(label) == same(text.strip()):
                 return label
     words = _words(text)
-    if words & {"tie", "tied", "draw"}:
+    if words & {"tie", "tied", "draw"} and not words & NEGATIONS:
         return TIE
     close = [label for label in dataset.classes if _one_within_other(words, _words(label))]
-    if len(close) == 1 and not (words ^ _words(close[0])) & {"not", "no", "non"}:
+    if len(close) == 1 and not (words ^ _words(close[0])) & NEGATIONS:
         return close[0]
     raise InputError(f"{quote(text)} is not a class here. Answer {listed(dataset.classes, 'or')}.")
 
