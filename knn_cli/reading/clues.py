@@ -8,6 +8,7 @@ from knn_cli.reading.fields import Field
 from knn_cli.reading.names import (
     check_once_each,
     find_columns,
+    is_named_like_a_row,
     is_named_like_counter,
     is_named_like_id,
     is_named_like_target,
@@ -47,12 +48,17 @@ class Clues:
         first, *others = self.table.fields
         if first is self.stated_target or first in self.stated_features or not others:
             return None
-        # Beside one other column, a count is more likely the feature.
-        return (
-            first
-            if _is_headed_like_id(first) or (len(others) > 1 and _counts_rows(first))
-            else None
-        )
+        return first if _is_headed_like_id(first) or self._numbers_the_rows(first, others) else None
+
+    def _numbers_the_rows(self, first: Field, others: Sequence[Field]) -> bool:
+        """A short count, or one beside a single column, may be a feature: it needs more signs."""
+        if len(others) < 2 or not counts_up(first):
+            return False
+        if len(first.cells) > FEW_ROWS or first.cells[0].endswith("."):
+            return True
+        is_in_query = self.values is not None and len(self.values) >= len(others)
+        is_bare = first.header is None and len(others) > 2 and len(first.cells) > 4
+        return not is_in_query and (is_bare or is_named_like_a_row(first.name))
 
     @cached_property
     def usable(self) -> list[Field]:
@@ -86,11 +92,11 @@ def _is_headed_like_id(field: Field) -> bool:
     return header is not None and (is_named_like_id(header) or is_named_like_counter(header))
 
 
-def _counts_rows(field: Field) -> bool:
+def counts_up(field: Field) -> bool:
     cells = field.cells
-    return len(cells) > FEW_ROWS and any(
-        all(cells[row] == str(row + first) for row in (*range(FEW_ROWS), len(cells) - 1))
-        for first in (0, 1)
+    rows = (*range(min(FEW_ROWS, len(cells))), len(cells) - 1)
+    return len(cells) > 3 and any(
+        all(cells[row].removesuffix(".") == str(row + first) for row in rows) for first in (0, 1)
     )
 
 

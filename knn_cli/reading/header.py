@@ -5,7 +5,7 @@ from itertools import takewhile
 from knn_cli.reading.names import TARGET_WORDS
 from knn_cli.reading.numbers import is_number
 from knn_cli.reading.pattern import Pattern
-from knn_cli.reading.records import Record
+from knn_cli.reading.records import Record, fitted
 
 MOST_TITLE_LINES = 50
 
@@ -72,9 +72,11 @@ def _break_tie(indexes: list[int], records: list[Record], pattern: Pattern) -> i
 def _as_header(records: list[Record], index: int, pattern: Pattern) -> list[str]:
     if cells := pattern.cells(records[index]):
         return cells
-    is_short = len(records[index].cells) == pattern.width - 1 and not _precedes_gap(records, index)
-    if is_short and _has_row_names(records[index], records[index + 1 :], pattern):
-        return ["", *records[index].cells]
+    record, dialect = records[index], pattern.dialect
+    names = fitted(record, pattern.width - 1, dialect) if dialect.is_spaced else record.cells
+    is_short = names and len(names) == pattern.width - 1 and not _precedes_gap(records, index)
+    if names and is_short and _has_row_names(record, records[index + 1 :], pattern):
+        return ["", *names]
     return []
 
 
@@ -83,7 +85,10 @@ def _has_row_names(header: Record, rows: list[Record], pattern: Pattern) -> bool
     if not rows or not pattern.is_complete_row(rows[0]):
         return False
     names = [row.cells[0] for row in rows if pattern.is_complete_row(row)]
-    if header.text[0] == rows[0].text[0] == '"':
+    hangs_over_them = pattern.dialect.is_spaced and header.is_indented and not rows[0].is_indented
+    if header.text[0] == rows[0].text[0] == '"' or (
+        hangs_over_them and all(map(str.isdigit, names))
+    ):
         return len(set(names)) == len(names)
     counts = any(names[:9] == [str(n + first) for n in range(len(names[:9]))] for first in (0, 1))
     are_words = len(set(names)) == len(names) and not any(map(is_number, names))

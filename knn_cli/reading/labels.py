@@ -11,14 +11,18 @@ from knn_cli.errors import InputError, quote
 from knn_cli.reading.numbers import LimitError, read_number
 from knn_cli.words import listed
 
-_MISSING = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
 # These are classes in some tables, so they are gaps only among numbers.
 _DASHES = {"-", "--", "–", "—", "."}
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff\xad]|\x1b\[[0-9;]*m")
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in _MISSING
+    return cell.casefold() in _MISSING or _is_unknown(cell)
+
+
+def _is_unknown(cell: str) -> bool:
+    return not cell.strip("?？")
 
 
 def is_gap(cell: str) -> bool:
@@ -29,7 +33,7 @@ def is_gap(cell: str) -> bool:
 def missing_labels(texts: Collection[str], exact: bool) -> set[str]:
     missing = {text for text in texts if is_missing(text)}
     if exact:
-        return missing & {"", "?"}
+        return set(filter(_is_unknown, missing))
     others = [text for text in texts if text not in missing]
     among_codes = others and all(re.fullmatch("[A-Z]{2}", text) for text in others)
     return missing - {"NA"} if among_codes else missing

@@ -7,8 +7,10 @@ from knn_cli.reading.clues import Clues
 from knn_cli.reading.features import fits
 from knn_cli.reading.fields import Field
 from knn_cli.reading.names import columns_called, did_you_mean, is_named_like_id
+from knn_cli.reading.numbers import read_number
 from knn_cli.reading.roles import Roles, find_roles
 from knn_cli.reading.table import Table
+from knn_cli.reading.values import is_far_outside
 from knn_cli.words import counted, listed
 
 
@@ -36,7 +38,10 @@ def clues_from_queries(table: Table, queries: Table) -> Clues:
         values = [next(iter(field.sample), "0") for field in _without_ids(queries)]
         by_fit = Clues(table, values=values, needs_target=True)
         roles = _roles_if_clear(by_fit)
-        return by_fit if roles and fits(roles.features, values) else plain
+        # A new name among the queries is the query's own name, and no value to measure with.
+        pairs = zip(roles.features, values, strict=False) if roles else ()
+        is_named = any(field is names and value not in field.sample for field, value in pairs)
+        return by_fit if roles and fits(roles.features, values) and not is_named else plain
     if usual := _roles_if_clear(plain):
         lacks_feature = any(field not in shared for field in usual.features)
         strangers = [f for f in _without_ids(queries) if f not in matches.values()]
@@ -77,6 +82,8 @@ def match_columns(
         )
     theirs = _by_position(table, ours, target, other)
     if theirs is None:
+        if len(other.fields) == 1 and "," in (other.fields[0].header or ""):
+            raise InputError(f"A line has too few or too many cells. Each needs {needed}.")
         raise InputError(
             f"It has {counted(len(other.fields), 'column')}, and no header says which are "
             f"{needed}. Add a header with those names.\n{other.outline()}"
@@ -87,16 +94,37 @@ def match_columns(
 def _by_position(
     table: Table, ours: list[Field], target: Field | None, other: Table
 ) -> list[Field] | None:
-    """The other table may repeat the whole table, or all but the target, or just what is used."""
+    """The other table may repeat the whole table or the used columns, with or without the target.
+
+    Where several of these have its number of columns, the one that its values fit best is taken.
+    """
     used = sorted(ours, key=lambda field: field.index) if target in ours else ours
+    answered = sorted({*ours, target or ours[0]}, key=lambda field: field.index)
     numbers = [field for field in _without_ids(other) if field.holds_numbers]
     pairings: list[tuple[Sequence[Field], Sequence[Field]]] = [
         (used, _without_ids(other)),
         (table.fields, other.fields),
         ([field for field in table.fields if field is not target], other.fields),
+        (answered, _without_ids(other)),
         (used if all(field.holds_numbers for field in used) else [], numbers),
     ]
+    misfits: dict[tuple[Field, ...], int] = {}
     for mine, theirs in pairings:
         if len(mine) == len(theirs) and all(field in mine for field in ours):
-            return [theirs[mine.index(field)] for field in ours]
-    return None
+            reading = tuple(theirs[mine.index(field)] for field in ours)
+            count = sum(_is_unlike(table, *pair) for pair in zip(mine, theirs, strict=True))
+            misfits[reading] = min(count, misfits.get(reading, count))
+    best = [reading for reading in misfits if misfits[reading] == min(misfits.values())]
+    return list(best[0]) if len(best) == 1 else None
+
+
+def _is_unlike(table: Table, own: Field, theirs: Field) -> bool:
+    if not theirs.sample:
+        return False
+    if not (own.holds_numbers and theirs.holds_numbers):
+        return own.holds_numbers != theirs.holds_numbers
+    value = read_number(theirs.sample[0])
+    try:
+        return value is not None and is_far_outside(table.numbers(own), value)
+    except InputError:
+        return False  # A faulty cell is reported if its column is used.

@@ -9,6 +9,11 @@ from knn_cli.reading.units import is_well_known
 from knn_cli.words import listed
 
 TARGET_WORDS = ("class", "label", "target", "category", "species", "outcome", "diagnosis")
+_THINGS = {
+    *("student", "pupil", "person", "customer", "patient", "employee", "subject", "player"),
+    *("sample", "instance", "example", "point", "item", "record", "observation", "case", "day"),
+    *("sr", "sn", "n°", "lp", "序号"),
+}
 _COUNTER = re.compile(
     r"(s|sr|sl|serial|roll|row|case)?(no|nr|num)|row|rownames|index|obs|unnamed0|#|"
 )
@@ -38,6 +43,11 @@ def is_named_like_id(name: str) -> bool:
 def is_named_like_counter(name: str) -> bool:
     """`S.No`, `row`, `index`, or no name at all: a row's number, if the column comes first."""
     return bool(_COUNTER.fullmatch(_squeezed(name)))
+
+
+def is_named_like_a_row(name: str) -> bool:
+    """`Student` or `Sample`: what each row is, so that 1, 2, 3... under it only numbers them."""
+    return _squeezed(name).removesuffix("no").removesuffix("number") in _THINGS
 
 
 def _squeezed(name: str) -> str:

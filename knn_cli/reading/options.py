@@ -19,3 +19,5 @@ class ReadingOptions:
     encoding: str | None = None
     sheet: str | None = None
     exact_labels: bool = False
+    # For queries, whose answers must line up with them: a row of empty cells is still a row.
+    every_row: bool = False

@@ -10,12 +10,13 @@ from knn_cli.reading.columns import Selection
 from knn_cli.reading.fields import Field, StrayError, text_column
 from knn_cli.reading.labels import label_key
 from knn_cli.reading.matching import clues_from_queries, counterpart, match_columns
+from knn_cli.reading.numbers import Mark
 from knn_cli.reading.options import ReadingOptions
 from knn_cli.reading.problem import Problem, build_problem
 from knn_cli.reading.roles import Roles, settle_roles
 from knn_cli.reading.sources import SheetError, read_text
 from knn_cli.reading.table import Table, split_table
-from knn_cli.reading.values import accepts_unit, spelled_as
+from knn_cli.reading.values import accepts_unit, query_notes, spelled_as
 from knn_cli.words import listed
 
 
@@ -39,7 +40,7 @@ class Queries:
 
 def read_queries(table: Table, source: str) -> tuple[Problem, Queries]:
     with _about(source):
-        other = _read_beside(table, source)
+        other = _read_beside(table, source, every_row=True)
     clues = clues_from_queries(table, other)
     problem = build_problem(clues, settle_roles(clues))
     ours = problem.roles.features
@@ -47,10 +48,20 @@ def read_queries(table: Table, source: str) -> tuple[Problem, Queries]:
         theirs, notes = match_columns(table, ours, problem.roles.target, other)
         selection = Selection(other, theirs, fate="left unanswered")
         features = _read_like(problem.dataset.features, ours, selection)
+    if len(selection.rows):
+        # A wrong unit or order shows in any query, so the first speaks for them all.
+        selection.notes += query_notes(
+            _number_columns(problem.dataset.features),
+            tuple(f[0] for f in _number_columns(features)),
+        )
     name_of = {field: own.name for field, own in zip(theirs, ours, strict=True)}
     header = [name_of.get(f, f.name) if f.header is None else f.header for f in other.fields]
     said = tuple(f"In the queries: {note}" for note in other.notes + notes + selection.notes)
     return problem, Queries(other, header, features, selection.rows, said)
+
+
+def _number_columns(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if not isinstance(column, TextColumn)]
 
 
 def read_test(problem: Problem, table: Table, source: str) -> Problem:
@@ -85,11 +96,22 @@ def _about(source: str) -> Iterator[None]:
         raise InputError(message, *error.fixes) from None
 
 
-def _read_beside(table: Table, source: str) -> Table:
+def _read_beside(table: Table, source: str, *, every_row: bool = False) -> Table:
+    """Where its own numbers leave the decimal mark open, the first table's settles it."""
+    other = _split_beside(table, source, every_row)
+    if other.marks_shown or not (table.marks_shown == {Mark.POINT} or table.groups_with_points):
+        return other
+    return replace(other, options=replace(other.options, decimal=next(iter(table.marks_shown))))
+
+
+def _split_beside(table: Table, source: str, every_row: bool) -> Table:
     """Options about characters hold for both files; those about columns are the first file's."""
     given = table.options
     options = ReadingOptions(
-        decimal=given.decimal, encoding=given.encoding, exact_labels=given.exact_labels
+        decimal=given.decimal,
+        encoding=given.encoding,
+        exact_labels=given.exact_labels,
+        every_row=every_row,
     )
     try:
         text = read_text(source, options)

@@ -16,6 +16,7 @@ _CELL_PATTERNS = {
     GAPS: re.compile(r'"([^"]*)"(?!\S)|(\S++(?:[^\S\t]\S++)*+)'),
     SPACES: re.compile(r'"([^"]*)"(?!\S)|(\S+)'),
 }
+_EMPHASIS = re.compile(r"^(\*\*|`)(.+)\1$")
 _RULER = re.compile(r"(?=.*[-=_~*─━═]{3}|.*\|.*-)[-=_~*+:|,;\s\u2500-\u257f]*|\s*(```|~~~)\w*\s*")
 
 
@@ -25,6 +26,7 @@ class Dialect(NamedTuple):
     separator: str
     quote: str = '"'
     comment: str | None = None
+    keeps_empty_rows: bool = False
 
     @property
     def is_spaced(self) -> bool:
@@ -43,6 +45,7 @@ class Record(NamedTuple):
     end: Position
     text: str
     cells: list[str]
+    is_indented: bool = False
 
     @property
     def filled(self) -> list[str]:
@@ -70,8 +73,11 @@ def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> It
         if len(taken) > 1:
             _check_quotes(taken, dialect, start.line)
         text, after = "".join(taken), Position(file.tell(), start.line + len(taken))
-        if any(cells) and not _RULER.fullmatch(text):
-            yield Record(start, after, text.strip(), cells)
+        if dialect.separator == "|":
+            cells = [_EMPHASIS.sub(r"\2", cell) for cell in cells]
+        is_row = any(cells) or (dialect.keeps_empty_rows and len(cells) > 1)
+        if is_row and not _RULER.fullmatch(text):
+            yield Record(start, after, text.strip(), cells, text.startswith(" "))
         start = after
         taken.clear()
 
@@ -124,6 +130,8 @@ def _long_cell(line: int, text: str) -> InputError:
 def fitted(record: Record, width: int, dialect: Dialect) -> list[str] | None:
     """The record as exactly `width` cells, or None if it has too many or too few."""
     cells = record.cells
+    if not any(cells):
+        return [""] * width
     if len(cells) >= width and not any(cells[width:]):
         return cells[:width]
     # Lining a table up by eye leaves doubled tabs here and single spaces there.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError
-from knn_cli.reading.clues import Clues, could_name_rows
+from knn_cli.reading.clues import Clues, could_name_rows, counts_up
 from knn_cli.reading.features import find_features
 from knn_cli.reading.fields import Field
 from knn_cli.reading.names import is_named_like_target
@@ -78,7 +78,12 @@ def role_notes(clues: Clues, roles: Roles) -> list[str]:
     notes, table, names = [], clues.table, roles.names
     if not table.has_header and table.options.header is None:
         notes.append("There is no header, so the columns are called col1, col2 and so on.")
-    if names and names.holds_numbers and table.options.id is None:
+    first = table.fields[0]
+    if first in roles.features and not (clues.values or clues.stated_features) and counts_up(first):
+        notes.append(
+            f"{first.name} counts up, and is a feature. If it only numbers the rows, use --id."
+        )
+    if names and table.options.id is None and _could_be_measured(names):
         label = names.name if names.header else "The first column"
         notes.append(f"{label} names the rows and is not a feature.")
     if roles.target is None and not table.options.no_target:
@@ -91,6 +96,11 @@ def role_notes(clues: Clues, roles: Roles) -> list[str]:
         hint = "" if clues.stated_features else " --features chooses the columns."
         notes.append(f"{listed(ignored)} {verb} ignored.{hint}")
     return notes
+
+
+def _could_be_measured(names: Field) -> bool:
+    """Such as 5'6", which is no number that we can read, but is not much like a name either."""
+    return names.holds_numbers or any(cell[0].isdigit() for cell in names.sample[:3])
 
 
 def _doubts_about(target: Field, table: Table) -> list[str]:

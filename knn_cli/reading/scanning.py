@@ -115,6 +115,8 @@ def _scan(chunk: bytes, layout: Layout) -> Spans | None:
 
 def _is_scannable(chunk: bytes, dialect: Dialect) -> bool:
     special = b"`~" + (dialect.comment or "").encode()
+    if dialect.separator == "|":
+        special += b"*"
     if dialect.is_spaced:
         special += b'"\v\f\x1c\x1d\x1e\x1f'
     has_odd_spaces = dialect.is_spaced and not chunk.isascii()

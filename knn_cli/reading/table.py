@@ -74,6 +74,16 @@ class Table:
             return {Mark(self.options.decimal)}
         return {mark for field in self.fields for mark, _ in field.marks_shown.most_common(1)}
 
+    @property
+    def groups_with_points(self) -> bool:
+        """Whether 4.000 is known to be four thousand here."""
+        if self.marks_shown != {Mark.COMMA}:
+            return False
+        numbers = (field for field in self.fields if field.holds_numbers)
+        return bool(self.options.decimal) or any(
+            "." in "".join(f.cells.shape_counts) for f in numbers
+        )
+
     def mark(self, field: Field) -> Mark:
         stated = self.options.decimal
         return Mark(stated) if stated else field.find_mark(self.marks_shown)
@@ -98,6 +108,8 @@ def split_table(text: Text, options: ReadingOptions) -> Table:
     layout = arff_layout(text.data) or _plain_layout(text, options)
     if layout is None:
         raise InputError(f"There is no table: {text.name} is empty.")
+    if options.every_row:
+        layout = _with_empty_rows(layout, text.data)
     columns, lines = _read_columns(text.data, layout)
     if not len(lines):
         raise InputError(
@@ -111,6 +123,13 @@ def split_table(text: Text, options: ReadingOptions) -> Table:
 def _plain_layout(text: Text, options: ReadingOptions) -> Layout | None:
     dialect, top = (text.dialect, Position(0, 1)) if text.dialect else find_dialect(text.data)
     return find_layout(text.data, dialect, top, options.header)
+
+
+def _with_empty_rows(layout: Layout, data: bytes) -> Layout:
+    """Those between the others, but not the ones that a spreadsheet leaves below them."""
+    filled_to = len(data[: layout.end].rstrip(b",;|\t \n"))
+    end = data.find(b"\n", filled_to) + 1 or len(data)
+    return layout._replace(dialect=layout.dialect._replace(keeps_empty_rows=True), end=end)
 
 
 def _read_columns(data: bytes, layout: Layout) -> tuple[list[Cells], Sequence[int]]:

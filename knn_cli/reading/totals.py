@@ -11,7 +11,9 @@ from knn_cli.reading.numbers import Mark, digits_and_places, form_of, is_number,
 from knn_cli.words import listed
 
 _LABEL = re.compile(
-    r"\W*(grand |sub|overall |column |class )?(total[se]?|sum|summe|suma|gesamt|average|avg|mean"
+    r"\W*(grand |sub|overall |column |class )?(total[se]?|sum|average|avg|mean"
+    r"|summe|gesamt|mittelwert|durchschnitt|somme|moyenne|suma|promedio|soma|somma|m[eé]dia|totaal"
+    r"|gemiddelde|razem|średnia|toplam|ortalama|итого|всего|сумма|среднее|合计|总计|合計|平均|कुल|औसत"
     r"|min|minimum|max|maximum|median|count|std|stdev|sd)\b.{0,12}",
     re.IGNORECASE,
 )
@@ -24,7 +26,7 @@ def without_totals(fields: list[Field]) -> tuple[list[Field], list[str]]:
     first = size
     while first > max(1, size - MOST_TOTAL_ROWS) and _label(fields, first - 1):
         first -= 1
-    if first == size and size > 3 and not fields[0].cells[-1] and fields[0].is_nearly_unique:
+    if first == size and size > 3 and _could_be_unlabelled_total(fields):
         first -= 1
     for start in range(first, size):
         above = [replace(field, cells=field.cells[:start]) for field in fields]
@@ -41,6 +43,21 @@ def without_totals(fields: list[Field]) -> tuple[list[Field], list[str]]:
         line = f"Line {fields[0].lines[-1]}, {quote(label)},"
         return fields, [f"{line} is not the total or the mean of the rows above, so it is a row."]
     return fields, []
+
+
+def _could_be_unlabelled_total(fields: Sequence[Field]) -> bool:
+    """It has no name where others do, or so many numbers that adding up is no coincidence."""
+    cells = fields[0].cells
+    if not cells[-1]:
+        return fields[0].is_nearly_unique
+    if not 4 < len(cells) <= SAMPLE:
+        return False
+    texts = [field.cells for field in fields if not field.holds_numbers]
+    has_class = any(text[-1] in text[:-1] for text in texts)
+    return (
+        not has_class
+        and sum(field.holds_numbers and is_number(field.cells[-1]) for field in fields) > 2
+    )
 
 
 def _label(fields: Sequence[Field], row: int) -> str:
@@ -64,7 +81,7 @@ def _sums_up(above: Sequence[Field], row: Sequence[str], label: str) -> bool:
 def _matches(field: Field, cell: str, or_mean: bool) -> bool:
     """Whether the cell is the column's total, to the places that it is written to."""
     try:
-        mark = field.find_mark({Mark.POINT})
+        mark = field.find_mark({Mark.POINT if form_of(shape_of(cell), Mark.POINT) else Mark.COMMA})
         form = form_of(shape_of(cell), mark)
         if form is None:
             return False

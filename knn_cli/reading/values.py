@@ -1,15 +1,16 @@
 """Reading a query's values against the features they are for."""
 
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import Context
 from fractions import Fraction
 
 from knn_cli.core.dataset import Column, NumberColumn, Point, TextColumn, Value
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.fields import Field
 from knn_cli.reading.labels import is_missing, label_key
+from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
 from knn_cli.reading.names import words_of
-from knn_cli.reading.numbers import is_bare_number, value_of
+from knn_cli.reading.numbers import Mark, form_of, is_bare_number, shape_of, value_of
 from knn_cli.reading.query import typed_form
 from knn_cli.reading.table import Table
 from knn_cli.reading.units import plain_unit
@@ -19,7 +20,8 @@ from knn_cli.words import listed
 def read_value(table: Table, field: Field, column: Column, text: str) -> Value:
     if isinstance(column, TextColumn):
         return _read_label(column, text, table.options.exact_labels)
-    form = typed_form(text, table.marks_shown)
+    grouped = form_of(shape_of(text), Mark.COMMA) if table.groups_with_points else None
+    form = grouped or typed_form(text, table.marks_shown)
     if form is None or not accepts_unit(field, form.unit):
         wanted = "a plain number" if form and not field.unit else "a number"
         raise InputError(
@@ -64,9 +66,9 @@ def query_notes(features: Sequence[Column], query: Point) -> list[str]:
             if value not in column.labels:
                 notes.append(f"No row has {quote(str(value))} as its {column.name}.")
         elif isinstance(value, Fraction) and is_far_outside(column, value):
-            lowest, highest = map(written, column.range)
+            lowest, highest = map(_in_full, column.range)
             notes.append(
-                f"The query's {column.name}, {written(value)}, is far outside the table's "
+                f"The query's {column.name}, {_in_full(value)}, is far outside the table's "
                 f"{lowest} to {highest}. Check its unit and the order of the values."
             )
     if len(notes) > 3:
@@ -75,7 +77,12 @@ def query_notes(features: Sequence[Column], query: Point) -> list[str]:
 
 
 def written(value: Value) -> str:
-    """A value as it can be typed in a query."""
+    """A value as it can be typed in a query. An extra 0 keeps 5.125 from passing for thousands."""
     if isinstance(value, Fraction):
-        return f"{Decimal(value.numerator) / value.denominator:f}"
+        text = _in_full(value)
+        return f"{text}0" if "." in text and form_of(shape_of(text), Mark.COMMA) else text
     return '"' + value.replace('"', '""') + '"' if set(value) & set(',"') else value
+
+
+def _in_full(value: Fraction) -> str:
+    return f"{Context(prec=MOST_DIGITS + MOST_EXPONENT).divide(*value.as_integer_ratio()):f}"
