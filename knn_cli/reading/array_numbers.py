@@ -40,7 +40,7 @@ class LongSteps(Sequence[int]):
 
 
 class ArrayNumbers(NumberColumn):
-    """`digits` and `steps` are int64, or Python's own integers where those would overflow."""
+    """`digits` and `steps` are NumPy's integers, or Python's where those would overflow."""
 
     @cached_property
     def most_places(self) -> int:
@@ -100,6 +100,7 @@ def _exact_sums(values: Array) -> tuple[int, int]:
     """The sum and the sum of squares, worked out in pieces small enough not to overflow."""
     if values.dtype == object:
         return int(values.sum()), int(np.dot(values, values))
+    values = values.astype(np.int64, copy=False)
     bits = (62 - len(values).bit_length()) // 2
     size = max(-int(values.min()), int(values.max())).bit_length()
     *lower, top = range(0, max(size, 1), bits)

@@ -27,6 +27,7 @@ R = TypeVar("R")
 BLOCK_ROWS = 1 << 17
 # Longer cells are rare, and are looked at one by one.
 LONG_CELL = 64
+INT32_DIGITS = 9
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], "<u8")
 _NO_NUMBER = Form(sign=0, length=0, places=0, power_sign=0, unit="")
 
@@ -107,18 +108,28 @@ class ArrayCells(Cells):
 
     def codes(self, code_of: Mapping[str, int]) -> Sequence[int]:
         groups = self._by_text
-        return cast(Sequence[int], groups.per_row((code_of[key] for key in groups.keys), np.int64))
+        return cast(Sequence[int], groups.per_row((code_of[key] for key in groups.keys), np.int32))
 
     def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
         groups, blocks = self._by_shape, self._blocks()
         table = np.array([forms.get(key, _NO_NUMBER)[:4] for key in groups.keys], np.int16).T.copy()
-        digits, places = np.empty(len(self), np.int64), np.empty(len(self), np.int16)
+        # Most columns are short numbers written alike, and need a fraction of the memory.
+        _, lengths, own_places, power_signs = table
+        is_short = lengths.max() <= INT32_DIGITS and not power_signs.any()
+        is_even = (
+            is_short and (own_places == own_places[0]).all() and self._lengths.max() <= LONG_CELL
+        )
+        digits = np.empty(len(self), np.int32 if is_short else np.int64)
+        places = (
+            np.broadcast_to(own_places[0], len(self)) if is_even else np.empty(len(self), np.int16)
+        )
 
         def read(start: int) -> list[int]:
             block, part = blocks[start // BLOCK_ROWS], slice(start, start + BLOCK_ROWS)
-            digits[part], places[part], hard = _read_digits(
-                block._bytes(), table.take(groups.of_row[part], 1)
-            )
+            row_forms = table.take(groups.of_row[part], 1)
+            digits[part], block_places, hard = _read_digits(block._bytes(), row_forms)
+            if not is_even:
+                places[part] = block_places
             return (start + np.flatnonzero(hard | (block._lengths > LONG_CELL))).tolist()
 
         for row in chain(*in_parallel(read, range(0, len(self), BLOCK_ROWS))):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_cli.core.dataset import Dataset, NumberColumn
-from knn_cli.search.arrays.columns import Array, fingerprints, whole
+from knn_cli.search.arrays.columns import CACHED_ROWS, Array, fingerprints, whole
 from knn_cli.search.arrays.sphere import space_for
 from knn_cli.search.job import Job
 from knn_cli.search.ruler import ruler_for
@@ -27,24 +27,33 @@ def candidates(job: Job) -> list[int]:
 
 def _within_reach(job: Job) -> Array:
     """A sample shows how far the k-th row is at most. No neighbour is farther on any feature."""
-    rows = np.arange(len(job.dataset))
-    sample = rows[::SAMPLE_STEP]
-    if not job.method.metric.is_length or len(sample) < job.k:
-        return rows
+    every = range(len(job.dataset))
+    if not job.method.metric.is_length or len(every) < job.k * SAMPLE_STEP:
+        return np.arange(len(every))
+    sample = np.arange(0, len(every), SAMPLE_STEP)
     *_, farthest = ruler_for(job, job.scaling).levels(0, _nearest(job, sample).tolist())
-    for feature, value, scale in zip(job.dataset.features, job.point(0), job.scaling, strict=True):
-        if isinstance(feature, NumberColumn) and scale.spread_squared:
-            reach = farthest.distance * float(scale.spread)
-            reach += SLACK * (reach + abs(float(value)))
-            rows = rows[~(np.abs(_floats(feature, rows) - float(value)) > reach)]
-    return rows
+    limits = [
+        (feature, float(value), farthest.distance * float(scale.spread))
+        for feature, value, scale in zip(
+            job.dataset.features, job.point(0), job.scaling, strict=True
+        )
+        if isinstance(feature, NumberColumn) and scale.spread_squared
+    ]
+
+    def kept(start: int) -> Array:
+        rows = np.arange(start, min(start + CACHED_ROWS, len(every)))
+        for feature, value, reach in limits:
+            beyond = np.abs(_floats(feature, rows) - value) > reach + SLACK * (reach + abs(value))
+            rows = rows.compress(~beyond)
+        return rows
+
+    return np.concatenate([kept(start) for start in every[::CACHED_ROWS]])
 
 
 def _floats(column: NumberColumn, rows: Array) -> Array:
     units = 10.0 ** np.arange(column.most_places + 1)
-    return np.asarray(column.digits).take(rows).astype(float) / units.take(
-        np.asarray(column.places).take(rows)
-    )
+    digits, places = np.asarray(column.digits)[rows], np.asarray(column.places)[rows]
+    return digits.astype(float) / units.take(places)
 
 
 def _nearest(job: Job, rows: Array) -> Array:
@@ -61,7 +70,7 @@ def scrambled(dataset: Dataset) -> Array:
     columns = (
         one.digits if isinstance(one, NumberColumn) else one.codes for one in dataset.features
     )
-    prints = fingerprints([whole(column) for column in columns])
+    prints = fingerprints([one if isinstance(one, np.ndarray) else whole(one) for one in columns])
     # Sorting with each row's number in the low bits is much quicker than `argsort`.
     low_bits = np.uint64(2 ** len(prints).bit_length() - 1)
     return np.sort(prints & ~low_bits | np.arange(len(prints), dtype=np.uint64)) & low_bits
