@@ -41,6 +41,12 @@ OutputFile = Annotated[
 Ascii = Annotated[bool, option("--ascii", group="Showing", help="Use no special characters.")]
 
 
+def format_option(endings: Mapping[str, str]) -> object:
+    formats = list(dict.fromkeys(endings.values()))
+    help = listed([f"{formats[0]} (default)", *formats[1:]], "or")
+    return option("--format", value="NAME", group="Showing", choices=formats, help=f"{help}.")
+
+
 class Output(NamedTuple):
     format: str
     path: Path | None = None
@@ -122,16 +128,7 @@ def tell(text: str) -> None:
 
 
 def _lesson_output(
-    format: Annotated[
-        str | None,
-        option(
-            "--format",
-            value="NAME",
-            group="Showing",
-            choices=[*LESSON_FORMATS.values()],
-            help="text (default), markdown, html or json.",
-        ),
-    ] = None,
+    format: Annotated[str | None, format_option(LESSON_FORMATS)] = None,
     output: OutputFile = None,
     ascii: Ascii = False,
 ) -> Output:

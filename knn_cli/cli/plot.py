@@ -3,10 +3,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
-from knn_cli.cli.command import option
 from knn_cli.cli.detail import Axes, DigitsOnly
 from knn_cli.cli.options import Ks, Query
-from knn_cli.cli.output import Ascii, Output, OutputFile, tell
+from knn_cli.cli.output import Ascii, Output, OutputFile, format_option, tell
 from knn_cli.cli.question import TableSetup, chosen_axes
 from knn_cli.cli.values import several_ks
 from knn_cli.core.scaling import fit_scaling
@@ -32,16 +31,7 @@ def plot(
     query: Query = None,
     k: Ks = None,
     setup: TableSetup,
-    format: Annotated[
-        str | None,
-        option(
-            "--format",
-            value="NAME",
-            group="Showing",
-            choices=[*FORMATS.values()],
-            help="text (default), png, svg, pdf, html or markdown.",
-        ),
-    ] = None,
+    format: Annotated[str | None, format_option(FORMATS)] = None,
     output: OutputFile = None,
     axes: Axes = None,
     detail: DigitsOnly,

@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
-from knn_cli.cli.command import option
 from knn_cli.cli.options import K
-from knn_cli.cli.output import Output, OutputFile, tell
+from knn_cli.cli.output import Output, OutputFile, format_option, tell
 from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.question import TableSetup
 from knn_cli.errors import InputError
@@ -28,16 +27,7 @@ def predict(
             metavar="QUERIES", show_default=False, help="A table of new rows, or - for piped input."
         ),
     ] = None,
-    format: Annotated[
-        str | None,
-        option(
-            "--format",
-            value="NAME",
-            group="Showing",
-            choices=["csv", "json"],
-            help="csv (default) or json.",
-        ),
-    ] = None,
+    format: Annotated[str | None, format_option(FORMATS)] = None,
     output: OutputFile = None,
 ) -> None:
     """Predict many queries: their table comes back with prediction and tie columns.
@@ -51,8 +41,7 @@ def predict(
             "predict needs two tables, the known rows and the queries: knn predict DATA QUERIES."
         )
     source = "-" if queries is None else queries
-    if source == setup.source == "-":
-        raise InputError("Only one of the two tables can be piped in. Give the other as a file.")
+    setup.refuse_second_pipe(source)
     destination = Output.choose(FORMATS, format, output)
     destination.protect(setup.source, source)
     table = setup.table()

@@ -31,6 +31,12 @@ class Setup(NamedTuple):
     def table(self) -> Table:
         return read_table(self.source, self.reading)
 
+    def refuse_second_pipe(self, other: str | None) -> None:
+        if other == self.source == "-":
+            raise InputError(
+                "Only one of the two tables can be piped in. Give the other as a file."
+            )
+
     def has_keyboard(self) -> bool:
         return has_keyboard(table_was_piped=self.source == "-")
 

@@ -55,8 +55,7 @@ def tune(
     """
     if folds is not None and test is not None:
         raise InputError("--folds and --test are two ways to test. Use one of them.")
-    if test == setup.source == "-":
-        raise InputError("Only one of the two tables can be piped in. Give the other as a file.")
+    setup.refuse_second_pipe(test)
     output.protect(setup.source, test or setup.source)
     table = setup.table()
     problem = read_problem(table, None, needs_query=False, needs_target=True)

@@ -1,6 +1,6 @@
 """The distance from a row to the query, with every number on the way to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -90,6 +90,11 @@ def term(gap: Fraction, scale: FeatureScale, exponent: Fraction) -> Fraction:
     return power(abs(gap) * scale.stretch, exponent)
 
 
+def total_of(terms: Iterable[Fraction], metric: Metric) -> Fraction:
+    """Chebyshev distance keeps only the largest term. Every other metric adds them up."""
+    return max(terms) if metric is Metric.CHEBYSHEV else sum(terms, ZERO)
+
+
 def minkowski(row: Point, query: Point, scaling: Scaling, exponent: Fraction) -> Measurement:
     """Subtract, raise to a power, add up. Euclidean has the power 2, and Manhattan has 1."""
     differences = tuple(map(difference, row, query))
@@ -99,7 +104,9 @@ def minkowski(row: Point, query: Point, scaling: Scaling, exponent: Fraction) ->
 
 def chebyshev(row: Point, query: Point, scaling: Scaling, exponent: Fraction) -> Measurement:
     gaps = minkowski(row, query, scaling, exponent)
-    return Measurement(gaps.differences, gaps.terms, max(gaps.terms), exponent)
+    return Measurement(
+        gaps.differences, gaps.terms, total_of(gaps.terms, Metric.CHEBYSHEV), exponent
+    )
 
 
 def hamming(row: Point, query: Point, scaling: Scaling, exponent: Fraction) -> Measurement:

@@ -24,7 +24,7 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.method import SCALES, in_words, metric_name, weights_name
+from knn_cli.lesson.method import SCALES, TIED_VOTE_RULE, in_words, metric_name, weights_name
 from knn_cli.lesson.question import reading
 from knn_cli.lesson.sheet import Sheet, outcome, point_text
 from knn_cli.lesson.voting import totals_of
@@ -109,12 +109,7 @@ class _Writer:
         decisions = [working.decision for working in self.comparison.by_k]
         notes: list[str | Span] = []
         if any(decision.vote_tie for decision in decisions):
-            notes += [
-                quiet(
-                    "A vote tie goes to the class with the nearest member, "
-                    "then to the first by name. "
-                )
-            ]
+            notes += [quiet(f"{TIED_VOTE_RULE} If that ties too, the first by name wins. ")]
         if any(decision.distance_tie for decision in decisions):
             rule = code(f"--ties {self.comparison.base.method.ties}")
             notes += [quiet("Rows that tie for the last place are settled by "), rule, quiet(".")]

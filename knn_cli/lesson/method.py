@@ -9,6 +9,7 @@ SCALES = {
     Scale.ZSCORE: "z-scores",
     Scale.ZSCORE_SAMPLE: "sample z-scores",
 }
+TIED_VOTE_RULE = "A tied vote goes to the class with the nearest member."
 WEIGHT_FORMULAS = {Weights.DISTANCE: "1/d", Weights.DISTANCE_SQUARED: "1/d²"}
 
 

@@ -21,6 +21,7 @@ from knn_cli.lesson.blocks import (
     notice,
     quiet,
 )
+from knn_cli.lesson.method import TIED_VOTE_RULE
 from knn_cli.lesson.numerals import (
     Numeral,
     as_share,
@@ -96,9 +97,8 @@ def _tied_vote(sheet: Sheet) -> list[Block]:
     members = working.nearest_leaders
     total = totals_of(working, sheet.detail.digits)[decision.leaders[0]].marked
     tie = (
-        notice("Tied vote: "),
-        f"{listed(decision.leaders)} have {total} each. "
-        "A tie goes to the class with the nearest member.",
+        notice("Vote tie: "),
+        f"{listed(decision.leaders)} have {total} each. {TIED_VOTE_RULE}",
     )
     distance = sheet.distance(members[0]).marked
     settled: list[str | Span]

@@ -18,7 +18,7 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.explain import excerpt
-from knn_cli.lesson.method import in_words
+from knn_cli.lesson.method import TIED_VOTE_RULE, in_words
 from knn_cli.lesson.neighbours import TIE_RULES
 from knn_cli.lesson.sheet import Detail, Sheet, outcome, point_text
 from knn_cli.practice.exercises import Exercise, Topic
@@ -74,9 +74,7 @@ def task(exercise: Exercise, part: int) -> str:
         )
     plain = method.metric is Metric.EUCLIDEAN and in_words(method).endswith("no scaling")
     how = "Euclidean distance to Q" if plain else f"distance to Q ({in_words(method)})"
-    rule = (
-        " A tie goes to the class with the nearest member." * exercise.parts[part].decision.vote_tie
-    )
+    rule = f" {TIED_VOTE_RULE}" * exercise.parts[part].decision.vote_tie
     return f"Work out each row's {how}, {choose}.{rule}"
 
 

@@ -10,7 +10,7 @@ from typing import cast
 from knn_cli.core.dataset import Point, Row
 from knn_cli.core.exact import power, rounded, truncated
 from knn_cli.core.method import Metric, Scale, Weights
-from knn_cli.core.metrics import ZERO, Angle, Measurement, NoDirectionError, measure
+from knn_cli.core.metrics import ZERO, Angle, Measurement, NoDirectionError, measure, total_of
 from knn_cli.core.scaling import UNSCALED, Scaling, fit_scaling, scaled
 from knn_cli.core.working import Working
 from knn_cli.practice.attempt import Answer, Written
@@ -100,10 +100,7 @@ class Redo:
         yield from self._early_rounding()
 
     def _with_terms(self, terms: Iterable[Fraction]) -> Measurement:
-        is_largest = self.method.metric is Metric.CHEBYSHEV
-        return replace(
-            self.right, total=abs(max(terms, default=ZERO) if is_largest else sum(terms, ZERO))
-        )
+        return replace(self.right, total=abs(total_of(terms, self.method.metric)))
 
     def _between(
         self, row: Point, query: Point, scaling: Scaling | None = None

@@ -8,5 +8,5 @@ clues, target, features, roles     what each column is for (with names and task)
 columns, problem                   the Dataset and its query (with query and values)
 matching, queries                  a second table, of queries or test rows
 
-Large tables swap in `scanning`, `arrays` and `array_numbers`, which hold no rules of their own.
+Large tables swap in `scanning` and the `array` modules, which hold no rules of their own.
 """

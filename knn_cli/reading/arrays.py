@@ -15,9 +15,9 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from knn_cli.core.dataset import NumberColumn
-from knn_cli.reading.array_numbers import INT64_LIMIT, POWERS, SAFE_DIGITS, Array, ArrayNumbers
+from knn_cli.reading.array_bytes import group_equal, read_digits, shapes_of
+from knn_cli.reading.array_numbers import INT64_LIMIT, Array, ArrayNumbers
 from knn_cli.reading.cells import Cells
-from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
 from knn_cli.reading.numbers import Form, digits_and_places, shape_of
 
 T = TypeVar("T")
@@ -127,7 +127,7 @@ class ArrayCells(Cells):
         def read(start: int) -> list[int]:
             block, part = blocks[start // BLOCK_ROWS], slice(start, start + BLOCK_ROWS)
             row_forms = table.take(groups.of_row[part], 1)
-            digits[part], block_places, hard = _read_digits(block._bytes(), row_forms)
+            digits[part], block_places, hard = read_digits(block._bytes(), row_forms)
             if not is_even:
                 places[part] = block_places
             return (start + np.flatnonzero(hard | (block._lengths > LONG_CELL))).tolist()
@@ -146,7 +146,7 @@ class ArrayCells(Cells):
 
     @cached_property
     def _by_shape(self) -> Groups:
-        return self._grouped(_shapes, shape_of)
+        return self._grouped(shapes_of, shape_of)
 
     def _grouped(self, blur: Callable[[Array], Array], key_of: Callable[[str], str]) -> Groups:
         """Cells whose bytes `blur` makes equal share a group, named by `key_of` one of them."""
@@ -158,7 +158,7 @@ class ArrayCells(Cells):
             # Most cells of a number column have one shape, and need no further sorting out.
             others = np.flatnonzero(~((words == words[:, :1]).all(axis=0) & is_short & is_short[0]))
             others = others[others > 0]
-            examples, found = _group_equal(words.take(others, 1), np.flatnonzero(is_short[others]))
+            examples, found = group_equal(words.take(others, 1), np.flatnonzero(is_short[others]))
             groups = np.zeros(len(block), np.min_scalar_type(len(examples)))
             groups[others] = found + 1
             sizes = [len(block) - len(others), *np.bincount(found).tolist()]
@@ -206,77 +206,3 @@ class ArrayCells(Cells):
     @property
     def _longest(self) -> int:
         return min(int(self._lengths.max()), LONG_CELL)
-
-
-def _shapes(words: Array) -> Array:
-    """What `shape_of` does, to all the cells at once."""
-    values = words.view(np.uint8) - ord("0")
-    is_digit = values < 10
-    flags = is_digit.view("<u8")
-    follows_digit = flags << 8
-    follows_digit[1:] |= flags[:-1] >> 56
-    becomes_one = is_digit & ((values > 0) | follows_digit.view(bool))
-    return cast(Array, (values - values * is_digit + becomes_one).view("<u8"))
-
-
-def _group_equal(words: Array, rows: Array) -> tuple[Array, Array]:
-    """One example row of each group, and each row's group. Rows not in `rows` stay alone.
-
-    A hash table finds equal cells in a few passes, where sorting them would take twenty.
-    """
-    everyone = np.arange(words.shape[1])
-    example, multiplier = everyone.copy(), 0x9E3779B97F4A7C15
-    while len(rows):
-        whole = len(rows) == len(everyone)
-        cells = words if whole else words.take(rows, 1)
-        hashes = cells[0] * np.uint64(multiplier)
-        for word in cells[1:]:
-            hashes = (hashes ^ (hashes >> 29) ^ word) * np.uint64(multiplier)
-        slots = (hashes >> 47).view(np.int64)
-        table = np.empty(1 << 17, np.intp)
-        table[slots] = rows
-        found = table.take(slots)
-        example[slice(None) if whole else rows] = found
-        rows = rows[(words.take(found, 1) != cells).any(axis=0)]
-        multiplier = (multiplier * 5 + 2) % 2**64
-    examples = np.flatnonzero(example == everyone)
-    everyone[examples] = np.arange(len(examples))
-    return examples, everyone.take(example)
-
-
-def _read_digits(text: Array, forms: Array) -> tuple[Array, Array, Array]:
-    """What `digits_and_places` does, and which rows are too large to be trusted here."""
-    signs, lengths, places, power_signs = forms
-    values = text - ord("0")
-    in_number = values < 10
-    too_large = lengths > MOST_DIGITS
-    if power_signs.any():
-        seen, in_power = np.zeros(len(signs), np.int16), np.empty_like(in_number)
-        for is_digit, is_power in zip(in_number, in_power, strict=True):
-            seen += is_digit
-            is_power[:] = is_digit & (seen > lengths)
-        in_number &= ~in_power
-        power = _horner(values, in_power, np.float64)
-        too_large |= power > MOST_EXPONENT
-        places = places - power_signs * np.minimum(power, MOST_EXPONENT).astype(np.int16)
-    # Narrow numbers move through memory twice as fast.
-    digits = _horner(values, in_number, np.int32 if len(text) < 10 else np.int64) * signs
-    zeros = np.maximum(-places, 0)
-    hard = lengths + zeros > SAFE_DIGITS
-    if hard.any():
-        # Leading zeros make many of these look larger than they are.
-        sizes = _horner(values[:, hard], in_number[:, hard], np.float64) * 10.0 ** zeros[hard]
-        hard[hard] = (sizes >= INT64_LIMIT) | (zeros[hard] > SAFE_DIGITS)
-    if zeros.any():
-        digits = digits * POWERS.take(zeros, mode="clip")
-    return digits, places + zeros, hard | too_large
-
-
-def _horner(values: Array, wanted: Array, dtype: type) -> Array:
-    """The wanted digits of each cell as one number: 1, 6, 3 is (1 × 10 + 6) × 10 + 3."""
-    number: Array = np.zeros(values.shape[1], dtype)
-    for value, is_wanted in zip(values, wanted.view(np.uint8), strict=True):
-        if is_wanted.any():
-            number *= is_wanted * 9 + 1
-            number += value * is_wanted
-    return number

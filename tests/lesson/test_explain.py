@@ -72,7 +72,7 @@ def test_a_distance_tie_names_the_rows_and_the_other_rules(knn):
 def test_an_odd_k_is_suggested_only_where_it_helps(knn):
     assert "An odd k, such as 5" in knn("explain fitness --k 6").words
     three_way = knn("explain --query 0 --k 3", "x,label\n1,a\n2,b\n3,c\n").words
-    assert "Tied vote" in three_way
+    assert "Vote tie" in three_way
     assert "odd k" not in three_way
 
 
