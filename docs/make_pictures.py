@@ -9,10 +9,10 @@ from knn_cli.core.method import Method
 from knn_cli.lesson.sheet import Detail
 from knn_cli.present.app import Projector
 from knn_cli.present.what_if import WhatIf
-from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.cells.table import read_table
+from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
-from knn_cli.reading.table import read_table
-from knn_cli.render.pen import Pen
+from knn_cli.render.terminal.pen import Pen
 
 DOCS = Path(__file__).parent
 

@@ -6,14 +6,18 @@ import pytest
 
 PACKAGE = Path(__file__).parent.parent / "knn_cli"
 LIBRARIES = {"rich", "typer", "numpy", "textual", "matplotlib", "chardet", "python_calamine", "PIL"}
+BASE = {"maths", "core", "metrics"}
 MAY_IMPORT = {
-    "core": set(),
-    "search": {"core", "numpy"},
-    "reading": {"core", "numpy", "chardet", "python_calamine"},
-    "practice": {"core", "reading"},
-    "lesson": {"core", "practice"},
-    "render": {"core", "practice", "lesson", "rich", "matplotlib", "numpy"},
-    "present": {"core", "search", "reading", "lesson", "render", "rich", "textual", "PIL"},
+    "maths": {"lesson"},
+    "core": BASE,
+    "metrics": BASE,
+    "search": BASE | {"experiments", "numpy"},
+    "experiments": BASE | {"search", "numpy"},
+    "reading": BASE | {"numpy", "chardet", "python_calamine"},
+    "practice": BASE | {"experiments", "reading"},
+    "lesson": BASE | {"experiments", "practice"},
+    "render": BASE | {"experiments", "practice", "lesson", "rich", "matplotlib", "numpy"},
+    "present": BASE | {"search", "reading", "lesson", "render", "api", "rich", "textual", "PIL"},
 }
 
 

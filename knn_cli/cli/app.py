@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from knn_cli import __version__
 from knn_cli.cli.command import build
-from knn_cli.cli.failure import report
+from knn_cli.cli.failure import as_flag, as_flags, report
 from knn_cli.cli.parsing import keep_values_as_typed
 from knn_cli.errors import InputError
 
@@ -113,7 +113,7 @@ def run(arguments: list[str]) -> int:
     try:
         return int(app(arguments, prog_name="knn", standalone_mode=False, obj=arguments) or 0)
     except InputError as error:
-        report(str(error), arguments, error.fixes)
+        report(error.spelt(as_flag), arguments, [*map(as_flags, error.fixes)])
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments and arguments[0] in COMMANDS else ""
         report(f'{error.format_message()}\n"knn{command} -h" lists the options.', arguments)

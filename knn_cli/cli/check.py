@@ -12,7 +12,7 @@ from knn_cli.cli.output import LessonOutput, tell
 from knn_cli.cli.question import TableSetup
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
-from knn_cli.lesson.marks import marks_lesson
+from knn_cli.lesson.homework.checked import marks_lesson
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet
 from knn_cli.practice.attempt import Attempt, Written

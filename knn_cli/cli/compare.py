@@ -6,8 +6,8 @@ from knn_cli.cli.options import Ks, Query
 from knn_cli.cli.output import LessonOutput
 from knn_cli.cli.question import TableSetup
 from knn_cli.cli.values import several_ks
-from knn_cli.core import comparison as core
-from knn_cli.lesson.compare import comparison_lesson
+from knn_cli.experiments import comparison as core
+from knn_cli.lesson.compare.firmness import comparison_lesson
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.render.records import comparison_record, reading_record

@@ -6,12 +6,13 @@ import typer
 from knn_cli.cli.detail import DigitsOnly, NoPlot
 from knn_cli.cli.options import Decimal, MetricOnly, decimal_mark
 from knn_cli.cli.output import LessonOutput
-from knn_cli.core.dataset import Dataset, column_of
+from knn_cli.columns import column_of
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.working import work_out
-from knn_cli.lesson.one_distance import feature_names, one_distance
+from knn_cli.lesson.explain.one_distance import feature_names, one_distance
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.reading.query import read_points
+from knn_cli.reading.query.typed import read_points
 from knn_cli.render.records import distance_record
 
 

@@ -9,8 +9,8 @@ from knn_cli.cli.detail import Axes, WholeDetail
 from knn_cli.cli.options import K, Query
 from knn_cli.cli.output import LessonOutput
 from knn_cli.cli.question import TableSetup, chosen_axes
-from knn_cli.lesson import explain as lessons
 from knn_cli.lesson.blocks import Lesson
+from knn_cli.lesson.explain import steps as lessons
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.render.records import explain_record, reading_record
@@ -61,7 +61,7 @@ def explain(
 
 
 def _step_through(lesson: Lesson, ascii: bool) -> None:
-    from knn_cli.render.terminal import Terminal
+    from knn_cli.render.terminal.screen import Terminal
 
     terminal = Terminal.on(sys.stdout, ascii=ascii)
     for position, lines in enumerate(terminal.steps(lesson)):

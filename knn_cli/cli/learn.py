@@ -5,12 +5,12 @@ import typer
 from knn_cli.cli.output import Ascii, Output
 from knn_cli.core.method import Method, Scale
 from knn_cli.core.working import work_out
+from knn_cli.lesson.learn.topics import contents, find_topic, topic_lesson, units_example
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.lesson.topics import contents, find_topic, topic_lesson, units_example
-from knn_cli.reading.bundled import bundled_tables
-from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.cells.table import read_table
+from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
-from knn_cli.reading.table import read_table
+from knn_cli.reading.source.bundled import bundled_tables
 
 
 def learn(

@@ -11,8 +11,8 @@ from knn_cli.cli.values import one_of
 from knn_cli.core.dataset import Task
 from knn_cli.core.method import Method, Metric, Scale, Ties, Weights
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.numbers import read_number
-from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.cells.numbers import read_number
+from knn_cli.reading.instructions import ReadingOptions
 
 LARGEST_P = 10
 DECIMALS = ("point", "comma")
@@ -81,7 +81,7 @@ def _power(text: str, metric: Metric) -> Fraction:
     if metric is not Metric.MINKOWSKI:
         raise InputError(
             f"--p is the power in Minkowski distance, and {metric} has none to set.",
-            ["--metric", "minkowski"],
+            {"metric": "minkowski"},
         )
     return p
 

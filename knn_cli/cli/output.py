@@ -93,7 +93,7 @@ class Output(NamedTuple):
                 html(lesson()).encode("ascii" if self.ascii else "utf-8", "xmlcharrefreplace")
             )
         else:
-            from knn_cli.render.terminal import Terminal
+            from knn_cli.render.terminal.screen import Terminal
 
             if self.path:
                 text = io.StringIO()

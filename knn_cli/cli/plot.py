@@ -10,13 +10,13 @@ from knn_cli.cli.question import TableSetup, chosen_axes
 from knn_cli.cli.values import several_ks
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError
-from knn_cli.lesson import plot as lessons
 from knn_cli.lesson.blocks import Lesson, Step
-from knn_cli.lesson.plane import Plane, number_features
-from knn_cli.lesson.question import reading
+from knn_cli.lesson.explain.asking import reading
+from knn_cli.lesson.how_read import reading_in_full
+from knn_cli.lesson.pictures import decision_regions as lessons
+from knn_cli.lesson.pictures.plane import Plane, number_features
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.lesson.table import reading_in_full
 from knn_cli.reading.problem import read_problem
 from knn_cli.search.regions import regions
 from knn_cli.search.single import answer
@@ -46,7 +46,7 @@ def plot(
     destination = Output.choose(FORMATS, format, output, ascii)
     if destination.format in ("png", "pdf") and not destination.path and sys.stdout.isatty():
         raise InputError(
-            "A picture can't be shown in a terminal.", ["-o", f"plot.{destination.format}"]
+            "A picture can't be shown in a terminal.", {"output": f"plot.{destination.format}"}
         )
     destination.protect(setup.source)
     table = setup.table()
@@ -70,7 +70,7 @@ def plot(
     # The regions are worked out while they are drawn, and from the drawn features alone.
     with measuring(dataset.with_features(drawn), usual, "A spot in the picture"):
         if destination.format in PICTURES.values():
-            from knn_cli.render.picture import picture
+            from knn_cli.render.picture.saving import picture
 
             tell(reading_in_full(dataset, problem.notes))
             destination.write(picture(figure, title, destination.format))

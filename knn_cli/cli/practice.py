@@ -15,14 +15,14 @@ from knn_cli.cli.quiz import Quiz
 from knn_cli.cli.values import one_of, whole
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
+from knn_cli.lesson.homework.worksheet import worksheet
+from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.refusals import measuring
-from knn_cli.lesson.table import reading_in_full
-from knn_cli.lesson.worksheet import worksheet
 from knn_cli.practice.exercises import Exercise, Level, Topic, from_table, invent
-from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
 from knn_cli.render.records import exercises_record
-from knn_cli.render.terminal import Terminal
+from knn_cli.render.terminal.screen import Terminal
 
 MOST_EXERCISES, MOST_VERSIONS, MOST_ON_PAPER = 50, 200, 1000
 # Makes exercise number n, from these random numbers.

@@ -8,9 +8,9 @@ from knn_cli.cli.output import Output, OutputFile, format_option, tell
 from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.question import TableSetup
 from knn_cli.errors import InputError
+from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.refusals import measuring
-from knn_cli.lesson.table import reading_in_full
-from knn_cli.reading.queries import read_queries
+from knn_cli.reading.query.second_table import read_queries
 from knn_cli.render.predictions import Answered
 from knn_cli.search import many
 

@@ -10,7 +10,7 @@ from knn_cli.cli.question import TableSetup, chosen_axes
 from knn_cli.errors import InputError
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.problem import read_query
-from knn_cli.render.pen import Pen
+from knn_cli.render.terminal.pen import Pen
 
 
 def present(

@@ -10,13 +10,14 @@ from knn_cli.cli.command import Group
 from knn_cli.cli.keyboard import ask, has_keyboard
 from knn_cli.cli.options import Data, Reading, WholeMethod
 from knn_cli.cli.values import one_k
-from knn_cli.core.dataset import Dataset, NumberColumn, Point
+from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import DEFAULT_K, Method, Weights
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.names import find_columns
-from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.cells.table import Table, read_table
+from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import MissingQueryError, Problem, read_problem
-from knn_cli.reading.table import Table, read_table
+from knn_cli.reading.roles.names import find_columns
 from knn_cli.words import listed
 
 

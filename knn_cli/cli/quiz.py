@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from knn_cli.cli.keyboard import ask
 from knn_cli.errors import InputError
-from knn_cli.lesson import quiz as says
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
+from knn_cli.lesson.homework import quiz_lines as says
+from knn_cli.lesson.homework.worksheet import TITLES, closing, setting, sheets_of, task
 from knn_cli.lesson.sheet import Detail, Sheet
-from knn_cli.lesson.worksheet import TITLES, closing, setting, sheets_of, task
 from knn_cli.practice.attempt import TIE, Attempt
 from knn_cli.practice.conventions import Convention
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.marking import mark
 from knn_cli.practice.replies import read_answer, read_rows, read_written
-from knn_cli.render.terminal import Terminal
+from knn_cli.render.terminal.screen import Terminal
 
 TRIES = 2
 

@@ -9,13 +9,13 @@ from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.question import TableSetup
 from knn_cli.cli.values import whole
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.splits import Folds, LeaveOneOut, Split, TestRows, largest_k, tested_rows
 from knn_cli.errors import InputError
+from knn_cli.experiments.splits import Folds, LeaveOneOut, Split, TestRows, largest_k, tested_rows
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.refusals import measuring
-from knn_cli.lesson.tune import tuning_lesson
+from knn_cli.lesson.tune.choosing_k import tuning_lesson
 from knn_cli.reading.problem import read_problem
-from knn_cli.reading.queries import read_test
+from knn_cli.reading.query.second_table import read_test
 from knn_cli.render.records import reading_record, tuning_record
 from knn_cli.search import tuning
 from knn_cli.search.single import dominant_feature
@@ -85,7 +85,7 @@ def tune(
         raise InputError(
             f"{rows:,} rows at {largest:,} values of k are over "
             f"the limit of {MOST_PREDICTIONS:,} predictions.",
-            ["--k-max", str(max(MOST_PREDICTIONS // rows, 1))],
+            {"k_max": str(max(MOST_PREDICTIONS // rows, 1))},
         )
     with measuring(dataset, method), progress_bar("Testing") as progress:
         evaluation = tuning.tune(dataset, method, range(1, largest + 1), split, progress)

@@ -6,10 +6,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import cast
 
-from knn_cli.core.dataset import Dataset, NumberColumn, Point, Value
-from knn_cli.core.exact import power, settle, square_root
+from knn_cli.columns import NumberColumn, Value
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method, Metric
 from knn_cli.core.scaling import UNSCALED, FeatureScale, Scaling
+from knn_cli.maths.exact import power, settle, square_root
 
 ZERO = Fraction(0)
 

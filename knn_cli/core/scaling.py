@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from knn_cli.core.dataset import Column, Dataset, Point, Summary, TextColumn, Value
-from knn_cli.core.exact import square_root
+from knn_cli.columns import Column, Summary, TextColumn, Value
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Scale
+from knn_cli.maths.exact import square_root
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ the amount is 1. For regression there is one box, and the amount is the row's ta
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from knn_cli.core.exact import Approximation, settle
 from knn_cli.core.method import Ties
+from knn_cli.maths.exact import Approximation, settle
 
 # An int or a Fraction. The search also tries floats, and redoes any close call exactly.
 Amount: TypeAlias = Any

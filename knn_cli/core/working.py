@@ -6,8 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import cast
 
+from knn_cli.columns import TextColumn, Value
 from knn_cli.core import vote
-from knn_cli.core.dataset import Dataset, Point, Row, TextColumn, Value
+from knn_cli.core.dataset import Dataset, Point, Row
 from knn_cli.core.method import Method, Weights
 from knn_cli.core.metrics import ZERO, Measurement, NoDirectionError, measure
 from knn_cli.core.ranking import Ranked, Ranking, nearest_groups, rank

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from knn_cli.core.dataset import Dataset, TextColumn
+from knn_cli.columns import TextColumn
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Metric, Scale
 from knn_cli.core.metrics import NoDirectionError, has_directions
 from knn_cli.errors import InputError
 
-ANOTHER_METRIC = ["--metric", "euclidean"]
+ANOTHER_METRIC = {"metric": "euclidean"}
 
 
 @contextmanager
@@ -30,5 +31,5 @@ def measuring(dataset: Dataset, method: Method, query_name: str = "The query") -
         raise InputError(
             f"{who} is all zero{' once it is scaled' * scaled}, so it has no direction for cosine "
             "distance to compare.",
-            ["--scale", "none"] if scaled else ANOTHER_METRIC,
+            {"scale": "none"} if scaled else ANOTHER_METRIC,
         ) from None

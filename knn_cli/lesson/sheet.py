@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from knn_cli.core.dataset import Dataset, Point, Row, TextColumn, Value
+from knn_cli.columns import TextColumn, Value
+from knn_cli.core.dataset import Dataset, Point, Row
 from knn_cli.core.method import Metric, Scale
 from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.scaling import scaled
 from knn_cli.core.working import Neighbour, Working
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
-from knn_cli.lesson.numerals import (
+from knn_cli.maths.numerals import (
     Numeral,
     in_column,
     like_column,

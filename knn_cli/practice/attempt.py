@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
 
-from knn_cli.core.exact import rounded, settle, truncated
+from knn_cli.maths.exact import rounded, settle, truncated
 
 
 @dataclass(frozen=True)

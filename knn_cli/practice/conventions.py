@@ -7,11 +7,11 @@ from fractions import Fraction
 from itertools import combinations, islice
 from typing import NamedTuple, cast
 
-from knn_cli.core.exact import power
 from knn_cli.core.method import Method, Metric, Ties, Weights
 from knn_cli.core.metrics import Angle, Measurement
 from knn_cli.core.ranking import Ranked, nearest_groups, rank
 from knn_cli.core.working import Decision, Working, decide
+from knn_cli.maths.exact import power
 from knn_cli.practice.attempt import TIE, Answer, Written
 
 MOST_PICKS = 200

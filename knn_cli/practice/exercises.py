@@ -8,10 +8,11 @@ from fractions import Fraction
 from itertools import pairwise
 from random import Random
 
-from knn_cli.core.dataset import Column, Dataset, Point, TextColumn, Value, column_of
+from knn_cli.columns import Column, TextColumn, Value, column_of
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method, Scale
-from knn_cli.core.units import dominance
 from knn_cli.core.working import Working, work_out
+from knn_cli.experiments.units import dominance
 from knn_cli.practice.settings import LOPSIDED, SETTINGS, Feature, Setting
 
 ROWS = 6

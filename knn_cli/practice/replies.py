@@ -6,11 +6,11 @@ from decimal import Decimal
 from fractions import Fraction
 
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.exact import square_root
 from knn_cli.errors import InputError, quote
+from knn_cli.maths.exact import square_root
 from knn_cli.practice.attempt import TIE, Answer, Attempt, Written
-from knn_cli.reading.labels import label_key
-from knn_cli.reading.numbers import read_number
+from knn_cli.reading.cells.numbers import read_number
+from knn_cli.reading.cells.spellings import label_key
 from knn_cli.words import counted, listed
 
 NEGATIONS = {"not", "no", "non", "isn't"}

@@ -8,11 +8,11 @@ from itertools import product
 from typing import cast
 
 from knn_cli.core.dataset import Point, Row
-from knn_cli.core.exact import power, rounded, truncated
 from knn_cli.core.method import Metric, Scale, Weights
 from knn_cli.core.metrics import ZERO, Angle, Measurement, NoDirectionError, measure, total_of
 from knn_cli.core.scaling import UNSCALED, Scaling, fit_scaling, scaled
 from knn_cli.core.working import Working
+from knn_cli.maths.exact import power, rounded, truncated
 from knn_cli.practice.attempt import Answer, Written
 
 OTHER_DEVIATION = {Scale.ZSCORE: Scale.ZSCORE_SAMPLE, Scale.ZSCORE_SAMPLE: Scale.ZSCORE}

@@ -22,8 +22,8 @@ from knn_cli.present.frame import MARGIN, TOP_LINES, frame, room_for_page
 from knn_cli.present.pages import Pager
 from knn_cli.present.show import Show
 from knn_cli.present.what_if import WhatIf
-from knn_cli.render.pen import Line, Pen
-from knn_cli.render.terminal import Terminal
+from knn_cli.render.terminal.pen import Line, Pen
+from knn_cli.render.terminal.screen import Terminal
 
 
 class Board(Widget):

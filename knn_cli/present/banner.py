@@ -9,7 +9,7 @@ from rich.segment import Segment
 from knn_cli.lesson.blocks import Span
 from knn_cli.render import palette
 from knn_cli.render.characters import in_ascii
-from knn_cli.render.pen import Line, Pen, indented, style
+from knn_cli.render.terminal.pen import Line, Pen, indented, style
 
 FONT = ImageFont.load_default_imagefont()
 LETTER_WIDTH, LETTER_HEIGHT = 6, 12

@@ -4,10 +4,10 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from knn_cli.lesson.blocks import notice
-from knn_cli.lesson.method import in_words
+from knn_cli.lesson.choices import in_words
 from knn_cli.lesson.sheet import point_text
 from knn_cli.present.show import Show
-from knn_cli.render.pen import Line, indented, style
+from knn_cli.render.terminal.pen import Line, indented, style
 from knn_cli.words import listed
 
 MARGIN = 1

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from knn_cli.lesson.blocks import Answer, Block, Lesson, Plain, Spoiler, Step, Table
 from knn_cli.lesson.figure import Figure
 from knn_cli.present.banner import banner
-from knn_cli.render.diagram import Drawing, draw
-from knn_cli.render.pen import Line, plain
-from knn_cli.render.terminal import Terminal, belong_together
+from knn_cli.render.terminal.diagram import Drawing, draw
+from knn_cli.render.terminal.pen import Line, plain
+from knn_cli.render.terminal.screen import Terminal, belong_together
 
 # A figure shares a page only if it still gets this many lines.
 ROOM_FOR_A_FIGURE = 22

@@ -10,12 +10,12 @@ from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import CHOICES, Method
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
-from knn_cli.lesson.diagram import plane_of
-from knn_cli.lesson.explain import explain
+from knn_cli.lesson.explain.steps import explain
 from knn_cli.lesson.figure import Spot
+from knn_cli.lesson.pictures.neighbourhood import plane_of
 from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Detail, Sheet
-from knn_cli.reading.values import query_notes
+from knn_cli.reading.query.typed_values import query_notes
 from knn_cli.search.single import answer, check_units
 
 

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-from knn_cli.core.dataset import Column, Dataset, Point, Task, pick
+from knn_cli.columns import Column, pick
+from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.errors import InputError
-from knn_cli.reading.clues import Clues, clues_from
-from knn_cli.reading.columns import Selection
-from knn_cli.reading.features import wrong_length
-from knn_cli.reading.fields import Field, StrayError
-from knn_cli.reading.query import Typed, in_order_of, split_query
-from knn_cli.reading.roles import Roles, role_notes, settle_roles
-from knn_cli.reading.table import Table
-from knn_cli.reading.task import find_task
-from knn_cli.reading.values import query_notes, read_value, written
+from knn_cli.reading.cells.fields import Field, StrayError
+from knn_cli.reading.cells.table import Table
+from knn_cli.reading.query.typed import Typed, in_order_of, split_query
+from knn_cli.reading.query.typed_values import query_notes, read_value, written
+from knn_cli.reading.roles.clues import Clues, clues_from
+from knn_cli.reading.roles.features import wrong_length
+from knn_cli.reading.roles.selection import Selection
+from knn_cli.reading.roles.settling import Roles, role_notes, settle_roles
+from knn_cli.reading.roles.task import find_task
 from knn_cli.words import counted, listed
 
 
@@ -32,7 +33,7 @@ class MissingQueryError(InputError):
     def __init__(self, features: list[str], example: str) -> None:
         super().__init__(
             f"There is no query. Give a value for {listed(features, most=12)} with --query.",
-            ["--query", example],
+            {"query": example},
         )
         self.features, self.example = features, example
 
@@ -98,7 +99,7 @@ def _several_questions(table: Table, roles: Roles, rows: list[int]) -> InputErro
     return InputError(
         f"{counted(len(rows), 'row')} have no known answer, on {table.lines_of(rows)}. "
         "Choose one with --query.",
-        *(["--query", query] for query in queries),
+        *({"query": query} for query in queries),
     )
 
 

@@ -29,7 +29,7 @@ from knn_cli.lesson.figure import Figure
 from knn_cli.render import palette
 from knn_cli.render.characters import visible
 from knn_cli.render.layout import laid_out
-from knn_cli.render.pen import Pen
+from knn_cli.render.terminal.pen import Pen
 
 PAGE_WIDTH = 84
 SHORT_TABLE = 22
@@ -143,7 +143,9 @@ def _column(cells: Sequence[Cell]) -> list[str]:
 
 
 def _figure(figure: Figure) -> str:
-    from knn_cli.render.picture import panels_as_svg  # matplotlib takes half a second to load.
+    from knn_cli.render.picture.saving import (
+        panels_as_svg,  # matplotlib takes half a second to load.
+    )
 
     classes = (Span(label, class_index=index) for index, label in enumerate(figure.classes))
     caption = _text((*joined(classes, " "), " ", quiet(" ".join(figure.notes))))

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from knn_cli.lesson.blocks import Block, Choice, Plain, Spoiler, Table
-from knn_cli.render.pen import Pen
-from knn_cli.render.tables import Grid
+from knn_cli.render.terminal.pen import Pen
+from knn_cli.render.terminal.tables import Grid
 
 
 def laid_out(blocks: Iterable[Block], width: int, pen: Pen) -> Iterator[Plain]:

@@ -21,9 +21,9 @@ from knn_cli.lesson.blocks import (
     spans,
     strong,
 )
-from knn_cli.render.diagram import draw
 from knn_cli.render.layout import laid_out
-from knn_cli.render.pen import Pen, plain
+from knn_cli.render.terminal.diagram import draw
+from knn_cli.render.terminal.pen import Pen, plain
 
 PAGE_WIDTH = 100
 CODE_WIDTH = 80

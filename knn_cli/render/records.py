@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from knn_cli.core.comparison import Comparison
 from knn_cli.core.dataset import Dataset, target_of
-from knn_cli.core.evaluation import Evaluation, Score
 from knn_cli.core.method import CHOICES, Method, Metric
 from knn_cli.core.ranking import Ranked
-from knn_cli.core.splits import Folds, TestRows
-from knn_cli.core.units import UnitsCheck
 from knn_cli.core.working import Working
+from knn_cli.experiments.comparison import Comparison
+from knn_cli.experiments.evaluation import Evaluation, Score
+from knn_cli.experiments.splits import Folds, TestRows
+from knn_cli.experiments.units import UnitsCheck
 from knn_cli.lesson.sheet import Sheet
 
 if TYPE_CHECKING:

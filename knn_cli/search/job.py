@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from knn_cli.core.dataset import Column, Dataset, NumberColumn, Point, TextColumn
+from knn_cli.columns import Column, NumberColumn, TextColumn
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method, Metric
 from knn_cli.core.scaling import Scaling, fit_scaling
 

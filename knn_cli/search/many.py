@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from knn_cli.core.dataset import Column, Dataset
+from knn_cli.columns import Column
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.search.job import Job, Progress
 from knn_cli.search.poll import Answers, Neighbourhood, Poll

@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, repeat
 from typing import Any, NamedTuple, TypeAlias
 
+from knn_cli.columns import NumberColumn, as_list, pick
 from knn_cli.core import vote
-from knn_cli.core.dataset import NumberColumn, as_list, pick, target_of
+from knn_cli.core.dataset import target_of
 from knn_cli.core.method import Scale
 from knn_cli.core.metrics import measure
 from knn_cli.search.job import Job

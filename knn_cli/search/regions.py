@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from knn_cli.core.dataset import Dataset, NumberColumn
+from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.scaling import FeatureScale, fit_scaling
 from knn_cli.search.many import predict

@@ -12,11 +12,11 @@ from itertools import groupby
 from operator import mul
 from typing import NamedTuple
 
-from knn_cli.core.dataset import as_list, pick
-from knn_cli.core.exact import CARRIED, COMPARED, Approximation, power
+from knn_cli.columns import as_list, pick
 from knn_cli.core.method import Metric
 from knn_cli.core.metrics import Measurement, NoDirectionError, term
 from knn_cli.core.scaling import Scaling
+from knn_cli.maths.exact import CARRIED, COMPARED, Approximation, power
 from knn_cli.search.job import Axis, Job
 
 # Irrational numbers are multiplied by this before their fraction is dropped.

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from knn_cli.core.dataset import Dataset, Point, column_of, whole_numbers
+from knn_cli.columns import column_of, whole_numbers
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method, Scale
 from knn_cli.core.metrics import NoDirectionError, measure
-from knn_cli.core.units import Shares, UnitsCheck, dominance, units_matter
 from knn_cli.core.working import Working, work_out
+from knn_cli.experiments.units import Shares, UnitsCheck, dominance, units_matter
 from knn_cli.search.job import Job
 from knn_cli.search.ruler import ruler_for
 

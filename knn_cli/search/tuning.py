@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.evaluation import Evaluation, evaluate
 from knn_cli.core.method import Method
 from knn_cli.core.metrics import NoDirectionError
-from knn_cli.core.splits import Folds, Split, TestRows
 from knn_cli.core.working import Working
+from knn_cli.experiments.evaluation import Evaluation, evaluate
+from knn_cli.experiments.splits import Folds, Split, TestRows
 from knn_cli.search.job import Job, Progress
 from knn_cli.search.many import answer_all
 from knn_cli.search.poll import Poll, Values

@@ -3,10 +3,11 @@ from fractions import Fraction
 
 import pytest
 
-from knn_cli.core.dataset import Dataset, column_of
-from knn_cli.core.evaluation import evaluate
+from knn_cli.columns import column_of
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
-from knn_cli.core.splits import Folds, LeaveOneOut, TestRows, largest_k
+from knn_cli.experiments.evaluation import evaluate
+from knn_cli.experiments.splits import Folds, LeaveOneOut, TestRows, largest_k
 
 
 def table(targets, positions=None):

@@ -8,7 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from knn_cli.core.dataset import Dataset, column_of
+from knn_cli.columns import column_of
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Metric, Scale, Ties, Weights
 from knn_cli.core.metrics import NoDirectionError
 from knn_cli.core.working import work_out

@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from knn_cli.core.exact import square_root
-from knn_cli.lesson.numerals import as_share, percent, typed, write, write_apart
+from knn_cli.maths.exact import square_root
+from knn_cli.maths.numerals import as_share, percent, typed, write, write_apart
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from knn_cli.lesson.topics import find_topic, topics
+from knn_cli.lesson.learn.topics import find_topic, topics
 
 # What each topic's command must print, for its claim to be true.
 SHOWS = {

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from knn_cli.core.dataset import Dataset, column_of
+from knn_cli.columns import column_of
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Metric, Scale, Weights
 from knn_cli.core.working import work_out
 from knn_cli.practice.attempt import Attempt

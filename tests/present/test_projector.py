@@ -8,10 +8,10 @@ from knn_cli.core.method import Method, Metric, Scale, Weights
 from knn_cli.lesson.sheet import Detail
 from knn_cli.present.app import Projector
 from knn_cli.present.what_if import WhatIf
-from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.cells.table import read_table
+from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem, read_query
-from knn_cli.reading.table import read_table
-from knn_cli.render.pen import Pen, plain
+from knn_cli.render.terminal.pen import Pen, plain
 
 
 def projector(name="fitness", rows=None):

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from knn_cli.errors import InputError
-from knn_cli.reading.queries import read_queries
+from knn_cli.reading.query.second_table import read_queries
 
 ROWS = [(150, 50, "a"), (170, 70, "b"), (172, 72, "b"), (175, 80, "b"), (154, 53, "a")]
 GERMAN = "Alter;Lohn;K\n25;1.500,50;a\n30;4.200,00;b\n40;3.900,25;b\n"

@@ -8,7 +8,7 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knn_cli.core.dataset import NumberColumn
+from knn_cli.columns import NumberColumn
 from knn_cli.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)

@@ -1,7 +1,7 @@
 import pytest
 
 from knn_cli.errors import InputError
-from knn_cli.reading.queries import read_queries, read_test
+from knn_cli.reading.query.second_table import read_queries, read_test
 
 KNOWN = "Pupil,Height(cm),Weight,Hand,Team\nAda,150,40,left,Red\nBen,162,55,left,Blue\n"
 

@@ -6,9 +6,9 @@ import zipfile
 import pytest
 
 from knn_cli.errors import InputError
-from knn_cli.reading import sources
-from knn_cli.reading.options import ReadingOptions
-from knn_cli.reading.table import read_table
+from knn_cli.reading.cells.table import read_table
+from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.source import loading as sources
 
 TABLE = [["x", "c"], [0.1 + 0.2, "a"], [4, "b"]]
 
@@ -129,7 +129,9 @@ def test_a_wrong_encoding_names_the_option(small, encoding):
 
 def test_a_small_table_is_read_without_numpy():
     script = (
-        "import sys; from knn_cli.reading import options, problem, queries, table;"
+        "import sys; from knn_cli.reading import instructions as options, problem;"
+        "from knn_cli.reading.query import second_table as queries;"
+        "from knn_cli.reading.cells import table;"
         "problem.read_problem(table.read_table('-', options.ReadingOptions()), '1');"
         "sys.exit('numpy' in sys.modules)"
     )

@@ -6,9 +6,9 @@ from knn_cli.core.method import Method, Scale
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.core.working import work_out
 from knn_cli.lesson.figure import Window
-from knn_cli.reading.options import ReadingOptions
+from knn_cli.reading.cells.table import read_table
+from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
-from knn_cli.reading.table import read_table
 from knn_cli.render.labels import Box, Space
 from knn_cli.search.regions import regions
 

@@ -4,7 +4,8 @@ import random
 from dataclasses import replace
 from fractions import Fraction
 
-from knn_cli.core.dataset import Dataset, column_of
+from knn_cli.columns import column_of
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Metric, Scale
 
 METRICS = [Method(metric=metric) for metric in Metric] + [

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
-from knn_cli.core.dataset import Dataset, NumberColumn
+from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Metric, Weights
 from knn_cli.core.metrics import NoDirectionError
 from knn_cli.search.arrays import batches, duplicates
@@ -87,7 +88,7 @@ def test_crowded_batches_and_clashing_fingerprints_change_nothing(each_path, mon
 def test_tuning_a_classroom_table_does_not_load_numpy():
     script = """
 import sys
-from knn_cli.core.splits import LeaveOneOut
+from knn_cli.experiments.splits import LeaveOneOut
 from knn_cli.core.method import Method
 from knn_cli.search.tuning import tune
 from tests.search.tables import dataset_of, points_of, targets_of

@@ -10,8 +10,8 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from knn_cli.core.method import Method, Metric, Scale, Ties, Weights
 from knn_cli.core.metrics import NoDirectionError
-from knn_cli.core.splits import Folds, LeaveOneOut, TestRows
 from knn_cli.core.working import work_out
+from knn_cli.experiments.splits import Folds, LeaveOneOut, TestRows
 from knn_cli.search.tuning import held_out_working, tune
 from tests.search.tables import dataset_of, points_of, targets_of
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from knn_cli.core.dataset import Column, TextColumn
+from knn_cli.columns import Column, TextColumn
 
 # A NumPy array. Its own type hints give up on most arithmetic, so they would only add noise.
 Array: TypeAlias = Any

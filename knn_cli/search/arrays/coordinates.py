@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_cli.core.dataset import pick
+from knn_cli.columns import pick
 from knn_cli.search.arrays.columns import ROOMY, Array, whole
 from knn_cli.search.job import Job
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_cli.core.dataset import NumberColumn, target_of
+from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import target_of
 from knn_cli.core.method import Ties
 from knn_cli.search.arrays.columns import (
     Array,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_cli.core.dataset import NumberColumn
+from knn_cli.columns import NumberColumn
 from knn_cli.core.method import Scale
 from knn_cli.core.scaling import fit
 from knn_cli.search.arrays.columns import Array, cells

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from knn_cli.core.dataset import Dataset, NumberColumn
+from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import Dataset
 from knn_cli.search.arrays.columns import CACHED_ROWS, Array, fingerprints, whole
 from knn_cli.search.arrays.sphere import space_for
 from knn_cli.search.job import Job

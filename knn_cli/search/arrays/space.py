@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from knn_cli.core.dataset import NumberColumn
+from knn_cli.columns import NumberColumn
 from knn_cli.core.method import Metric, Scale
 from knn_cli.search.arrays.columns import Array
 from knn_cli.search.arrays.coordinates import CELLS, coordinates

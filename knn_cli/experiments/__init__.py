@@ -1,0 +1,1 @@
+"""Questions that take many workings: comparing, splitting, scoring and the units check."""

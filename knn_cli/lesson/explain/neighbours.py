@@ -1,0 +1,118 @@
+"""The steps that sort the rows and choose the neighbours."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from knn_cli.core.method import Ties, Weights
+from knn_cli.lesson.blocks import (
+    Block,
+    Cell,
+    Items,
+    Number,
+    Paragraph,
+    Span,
+    Spoiler,
+    Step,
+    Table,
+    Text,
+    code,
+    notice,
+    quiet,
+    strong,
+)
+from knn_cli.lesson.pictures.neighbourhood import neighbourhood
+from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.words import counted, listed
+
+TIE_RULES = {
+    Ties.SHARE: "the tied rows share the places that are left",
+    Ties.FIRST: "the tied rows that come first in the file take the places",
+    Ties.ALL: "every tied row counts in full",
+}
+
+
+def ranking_step(sheet: Sheet) -> Step:
+    voters = {neighbour.row.index for neighbour in sheet.working.neighbours}
+    rows: list[list[Cell]] = [
+        [
+            Number(str(ranked.rank)),
+            strong(ranked.row.name) if ranked.row.index in voters else ranked.row.name,
+            sheet.distance(ranked).cell(),
+            *sheet.target_cell(ranked.row),
+        ]
+        for ranked in sheet.nearest
+    ]
+    headers = ["Rank", sheet.dataset.name_header, "Distance", *sheet.target_header]
+    blocks: list[Block] = [Table(headers, rows, rule_after=len(voters))]
+    if any(near.rank == far.rank for near, far in pairwise(sheet.nearest)):
+        blocks.append(Paragraph(quiet("Rows at exactly the same distance share a rank.")))
+    return Step("ranking", "Sort, nearest first", blocks)
+
+
+def neighbours_step(sheet: Sheet) -> Step:
+    k = sheet.working.method.k
+    blocks = [*_chosen(sheet), *_exact_matches(sheet), *_tie(sheet), *neighbourhood(sheet)]
+    return Step("neighbours", "The nearest row" if k == 1 else f"The {k:,} nearest", blocks)
+
+
+def more_neighbours(sheet: Sheet) -> list[Block]:
+    more = len(sheet.working.neighbours) - len(sheet.neighbours)
+    return [Paragraph(quiet(f"... and {counted(more, 'more neighbour')}."))] if more else []
+
+
+def _chosen(sheet: Sheet) -> list[Block]:
+    shared = sheet.working.has_shared_places
+    rows: list[list[Cell]] = [
+        [
+            neighbour.row.name,
+            sheet.distance(neighbour).cell(),
+            *sheet.target_cell(neighbour.row),
+            *[Number(str(neighbour.share))] * shared,
+        ]
+        for neighbour in sheet.neighbours
+    ]
+    headers = ["Neighbour", "Distance", *sheet.target_header, *["Share"] * shared]
+    return [Table(headers, rows), *more_neighbours(sheet)]
+
+
+def _exact_matches(sheet: Sheet) -> list[Block]:
+    working = sheet.working
+    if working.method.weights is Weights.UNIFORM or not working.has_exact_match:
+        return []
+    return [
+        Paragraph(
+            "A distance of 0 is an exact match, and 1/0 has no value. "
+            "So only the rows at distance 0 vote, each with a weight of 1."
+        )
+    ]
+
+
+def _tie(sheet: Sheet) -> list[Block]:
+    working, rule = sheet.working, sheet.working.method.ties
+    if not (tied := working.tied_for_last_place):
+        return []
+    places = working.method.k - tied[0].rank + 1
+    names = listed([ranked.row.name for ranked in tied])
+    left = "the last place" if places == 1 else f"the last {places:,} places"
+    settled = TIE_RULES[rule]
+    if rule is Ties.SHARE:
+        settled += f", so each counts as {working.neighbours[-1].share}"
+    told = (
+        notice("Distance tie: "),
+        f"{names} are equally far away ({sheet.distance(tied[0]).marked}), and tie for {left}. "
+        f"Here {settled}.",
+    )
+    others = Items([_under_rule(sheet, other) for other in Ties if other is not rule])
+    return [Paragraph(told), Spoiler([others])]
+
+
+def _under_rule(sheet: Sheet, rule: Ties) -> Text:
+    other = sheet.working.revote(replace(sheet.working.method, ties=rule))
+    prediction = other.decision.prediction
+    result: list[str | Span]
+    if prediction is None:
+        result = [listed([neighbour.row.name for neighbour in other.neighbours])]
+    else:
+        result = [outcome(sheet.dataset, prediction, sheet.detail.digits)]
+        result += [" (after a tied vote)"] * other.decision.vote_tie
+    return ("With ", code(f"--ties {rule}"), f", {TIE_RULES[rule]}: ", *result, ".")

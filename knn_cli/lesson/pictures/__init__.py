@@ -1,0 +1,1 @@
+"""What each picture holds, as plain geometry."""

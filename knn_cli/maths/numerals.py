@@ -1,0 +1,162 @@
+"""How numbers are written: exactly where that is possible, and otherwise rounded after a ≈."""
+
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Context, Decimal, Inexact
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from knn_cli.columns import Column, NumberColumn, Value
+from knn_cli.lesson.blocks import Number
+from knn_cli.maths.exact import Approximation, as_decimal, rounded, settle
+
+# Nobody checks more digits than this by hand, so a longer result is rounded like a root.
+LONGEST_RESULT = 24
+# A number that someone typed is never rounded.
+LONGEST_TYPED = 250
+MOST_ZEROS = 20
+
+
+class Numeral(NamedTuple):
+    text: str
+    exact: bool = True
+
+    @property
+    def sign(self) -> str:
+        return "=" if self.exact else "≈"
+
+    @property
+    def marked(self) -> str:
+        """`5`, or `≈ 0.424`."""
+        return self.text if self.exact else f"≈ {self.text}"
+
+    @property
+    def bracketed(self) -> str:
+        """Safe to square or to subtract: `3`, or `(-6)`."""
+        return f"({self.text})" if self.text.startswith("-") else self.text
+
+    @property
+    def places(self) -> int:
+        return len(self.text.partition(".")[2])
+
+    def cell(self, working: str = "") -> Number:
+        if working:
+            return Number(self.text, f"{working} {self.sign}")
+        return Number(self.text, "" if self.exact else "≈")
+
+
+def sign_of(numerals: Iterable[Numeral]) -> str:
+    """What joins a line of working to the one before it."""
+    return "=" if all(numeral.exact for numeral in numerals) else "≈"
+
+
+def write(number: Fraction, digits: int) -> Numeral:
+    if (exact := _as_exact_decimal(number, LONGEST_RESULT)) is not None:
+        return Numeral(_spelt(exact))
+    decimal = _round_half_up(number, digits)
+    if not decimal:
+        # It isn't 0, so it mustn't look like 0.
+        decimal = _round_half_up(number, 1 - as_decimal(number).adjusted())
+    return Numeral(_spelt(decimal), exact=False)
+
+
+def write_finely(number: Fraction, digits: int) -> Numeral:
+    """For a number that is worked with further: the zeros after its point don't count as digits."""
+    return write(number, digits + max(-1 - as_decimal(number).adjusted(), 0))
+
+
+def write_operands(
+    numbers: Sequence[Fraction], result_of: Callable[..., Fraction], digits: int
+) -> list[Numeral]:
+    """With enough digits that working from the printed numbers gives the printed result."""
+    result = write_finely(result_of(*numbers), digits)
+    last_digit = Fraction(1, 10 ** max(result.places, digits))
+    for places in range(digits, digits + LONGEST_RESULT):
+        numerals = [write_finely(number, max(places, 1)) for number in numbers]
+        by_hand = result_of(*(Fraction(numeral.text) for numeral in numerals))
+        if abs(by_hand - Fraction(result.text)) < last_digit:
+            break
+    return numerals
+
+
+def write_float(number: float, digits: int) -> Numeral:
+    """A score that was added up in floats, whose last few digits are noise."""
+    tidy = Fraction(f"{number:.12g}")
+    return write_finely(
+        tidy if (tidy * 10**digits).denominator == 1 else Approximation(tidy), digits
+    )
+
+
+def write_apart(numbers: Iterable[Fraction], digits: int) -> dict[Fraction, Numeral]:
+    """Each number's numeral, with more digits wherever different numbers would look equal."""
+    settled = {number: settle(number) for number in numbers}
+    places = dict.fromkeys(sorted(settled.values()), digits)
+    crowded = True
+    while crowded:
+        crowded = False
+        for low, high in pairwise(places):
+            most = max(places[low], places[high])
+            while _round_half_up(low, most) == _round_half_up(high, most):
+                most += 1
+            if _round_half_up(low, places[low]) >= _round_half_up(high, places[high]):
+                places[low] = places[high] = most
+                crowded = True
+    return {number: write(number, places[key]) for number, key in settled.items()}
+
+
+def typed(value: Value, places: int = 0) -> Numeral:
+    """A value from a table or a query, in full, with zeros up to `places`: `5.0`."""
+    if isinstance(value, str):
+        return Numeral(value)
+    exact = Context(prec=LONGEST_TYPED).divide(value.numerator, value.denominator)
+    if -MOST_ZEROS <= -places < int(exact.as_tuple().exponent):
+        return Numeral(f"{exact:.{places}f}")
+    return Numeral(_spelt(exact))
+
+
+def in_column(column: Column, index: int) -> Numeral:
+    """A cell, with the decimal places that the table gave it."""
+    places = int(column.places[index]) if isinstance(column, NumberColumn) else 0
+    return typed(column[index], places)
+
+
+def like_column(column: Column, value: Value) -> Numeral:
+    """A query's value, written like the cells it is compared with."""
+    places = min(column.places[:20]) if isinstance(column, NumberColumn) else 0
+    return typed(value, min(int(places), 2))
+
+
+def as_share(number: Fraction) -> str:
+    """`2`, `1.5` or `4/3`: shared votes are easier to check as fractions than rounded."""
+    exact = _as_exact_decimal(number, 6)
+    return str(number) if exact is None else _spelt(exact)
+
+
+def percent(share: Fraction | float) -> str:
+    """To one decimal place, but never rounded to all or to nothing."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    return f"{_round_half_up(Fraction(share) * 100, 1)}%"
+
+
+def _as_exact_decimal(number: Fraction, longest: int) -> Decimal | None:
+    if number and isinstance(number, Approximation):
+        return None
+    context = Context(prec=longest)
+    decimal = as_decimal(number, context)
+    return None if context.flags[Inexact] else decimal
+
+
+def _round_half_up(number: Fraction, places: int) -> Decimal:
+    return Decimal(f"{rounded(number, places) * 10**places}e-{places}")
+
+
+def _spelt(decimal: Decimal) -> str:
+    """In plain digits, unless that takes more zeros than anyone could count."""
+    plain = f"{decimal:f}"
+    zeros = "0" * MOST_ZEROS
+    if plain.lstrip("-").startswith(f"0.{zeros}") or (plain.endswith(zeros) and "." not in plain):
+        return f"{decimal.normalize(Context(prec=LONGEST_TYPED)):e}".replace("+", "")
+    return plain

@@ -1,0 +1,170 @@
+"""A column of the file, before it has a role: does it hold numbers or text, and which?"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from knn_cli.columns import NumberColumn, TextColumn, name_order
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.numbers import Form, LimitError, Mark, any_form, form_of, is_number
+from knn_cli.reading.cells.spellings import is_gap, missing_labels
+from knn_cli.reading.cells.texts import Cells
+from knn_cli.reading.cells.unit_signs import is_well_known
+
+SAMPLE = 500
+NEARLY_ALL = 0.9
+_GROUP_MARKS = {Mark.POINT: ",", Mark.COMMA: "."}
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """`header` is as written, perhaps blank; `name` is never blank and never shared."""
+
+    index: int
+    name: str
+    header: str | None
+    cells: Cells
+    lines: Sequence[int]
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return [cell for cell in self.cells.spread(SAMPLE) if not is_gap(cell)]
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return not any(self.cells.spread(SAMPLE)) and not any(self.cells.text_counts)
+
+    @cached_property
+    def is_nearly_unique(self) -> bool:
+        return bool(self.sample) and len(set(self.sample)) >= NEARLY_ALL * len(self.sample)
+
+    @property
+    def is_constant(self) -> bool:
+        return len(set(self.sample)) == 1 and len(self.cells.text_counts) == 1
+
+    @cached_property
+    def _filled_shapes(self) -> dict[str, int]:
+        return {shape: n for shape, n in self.cells.shape_counts.items() if not is_gap(shape)}
+
+    @cached_property
+    def _units(self) -> Counter[str]:
+        """How many numbers have each unit. "" is no unit."""
+        units: Counter[str] = Counter()
+        for shape, count in self._filled_shapes.items():
+            if form := any_form(shape):
+                units[form.unit] += count
+        return units
+
+    @property
+    def unit(self) -> str:
+        return max(self._units, key=lambda unit: (self._units[unit], not unit), default="")
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        """At least half the cells do. The rest are then faults to report, never labels."""
+        # A million names have a million shapes, so rule them out on a sample first.
+        if not any(map(is_number, self.cells.spread(SAMPLE))) and 2 * len(self.sample) > SAMPLE:
+            return False
+        filled = sum(self._filled_shapes.values())
+        numbers = sum(
+            count
+            for unit, count in self._units.items()
+            if not unit or is_well_known(unit) or count >= 0.75 * filled
+        )
+        return numbers > 0 and 2 * numbers >= filled
+
+    @cached_property
+    def marks_shown(self) -> Counter[Mark]:
+        """How many cells can be read with only the one decimal mark."""
+        shown: Counter[Mark] = Counter()
+        for shape, count in self._filled_shapes.items() if self.holds_numbers else ():
+            marks = [mark for mark in Mark if form_of(shape, mark)]
+            if len(marks) == 1:
+                shown[marks[0]] += count
+        return shown
+
+    @cached_property
+    def _two_way_shapes(self) -> list[str]:
+        """Shapes such as 45,000 and 1.234, whose value depends on the decimal mark."""
+        forms = {s: {form_of(s, mark) for mark in Mark} for s in self._filled_shapes}
+        return [shape for shape in forms if len(forms[shape] - {None}) == 2]
+
+    def find_mark(self, shown_in_table: set[Mark]) -> Mark:
+        """The column's cells decide, then the table's. A point is decimal unless they object."""
+        shown, unsure = self.marks_shown, self._two_way_shapes
+        if shown:
+            mark = max(Mark, key=lambda mark: shown[mark])
+            # One slip of 1,5 must not turn a column of 1.234s into thousands.
+            grouping = [s for s in self._filled_shapes if _GROUP_MARKS[mark] in s]
+            if shown[mark] > 1 or not grouping or any(s not in unsure for s in grouping):
+                return mark
+        elif len(shown_in_table) == 1:
+            return next(iter(shown_in_table))
+        elif not any("," in shape for shape in unsure):
+            return Mark.POINT
+        row = self.cells.rows_shaped(unsure)[0]
+        raise two_readings(f"{self.place(row)}: ", self.cells[row])
+
+    def read_numbers(self, mark: Mark) -> NumberColumn:
+        """Every row's number, with 0 for a gap."""
+        forms: dict[str, Form] = {}
+        for shape in self._filled_shapes:
+            if (form := form_of(shape, mark)) and form.unit == self.unit:
+                forms[shape] = form
+        if strays := self._filled_shapes.keys() - forms.keys():
+            raise self._stray(self.cells.rows_shaped(strays)[0], set(forms), mark)
+        try:
+            return self.cells.numbers(self.name, forms)
+        except LimitError as error:
+            raise InputError(f"{self.place(self.cells.index(error.text))}: {error}") from None
+
+    def _stray(self, row: int, good_shapes: set[str], mark: Mark) -> InputError:
+        cell, fault = self.cells[row], "is not a number"
+        if is_number(cell) and good_shapes:
+            fault += f" written like {quote(self.cells[self.cells.rows_shaped(good_shapes)[0]])}"
+        elif is_number(cell):
+            fault += f" with a decimal {mark}"
+        return StrayError(f"{self.place(row)}: {quote(cell)} {fault}.")
+
+    def number_notes(self, mark: Mark, doubt_points: bool) -> list[str]:
+        """Says how numbers were read, where a person might have read them another way."""
+        notes = [f"The unit of {self.name} is {self.unit}."] if self.unit else []
+        grouped = [s for s in self._two_way_shapes if _GROUP_MARKS[mark] in s]
+        if shapes := grouped or (self._two_way_shapes if doubt_points else []):
+            cell = quote(self.cells[self.cells.rows_shaped(shapes)[0]])
+            reading = "thousands" if grouped else "a decimal"
+            notes.append(f"In {self.name}, {cell} is read as {reading}. --decimal can change that.")
+        return notes
+
+    def gaps(self, exact: bool) -> list[int]:
+        """The rows with no value."""
+        if self.holds_numbers:
+            shapes = self.cells.shape_counts.keys() - self._filled_shapes.keys()
+            return self.cells.rows_shaped(shapes) if shapes else []
+        texts = missing_labels(self.cells.text_counts, exact)
+        return self.cells.rows_holding(texts) if texts else []
+
+    def place(self, row: int) -> str:
+        return f"Line {self.lines[row]}, {self.name}"
+
+
+class StrayError(InputError):
+    """A cell in a number column that is not a number. The fix depends on the column's role."""
+
+
+def text_column(name: str, cells: Cells, label_of: Mapping[str, str]) -> TextColumn:
+    labels = tuple(sorted(set(label_of.values()), key=name_order))
+    code_of = {label: code for code, label in enumerate(labels)}
+    return TextColumn(
+        name, cells.codes({text: code_of[label_of[text]] for text in label_of}), labels
+    )
+
+
+def two_readings(place: str, cell: str) -> InputError:
+    return InputError(
+        f"{place}{quote(cell)} could be thousands or a decimal. "
+        "Say which mark is the decimal one with --decimal point or --decimal comma.",
+        {"decimal": "point"},
+        {"decimal": "comma"},
+    )

@@ -1,0 +1,120 @@
+"""The one grammar of numbers.
+
+It runs on a cell's *shape*, in which digits are blanked out: 163.5 and 172.0 are both `111.1`.
+A column of a million numbers has only a few shapes, so the grammar runs only a few times.
+"""
+
+import re
+from enum import StrEnum
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.unit_signs import CURRENCY, UNIT, plain_unit
+from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
+
+
+class Mark(StrEnum):
+    """The decimal mark. The other one may group thousands."""
+
+    POINT = "point"
+    COMMA = "comma"
+
+
+class Form(NamedTuple):
+    """How to read the digits of a shape: the first `length` are the number, the rest its power."""
+
+    sign: int
+    length: int
+    places: int
+    power_sign: int
+    unit: str
+
+
+class LimitError(InputError):
+    """A number too long or too large to calculate with."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(
+            f"{quote(text)} is beyond the limits for a number: "
+            f"{MOST_DIGITS} digits, and an exponent from -{MOST_EXPONENT} to {MOST_EXPONENT}."
+        )
+        self.text = text
+
+
+def _grammar(point: str, group: str) -> re.Pattern[str]:
+    # Thousands are grouped in threes (600,000) or, in India, in twos and a three (6,00,000).
+    grouped = rf"1{{1,3}}(?:{group}[01]11)+|11?(?:{group}[01]1)+{group}[01]11"
+    return re.compile(
+        rf"(?P<sign>[-+−–]?)(?:(?P<currency>{CURRENCY})\s?(?P<late_sign>[-−]?))?"
+        rf"(?=(?:{point})?[01])(?P<whole>{grouped}|[01]*+)(?:{point}(?P<places>[01]*+))?(?<!,)"
+        rf"(?:[eE](?P<power>[-+−]?[01]++))?\s?(?P<unit>{UNIT})?"
+    )
+
+
+_GRAMMARS = {
+    Mark.POINT: _grammar(r"\.", r"[,'’ \xa0\u2009\u202f]"),
+    Mark.COMMA: _grammar(",", r"[.'’ \xa0\u2009\u202f]"),
+}
+_ONES = str.maketrans("23456789", "11111111")
+_NOT_DIGITS = re.compile(r"[^0-9]+")
+
+
+def shape_of(cell: str) -> str:
+    """Digits become 1, except a 0 that starts a run: it shows that 0,125 is not thousands."""
+    return cell.translate(_ONES).replace("00", "01").replace("10", "11")
+
+
+@lru_cache(maxsize=4096)
+def form_of(shape: str, mark: Mark) -> Form | None:
+    match = _GRAMMARS[mark].fullmatch(shape)
+    if not match:
+        return None
+    parts = match.groupdict("")
+    places, power = len(parts["places"]), parts["power"]
+    return Form(
+        sign=1 if parts["sign"] + parts["late_sign"] in ("", "+") else -1,
+        length=len(_NOT_DIGITS.sub("", parts["whole"])) + places,
+        places=places,
+        power_sign=0 if not power else -1 if power[0] in "-−" else 1,
+        unit=plain_unit(parts["currency"] + parts["unit"]),
+    )
+
+
+def any_form(shape: str) -> Form | None:
+    return form_of(shape, Mark.POINT) or form_of(shape, Mark.COMMA)
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark, and perhaps a unit."""
+    return any_form(shape_of(cell)) is not None
+
+
+def is_bare_number(cell: str) -> bool:
+    form = any_form(shape_of(cell))
+    return form is not None and not form.unit
+
+
+def digits_and_places(cell: str, form: Form) -> tuple[int, int]:
+    """`-5.10` is (-510, 2), and `1.5e3` is (1500, 0)."""
+    digits = _NOT_DIGITS.sub("", cell)
+    power = digits[form.length :].lstrip("0") or "0"
+    if form.length > MOST_DIGITS or len(power) > MOST_DIGITS or int(power) > MOST_EXPONENT:
+        raise LimitError(cell)
+    whole, places = (
+        form.sign * int(digits[: form.length]),
+        form.places - form.power_sign * int(power),
+    )
+    return (whole, places) if places >= 0 else (whole * 10**-places, 0)
+
+
+def value_of(cell: str, form: Form) -> Fraction:
+    digits, places = digits_and_places(cell, form)
+    return Fraction(digits, 10**places)
+
+
+def read_number(text: str) -> Fraction | None:
+    """One typed number with no unit. A point is decimal, and so is a comma that can't group."""
+    form = any_form(shape_of(text.strip()))
+    return value_of(text, form) if form and not form.unit else None

@@ -1,0 +1,92 @@
+"""Which texts are the same label, and which are no label at all."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from knn_cli.columns import Value
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.numbers import LimitError, read_number
+from knn_cli.words import listed
+
+_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
+# These are classes in some tables, so they are gaps only among numbers.
+_DASHES = {"-", "--", "–", "—", "."}
+_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff\xad]|\x1b\[[0-9;]*m")
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in _MISSING or _is_unknown(cell)
+
+
+def _is_unknown(cell: str) -> bool:
+    return not cell.strip("?？")
+
+
+def is_gap(cell: str) -> bool:
+    """Missing, in a column of numbers."""
+    return is_missing(cell) or cell in _DASHES
+
+
+def missing_labels(texts: Collection[str], exact: bool) -> set[str]:
+    missing = {text for text in texts if is_missing(text)}
+    if exact:
+        return set(filter(_is_unknown, missing))
+    others = [text for text in texts if text not in missing]
+    among_codes = others and all(re.fullmatch("[A-Z]{2}", text) for text in others)
+    return missing - {"NA"} if among_codes else missing
+
+
+def _tidied(text: str) -> str:
+    text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
+    return text.removesuffix(".") if len(text) > 2 and text[-2].isalpha() else text
+
+
+def label_key(text: str) -> Value:
+    """What the spellings of one label share: `1` and `1.0`, or `Fit` and `FIT`."""
+    try:
+        number = read_number(text)
+    except LimitError:
+        number = None
+    return _tidied(text).casefold() if number is None else number
+
+
+def merge_spellings(counts: Mapping[str, int], column: str) -> dict[str, str]:
+    """The label of each text: the commonest of the spellings that share its key."""
+    groups = defaultdict(list)
+    for text in counts:
+        groups[label_key(text)].append(text)
+    label_of: dict[str, str] = {}
+    for key, spellings in groups.items():
+        if isinstance(key, str) and len(spellings) > 1:
+            _check_not_codes(sorted(spellings), column)
+        label = min(
+            spellings, key=lambda text: (-counts[text], len(text), not text.istitle(), text)
+        )
+        label_of |= dict.fromkeys(spellings, label)
+    return label_of
+
+
+def _check_not_codes(spellings: list[str], column: str) -> None:
+    """In short codes such as the genotypes `Aa` and `AaBb`, capitals carry meaning."""
+    texts = set(map(_tidied, spellings))
+    is_short = all(len(text) <= 2 and text.casefold() not in ("no", "ok") for text in texts)
+    is_paired = all(re.fullmatch(r"(?:([a-z])\1)+", text.casefold()) for text in texts)
+    if len(texts) > 1 and (is_short or is_paired):
+        raise InputError(
+            f"{column} has {listed([quote(text) for text in spellings])}, which differ only in "
+            "capitals. If they are one label, spell them alike; if not, use --exact-labels.",
+            {"exact_labels": True},
+        )
+
+
+def merging_notes(label_of: Mapping[str, str], column: str) -> list[str]:
+    merged = [
+        f"{quote(text)} as {quote(label)}"
+        for text, label in sorted(label_of.items())
+        if text != label
+    ]
+    if not merged:
+        return []
+    return [f"{column}: read {listed(merged, most=4)}. --exact-labels keeps them apart."]

@@ -1,0 +1,159 @@
+"""Reading a source into named columns, with no thought yet of what they are for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from knn_cli.columns import NumberColumn, pick
+from knn_cli.errors import InputError
+from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.numbers import Mark
+from knn_cli.reading.cells.texts import Cells
+from knn_cli.reading.grid.arff import arff_layout
+from knn_cli.reading.grid.extent import Layout, find_layout
+from knn_cli.reading.grid.separators import find_dialect
+from knn_cli.reading.grid.splitting import Position, read_records, row_of
+from knn_cli.reading.grid.totals import without_totals
+from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.roles.names import columns_called, find_column
+from knn_cli.reading.source.bundled import Bundled
+from knn_cli.reading.source.loading import Text, read_text
+from knn_cli.words import listed
+
+# From this size on, NumPy repays the time it takes to import.
+LARGE_BYTES = 150_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    bundled: Bundled | None
+    options: ReadingOptions
+    separator: str
+    fields: list[Field]
+    notes: list[str]
+    _numbers: dict[Field, NumberColumn] = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.fields[0].cells)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [field.name for field in self.fields]
+
+    @property
+    def has_header(self) -> bool:
+        return self.fields[0].header is not None
+
+    def find(self, wanted: str) -> Field:
+        return self.fields[find_column(self.names, wanted)]
+
+    def lines_of(self, rows: Sequence[int]) -> str:
+        """`line 4`, or `lines 4, 9 and 12`."""
+        return f"{'line' if len(rows) == 1 else 'lines'} {listed(pick(self.fields[0].lines, rows))}"
+
+    def outline(self, most: int = 16) -> str:
+        """The columns and their first values, for an error that asks the user to choose."""
+        lines = []
+        for column in self.fields:
+            values = ", ".join(" ".join(cell[:14].split()) for cell in column.cells[:3])
+            lines.append(f"{column.index + 1:>4}  {column.name[:30]}: {values}")
+        if len(lines) > most:
+            lines[most - 4 : -3] = ["      ..."]
+        return "\n".join(["The columns, with their first values:", *lines])
+
+    def option_for(self, *fields: Field) -> str:
+        """These columns as they can be typed after --target or --features."""
+        by_name = len(fields) <= 6 and not any("," in f.name or f.name[0] == "-" for f in fields)
+        positions_taken = any(columns_called(self.names, str(f.index + 1)) for f in fields[:6])
+        return ",".join(f.name if by_name or positions_taken else str(f.index + 1) for f in fields)
+
+    @cached_property
+    def marks_shown(self) -> set[Mark]:
+        if self.options.decimal:
+            return {Mark(self.options.decimal)}
+        return {mark for field in self.fields for mark, _ in field.marks_shown.most_common(1)}
+
+    @property
+    def groups_with_points(self) -> bool:
+        """Whether 4.000 is known to be four thousand here."""
+        if self.marks_shown != {Mark.COMMA}:
+            return False
+        numbers = (field for field in self.fields if field.holds_numbers)
+        return bool(self.options.decimal) or any(
+            "." in "".join(f.cells.shape_counts) for f in numbers
+        )
+
+    def mark(self, field: Field) -> Mark:
+        stated = self.options.decimal
+        return Mark(stated) if stated else field.find_mark(self.marks_shown)
+
+    def numbers(self, field: Field) -> NumberColumn:
+        if field not in self._numbers:
+            self._numbers[field] = field.read_numbers(self.mark(field))
+        return self._numbers[field]
+
+    def numbers_in(self, field: Field, rows: Sequence[int]) -> NumberColumn:
+        numbers = self.numbers(field)
+        # Keeping the whole column as well as the part would double a large table's memory.
+        return numbers if len(rows) == len(numbers) else self._numbers.pop(field).take(rows)
+
+
+def read_table(source: str, options: ReadingOptions) -> Table:
+    """`source` is a path, the name of a bundled table, or - for standard input."""
+    return split_table(read_text(source, options), options)
+
+
+def split_table(text: Text, options: ReadingOptions) -> Table:
+    layout = arff_layout(text.data) or _plain_layout(text, options)
+    if layout is None:
+        raise InputError(f"There is no table: {text.name} is empty.")
+    if options.every_row:
+        layout = _with_empty_rows(layout, text.data)
+    columns, lines = _read_columns(text.data, layout)
+    if not len(lines):
+        raise InputError(
+            f"There are no rows in {text.name}, only a header. Put one row on each line below it."
+        )
+    fields, notes = without_totals(_name_columns(columns, layout.header, lines))
+    notes = [*text.notes, *layout.notes, *notes]
+    return Table(text.name, text.bundled, options, layout.dialect.separator, fields, notes)
+
+
+def _plain_layout(text: Text, options: ReadingOptions) -> Layout | None:
+    dialect, top = (text.dialect, Position(0, 1)) if text.dialect else find_dialect(text.data)
+    return find_layout(text.data, dialect, top, options.header)
+
+
+def _with_empty_rows(layout: Layout, data: bytes) -> Layout:
+    """Those between the others, but not the ones that a spreadsheet leaves below them."""
+    filled_to = len(data[: layout.end].rstrip(b",;|\t \n"))
+    end = data.find(b"\n", filled_to) + 1 or len(data)
+    return layout._replace(dialect=layout.dialect._replace(keeps_empty_rows=True), end=end)
+
+
+def _read_columns(data: bytes, layout: Layout) -> tuple[list[Cells], Sequence[int]]:
+    """Each column's cells, and each row's line number."""
+    if len(data) >= LARGE_BYTES:
+        from knn_cli.reading.large.scanning import scan_columns
+
+        return scan_columns(data, layout)
+    records = read_records(data, layout.dialect, layout.start, layout.end)
+    rows = {record.start.line: row_of(record, layout.width, layout.dialect) for record in records}
+    return [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
+
+
+def _name_columns(
+    columns: list[Cells], header: list[str] | None, lines: Sequence[int]
+) -> list[Field]:
+    """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
+    fields: dict[str, Field] = {}
+    for place, cells in enumerate(columns):
+        written = None if header is None else header[place]
+        name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
+        while name in fields:
+            name += f"_{len(fields) + 1}"
+        column = Field(len(fields), name, written, cells, lines)
+        if written or not column.is_empty:
+            fields[name] = column
+    return list(fields.values())

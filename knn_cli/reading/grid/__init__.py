@@ -1,0 +1,1 @@
+"""From text to rows of cells, and which of those rows are the table."""

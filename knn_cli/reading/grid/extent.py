@@ -1,0 +1,108 @@
+"""Where the table is in the text: its header and its rows, among titles and notes."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.numbers import is_bare_number
+from knn_cli.reading.grid.header import find_header, first_row, header_names
+from knn_cli.reading.grid.pattern import Pattern, find_pattern
+from knn_cli.reading.grid.separators import sample
+from knn_cli.reading.grid.splitting import Dialect, Position, Record, ragged, read_records
+from knn_cli.words import counted
+
+MOST_NOTE_LINES = 1000
+
+
+class Layout(NamedTuple):
+    """The rows run from `start` to the offset `end`."""
+
+    dialect: Dialect
+    width: int
+    header: list[str] | None
+    start: Position
+    end: int
+    notes: tuple[str, ...] = ()
+
+
+def find_layout(data: bytes, dialect: Dialect, top: Position, header: bool | None) -> Layout | None:
+    """None if there is nothing but blank lines. `header` is what the user said, if anything."""
+    records = sample(data, dialect, top)
+    if len(records) < 2:
+        # The sample may have ended at a fault, which is then the thing to report.
+        records = list(islice(read_records(data, dialect, top, len(data)), 2))
+    if not records:
+        return None
+    pattern = find_pattern(records, dialect)
+    heading = None if header is False else find_header(records, pattern, bool(header))
+    if heading is None:
+        first = first_row(records, pattern)
+        names, above, start, notes = None, records[:first], records[first].start, list[str]()
+        if above and header is not False:
+            _check_not_a_header(above[-1], records[first], pattern)
+    else:
+        names, above = header_names(records, heading, pattern), records[:heading]
+        start, notes = _below_header(records[heading:], pattern)
+    below = _notes_below(data, start.offset, pattern)
+    end = below[0].start.offset if below else len(data)
+    notes += _left_out(above, "above") + _left_out(below, "below")
+    return Layout(dialect, pattern.width, names, start, end, tuple(notes))
+
+
+def _below_header(records: list[Record], pattern: Pattern) -> tuple[Position, list[str]]:
+    """Where the rows start, given the records from the header on."""
+    header, notes = records[0], []
+    if any(map(is_bare_number, header.cells)):
+        notes.append(
+            f"Line {header.start.line} is read as the header. If it is a row, use --no-header."
+        )
+    if len(records) > 1 and pattern.is_units_row(units := records[1]):
+        return units.end, [*notes, f"Line {units.start.line} gives units, so it is left out."]
+    return header.end, notes
+
+
+def _check_not_a_header(record: Record, row: Record, pattern: Pattern) -> None:
+    """A header of the wrong length may mean that the rows are split wrongly."""
+    is_misfit = len(record.filled) > 1 and not pattern.cells(record)
+    if is_misfit and record.end == row.start and not pattern.dialect.is_spaced:
+        raise ragged(row, len(record.cells))
+
+
+def _notes_below(data: bytes, start: int, pattern: Pattern) -> list[Record]:
+    """The lines after the last that could be a row. A blank line sets apart all that follows it."""
+    notes: list[Record] = []
+    block: list[Record] = []
+    for offset, line in islice(_last_lines(data, start), MOST_NOTE_LINES):
+        if line.count(pattern.dialect.quote.encode()) % 2 and not pattern.dialect.is_spaced:
+            break  # It may end a quoted cell that began on an earlier line.
+        try:
+            record = next(read_records(line, pattern.dialect, Position(0, 0), 1), None)
+        except InputError:
+            break  # Left in the table, it is reported with its line number.
+        if record is None:
+            notes, block = notes + block, []
+        elif pattern.could_be_row(record, set_apart=True):
+            break
+        else:
+            block.append(record._replace(start=Position(offset, 0)))
+    notes += takewhile(lambda record: not pattern.could_be_row(record), block)
+    return notes[::-1]
+
+
+def _last_lines(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
+    """Lines with their offsets, last first."""
+    end = len(data)
+    while end > start:
+        offset = data.rfind(b"\n", 0, end - 1) + 1
+        yield offset, data[offset:end]
+        end = offset
+
+
+def _left_out(records: list[Record], side: str) -> list[str]:
+    if not records:
+        return []
+    text = quote(" ".join(" ".join(records[0].filled).split()))
+    if len(records) == 1:
+        return [f"The line {side} the table is left out: {text}."]
+    return [f"{counted(len(records), 'line')} {side} the table are left out, starting with {text}."]

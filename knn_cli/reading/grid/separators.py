@@ -1,0 +1,58 @@
+"""Finding the separator: try each one on a sample, and keep the one that makes the best table."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+
+from knn_cli.errors import InputError
+from knn_cli.reading.cells.numbers import is_number
+from knn_cli.reading.grid.splitting import GAPS, SPACES, Dialect, Position, Record, read_records
+
+SEPARATORS = ("\t", ";", ",", "|", GAPS, SPACES)
+TRIAL_RECORDS = 50
+SAMPLE_RECORDS = 200
+# Wide rows show their pattern sooner, once they outnumber any lines of titles.
+ENOUGH_RECORDS, ENOUGH_CELLS = 75, 2_000
+SAMPLE_BYTES = 1_000_000
+# A title with just the right number of words must not tip the choice to a less likely separator.
+CLEARLY_BETTER = 1.25
+
+
+def find_dialect(data: bytes) -> tuple[Dialect, Position]:
+    """How the text is separated, and where the table may start."""
+    if declared := re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', data, re.IGNORECASE):
+        return Dialect(declared[1].decode()), Position(declared.end(), 2)
+    top = Position(0, 1)
+    scores = {s: width_scores(sample(data, Dialect(s), top, TRIAL_RECORDS)) for s in SEPARATORS}
+    best, best_score = ",", 0
+    for separator in SEPARATORS:
+        score = max((n for width, n in scores[separator].items() if width > 1), default=0)
+        if score > best_score * CLEARLY_BETTER:
+            best, best_score = separator, score
+    is_one_column = scores["\t"][1] > best_score
+    return Dialect("\t" if is_one_column else best), top
+
+
+def sample(
+    data: bytes, dialect: Dialect, start: Position, size: int = SAMPLE_RECORDS
+) -> list[Record]:
+    """The first records. A fault ends the sample, and is reported when the table is read."""
+    records = []
+    end = min(len(data), start.offset + SAMPLE_BYTES)
+    with suppress(InputError):
+        for record in islice(read_records(data, dialect, start, end), size):
+            records.append(record)
+            if len(records) > ENOUGH_RECORDS and len(records) * len(record.cells) > ENOUGH_CELLS:
+                break
+    return records
+
+
+def width_scores(records: list[Record]) -> Counter[int]:
+    """For each row length: a point for each row that splits, and for each digit in a number."""
+    scores: Counter[int] = Counter()
+    for record in records:
+        numbers = "".join(filter(is_number, record.cells[:12]))
+        is_row = len(record.cells) > 1 or bool(numbers)
+        scores[len(record.cells)] += is_row + sum(map(str.isdigit, numbers))
+    return scores

@@ -1,0 +1,31 @@
+"""What the user has said about how to read a table."""
+
+from dataclasses import dataclass
+
+from knn_cli.core.dataset import Task
+from knn_cli.metrics.diet import Diet
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    """Columns are given as typed: a header or a 1-based position, and "A,B" for `features`."""
+
+    target: str | None = None
+    no_target: bool = False
+    id: str | None = None
+    features: str | None = None
+    task: Task | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    exact_labels: bool = False
+    transpose: bool = False
+    # Each column of ordered words, with its words from lowest to highest.
+    order: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # Rows and queries keep their gaps, where otherwise they would be left out.
+    keep_gaps: bool = False
+    # What the metric asks of the table.
+    diet: Diet = Diet.NUMBERS
+    # For queries, whose answers must line up with them: a row of empty cells is still a row.
+    every_row: bool = False

@@ -1,0 +1,1 @@
+"""The same reading with NumPy, for large tables. It holds no rules of its own."""

@@ -1,0 +1,1 @@
+"""Queries, typed or in a second table."""

@@ -1,0 +1,113 @@
+"""Finding a column by what the user calls it, and what a header says about its column."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.unit_signs import is_well_known
+from knn_cli.words import listed
+
+TARGET_WORDS = ("class", "label", "target", "category", "species", "outcome", "diagnosis")
+_THINGS = {
+    *("student", "pupil", "person", "customer", "patient", "employee", "subject", "player"),
+    *("sample", "instance", "example", "point", "item", "record", "observation", "case", "day"),
+    *("sr", "sn", "n°", "lp", "序号"),
+}
+_COUNTER = re.compile(
+    r"(s|sr|sl|serial|roll|row|case)?(no|nr|num)|row|rownames|index|obs|unnamed0|#|"
+)
+
+
+def words_of(name: str) -> list[str]:
+    """`SepalLengthCm` and `sepal_length (cm)` are both sepal, length, cm."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\s_.:,/()\[\]-]+", spaced.casefold())
+
+
+def is_named_like_target(name: str) -> bool:
+    return any(
+        word.removesuffix("s") in TARGET_WORDS or word in TARGET_WORDS for word in words_of(name)
+    )
+
+
+def is_named_like_remarks(name: str) -> bool:
+    return _squeezed(name).removesuffix("s") in ("remark", "note", "comment", "description")
+
+
+def is_named_like_id(name: str) -> bool:
+    """`Id`, `User ID`, `PassengerId`: never a measurement, wherever the column stands."""
+    return words_of(name)[-1:] in (["id"], ["userid"], ["uuid"])
+
+
+def is_named_like_counter(name: str) -> bool:
+    """`S.No`, `row`, `index`, or no name at all: a row's number, if the column comes first."""
+    return bool(_COUNTER.fullmatch(_squeezed(name)))
+
+
+def is_named_like_a_row(name: str) -> bool:
+    """`Student` or `Sample`: what each row is, so that 1, 2, 3... under it only numbers them."""
+    return _squeezed(name).removesuffix("no").removesuffix("number") in _THINGS
+
+
+def _squeezed(name: str) -> str:
+    return "".join(words_of(name))
+
+
+def _without_unit(name: str) -> str:
+    """`Height (in cm)` and `height_cm` are both `height`; `X1 = Strength` is `x1`."""
+    name = unicodedata.normalize("NFKC", name)
+    if shorter := re.match(r"(.+?)(=|\(.*\)$|\[.*\]$)", name):
+        return _squeezed(shorter[1])
+    words = words_of(name)
+    return "".join(words[:-1] if len(words) > 1 and is_well_known(words[-1]) else words)
+
+
+def columns_called(names: Sequence[str], wanted: str) -> list[int]:
+    """The columns with this header, by the strictest comparison that finds any."""
+    if wanted in names:
+        return [names.index(wanted)]
+    key = _squeezed(wanted)
+    for simplify in (_squeezed, _without_unit):
+        if key and (found := [i for i, name in enumerate(names) if simplify(name) == key]):
+            return found
+    return []
+
+
+def find_column(names: Sequence[str], wanted: str) -> int:
+    """The index of the column with this header or 1-based position."""
+    wanted = wanted.strip()
+    found = columns_called(names, wanted)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = listed([f"{names[index]} (column {index + 1})" for index in found], "or")
+        raise InputError(f"{quote(wanted)} could mean {choices}. Give the full name or the number.")
+    if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    raise InputError(
+        f"There is no column {quote(wanted)}.{did_you_mean(wanted, names)}\n"
+        f"The columns are {listed(names, most=40)}."
+    )
+
+
+def find_columns(names: Sequence[str], wanted: str) -> list[int]:
+    """The indexes of the columns in "A,B", in the order given."""
+    parts = [wanted] if wanted in names else wanted.strip(", ").split(",")
+    found = [find_column(names, part) for part in parts]
+    check_once_each(names, found)
+    return found
+
+
+def check_once_each(names: Sequence[str], found: Sequence[int]) -> None:
+    for index in found:
+        if found.count(index) > 1:
+            raise InputError(f"{names[index]} is named twice. Name each column once.")
+
+
+def did_you_mean(wanted: str, names: Sequence[str]) -> str:
+    import difflib
+
+    by_key = {key(name): name for name in names for key in (_without_unit, _squeezed)}
+    close = difflib.get_close_matches(_squeezed(wanted), by_key, n=1)
+    return f" Did you mean {by_key[close[0]]}?" if close else ""

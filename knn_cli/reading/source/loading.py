@@ -1,0 +1,135 @@
+"""From a file or a pipe to text. Text is kept as UTF-8 bytes, which NumPy can scan in place."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.grid.splitting import Dialect
+from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.limits import MOST_BYTES
+from knn_cli.reading.roles.names import did_you_mean
+from knn_cli.reading.source.bundled import Bundled, bundled_tables
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DOCUMENT = re.compile(
+    rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*"|\[\s*\[)', re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Text:
+    """A source, read once. A sheet's cells are already split, so it has its `dialect`."""
+
+    name: str
+    data: bytes = field(repr=False)
+    notes: list[str]
+    bundled: Bundled | None = None
+    dialect: Dialect | None = None
+
+
+class SheetError(InputError):
+    """The workbook's sheet has to be chosen."""
+
+
+def read_text(source: str, options: ReadingOptions) -> Text:
+    is_file = source == "-" or os.path.isfile(source)
+    if bundled := None if is_file else bundled_tables().get(source):
+        return Text(source, _tidy(bundled.path.read_bytes()), [], bundled)
+    name, subject = ("the input", "The input") if source == "-" else (source, source)
+    data = read_bytes(source)
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        from knn_cli.reading.source.workbook import read_sheet
+
+        return Text(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
+    decoded, notes = decode(data, options.encoding, subject)
+    del data  # A third copy of a large table would set the peak memory.
+    text = Text(name, _tidy(decoded.encode(errors="replace")), notes)
+    if _DOCUMENT.match(text.data[:1000]):
+        raise not_a_table(subject, "it holds a document, a web page or JSON")
+    return text
+
+
+def read_bytes(source: str) -> bytes:
+    if source == "-":
+        return _read_within_limit(sys.stdin.buffer, "The input")
+    if os.path.isdir(source):
+        raise InputError(f"{source} is a folder. Name a file that holds a table.")
+    try:
+        check_size(os.stat(source).st_size, source)
+        with open(source, "rb") as file:
+            return _read_within_limit(file, source)
+    except (FileNotFoundError, ValueError):
+        raise InputError(_no_such_file(source)) from None
+    except OSError as error:
+        raise InputError(f"{source} can't be read: {error.strerror}.") from None
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name} is over the limit of {MOST_BYTES // 10**6} MB. Use fewer rows or columns."
+        )
+
+
+def _read_within_limit(file: BinaryIO, name: str) -> bytes:
+    data = file.read(MOST_BYTES + 1)
+    check_size(len(data), name)
+    return data
+
+
+def _no_such_file(source: str) -> str:
+    folder = os.path.dirname(source)
+    try:
+        nearby = [os.path.join(folder, name) for name in os.listdir(folder or ".")]
+    except (OSError, ValueError):
+        nearby = []
+    hint = did_you_mean(source, [*bundled_tables(), *nearby[:2000]])
+    return f"There is no file {source}.{hint} `knn datasets` lists the bundled tables."
+
+
+def decode(data: bytes, encoding: str | None, name: str) -> tuple[str, list[str]]:
+    """The text, and a note if the encoding had to be guessed."""
+    codec = encoding or _detect(data, name)
+    try:
+        text = data.decode(codec).lstrip("\ufeff")
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not {codec} text. Name its encoding with --encoding."
+        ) from None
+    except (LookupError, ValueError):
+        message = f"{quote(codec)} is not an encoding. Give --encoding one like utf-8 or cp1252."
+        raise InputError(message) from None
+    guessed = not (encoding or text.isascii() or codec.casefold().startswith("utf"))
+    notes = [f"The text was read as {codec}. If letters look wrong, use --encoding."]
+    return text, notes if guessed else []
+
+
+def _detect(data: bytes, name: str) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data,
+        max_bytes=sys.maxsize,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+    )
+    if found["encoding"] is None:
+        kind = found["mime_type"] or "application/octet-stream"
+        if kind == "application/octet-stream":
+            raise not_a_table(name, "it holds binary data (if it is text, give its --encoding)")
+        raise not_a_table(name, f"it holds {kind} data")
+    return found["encoding"]
+
+
+def not_a_table(name: str, reason: str) -> InputError:
+    return InputError(f"{name} is not a table: {reason}. Save the table as CSV, xlsx or ods.")
+
+
+def _tidy(text: bytes) -> bytes:
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Fixed-width exports pad with NULs, and DOS ends a file with Ctrl-Z.
+    return text.replace(b"\0", b"").removesuffix(b"\x1a")

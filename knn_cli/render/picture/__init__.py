@@ -1,0 +1,1 @@
+"""Pictures as PNG, SVG or PDF."""

@@ -1,0 +1,1 @@
+"""Lessons and pictures as lines of characters."""

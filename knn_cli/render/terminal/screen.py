@@ -1,0 +1,142 @@
+"""A lesson as lines for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO, Literal
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+
+from knn_cli.lesson.blocks import (
+    Answer,
+    Block,
+    Command,
+    Formula,
+    Items,
+    Lesson,
+    Paragraph,
+    Plain,
+    Room,
+    Table,
+    Text,
+    Tone,
+    spans,
+    strong,
+)
+from knn_cli.render import palette
+from knn_cli.render.layout import laid_out
+from knn_cli.render.terminal.diagram import draw
+from knn_cli.render.terminal.pen import Line, Pen, indented, style
+from knn_cli.render.terminal.tables import Grid
+
+WIDEST_PROSE = 100
+NARROWEST = 20
+FIGURE_HEIGHT = 23
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with status 1, but a reader that has seen enough is no failure."""
+        raise BrokenPipeError
+
+
+@dataclass(frozen=True)
+class Terminal:
+    console: Console
+    pen: Pen
+
+    @classmethod
+    def on(
+        cls, file: IO[str], width: int | None = None, *, ascii: bool = False, coloured: bool = True
+    ) -> "Terminal":
+        """Even if `coloured`, Rich leaves colour out where the file or the user doesn't want it."""
+        colours: Literal["auto"] | None = "auto" if coloured else None
+        console = _Console(
+            file=file, width=width, color_system=colours, markup=False, emoji=False, highlight=False
+        )
+        return cls(console, Pen(ascii))
+
+    @property
+    def width(self) -> int:
+        return max(self.console.width, NARROWEST)
+
+    @property
+    def indent(self) -> int:
+        return 2 if self.width >= 60 else 0
+
+    def print(self, lines: Iterable[Line]) -> None:
+        segments = (part for line in lines for part in (*_trimmed(line), Segment.line()))
+        self.console.print(Segments(Segment.simplify(segments)), crop=False, end="")
+
+    def show(self, lesson: Lesson) -> None:
+        for lines in self.steps(lesson):
+            self.print(lines)
+
+    def steps(self, lesson: Lesson) -> Iterator[list[Line]]:
+        for position, (number, step) in enumerate(lesson.headed_steps()):
+            gap: list[Line] = [[]] * bool(position)
+            yield [*gap, *self.heading(number, step.title), *self.blocks(step.blocks)]
+
+    def heading(self, number: str, title: str) -> list[Line]:
+        text = f"{number}  {title}".strip()
+        lines = self.pen.wrap(text, self.width) if title else []
+        return [
+            [Segment(part.text, style(f"bold {palette.ACCENT}")) for part in line] for line in lines
+        ]
+
+    def plain_blocks(self, blocks: Iterable[Block]) -> Iterator[Plain]:
+        return laid_out(blocks, self.width - self.indent, self.pen)
+
+    def blocks(self, blocks: Iterable[Block]) -> list[Line]:
+        lines: list[Line] = []
+        previous = None
+        for block in self.plain_blocks(blocks):
+            if previous and not belong_together(previous, block):
+                lines.append([])
+            lines += self.block(block)
+            previous = block
+        return lines
+
+    def block(self, block: Plain) -> list[Line]:
+        pen, inner = self.pen, self.width - self.indent
+        match block:
+            case Paragraph(text):
+                return pen.wrap(text, min(self.width, WIDEST_PROSE))
+            case Items(texts):
+                return [line for text in texts for line in self._item(text)]
+            case Answer(label, value, rest):
+                return pen.wrap((strong(f"{label}: "), value, rest), self.width)
+            case Formula():
+                return indented(pen.formula(block, inner), self.indent)
+            case Table():
+                return indented(Grid(block, pen).lines(self.console, inner), self.indent)
+            case Command(text):
+                return [[Segment(f"  {pen.clean(text)}", style(palette.ACCENT))]]
+            case Room(lines):
+                return [[]] * lines
+        return draw(block, pen, self.width, FIGURE_HEIGHT).lines
+
+    def _item(self, text: Text) -> list[Line]:
+        first, *others = self.pen.wrap(text, min(self.width, WIDEST_PROSE) - 2)
+        return [[Segment("- " if self.pen.ascii else "• "), *first], *indented(others, 2)]
+
+
+def belong_together(first: Plain, second: Plain) -> bool:
+    """Whether no blank line goes between them."""
+    if isinstance(first, Paragraph) and isinstance(second, Paragraph):
+        return _is_aside(second)
+    if isinstance(first, Paragraph):
+        return isinstance(second, Items | Formula | Command)
+    if isinstance(first, Command) and isinstance(second, Paragraph):
+        return _is_aside(second)
+    return isinstance(first, Formula | Command) and type(first) is type(second)
+
+
+def _is_aside(paragraph: Paragraph) -> bool:
+    return spans(paragraph.text)[0].tone is Tone.QUIET
+
+
+def _trimmed(line: Line) -> Line:
+    while line and not line[-1].text.strip():
+        line = line[:-1]
+    return [*line[:-1], Segment(line[-1].text.rstrip(), line[-1].style)] if line else line

@@ -1,0 +1,193 @@
+"""Tables as Rich tables, with numbers aligned on the point and never cropped."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
+
+from knn_cli.lesson.blocks import Bar, Cell, Number, Span, Table, Tone, strong
+from knn_cli.render import palette
+from knn_cli.render.terminal.pen import NUMBER, Line, Pen, indented, plain, style, width_of
+
+BAR_WIDTH = 16
+NARROWEST_BAR = 3
+NARROWEST_TEXT = 12
+LONGEST_WORD = 16
+RULED, TIGHT = 3, 2
+# The line between columns, the rule under the header, and where they cross.
+LINES = {(RULED, False): "│─┼", (RULED, True): "|-+", (TIGHT, False): " ──", (TIGHT, True): " --"}
+
+
+def _box(down: str, across: str, cross: str) -> box.Box:
+    edge, row, rule = "    ", f"  {down} ", f" {across}{cross} "
+    return box.Box("\n".join([edge, row, rule, row, rule, edge, row, edge]))
+
+
+def aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
+    """Strings of one width, with the working to the right and the points under each other."""
+    parts = [(pen.clean(one.before), *one.text.partition(".")) for one in numbers]
+    before = max(cell_len(part[0]) for part in parts)
+    whole = max(len(part[1]) for part in parts)
+    rest = max(len(part[2] + part[3]) for part in parts)
+    return [
+        f"{' ' * (before - cell_len(a))}{a}{' ' * bool(before)}{b:>{whole}}{point + c:<{rest}}"
+        for a, b, point, c in parts
+    ]
+
+
+class Column:
+    """Its `widths` run from everything on one line down to the least that can be read."""
+
+    def __init__(self, header: str, cells: Sequence[Cell], pen: Pen) -> None:
+        self.header, self.cells, self.pen = pen.clean(header), cells, pen
+        numbers = {row: cell for row, cell in enumerate(cells) if isinstance(cell, Number)}
+        self.numbers = (
+            dict(zip(numbers, aligned([*numbers.values()], pen), strict=True)) if numbers else {}
+        )
+        self.header_words = re.split(r"(?<=[ _])|(?<=\w)(?=\()", self.header)
+
+    @cached_property
+    def widths(self) -> tuple[int, int, int]:
+        lines = [self.pen.line(cell) for cell in self.cells if not isinstance(cell, Number | Bar)]
+        text = max(map(width_of, lines), default=0)
+        texts = [plain(line) for line in lines]
+        item = min(
+            max((cell_len(one) + 1 for t in texts for one in t.split(", ")), default=0),
+            NARROWEST_TEXT,
+        )
+        # A number is never split, and nor is a word of any ordinary length.
+        words = [one for text in texts for one in text.split()]
+        whole = (
+            cell_len(one) for one in words if len(one) <= LONGEST_WORD or NUMBER.fullmatch(one)
+        )
+        narrowest = max([min(text, item), *whole])
+        number = max(map(cell_len, self.numbers.values()), default=0)
+        bar = any(isinstance(cell, Bar) for cell in self.cells)
+        word = max(cell_len(word.rstrip()) for word in self.header_words)
+        return (
+            max(text, number, bar * BAR_WIDTH, cell_len(self.header)),
+            max(text, number, bar * BAR_WIDTH, word),
+            max(
+                narrowest,
+                number,
+                bar * NARROWEST_BAR,
+                min(word, NARROWEST_TEXT),
+            ),
+        )
+
+    def heading(self, width: int) -> list[Line]:
+        lines = [""]
+        for word in self.header_words:
+            if lines[-1] and cell_len((lines[-1] + word).rstrip()) > width:
+                lines.append("")
+            lines[-1] += word
+        return [line for text in lines for line in self.pen.wrap(text.rstrip(), width)]
+
+    def lines(self, row: int, width: int) -> list[Line]:
+        cell = self.cells[row]
+        if isinstance(cell, Number):
+            return [[Segment(self.numbers[row])]]
+        if isinstance(cell, Bar):
+            length = max(round(cell.share * width), cell.share > 0.005)
+            bar = ("#" if self.pen.ascii else "█") * length
+            return [[Segment(bar, style(palette.colour(cell.class_index)))]]
+        return self.pen.wrap(cell, width, is_list=True)
+
+
+class Grid:
+    def __init__(self, table: Table, pen: Pen) -> None:
+        self.table, self.pen = table, pen
+        self.columns = [
+            Column(header, [row[position] for row in table.rows], pen)
+            for position, header in enumerate(table.headers)
+        ]
+
+    def fits(self, width: int) -> bool:
+        """With no cell wrapped, though its headers may be."""
+        return self._widths(width, RULED, level=1) is not None
+
+    def lines(self, console: Console, width: int) -> list[Line]:
+        for gap, level in ((RULED, 1), (RULED, 2), (TIGHT, 2)):
+            if widths := self._widths(width, gap, level):
+                table = self._rich_table(widths, gap)
+                return console.render_lines(table, console.options.update(width=width), pad=False)
+        return self._records(width)
+
+    def _widths(self, width: int, gap: int, level: int) -> list[int] | None:
+        """Start from each column's narrower widths, and hand back what room there is."""
+        room = width - gap * (len(self.columns) - 1)
+        widths = [column.widths[level] for column in self.columns]
+        if sum(widths) > room:
+            return None
+        for wider in reversed(range(level)):
+            wants = [
+                column.widths[wider] - w for column, w in zip(self.columns, widths, strict=True)
+            ]
+            if wider == 0 and sum(widths) + sum(wants) > room:
+                break
+            for position in sorted(range(len(widths)), key=wants.__getitem__):
+                widths[position] += min(wants[position], room - sum(widths))
+        return widths
+
+    def _rich_table(self, widths: list[int], gap: int) -> RichTable:
+        table = RichTable(
+            box=_box(*LINES[gap, self.pen.ascii]),
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, 1) if gap == RULED else (0, 1, 0, 0),
+            border_style="dim",
+            header_style="bold",
+        )
+        for column, width in zip(self.columns, widths, strict=True):
+            right = 2 * len(column.numbers) > len(column.cells)
+            header = _joined(column.heading(width), width if right else 0)
+            table.add_column(header, width=width, no_wrap=True)
+        rows, rule = range(len(self.table.rows)), self.table.rule_after
+        for section in filter(None, (rows[:rule], rows[rule:])):
+            table.add_row(*self._section(section, widths), end_section=True)
+        return table
+
+    def _section(self, rows: range, widths: list[int]) -> list[RichText]:
+        """Many rows as one tall cell a column, which Rich lays out far faster."""
+        stacks: list[list[Line]] = [[] for _ in widths]
+        for row in rows:
+            cells = [column.lines(row, w) for column, w in zip(self.columns, widths, strict=True)]
+            height = max(map(len, cells))
+            for stack, lines in zip(stacks, cells, strict=True):
+                stack += lines + [[]] * (height - len(lines))
+        return [
+            _joined(stack, width if column.numbers else 0)
+            for stack, column, width in zip(stacks, self.columns, widths, strict=True)
+        ]
+
+    def _records(self, width: int) -> list[Line]:
+        """For a table that can't fit: each row as a paragraph."""
+        lines = []
+        for first, *others in self.table.rows:
+            lines += self.pen.wrap((strong(f"{self.table.headers[0]} "), *_words(first)), width)
+            for header, cell in zip(self.table.headers[1:], others, strict=True):
+                if not isinstance(cell, Bar):
+                    named = (Span(f"{header}: ", Tone.QUIET), *_words(cell))
+                    lines += indented(self.pen.wrap(named, width - 2), 2)
+        return lines
+
+
+def _words(cell: Cell) -> tuple[str | Span, ...]:
+    if isinstance(cell, Number):
+        return (f"{cell.before} {cell.text}".strip(),)
+    return cell if isinstance(cell, tuple) else () if isinstance(cell, Bar) else (cell,)
+
+
+def _joined(lines: list[Line], right_edge: int) -> RichText:
+    text = RichText()
+    for number, line in enumerate(lines):
+        text.append("\n" * bool(number) + " " * (right_edge and right_edge - width_of(line)))
+        for piece, look, _ in line:
+            text.append(piece, look or None)
+    return text
