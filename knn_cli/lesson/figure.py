@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 Spot = tuple[float, float]
@@ -31,6 +31,23 @@ class Link(NamedTuple):
     end: Spot
     label: str = ""
     dashed: bool = True
+
+
+class Stroke(Enum):
+    """Each has a colour of its own too."""
+
+    SOLID = auto()
+    DASHED = auto()
+    DOTTED = auto()
+
+
+class Curve(NamedTuple):
+    """Its `name` goes in the legend. With `points`, each spot is marked if there is room."""
+
+    name: str
+    spots: Sequence[Spot]
+    stroke: Stroke = Stroke.SOLID
+    points: bool = False
 
 
 class Window(NamedTuple):
@@ -91,6 +108,7 @@ class Panel:
     regions: Regions | None = None
     whole_x: bool = False
     small: bool = False
+    curves: Sequence[Curve] = ()
 
 
 class Shading(NamedTuple):

@@ -2,8 +2,25 @@
 
 from typing import NamedTuple
 
-# Okabe and Ito's colour-blind-safe hues, moved to a middle lightness that shows on black and white.
-COLOURS = ("#2a7fd0", "#d55e00", "#009e73", "#c263a0", "#a88400", "#2b9cb3", "#85858f")
+from knn_cli.lesson.pictures.class_looks import COLOUR_WORDS
+
+# The first seven are Okabe and Ito's colour-blind-safe hues. All are moved towards a middle
+# lightness, which shows on black and on white.
+COLOURS = {
+    "blue": "#2a7fd0",
+    "orange": "#d55e00",
+    "green": "#009e73",
+    "pink": "#c263a0",
+    "yellow": "#a88400",
+    "cyan": "#2b9cb3",
+    "grey": "#85858f",
+    "red": "#e0243c",
+    "purple": "#9157d9",
+    "brown": "#96603a",
+    "lime": "#62a60a",
+    "black": "#55555c",
+    "white": "#ababb3",
+}
 NOTICE = "#b87400"
 RIGHT = "#00925f"
 WRONG = "#dc4437"
@@ -21,7 +38,6 @@ class Shape(NamedTuple):
     hatch: str
 
 
-# Twelve shapes and seven colours share no factor, so 84 classes pass before a pair repeats.
 SHAPES = (
     Shape("●", "o", "o", "."),
     Shape("▲", "^", "^", "/"),
@@ -39,7 +55,7 @@ SHAPES = (
 
 
 def colour(class_index: int | None) -> str:
-    return QUIET if class_index is None else COLOURS[class_index % len(COLOURS)]
+    return QUIET if class_index is None else COLOURS[COLOUR_WORDS[class_index % len(COLOURS)]]
 
 
 def shape(class_index: int | None) -> Shape:
