@@ -1,25 +1,53 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and how any text mentions an option."""
 
 import re
 from collections.abc import Callable, Mapping
 
 # Options by their keyword, with their values: {"scale": "minmax"} or {"exact_labels": True}.
 Fix = Mapping[str, object]
+# Writes an option, given its keyword and perhaps a value.
+Spell = Callable[[str, str | None], str]
 
 # Unicode keeps these two characters for a program's own use, so they are in nobody's text.
 _MENTION = re.compile("\ufdd0([a-z_]+)(?:=([^\ufdd1]*))?\ufdd1")
 
 
 def setting(keyword: str, value: object = None) -> str:
-    """An option, for use inside a message. Each interface spells it in its own way."""
+    """An option, inside a message, a note or a lesson. Each interface spells it in its own way."""
     return f"\ufdd0{keyword}\ufdd1" if value is None else f"\ufdd0{keyword}={value}\ufdd1"
 
 
-def _in_python(keyword: str, value: str | None) -> str:
+def settings_in(text: str) -> Fix:
+    return dict(_MENTION.findall(text))
+
+
+def spelt(text: str, spell: Spell) -> str:
+    return _MENTION.sub(lambda found: spell(found[1], found[2]), text)
+
+
+def as_keyword(keyword: str, value: str | None) -> str:
+    """`scale='minmax'`."""
     if value is None:
         return f"{keyword}="
-    is_literal = value in ("True", "False") or re.fullmatch(r"-?[\d.]+", value)
+    is_literal = value in ("True", "False") or re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", value)
     return f"{keyword}={value if is_literal else repr(value)}"
+
+
+def as_keywords(fix: Fix) -> str:
+    return ", ".join(
+        as_keyword(keyword, value) if isinstance(value, str) else f"{keyword}={value!r}"
+        for keyword, value in fix.items()
+    )
+
+
+def flag_words(keyword: str, value: str | None) -> list[str]:
+    name = f"--{'no-' if value == 'False' else ''}{keyword.strip('_').replace('_', '-')}"
+    return [name] if value in (None, "True", "False") else [name, str(value)]
+
+
+def as_flag(keyword: str, value: str | None) -> str:
+    """`--scale minmax`: for the command line, and for JSON, which is the same from everywhere."""
+    return " ".join(flag_words(keyword, value))
 
 
 class InputError(Exception):
@@ -32,13 +60,12 @@ class InputError(Exception):
         super().__init__(message, *fixes)
         self.message, self.fixes = message, fixes
 
-    def spelt(self, spell: Callable[[str, str | None], str]) -> str:
-        """The message, with each `setting` in it written by `spell(keyword, value)`."""
-        return _MENTION.sub(lambda found: spell(found[1], found[2]), self.message)
+    def spelt(self, spell: Spell) -> str:
+        return spelt(self.message, spell)
 
     def __str__(self) -> str:
-        fixes = (", ".join(f"{key}={value!r}" for key, value in fix.items()) for fix in self.fixes)
-        return "\n".join([self.spelt(_in_python), *(f"Try: {fix}" for fix in fixes)])
+        fixes = (f"Try: {as_keywords(fix)}" for fix in self.fixes)
+        return "\n".join([self.spelt(as_keyword), *fixes])
 
 
 def quote(text: str, limit: int = 40) -> str:

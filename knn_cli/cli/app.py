@@ -11,10 +11,9 @@ import typer
 from typer.core import TyperGroup
 
 from knn_cli import __version__
-from knn_cli.cli.command import build
-from knn_cli.cli.failure import as_flag, as_flags, report
+from knn_cli.cli.failure import report
 from knn_cli.cli.parsing import keep_values_as_typed
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, as_flag
 
 COMMANDS = {
     "explain": "The hand calculation for one query",
@@ -70,7 +69,7 @@ class Commands(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name in COMMANDS:
-            return build(getattr(import_module(f"knn_cli.cli.{cmd_name}"), cmd_name))
+            return getattr(import_module(f"knn_cli.cli.{cmd_name}"), cmd_name).built()
         if ctx.resilient_parsing:
             return None
         from difflib import get_close_matches
@@ -113,7 +112,7 @@ def run(arguments: list[str]) -> int:
     try:
         return int(app(arguments, prog_name="knn", standalone_mode=False, obj=arguments) or 0)
     except InputError as error:
-        report(error.spelt(as_flag), arguments, [*map(as_flags, error.fixes)])
+        report(error.spelt(as_flag), arguments, error.fixes)
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments and arguments[0] in COMMANDS else ""
         report(f'{error.format_message()}\n"knn{command} -h" lists the options.', arguments)

@@ -1,48 +1,34 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Annotated, TypeVar
+from typing import Any, TypeVar
 
 import typer
 
-from knn_cli.cli.command import option
-from knn_cli.cli.detail import DigitsOnly
-from knn_cli.cli.keyboard import ask
-from knn_cli.cli.options import K, Query
-from knn_cli.cli.output import LessonOutput, tell
-from knn_cli.cli.question import TableSetup
+from knn_cli.api import check as api
+from knn_cli.api.detail import detail_of
+from knn_cli.api.question import pose
+from knn_cli.api.result import LESSON_FORMATS
+from knn_cli.cli.command import command
+from knn_cli.cli.keyboard import ask, asking_for_query, has_keyboard
+from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option
+from knn_cli.cli.output import Output, tell
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
-from knn_cli.lesson.homework.checked import marks_lesson
-from knn_cli.lesson.refusals import measuring
-from knn_cli.lesson.sheet import SMALL_TABLE, Sheet
+from knn_cli.lesson.sheet import SMALL_TABLE, Detail
 from knn_cli.practice.attempt import Attempt, Written
-from knn_cli.practice.marking import mark
 from knn_cli.practice.replies import read_answer, read_distances, read_rows, read_written
-from knn_cli.render.records import marks_record, reading_record
-from knn_cli.search import single
 
 T = TypeVar("T")
 
+YOURS = (
+    Option("--distances", "LIST", "In row order, 5,10,13, or by name, P1=5,P3=13.", "Your working"),
+    Option("--neighbours", "ROWS", "The rows you chose: P1,P2,P3.", "Your working"),
+    Option("--answer", "VALUE", "Your prediction.", "Your working"),
+)
 
-def _yours(name: str, value: str, help: str) -> object:
-    return option(name, value=value, group="Your working", help=help)
 
-
-def check(
-    *,
-    query: Query = None,
-    k: K = None,
-    distances: Annotated[
-        str | None, _yours("--distances", "LIST", "In row order, 5,10,13, or by name, P1=5,P3=13.")
-    ] = None,
-    neighbours: Annotated[
-        str | None, _yours("--neighbours", "ROWS", "The rows you chose: P1,P2,P3.")
-    ] = None,
-    answer: Annotated[str | None, _yours("--answer", "VALUE", "Your prediction.")] = None,
-    setup: TableSetup,
-    output: LessonOutput,
-    detail: DigitsOnly,
-) -> None:
+@command(DATA, QUERY, K, *YOURS, *SHARED, DIGITS, formats=LESSON_FORMATS)
+def check(output: Output, data: str, **options: Any) -> None:
     """Mark your own working, and name the slip behind each wrong number.
 
     Examples:
@@ -51,33 +37,16 @@ def check(
 
     The exit status is 0 when the working is right, and 1 when it is not.
     """
-    output.protect(setup.source)
-    table = setup.table()
-    problem, point = setup.ask_for(table, query)
-    dataset = problem.dataset
-    method = setup.method_for(table, dataset, k, query)
-    attempt = replace(
-        Attempt() if distances is None else read_distances(distances, dataset),
-        neighbours=None if neighbours is None else read_rows(neighbours, dataset),
-        answer=None if answer is None else read_answer(answer, dataset),
-    )
-    if (distances is None or answer is None) and setup.has_keyboard():
+    distances, neighbours, answer = (options.pop(one.keyword, None) for one in YOURS)
+    detail = detail_of(options.pop("digits", Detail.digits))
+    question = asking_for_query(pose, data, options)
+    dataset = question.problem.dataset
+    attempt = api.attempt_of(dataset, distances, neighbours, answer)
+    if (distances is None or answer is None) and has_keyboard(table_was_piped=data == "-"):
         attempt = _completed(attempt, dataset)
-    if attempt == Attempt():
-        raise InputError(
-            "There is no working to check. Give --distances, --neighbours or --answer."
-        )
-
-    with measuring(dataset, method):
-        working = single.answer(
-            dataset, point, method, method.k + len(attempt.distances) + SMALL_TABLE
-        )
-    marks = mark(working, attempt)
-    output.show(
-        lambda: marks_lesson(marks, Sheet(working, detail), problem.notes),
-        lambda: marks_record(marks) | reading_record(dataset, problem.rows_skipped, problem.notes),
-    )
-    raise typer.Exit(marks.first_wrong_step is not None)
+    result = api.checked(question, attempt, detail)
+    output.show(result)
+    raise typer.Exit(not result.correct)
 
 
 def _completed(attempt: Attempt, dataset: Dataset) -> Attempt:
@@ -108,5 +77,5 @@ def _asked(prompt: str, read: Callable[[str], T]) -> T | None:
         try:
             return read(reply)
         except InputError as error:
-            tell(str(error))
+            tell(error.message)
     return None

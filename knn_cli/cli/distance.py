@@ -1,33 +1,17 @@
-from dataclasses import replace
-from typing import Annotated
+from typing import Any
 
-import typer
+from knn_cli.api import distance as api
+from knn_cli.api.result import LESSON_FORMATS
+from knn_cli.cli.command import command
+from knn_cli.cli.options import DECIMAL, DIGITS, METRIC, NO_PLOT, POWER, Option
+from knn_cli.cli.output import Output
 
-from knn_cli.cli.detail import DigitsOnly, NoPlot
-from knn_cli.cli.options import Decimal, MetricOnly, decimal_mark
-from knn_cli.cli.output import LessonOutput
-from knn_cli.columns import column_of
-from knn_cli.core.dataset import Dataset
-from knn_cli.core.working import work_out
-from knn_cli.lesson.explain.one_distance import feature_names, one_distance
-from knn_cli.lesson.refusals import measuring
-from knn_cli.lesson.sheet import Sheet
-from knn_cli.reading.query.typed import read_points
-from knn_cli.render.records import distance_record
+A = Option("a", "A", "A point: 150,45 or height=150,weight=45.", is_needed=True)
+B = Option("b", "B", "Another point.", is_needed=True)
 
 
-def distance(
-    *,
-    first: Annotated[
-        str, typer.Argument(metavar="A", help="A point: 150,45 or height=150,weight=45.")
-    ],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another point.")],
-    method: MetricOnly,
-    decimal: Decimal = None,
-    output: LessonOutput,
-    detail: DigitsOnly,
-    no_plot: NoPlot = False,
-) -> None:
+@command(A, B, METRIC, POWER, DECIMAL, DIGITS, NO_PLOT, formats=LESSON_FORMATS)
+def distance(output: Output, **options: Any) -> None:
     """One distance between two points, worked out.
 
     Examples:
@@ -35,11 +19,4 @@ def distance(
       knn distance 150,45 158,50
       knn distance 150,45 158,50 --metric manhattan
     """
-    output.protect()
-    names, a, b = read_points(first.strip(), second.strip(), decimal_mark(decimal))
-    features = map(column_of, names or feature_names(len(b)), ([value] for value in b))
-    dataset = Dataset(tuple(features), target=None, numbers=[1], names=["B"])
-    with measuring(dataset, method, "Point A"):
-        working = work_out(dataset, a, replace(method, k=1))
-    sheet = Sheet(working, replace(detail, plot=not no_plot), query_name="A")
-    output.show(lambda: one_distance(sheet), lambda: distance_record(working))
+    output.show(api.distance(**options))

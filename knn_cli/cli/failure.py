@@ -5,26 +5,12 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-from knn_cli.errors import Fix
+from knn_cli.errors import Fix, flag_words
 
 
-def as_flags(fix: Fix) -> list[str]:
-    if isinstance(fix, list):
-        return fix
-    return [word for keyword, value in fix.items() for word in _flag(keyword, str(value))]
-
-
-def as_flag(keyword: str, value: str | None) -> str:
-    return " ".join(_flag(keyword, value))
-
-
-def _flag(keyword: str, value: str | None) -> list[str]:
-    name = f"--{'no-' if value == 'False' else ''}{keyword.replace('_', '-')}"
-    return [name] if value in (None, "True", "False") else [name, str(value)]
-
-
-def amended(arguments: Sequence[str], options: Sequence[str]) -> str:
+def amended(arguments: Sequence[str], fix: Fix) -> str:
     """The user's command line with these options, in place of any earlier values for them."""
+    options = [word for keyword, value in fix.items() for word in flag_words(keyword, str(value))]
     kept = list(arguments)
     for position, option in enumerate(options[:-1]):
         if option.startswith("--") and not options[position + 1].startswith("--"):
@@ -46,7 +32,7 @@ def _without(arguments: list[str], names: list[str]) -> list[str]:
     ]
 
 
-def report(message: str, arguments: Sequence[str], fixes: Sequence[Sequence[str]] = ()) -> None:
+def report(message: str, arguments: Sequence[str], fixes: Sequence[Fix] = ()) -> None:
     # Loaded only now, so that a run that shows no lesson can do without Rich.
     from knn_cli.lesson.blocks import Command, Paragraph, Span, Tone
     from knn_cli.render.terminal.screen import Terminal

@@ -2,8 +2,16 @@
 
 import os
 import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
+from knn_cli.api.keywords import Options
+from knn_cli.api.question import table_of
+from knn_cli.reading.problem import MissingQueryError
 from knn_cli.render.characters import visible
+from knn_cli.words import listed
+
+T = TypeVar("T")
 
 
 def has_keyboard(*, table_was_piped: bool) -> bool:
@@ -25,3 +33,15 @@ def has_keyboard(*, table_was_piped: bool) -> bool:
 
 def ask(question: str) -> str:
     return input(f"{visible(question)}: ").strip()
+
+
+def asking_for_query(job: Callable[..., T], data: str, options: dict[str, Any]) -> T:
+    """Does the job, and asks for its query if there is no other way to know it."""
+    table = table_of(data, cast(Options, options))  # A pipe can be read only once.
+    try:
+        return job(table, **options)
+    except MissingQueryError as missing:
+        if not has_keyboard(table_was_piped=data == "-"):
+            raise
+        typed = ask(f"Type the new row's {listed(missing.features)}, such as {missing.example}")
+        return job(table, **options | {"query": typed or missing.example})

@@ -1,24 +1,13 @@
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
-
-from knn_cli.cli.output import Ascii, Output
-from knn_cli.core.method import Method, Scale
-from knn_cli.core.working import work_out
-from knn_cli.lesson.learn.topics import contents, find_topic, topic_lesson, units_example
-from knn_cli.lesson.sheet import Sheet
-from knn_cli.reading.cells.table import read_table
-from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.problem import read_problem
-from knn_cli.reading.source.bundled import bundled_tables
+from knn_cli.api import learn as api
+from knn_cli.cli.command import command
+from knn_cli.cli.options import Option
+from knn_cli.cli.output import Output
 
 
-def learn(
-    topic: Annotated[
-        list[str] | None, typer.Argument(metavar="TOPIC", help="Leave it out for the list.")
-    ] = None,
-    ascii: Ascii = False,
-) -> None:
+@command(Option("topic", "TOPIC", "Leave it out for the list.", repeats=True))
+def learn(output: Output, topic: Sequence[str] = ()) -> None:
     """Terms and misconceptions, each with a command that demonstrates it.
 
     Examples:
@@ -26,23 +15,4 @@ def learn(
       knn learn lazy learner
       knn learn units
     """
-    output = Output("text", ascii=ascii)
-    if not topic:
-        output.show(contents)
-        return
-    found = find_topic(" ".join(topic))
-    example = (
-        units_example(_units(Scale.NONE), _units(Scale.MINMAX)) if found.name == "units" else []
-    )
-    output.show(lambda: topic_lesson(found, example))
-
-
-def _units(scale: Scale) -> list[Sheet]:
-    tables = [bundled_tables()[name] for name in ("units-kg", "units-grams")]
-    # By path, so that a user's file of the same name can't take a table's place.
-    problems = [
-        read_problem(read_table(str(one.path), ReadingOptions()), one.query) for one in tables
-    ]
-    return [
-        Sheet(work_out(one.dataset, one.query or (), Method(k=1, scale=scale))) for one in problems
-    ]
+    output.show(api.learn(" ".join(topic)))

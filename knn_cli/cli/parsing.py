@@ -27,7 +27,7 @@ def keep_values_as_typed(parameters: Sequence[Any]) -> None:
         parameter.get_runtime_param = _AsTyped
 
 
-class Command(TyperCommand):
+class Parser(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         keep_values_as_typed(self.get_params(ctx))
         if not ctx.resilient_parsing:
@@ -53,7 +53,8 @@ class Command(TyperCommand):
         usage = " ".join([ctx.command_path, *(name for name, _ in groups["Arguments"])])
         formatter.write(f"{self.help}\n\nUsage: {usage} [OPTIONS]\n")
         for group, records in groups.items():
-            formatter.write(f"\n{group}:\n" * bool(records))
+            if records:
+                formatter.write(f"\n{group}:\n")
             for names, help in records:
                 lines = textwrap.wrap(
                     help, max(formatter.width - HELP_COLUMN, 20), break_on_hyphens=False

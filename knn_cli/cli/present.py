@@ -1,27 +1,23 @@
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import typer
 
-from knn_cli.cli.detail import Axes, WholeDetail
-from knn_cli.cli.options import K, Query
-from knn_cli.cli.output import Ascii
-from knn_cli.cli.question import TableSetup, chosen_axes
+from knn_cli.api.detail import chosen_axes, detail_of
+from knn_cli.api.question import pose
+from knn_cli.cli.command import command
+from knn_cli.cli.keyboard import asking_for_query, has_keyboard
+from knn_cli.cli.options import AXES, DATA, DIGITS, NO_PLOT, QUERY, ROWS, SHARED, K
+from knn_cli.cli.output import Output
 from knn_cli.errors import InputError
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.problem import read_query
 from knn_cli.render.terminal.pen import Pen
 
 
-def present(
-    *,
-    query: Query = None,
-    k: K = None,
-    setup: TableSetup,
-    detail: WholeDetail,
-    axes: Axes = None,
-    ascii: Ascii = False,
-) -> None:
+@command(DATA, QUERY, K, *SHARED, DIGITS, ROWS, NO_PLOT, AXES)
+def present(output: Output, data: str, axes: str | None = None, **options: Any) -> None:
     """The lesson full screen, one step at a time, for a projector.
 
     Examples:
@@ -34,20 +30,18 @@ def present(
       s, m, w                  scaling, metric, weights
       e, or click the diagram  move Q        t  theme       q  quit
     """
-    table = setup.table()
-    if not setup.has_keyboard():
+    shown = {name: options.pop(name) for name in ("digits", "rows", "no_plot") if name in options}
+    problem, point, method = asking_for_query(pose, data, options)
+    if not has_keyboard(table_was_piped=data == "-"):
         raise InputError(
             'present needs a terminal and its keyboard. Use "knn explain" to print the same steps, '
             "or give the table as a file if it was piped."
         )
-    problem, point = setup.ask_for(table, query)
-    dataset = problem.dataset
-    method = setup.method_for(table, dataset, k, query)
-    detail = replace(detail, axes=chosen_axes(dataset, axes))
-    what_if = WhatIf.of(dataset, point, method, detail, problem.notes)
+    detail = replace(detail_of(**shown), axes=chosen_axes(problem.dataset, axes))
+    what_if = WhatIf.of(problem.dataset, point, method, detail, problem.notes)
 
     from knn_cli.present.app import Projector  # Textual is slow to load, and help doesn't need it.
 
-    projector = Projector(what_if, partial(read_query, problem), Pen(ascii))
+    projector = Projector(what_if, partial(read_query, problem), Pen(output.ascii))
     projector.run()
     raise typer.Exit(projector.return_code or 0)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from knn_cli.api.voice import Voice
 from knn_cli.cli.keyboard import ask
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, as_flag
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
 from knn_cli.lesson.homework import quiz_lines as says
 from knn_cli.lesson.homework.worksheet import TITLES, closing, setting, sheets_of, task
@@ -24,6 +25,7 @@ TRIES = 2
 class Quiz:
     terminal: Terminal
     detail: Detail
+    voice: Voice
 
     def run(self, exercises: Sequence[Exercise], stamp: str) -> None:
         self._say(says.rules(stamp))
@@ -72,8 +74,8 @@ class Quiz:
             except InputError as error:
                 if reply.casefold() in ("q", "quit"):
                     raise EOFError from None
-                self._say(Paragraph(notice(str(error))))
+                self._say(Paragraph(notice(error.spelt(as_flag))))
         return None
 
     def _say(self, *blocks: Block, apart: bool = False) -> None:
-        self.terminal.print([*[[]] * apart, *self.terminal.blocks(blocks)])
+        self.terminal.print([*[[]] * apart, *self.terminal.blocks(self.voice.say(blocks))])

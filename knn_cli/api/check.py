@@ -1,0 +1,100 @@
+"""Marking a student's own working."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Unpack
+
+from knn_cli.api.detail import DIGITS, detail_of
+from knn_cli.api.keywords import Data, Names, Options, Query, Whole, job
+from knn_cli.api.question import Question, pose
+from knn_cli.api.records import Record, reading_record
+from knn_cli.api.result import Result
+from knn_cli.api.values import as_text
+from knn_cli.core.dataset import Dataset
+from knn_cli.errors import InputError, setting
+from knn_cli.lesson.homework.checked import marks_lesson
+from knn_cli.lesson.refusals import measuring
+from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet
+from knn_cli.practice.attempt import Attempt
+from knn_cli.practice.marking import Marks, mark
+from knn_cli.practice.replies import read_answer, read_distances, read_rows
+from knn_cli.search import single
+
+Distances = str | Iterable[float | str] | Mapping[str, float | str]
+
+
+@job
+def check(
+    data: Data,
+    query: Query | None = None,
+    k: Whole | None = None,
+    *,
+    distances: Distances | None = None,
+    neighbours: Names | None = None,
+    answer: str | float | None = None,
+    digits: Whole = DIGITS,
+    **options: Unpack[Options],
+) -> Result:
+    """Mark your own working, and name the slip behind each wrong number.
+
+    >>> check("fitness", [160, 60], distances={"P1": 25}).slips[0]["kind"]
+    'no-root'
+    """
+    question = pose(data, query, k, **options)
+    attempt = attempt_of(question.problem.dataset, distances, neighbours, answer)
+    return checked(question, attempt, detail_of(digits))
+
+
+def attempt_of(
+    dataset: Dataset,
+    distances: Distances | None,
+    neighbours: Names | None,
+    answer: str | float | None,
+) -> Attempt:
+    if isinstance(distances, Mapping):
+        distances = [f"{name}={value}" for name, value in distances.items()]
+    return replace(
+        Attempt() if distances is None else read_distances(as_text(distances), dataset),
+        neighbours=None if neighbours is None else read_rows(as_text(neighbours), dataset),
+        answer=None if answer is None else read_answer(str(answer), dataset),
+    )
+
+
+def checked(question: Question, attempt: Attempt, detail: Detail) -> Result:
+    if attempt == Attempt():
+        raise InputError(
+            "There is no working to check. "
+            f"Give {setting('distances')}, {setting('neighbours')} or {setting('answer')}."
+        )
+    problem, point, method = question
+    with measuring(problem.dataset, method):
+        reach = method.k + len(attempt.distances) + SMALL_TABLE
+        working = single.answer(problem.dataset, point, method, reach)
+    marks = mark(working, attempt)
+    return Result(
+        lambda: marks_lesson(marks, Sheet(working, detail), problem.notes),
+        lambda: marks_record(marks) | reading_record(problem),
+    )
+
+
+def marks_record(marks: Marks) -> Record:
+    return {
+        "correct": marks.first_wrong_step is None,
+        "first_wrong_step": marks.first_wrong_step,
+        "slips": [
+            {
+                "row": mark.row.number,
+                "name": mark.row.name,
+                "kind": mark.slip.kind,
+                "given": mark.written.value,
+                "distance": mark.measurement.distance,
+            }
+            for mark in marks.distances
+            if mark.slip
+        ],
+        "neighbours": marks.neighbours and marks.neighbours.verdict,
+        "answer": marks.answer and marks.answer.verdict,
+        "answer_slip": marks.answer and marks.answer.slip and marks.answer.slip.kind,
+        "conventions": marks.conventions,
+        "prediction": marks.working.decision.prediction,
+    }

@@ -1,0 +1,72 @@
+"""What would change the answer."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Unpack
+
+from knn_cli.api.detail import DIGITS, detail_of
+from knn_cli.api.keywords import Data, Options, Query, Whole, Wholes, job
+from knn_cli.api.question import pose
+from knn_cli.api.records import Record, decision_record, method_record, reading_record
+from knn_cli.api.result import Result
+from knn_cli.api.values import several_ks
+from knn_cli.core.method import CHOICES
+from knn_cli.experiments import comparison as experiment
+from knn_cli.experiments.comparison import Comparison
+from knn_cli.lesson.compare.firmness import comparison_lesson
+from knn_cli.lesson.refusals import measuring
+from knn_cli.lesson.sheet import Sheet
+from knn_cli.search.single import answer
+
+USUAL_KS = (1, 3, 5, 7, 9, 15, 25)
+MOST_KS = 200
+
+
+@job
+def compare(
+    data: Data,
+    query: Query | None = None,
+    k: Wholes | None = None,
+    *,
+    digits: Whole = DIGITS,
+    **options: Unpack[Options],
+) -> Result:
+    """What would change the answer: k, scaling, metric or weights.
+
+    >>> [one["prediction"] for one in compare("fitness", [160, 60], k=[1, 3]).by_k]
+    ['Fit', 'Fit']
+    """
+    detail = detail_of(digits)
+    problem, point, usual = pose(data, query, needs_target=True, **options)
+    dataset, rows = problem.dataset, len(problem.dataset)
+    # Where the table is small, the list ends with every row voting, which shows underfitting.
+    ks = (
+        sorted({usual.k, *(min(one, rows) for one in USUAL_KS)})
+        if k is None
+        else several_ks(k, rows, MOST_KS)
+    )
+    method = replace(usual, k=min(ks, key=lambda one: abs(one - usual.k)))
+    with measuring(dataset, method):
+        comparison = experiment.compare(partial(answer, dataset, point), method, ks)
+    return Result(
+        lambda: comparison_lesson(comparison, Sheet(comparison.base, detail), problem.notes),
+        lambda: reading_record(problem) | comparison_record(comparison),
+    )
+
+
+def comparison_record(comparison: Comparison) -> Record:
+    base = comparison.base
+    return {
+        "query": base.query,
+        **method_record(base.method),
+        "prediction": base.decision.prediction,
+        "by_k": [{"k": one.method.k, **decision_record(one)} for one in comparison.by_k],
+        **{
+            f"by_{setting}": [
+                {setting: variant.choice, **decision_record(variant.working)}
+                for variant in comparison.variants
+                if variant.setting == setting and variant.working
+            ]
+            for setting in CHOICES
+        },
+    }

@@ -1,0 +1,46 @@
+"""The bundled tables."""
+
+from knn_cli.api.result import Result
+from knn_cli.api.values import one_of
+from knn_cli.errors import InputError, quote
+from knn_cli.lesson.blocks import (
+    Block,
+    Command,
+    Items,
+    Lesson,
+    Number,
+    Paragraph,
+    Step,
+    Table,
+    quiet,
+    strong,
+)
+from knn_cli.reading.source.bundled import Bundled, bundled_tables
+
+
+def datasets() -> Result:
+    return Result(lambda: _listing(list(bundled_tables().values())))
+
+
+def bundled_csv(name: str) -> str:
+    tables = bundled_tables()
+    try:
+        return tables[one_of("name", name, tables)].path.read_text(encoding="utf-8")
+    except InputError:
+        raise InputError(
+            f"No bundled table is called {quote(name)}. Choose from {', '.join(tables)}."
+        ) from None
+
+
+def _listing(tables: list[Bundled]) -> Lesson:
+    listing = Table(
+        ["Name", "What it is", "Example query", "k"],
+        [[strong(one.name), one.description, one.query, Number(str(one.k))] for one in tables],
+    )
+    use: list[Block] = [
+        Paragraph("A name works wherever a file does:"),
+        Command(f"knn explain {tables[0].name}"),
+    ]
+    credits = [Items([(f"{one.name}: ", quiet(one.credit)) for one in tables])]
+    steps = [Step("tables", "Bundled tables", [listing, *use]), Step("credits", "Credits", credits)]
+    return Lesson("Bundled tables", steps, numbered=False)

@@ -1,0 +1,55 @@
+"""One distance between two points."""
+
+from dataclasses import replace
+
+from knn_cli.api.choosing import method_of
+from knn_cli.api.detail import DIGITS, detail_of
+from knn_cli.api.keywords import Options, Query, Whole, job
+from knn_cli.api.question import decimal_mark
+from knn_cli.api.records import Record
+from knn_cli.api.result import Result
+from knn_cli.api.values import as_text
+from knn_cli.columns import column_of
+from knn_cli.core.dataset import Dataset
+from knn_cli.core.working import Working, work_out
+from knn_cli.lesson.explain.one_distance import feature_names, one_distance
+from knn_cli.lesson.refusals import measuring
+from knn_cli.lesson.sheet import Sheet
+from knn_cli.reading.query.typed import read_points
+
+
+@job
+def distance(
+    a: Query,
+    b: Query,
+    *,
+    metric: str | None = None,
+    p: float | str | None = None,
+    decimal: str | None = None,
+    digits: Whole = DIGITS,
+    no_plot: bool = False,
+) -> Result:
+    """One distance between two points, worked out.
+
+    >>> distance([150, 45], [158, 50], metric="manhattan").distance
+    13
+    """
+    method = method_of(Options(metric=metric, p=p))
+    detail = detail_of(digits, no_plot=no_plot)
+    names, first, second = read_points(as_text(a), as_text(b), decimal_mark(decimal))
+    features = map(column_of, names or feature_names(len(second)), ([one] for one in second))
+    dataset = Dataset(tuple(features), target=None, numbers=[1], names=["B"])
+    with measuring(dataset, method, "Point A"):
+        working = work_out(dataset, first, replace(method, k=1))
+    sheet = Sheet(working, detail, query_name="A")
+    return Result(lambda: one_distance(sheet), lambda: distance_record(working))
+
+
+def distance_record(working: Working) -> Record:
+    measurement = working.ranking[0].measurement
+    return {
+        "features": working.dataset.feature_names,
+        "metric": working.method.metric,
+        "terms": measurement.terms,
+        "distance": measurement.distance,
+    }

@@ -1,0 +1,33 @@
+"""Terms and misconceptions."""
+
+from knn_cli.api.result import Result
+from knn_cli.core.method import Method, Scale
+from knn_cli.core.working import work_out
+from knn_cli.lesson.learn.topics import contents, find_topic, topic_lesson, units_example
+from knn_cli.lesson.sheet import Sheet
+from knn_cli.reading.cells.table import read_table
+from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.problem import read_problem
+from knn_cli.reading.source.bundled import bundled_tables
+
+
+def learn(topic: str | None = None) -> Result:
+    """A topic, or with none the list of them."""
+    if not topic:
+        return Result(contents)
+    found = find_topic(topic)
+    example = (
+        units_example(_units(Scale.NONE), _units(Scale.MINMAX)) if found.name == "units" else []
+    )
+    return Result(lambda: topic_lesson(found, example))
+
+
+def _units(scale: Scale) -> list[Sheet]:
+    tables = [bundled_tables()[name] for name in ("units-kg", "units-grams")]
+    # By path, so that a user's file of the same name can't take a table's place.
+    problems = [
+        read_problem(read_table(str(one.path), ReadingOptions()), one.query) for one in tables
+    ]
+    return [
+        Sheet(work_out(one.dataset, one.query or (), Method(k=1, scale=scale))) for one in problems
+    ]

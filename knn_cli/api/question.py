@@ -1,0 +1,79 @@
+"""From options to a table, a query and a method that suit each other."""
+
+import os
+from typing import NamedTuple, Unpack, cast
+
+from knn_cli.api.choosing import method_for, method_of
+from knn_cli.api.keywords import Data, Options, Query, Whole
+from knn_cli.api.values import as_text, one_of
+from knn_cli.core.dataset import Point, Task
+from knn_cli.core.method import Method
+from knn_cli.reading.cells.table import Table, read_table
+from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.problem import Problem, read_problem
+
+DECIMALS = ("point", "comma")
+
+
+class Question(NamedTuple):
+    problem: Problem
+    point: Point
+    method: Method
+
+
+def pose(
+    data: Data,
+    query: Query | None = None,
+    k: Whole | None = None,
+    *,
+    needs_target: bool = False,
+    **options: Unpack[Options],
+) -> Question:
+    """For the jobs that need exactly one query."""
+    problem = problem_of(data, query, options, needs_query=True, needs_target=needs_target)
+    method = method_for(problem, options, k, is_example=query is None)
+    return Question(problem, cast(Point, problem.query), method)
+
+
+def problem_of(
+    data: Data,
+    query: Query | None,
+    options: Options,
+    *,
+    needs_query: bool = False,
+    needs_target: bool = False,
+) -> Problem:
+    typed = None if query is None else as_text(query)
+    table = table_of(data, options)
+    return read_problem(table, typed, needs_query=needs_query, needs_target=needs_target)
+
+
+def table_of(data: Data, options: Options) -> Table:
+    if isinstance(data, Table):
+        return data
+    method_of(options)  # A slip in the method is told at once, not after a long read.
+    return read_table(os.fspath(data), reading_of(options))
+
+
+def reading_of(options: Options) -> ReadingOptions:
+    task = options.get("task")
+    return ReadingOptions(
+        target=_text(options.get("target")),
+        no_target=options.get("no_target", False),
+        id=_text(options.get("id")),
+        features=_text(options.get("features")),
+        task=None if task is None else one_of("task", task, Task),
+        header=options.get("header"),
+        decimal=decimal_mark(options.get("decimal")),
+        encoding=options.get("encoding"),
+        sheet=_text(options.get("sheet")),
+        exact_labels=options.get("exact_labels", False),
+    )
+
+
+def decimal_mark(text: str | None) -> str | None:
+    return None if text is None else one_of("decimal", text, DECIMALS)
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else as_text(value)

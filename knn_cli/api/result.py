@@ -1,0 +1,105 @@
+"""What every job gives: a lesson and a record, each made only if it is wanted."""
+
+import io
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from knn_cli.api.files import format_for, refuse_to_replace, write_file
+from knn_cli.api.voice import Voice
+from knn_cli.lesson.blocks import Lesson
+
+LESSON_FORMATS = ("text", "markdown", "html", "json")
+PICTURE_FORMATS = ("png", "svg", "pdf")
+FILE_WIDTH = 80
+
+
+class Result:
+    """A lesson to print, show or save. Each key of its JSON is an attribute."""
+
+    def __init__(
+        self,
+        lesson: Callable[[], Lesson],
+        record: Callable[[], object] = dict,
+        *,
+        formats: Sequence[str] = LESSON_FORMATS,
+        own: Mapping[str, Callable[[], str | bytes]] | None = None,
+        remarks: Sequence[str] = (),
+    ) -> None:
+        """`own` makes the formats that are not the lesson, such as a picture alone or a CSV.
+
+        Those have no place to say how the table was read, so `remarks` do.
+        """
+        self._lesson, self._record, self._own = lesson, record, own or {}
+        self.formats, self.remarks = formats, remarks
+        self.inputs: Sequence[str] = ()
+        self.voice = Voice()
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        return self.voice.say(self._lesson())
+
+    def to_dict(self) -> Any:
+        """What `--format json` gives: a dict, or a list of them for several queries."""
+        import json
+
+        return json.loads(self._json(ascii=False))
+
+    def save(
+        self, path: str | os.PathLike[str], format: str | None = None, *, ascii: bool = False
+    ) -> None:
+        """Writes a file, in the format of its ending unless `format` names another."""
+        path = Path(path)
+        format = format_for(path, format, self.formats)
+        refuse_to_replace(path, self.inputs)
+        write_file(path, self.content(format, ascii=ascii))
+
+    def content(self, format: str, *, ascii: bool = False) -> str | bytes:
+        if format in self._own:
+            return self._own[format]()
+        if format == "json":
+            return self._json(ascii=ascii)
+        if format == "markdown":
+            from knn_cli.render.markdown import markdown
+
+            return markdown(self.lesson, ascii=ascii)
+        if format == "html":
+            from knn_cli.render.html import html
+
+            return html(self.lesson).encode("ascii" if ascii else "utf-8", "xmlcharrefreplace")
+        from knn_cli.render.terminal.screen import Terminal
+
+        text = io.StringIO()
+        Terminal.on(text, FILE_WIDTH, ascii=ascii, coloured=False).show(self.lesson)
+        return text.getvalue()
+
+    def is_lesson(self, format: str) -> bool:
+        return format != "json" and format not in self._own
+
+    def _json(self, *, ascii: bool) -> str:
+        from knn_cli.render.json import as_json
+
+        return as_json(self._record(), ascii=ascii)
+
+    @cached_property
+    def _keys(self) -> dict[str, Any]:
+        """A list of records gives a list for each key."""
+        record = self.to_dict()
+        if isinstance(record, dict):
+            return record
+        return {key: [one.get(key) for one in record] for key in (record[0] if record else ())}
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(type(self), name):
+            return object.__getattribute__(self, name)
+        if name not in self._keys:
+            raise AttributeError(f"This result has no {name}. It has {', '.join(self._keys)}.")
+        return self._keys[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._keys]
+
+    def __repr__(self) -> str:
+        return str(self.content("text")).removesuffix("\n")

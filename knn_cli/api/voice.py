@@ -1,0 +1,46 @@
+"""Spelling the options that a lesson mentions, in the terms of whoever asked for it."""
+
+from collections.abc import Callable
+from dataclasses import is_dataclass, replace
+from typing import Any, NamedTuple, TypeVar, cast
+
+from knn_cli.errors import Fix, Spell, as_keyword, as_keywords, settings_in, spelt
+from knn_cli.lesson import blocks
+
+T = TypeVar("T")
+
+
+class Voice(NamedTuple):
+    """`again` writes how to ask the same question with some options changed."""
+
+    spell: Spell = as_keyword
+    again: Callable[[Fix], str] = as_keywords
+
+    def say(self, part: T) -> T:
+        """A text, a block or a whole lesson, with each `setting` in it spelt.
+
+        A Command that is made of settings stands for the same question, asked with those.
+        """
+        return cast(T, self._said(part))
+
+    def _said(self, part: Any) -> Any:
+        if isinstance(part, str):
+            return spelt(part, self.spell) if "\ufdd0" in part else part
+        if isinstance(part, blocks.Command) and (fix := settings_in(part.text)):
+            return replace(part, text=self.again(fix))
+        if isinstance(part, blocks.Choice):
+            return replace(part, layouts=[self._later(layout) for layout in part.layouts])
+        if type(part) in (list, tuple):
+            return type(part)(map(self._said, part))
+        if isinstance(part, blocks.Step):
+            return replace(
+                part, blocks=self._said(part.blocks), one_by_one=self._later(part.one_by_one)
+            )
+        # Tables, formulas and pictures can be huge, and mention no options.
+        is_prose = type(part).__module__ == blocks.__name__ and is_dataclass(part)
+        if is_prose and not isinstance(part, blocks.Table | blocks.Formula):
+            return replace(part, **{name: self._said(one) for name, one in vars(part).items()})
+        return part
+
+    def _later(self, make: Callable[[], Any]) -> Callable[[], Any]:
+        return lambda: self._said(make())
