@@ -1,7 +1,6 @@
 """Starting and ending the process."""
 
 import gc
-import io
 import os
 import sys
 
@@ -14,15 +13,11 @@ def main() -> None:
     bytes(30 << 20)
     # The search runs its own threads, and starting OpenBLAS's as well only slows it down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if sys.stdin is None:
-        sys.stdin = open(os.devnull)  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A Windows code page has no √ or Δ.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         from knn_cli.cli.app import run
+        from knn_cli.cli.streams import prepare_streams
 
+        prepare_streams()
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130

@@ -55,14 +55,34 @@ def refuse_to_replace(path: Path, inputs: Iterable[str]) -> None:
 def write_file(path: Path, content: str | bytes) -> None:
     """The old file stays as it was until the new one is whole."""
     if isinstance(content, str):
-        content = content.encode(errors="backslashreplace")
+        # Without a byte order mark, Excel reads a CSV file in the local code page.
+        needs_mark = path.suffix.casefold() == ".csv" and not content.isascii()
+        content = content.encode("utf-8-sig" if needs_mark else "utf-8", "backslashreplace")
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(content)  # A device or a pipe, which can't be replaced.
+        if (stream := _stream_at(path)) is None:
+            _replace(Path(os.path.realpath(path)), content)
         else:
-            _replace(path.resolve(), content)
+            with open(stream, "ab", closefd=stream is path) as file:
+                file.write(content)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from None
+
+
+def _stream_at(path: Path) -> Path | int | None:
+    """A device, a pipe or an open descriptor, which is added to: `-o /dev/stdout >> log`."""
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(found.st_mode):
+        return path
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(found, os.fstat(descriptor)):
+                return descriptor
+    return path if os.path.realpath(path.parent) == os.path.realpath("/dev/fd") else None
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -1,9 +1,5 @@
 """The `knn` program: its list of commands, and how it ends when something is wrong."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -13,6 +9,7 @@ from typer.core import TyperGroup
 from knn_cli import __version__
 from knn_cli.cli.failure import report
 from knn_cli.cli.parsing import keep_values_as_typed
+from knn_cli.cli.streams import writing_output
 from knn_cli.errors import InputError, as_flag
 
 COMMANDS = {
@@ -38,18 +35,16 @@ Examples:
 """
 
 
-@contextmanager
-def _until_the_pipe_closes() -> Iterator[None]:
-    """A reader that has seen enough, such as `head`, is no failure."""
-    try:
-        try:
-            yield
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        # Python would otherwise complain when it flushes again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit from None
+def _refuse_powershell() -> None:
+    """Typer's installer would let PowerShell run any script from then on, without asking."""
+    from typer._completion_shared import _get_shell_name
+
+    if _get_shell_name() in ("powershell", "pwsh"):
+        raise InputError(
+            "In PowerShell, add the completions to your profile yourself, so that its execution "
+            "policy stays as it is:\n"
+            "  knn --show-completion | Add-Content $PROFILE"
+        )
 
 
 class Commands(TyperGroup):
@@ -57,11 +52,13 @@ class Commands(TyperGroup):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         keep_values_as_typed(self.get_params(ctx))
-        with _until_the_pipe_closes():
+        if args[:1] == ["--install-completion"]:
+            _refuse_powershell()
+        with writing_output():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        with _until_the_pipe_closes():
+        with writing_output():
             return super().invoke(ctx)
 
     def list_commands(self, ctx: Any) -> list[str]:

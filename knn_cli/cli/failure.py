@@ -1,35 +1,11 @@
 """Telling the user what went wrong, and the command that would put it right."""
 
-import os
-import shlex
 import sys
 from collections.abc import Sequence
 
-from knn_cli.errors import Fix, flag_words
-
-
-def amended(arguments: Sequence[str], fix: Fix) -> str:
-    """The user's command line with these options, in place of any earlier values for them."""
-    options = [word for keyword, value in fix.items() for word in flag_words(keyword, str(value))]
-    kept = list(arguments)
-    for position, option in enumerate(options[:-1]):
-        if option.startswith("--") and not options[position + 1].startswith("--"):
-            kept = _without(kept, [option, "-k"] if option == "--k" else [option])
-    words = ["knn", *kept, *options]
-    if os.name == "nt":
-        from subprocess import list2cmdline
-
-        return list2cmdline(words)
-    return shlex.join(words)
-
-
-def _without(arguments: list[str], names: list[str]) -> list[str]:
-    before = [None, *arguments]
-    return [
-        word
-        for previous, word in zip(before, arguments, strict=False)
-        if word.partition("=")[0] not in names and previous not in names
-    ]
+from knn_cli.cli.shells import amended
+from knn_cli.cli.streams import discard
+from knn_cli.errors import Fix
 
 
 def report(message: str, arguments: Sequence[str], fixes: Sequence[Fix] = ()) -> None:
@@ -42,4 +18,7 @@ def report(message: str, arguments: Sequence[str], fixes: Sequence[Fix] = ()) ->
     blocks += [Command(line[2:]) if line.startswith("  ") else Paragraph(line) for line in others]
     blocks += [Command(amended(arguments, fix)) for fix in fixes]
     terminal = Terminal.on(sys.stderr)
-    terminal.print(line for block in blocks for line in terminal.block(block))
+    try:
+        terminal.print(line for block in blocks for line in terminal.block(block))
+    except OSError:
+        discard(sys.stderr)  # With nowhere to tell it, the exit status has to do.

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from knn_cli.api.files import format_for, refuse_to_replace
 from knn_cli.api.result import Result
 from knn_cli.api.voice import Voice
-from knn_cli.cli.failure import amended
+from knn_cli.cli.shells import amended
+from knn_cli.cli.streams import garbles_signs
 from knn_cli.errors import InputError, as_flag, spelt
 from knn_cli.render.characters import visible
 
@@ -33,7 +34,8 @@ class Output(NamedTuple):
             raise InputError(
                 "A picture can't be shown in a terminal.", {"output": f"plot.{format}"}
             )
-        return self._replace(format=format, path=path).protecting()
+        ascii = self.ascii or (path is None and garbles_signs())
+        return self._replace(format=format, path=path, ascii=ascii).protecting()
 
     def protecting(self, *inputs: str) -> "Output":
         output = self._replace(inputs=[*self.inputs, *inputs])
