@@ -13,8 +13,8 @@ from knn_cli.api.values import as_text
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, setting
 from knn_cli.lesson.homework.checked import marks_lesson
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet
+from knn_cli.metrics.refusals import check_method
 from knn_cli.practice.attempt import Attempt
 from knn_cli.practice.marking import Marks, mark
 from knn_cli.practice.replies import read_answer, read_distances, read_rows
@@ -67,9 +67,9 @@ def checked(question: Question, attempt: Attempt, detail: Detail) -> Result:
             f"Give {setting('distances')}, {setting('neighbours')} or {setting('answer')}."
         )
     problem, point, method = question
-    with measuring(problem.dataset, method):
-        reach = method.k + len(attempt.distances) + SMALL_TABLE
-        working = single.answer(problem.dataset, point, method, reach)
+    check_method(problem.dataset, method)
+    reach = method.k + len(attempt.distances) + SMALL_TABLE
+    working = single.answer(problem.dataset, point, method, reach)
     marks = mark(working, attempt)
     return Result(
         lambda: marks_lesson(marks, Sheet(working, detail), problem.notes),

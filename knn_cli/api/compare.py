@@ -10,12 +10,11 @@ from knn_cli.api.question import pose
 from knn_cli.api.records import Record, decision_record, method_record, reading_record
 from knn_cli.api.result import Result
 from knn_cli.api.values import several_ks
-from knn_cli.core.method import CHOICES
 from knn_cli.experiments import comparison as experiment
-from knn_cli.experiments.comparison import Comparison
+from knn_cli.experiments.comparison import CHOICES, Comparison
 from knn_cli.lesson.compare.firmness import comparison_lesson
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.refusals import check_method
 from knn_cli.search.single import answer
 
 USUAL_KS = (1, 3, 5, 7, 9, 15, 25)
@@ -46,8 +45,8 @@ def compare(
         else several_ks(k, rows, MOST_KS)
     )
     method = replace(usual, k=min(ks, key=lambda one: abs(one - usual.k)))
-    with measuring(dataset, method):
-        comparison = experiment.compare(partial(answer, dataset, point), method, ks)
+    check_method(dataset, method)
+    comparison = experiment.compare(partial(answer, dataset, point), method, ks)
     return Result(
         lambda: comparison_lesson(comparison, Sheet(comparison.base, detail), problem.notes),
         lambda: reading_record(problem) | comparison_record(comparison),
@@ -63,7 +62,7 @@ def comparison_record(comparison: Comparison) -> Record:
         "by_k": [{"k": one.method.k, **decision_record(one)} for one in comparison.by_k],
         **{
             f"by_{setting}": [
-                {setting: variant.choice, **decision_record(variant.working)}
+                {setting: variant.choice.name, **decision_record(variant.working)}
                 for variant in comparison.variants
                 if variant.setting == setting and variant.working
             ]

@@ -11,10 +11,11 @@ from knn_cli.api.result import Result
 from knn_cli.api.values import as_text
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
+from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.working import Working, work_out
 from knn_cli.lesson.explain.one_distance import feature_names, one_distance
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.typed import read_points
 
 
@@ -39,8 +40,11 @@ def distance(
     names, first, second = read_points(as_text(a), as_text(b), decimal_mark(decimal))
     features = map(column_of, names or feature_names(len(second)), ([one] for one in second))
     dataset = Dataset(tuple(features), target=None, numbers=[1], names=["B"])
-    with measuring(dataset, method, "Point A"):
+    check_method(dataset, method)
+    try:
         working = work_out(dataset, first, replace(method, k=1))
+    except UnmeasurableError as error:
+        raise error.calling_the_query("Point A") from None
     sheet = Sheet(working, detail, query_name="A")
     return Result(lambda: one_distance(sheet), lambda: distance_record(working))
 
@@ -49,7 +53,7 @@ def distance_record(working: Working) -> Record:
     measurement = working.ranking[0].measurement
     return {
         "features": working.dataset.feature_names,
-        "metric": working.method.metric,
+        "metric": working.method.metric.name,
         "terms": measurement.terms,
         "distance": measurement.distance,
     }

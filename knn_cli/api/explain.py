@@ -16,8 +16,8 @@ from knn_cli.api.records import (
 from knn_cli.api.result import Result
 from knn_cli.experiments.units import UnitsCheck
 from knn_cli.lesson.explain import steps
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.refusals import check_method
 from knn_cli.search.single import answer, check_units
 
 
@@ -42,8 +42,8 @@ def explain(
     problem, point, method = pose(data, query, k, **options)
     dataset = problem.dataset
     detail = replace(detail, axes=chosen_axes(dataset, axes))
-    with measuring(dataset, method):
-        working = answer(dataset, point, method, detail.rows_wanted(len(dataset)))
+    check_method(dataset, method)
+    working = answer(dataset, point, method, detail.rows_wanted(len(dataset)))
     sheet, units = Sheet(working, detail), check_units(working)
     return Result(
         lambda: steps.explain(sheet, problem.notes, units),

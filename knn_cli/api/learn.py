@@ -1,7 +1,7 @@
 """Terms and misconceptions."""
 
 from knn_cli.api.result import Result
-from knn_cli.core.method import Method, Scale
+from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
 from knn_cli.lesson.learn.topics import contents, find_topic, topic_lesson, units_example
 from knn_cli.lesson.sheet import Sheet
@@ -9,6 +9,7 @@ from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
 from knn_cli.reading.source.bundled import bundled_tables
+from knn_cli.scales import MINMAX, NO_SCALING, Scale
 
 
 def learn(topic: str | None = None) -> Result:
@@ -16,9 +17,7 @@ def learn(topic: str | None = None) -> Result:
     if not topic:
         return Result(contents)
     found = find_topic(topic)
-    example = (
-        units_example(_units(Scale.NONE), _units(Scale.MINMAX)) if found.name == "units" else []
-    )
+    example = units_example(_units(NO_SCALING), _units(MINMAX)) if found.name == "units" else []
     return Result(lambda: topic_lesson(found, example))
 
 

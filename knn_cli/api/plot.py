@@ -18,8 +18,8 @@ from knn_cli.lesson.explain.asking import reading
 from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.pictures import decision_regions as lessons
 from knn_cli.lesson.pictures.plane import Plane, number_features
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.refusals import check_method
 from knn_cli.search.regions import regions
 from knn_cli.search.single import answer
 
@@ -50,16 +50,16 @@ def plot(
     drawn = chosen_axes(dataset, axes) or number_features(dataset)[:2]
     if not drawn:
         raise InputError("Every feature is text, so there is nothing to draw. Try knn explain.")
-    plane = Plane(dataset, drawn, fit_scaling(dataset, usual.scale_in_use))
+    plane = Plane(dataset, drawn, fit_scaling(dataset, usual))
     if problem.table.bundled and query is None and not plane.has_every_feature:
         point = None  # Nobody asked for the example, and here its neighbours would look scattered.
 
     def regions_of(method: Method, *grid):  # type: ignore[no-untyped-def]
-        with measuring(dataset.with_features(drawn), usual, "A spot in the picture"):
-            return regions(dataset, drawn, method, *grid)
+        check_method(dataset.with_features(drawn), usual)
+        return regions(dataset, drawn, method, *grid)
 
-    with measuring(dataset, usual):
-        sheets = [Sheet(answer(dataset, point, method), detail) for method in methods if point]
+    check_method(dataset, usual)
+    sheets = [Sheet(answer(dataset, point, method), detail) for method in methods if point]
     title, figure = lessons.plot(plane, methods, sheets, lambda method: partial(regions_of, method))
     step = Step("plot", title, [reading(dataset, problem.notes), figure])
 

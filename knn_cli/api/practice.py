@@ -18,8 +18,8 @@ from knn_cli.core.working import Working
 from knn_cli.errors import InputError, setting
 from knn_cli.lesson.homework.worksheet import worksheet
 from knn_cli.lesson.how_read import reading_in_full
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Detail
+from knn_cli.metrics.refusals import check_method
 from knn_cli.practice.exercises import Exercise, Level, Topic, from_table, invent
 
 MOST_EXERCISES, MOST_VERSIONS, MOST_ON_PAPER = 50, 200, 1000
@@ -140,8 +140,8 @@ def _from_table(
         method = replace(method, k=method.k - 1)
 
     def make(_: int, random: Random) -> Exercise:
-        with measuring(dataset, method):
-            return from_table(dataset, method, random, point)
+        check_method(dataset, method)
+        return from_table(dataset, method, random, point)
 
     return make, reading_in_full(dataset, problem.notes)
 

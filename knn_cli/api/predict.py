@@ -10,8 +10,8 @@ from knn_cli.api.question import table_of
 from knn_cli.api.result import Result
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step, Table, quiet
 from knn_cli.lesson.how_read import reading_in_full
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import SMALL_TABLE
+from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.second_table import read_queries
 from knn_cli.render.predictions import Answered
 from knn_cli.search import many
@@ -53,8 +53,8 @@ def predict(
     """
     problem, asked = read_queries(table_of(data, options), os.fspath(queries))
     dataset, method = problem.dataset, method_for(problem, options, k)
-    with measuring(dataset, method, "Query {}"):
-        found = many.predict(dataset, asked.features, method, progress)
+    check_method(dataset, method)
+    found = many.predict(dataset, asked.features, method, progress)
     return Predictions(
         Answered(asked.header, asked.columns(), asked.complete, found.values, found.ties),
         " ".join([reading_in_full(dataset, problem.notes), f"k = {method.k:,}.", *asked.notes]),

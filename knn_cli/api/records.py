@@ -1,13 +1,13 @@
 """The parts that the jobs' JSON records share. Numbers are in full, however many are shown."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
-from knn_cli.core.method import Method, Metric
+from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working
 from knn_cli.errors import as_flag, spelt
+from knn_cli.metrics.minkowski import Minkowski
 from knn_cli.reading.problem import Problem
 
 Record = dict[str, Any]
@@ -26,7 +26,14 @@ def reading_record(problem: Problem, more_notes: Sequence[str] = ()) -> Record:
 
 
 def method_record(method: Method) -> Record:
-    return {**asdict(method), "p": method.p if method.metric is Metric.MINKOWSKI else None}
+    return {
+        "k": method.k,
+        "metric": method.metric.name,
+        "scale": method.scale.name,
+        "weights": method.weights.name,
+        "ties": method.ties,
+        "p": method.metric.p if isinstance(method.metric, Minkowski) else None,
+    }
 
 
 def ranked_record(ranked: Ranked) -> Record:

@@ -17,8 +17,8 @@ from knn_cli.errors import InputError, setting
 from knn_cli.experiments.evaluation import Evaluation, Score
 from knn_cli.experiments.splits import Folds, LeaveOneOut, Split, TestRows, largest_k, tested_rows
 from knn_cli.lesson.blocks import Lesson
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.tune.choosing_k import tuning_lesson
+from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.second_table import read_test
 from knn_cli.search import tuning
 from knn_cli.search.single import dominant_feature
@@ -70,8 +70,8 @@ def tune(
     elif folds is not None:
         split = Folds(whole("folds", folds, 2, len(dataset)), deal)
     ks = _ks_to_try(dataset, split, k_max)
-    with measuring(dataset, method):
-        evaluation = tuning.tune(dataset, method, ks, split, progress)
+    check_method(dataset, method)
+    evaluation = tuning.tune(dataset, method, ks, split, progress)
 
     def lesson() -> Lesson:
         shares = dominant_feature(dataset, method)

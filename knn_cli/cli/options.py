@@ -5,7 +5,10 @@ from keyword import iskeyword
 from typing import NamedTuple
 
 from knn_cli.api.question import DECIMALS
-from knn_cli.core.method import Metric, Scale, Ties, Weights
+from knn_cli.core.method import Ties
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.scales import SCALES
+from knn_cli.weightings import WEIGHTINGS
 from knn_cli.words import listed
 
 
@@ -41,7 +44,7 @@ QUERY = Option("--query", "VALUES", "The new row: 160,60 or height=160,weight=60
 K = Option("--k -k", "N", "How many neighbours vote (3).", "Question")
 KS = Option("--k -k", "LIST", "The values of k: 1,3,5 or a range, 1-9.", "Question")
 
-METRIC = _choice("--metric", Metric, "The distance")
+METRIC = _choice("--metric", METRICS, "The distance")
 POWER = Option("--p", "P", "Minkowski's power, 1 to 10 (3).", "Method")
 DECIMAL = Option(
     "--decimal",
@@ -54,8 +57,8 @@ DECIMAL = Option(
 SHARED = (
     METRIC,
     POWER,
-    _choice("--scale", Scale, "Feature scaling"),
-    _choice("--weights", Weights, "A vote's weight"),
+    _choice("--scale", SCALES, "Feature scaling"),
+    _choice("--weights", WEIGHTINGS, "A vote's weight"),
     _choice("--ties", Ties, "Rows tied for the last place"),
     Option("--target", "COL", "The column to predict: its header or position.", "Reading"),
     Option("--no-target", "", "Only rank the rows.", "Reading"),

@@ -1,42 +1,16 @@
 """The choices a person makes before running KNN."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from typing import Any
 
+from knn_cli.columns import Column, TextColumn
+from knn_cli.metrics.euclidean import METRIC as EUCLIDEAN
+from knn_cli.metrics.metric import Metric
+from knn_cli.scales import NO_SCALING, Scale
+from knn_cli.weightings import UNIFORM, Weighting
 
-class Metric(StrEnum):
-    EUCLIDEAN = "euclidean"
-    MANHATTAN = "manhattan"
-    CHEBYSHEV = "chebyshev"
-    MINKOWSKI = "minkowski"
-    COSINE = "cosine"
-    HAMMING = "hamming"
-
-    @property
-    def is_length(self) -> bool:
-        """Whether it grows with each difference, in the features' own units."""
-        return self not in (Metric.COSINE, Metric.HAMMING)
-
-
-class Scale(StrEnum):
-    NONE = "none"
-    MINMAX = "minmax"
-    ZSCORE = "zscore"
-    ZSCORE_SAMPLE = "zscore-sample"
-
-
-class Weights(StrEnum):
-    UNIFORM = "uniform"
-    DISTANCE = "distance"
-    DISTANCE_SQUARED = "distance-squared"
-
-    @property
-    def exponent(self) -> int:
-        """A vote weighs 1 / distance ** exponent."""
-        return {Weights.UNIFORM: 0, Weights.DISTANCE: 1, Weights.DISTANCE_SQUARED: 2}[self]
+DEFAULT_K = 3
 
 
 class Ties(StrEnum):
@@ -47,28 +21,30 @@ class Ties(StrEnum):
     ALL = "all"
 
 
-DEFAULT_K = 3
-# The settings of a Method that are worth trying one after another.
-CHOICES: dict[str, Sequence[Any]] = {"scale": [*Scale], "metric": [*Metric], "weights": [*Weights]}
-
-
 @dataclass(frozen=True)
 class Method:
-    k: int = DEFAULT_K
-    metric: Metric = Metric.EUCLIDEAN
-    scale: Scale = Scale.NONE
-    weights: Weights = Weights.UNIFORM
-    ties: Ties = Ties.SHARE
-    p: Fraction = Fraction(3)
+    """`own_scales` and `feature_weights` pair a feature's name with what the exercise gives it."""
 
-    @property
-    def exponent(self) -> Fraction:
-        """The power that each difference is raised to."""
-        return {Metric.EUCLIDEAN: Fraction(2), Metric.MINKOWSKI: self.p}.get(
-            self.metric, Fraction(1)
-        )
+    k: int = DEFAULT_K
+    metric: Metric = EUCLIDEAN
+    scale: Scale = NO_SCALING
+    weights: Weighting = UNIFORM
+    ties: Ties = Ties.SHARE
+    own_scales: tuple[tuple[str, Scale], ...] = ()
+    feature_weights: tuple[tuple[str, Fraction], ...] = ()
 
     @property
     def scale_in_use(self) -> Scale:
-        """Hamming distance only asks whether values are the same, which scaling can't change."""
-        return Scale.NONE if self.metric is Metric.HAMMING else self.scale
+        """Some metrics settle their own scaling, whatever was asked for."""
+        return self.metric.own_scale or self.scale
+
+    @property
+    def is_scaled(self) -> bool:
+        return self.metric.own_scale != NO_SCALING and (
+            self.scale_in_use != NO_SCALING or bool(self.own_scales)
+        )
+
+    def scale_of(self, feature: Column) -> Scale:
+        if isinstance(feature, TextColumn) or not self.is_scaled:
+            return NO_SCALING
+        return dict(self.own_scales).get(feature.name, self.scale_in_use)

@@ -1,11 +1,11 @@
-"""Sorting the rows, nearest first."""
+"""Step 3, sort: the rows, nearest first."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from knn_cli.core.dataset import Row
-from knn_cli.core.metrics import Measurement
+from knn_cli.metrics.metric import Measurement
 
 
 @dataclass(frozen=True)
@@ -29,5 +29,5 @@ def rank(measured: Iterable[tuple[Row, Measurement]]) -> Ranking:
 
 def nearest_groups(ranking: Ranking, k: int) -> list[Ranking]:
     """The groups of equally distant rows that reach into the first k places."""
-    near = (ranked for ranked in ranking if ranked.rank <= k)
+    near = takewhile(lambda ranked: ranked.rank <= k, ranking)
     return [tuple(group) for _, group in groupby(near, key=lambda ranked: ranked.rank)]

@@ -2,15 +2,23 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from knn_cli.columns import NumberColumn
-from knn_cli.core.dataset import Dataset
-from knn_cli.core.method import CHOICES, Method, Metric, Scale, Weights
-from knn_cli.core.metrics import NoDirectionError, has_directions
+from knn_cli.core.method import Method
 from knn_cli.core.working import Working
+from knn_cli.errors import InputError
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.metrics.metric import Metric
+from knn_cli.metrics.refusals import check_method
+from knn_cli.scales import SCALES, Scale
+from knn_cli.weightings import WEIGHTINGS, Weighting
 
-# Whole numbers within this span may be codes or ratings. Others are measurements.
-WIDEST_CODES = 10
+# The settings of a Method that are worth trying one after another.
+CHOICES: dict[str, Sequence[Any]] = {
+    "scale": [*SCALES.values()],
+    "metric": [*METRICS.values()],
+    "weights": [*WEIGHTINGS.values()],
+}
 
 
 @dataclass(frozen=True)
@@ -18,7 +26,7 @@ class Variant:
     """There is no working where this choice makes no sense for the table."""
 
     setting: str
-    choice: Scale | Metric | Weights
+    choice: Scale | Metric | Weighting
     working: Working | None
 
 
@@ -55,21 +63,12 @@ def _variants(solve: Callable[[Method], Working], base: Working) -> Iterator[Var
 
 
 def _solved(solve: Callable[[Method], Working], base: Working, method: Method) -> Working | None:
-    if replace(method, weights=base.method.weights) == base.method:
-        return base.revote(method)
-    if method.metric is not base.method.metric and not _suits(base.dataset, method.metric):
+    if method.metric != base.method.metric and method.metric.misfit(base.dataset):
         return None
     try:
+        check_method(base.dataset, method)
+        if replace(method, weights=base.method.weights) == base.method:
+            return base.revote(method)
         return solve(method)
-    except NoDirectionError:
+    except InputError:
         return None
-
-
-def _suits(dataset: Dataset, metric: Metric) -> bool:
-    if metric is Metric.HAMMING:
-        # Measurements are hardly ever exactly equal, so every row would tie.
-        numbers = [one for one in dataset.features if isinstance(one, NumberColumn)]
-        return all(
-            one.most_places == 0 and one.range[1] - one.range[0] <= WIDEST_CODES for one in numbers
-        )
-    return metric is not Metric.COSINE or has_directions(dataset)

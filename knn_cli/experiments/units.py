@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.method import Method, Scale
-from knn_cli.core.metrics import Measurement
+from knn_cli.core.method import Method
 from knn_cli.core.working import Working
+from knn_cli.metrics.metric import Measurement
 
 DOMINANT = Fraction(9, 10)
 
@@ -32,7 +32,7 @@ class UnitsCheck:
 
 
 def units_matter(dataset: Dataset, method: Method) -> bool:
-    return len(dataset.features) > 1 and method.scale is Scale.NONE and method.metric.is_length
+    return len(dataset.features) > 1 and not method.is_scaled and method.metric.is_length
 
 
 def dominance(dataset: Dataset, measured: Iterable[Measurement]) -> Shares | None:

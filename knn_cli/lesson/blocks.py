@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from knn_cli.lesson.figure import Figure
+from knn_cli.maths.expression import Expression
+from knn_cli.maths.expression import Formula as Formula
+from knn_cli.maths.expression import Number as Number
 
 
 class Tone(Enum):
@@ -55,14 +58,6 @@ def joined(texts: Iterable[Text], between: str = ", ") -> tuple[Span, ...]:
 
 
 @dataclass(frozen=True)
-class Number:
-    """A cell that aligns on its decimal point, perhaps after some working: `(-6)² =` `36`."""
-
-    text: str
-    before: str = ""
-
-
-@dataclass(frozen=True)
 class Bar:
     """A cell that shows a share, from 0 to 1."""
 
@@ -84,18 +79,10 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Formula:
-    """`head`, then steps that each start with their sign: `d`, `= √25`, `= 5`."""
-
-    head: str
-    steps: Sequence[str]
-
-
-@dataclass(frozen=True)
 class Table:
     """A line is drawn under the first `rule_after` rows."""
 
-    headers: Sequence[str]
+    headers: Sequence[str | Expression]
     rows: Sequence[Sequence[Cell]]
     rule_after: int = 0
 
@@ -114,6 +101,13 @@ class Answer:
     label: str
     value: Span
     rest: str = ""
+
+
+@dataclass(frozen=True)
+class Blanks:
+    """A ruled space to write on after each label, side by side."""
+
+    labels: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,37 @@
 """A method's choices, in words."""
 
-from knn_cli.core.method import Method, Metric, Scale, Ties, Weights
+from knn_cli.core.method import Method, Ties
 from knn_cli.maths.numerals import typed
+from knn_cli.metrics.diet import Diet
+from knn_cli.scales import NO_SCALING
+from knn_cli.weightings import UNIFORM
+from knn_cli.words import listed
 
-SCALES = {
-    Scale.NONE: "no scaling",
-    Scale.MINMAX: "min-max scaling",
-    Scale.ZSCORE: "z-scores",
-    Scale.ZSCORE_SAMPLE: "sample z-scores",
-}
 TIED_VOTE_RULE = "A tied vote goes to the class with the nearest member."
-WEIGHT_FORMULAS = {Weights.DISTANCE: "1/d", Weights.DISTANCE_SQUARED: "1/d²"}
-
-
-def metric_name(method: Method) -> str:
-    if method.metric is Metric.MINKOWSKI:
-        return f"Minkowski distance with p = {typed(method.p).text}"
-    return f"{'cosine' if method.metric is Metric.COSINE else method.metric.title()} distance"
-
-
-def weights_name(weights: Weights) -> str:
-    return f"weights of {WEIGHT_FORMULAS[weights]}" if weights in WEIGHT_FORMULAS else "equal votes"
+TIE_RULES = {
+    Ties.SHARE: "the tied rows share the places that are left",
+    Ties.FIRST: "the tied rows that come first in the file take the places",
+    Ties.ALL: "every tied row counts in full",
+}
 
 
 def in_words(method: Method) -> str:
     """`Euclidean distance, no scaling`, and whatever else isn't the default."""
-    words = [metric_name(method), SCALES[method.scale_in_use]]
-    words += [weights_name(method.weights)] * (method.weights is not Weights.UNIFORM)
-    words += [f"--ties {method.ties}"] * (method.ties is not Ties.SHARE)
+    words = [method.metric.title, *_scaling(method)]
+    if method.feature_weights:
+        weights = (f"{name} × {typed(weight).text}" for name, weight in method.feature_weights)
+        words.append(f"feature weights ({listed([*weights], most=4)})")
+    if method.weights != UNIFORM:
+        words.append(method.weights.title)
+    if method.ties is not Ties.SHARE:
+        words.append(f"--ties {method.ties}")
     return ", ".join(words)
+
+
+def _scaling(method: Method) -> list[str]:
+    own = (
+        [*dict.fromkeys(scale.title for _, scale in method.own_scales)] if method.is_scaled else []
+    )
+    if method.metric.diet is not Diet.NUMBERS or (own and method.scale == NO_SCALING):
+        return own
+    return [*own, method.scale_in_use.title]

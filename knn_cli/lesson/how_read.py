@@ -9,8 +9,11 @@ MOST_FEATURES_NAMED = 40
 
 
 def features_sentence(dataset: Dataset) -> str:
-    noun = "Feature" if len(dataset.features) == 1 else "Features"
-    return f"{noun}: {listed(dataset.feature_names, most=MOST_FEATURES_NAMED)}."
+    names = dataset.feature_names
+    if len(names) >= len(dataset) > 1 and {*map(dataset.name, range(len(dataset)))} <= {*names}:
+        return "There is a column of distances for each row."
+    noun = "Feature" if len(names) == 1 else "Features"
+    return f"{noun}: {listed(names, most=MOST_FEATURES_NAMED)}."
 
 
 def reading_in_full(dataset: Dataset, notes: Sequence[str]) -> str:

@@ -1,25 +1,22 @@
 """A working as it goes onto paper: which rows are shown, and how their numbers are written."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
-from knn_cli.columns import TextColumn, Value
+from knn_cli.columns import Column, NumberColumn, TextColumn, Value
+from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import Dataset, Point, Row
-from knn_cli.core.method import Metric, Scale
 from knn_cli.core.ranking import Ranked, Ranking
-from knn_cli.core.scaling import scaled
-from knn_cli.core.working import Neighbour, Working
+from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
-from knn_cli.maths.numerals import (
-    Numeral,
-    in_column,
-    like_column,
-    typed,
-    write,
-    write_apart,
-    write_finely,
-)
+from knn_cli.lesson.pictures.class_looks import class_indexes, class_name
+from knn_cli.maths.exact import ZERO
+from knn_cli.maths.expression import Atom, Numeral, Word
+from knn_cli.maths.numerals import in_column, like_column, typed, write, write_apart, write_finely
+from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.metric import Shown, pair_up
 
 SMALL_TABLE = 20
 NEXT_FEW = 4
@@ -45,21 +42,28 @@ class Detail:
 
 
 def class_span(dataset: Dataset, label: Value | None) -> Span:
-    return Span(str(label), class_index=dataset.classes.index(str(label)))
+    look = class_indexes(dataset.classes)[dataset.classes.index(str(label))]
+    return Span(class_name(str(label)), class_index=look)
 
 
 def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
     """A predicted class in its colour, or a predicted number."""
-    if isinstance(prediction, str):
-        return class_span(dataset, prediction)
-    return Span(write_finely(prediction, digits).marked, Tone.STRONG)
+    if not isinstance(prediction, str):
+        return Span(write_finely(prediction, digits).marked, Tone.STRONG)
+    # A hidden row may have been the only one of its class.
+    if prediction not in dataset.classes:
+        return Span(class_name(prediction), Tone.STRONG)
+    return class_span(dataset, prediction)
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A query that is a hidden row of the table has that row's target as its `truth`."""
+
     working: Working
     detail: Detail = Detail()
     query_name: str = "Q"
+    truth: Value | None = None
 
     @property
     def dataset(self) -> Dataset:
@@ -67,7 +71,19 @@ class Sheet:
 
     @property
     def is_scaled(self) -> bool:
-        return self.working.method.scale_in_use is not Scale.NONE
+        """Whether scaling is a step of its own, and not a part of the metric's sum."""
+        return self.working.method.is_scaled and not self.working.method.metric.own_scale
+
+    @property
+    def distances_are_given(self) -> bool:
+        return self.working.method.metric.diet is Diet.DISTANCES
+
+    @property
+    def asked(self) -> str:
+        """`Q = (160, 60)`."""
+        if self.distances_are_given:
+            return self.query_name
+        return f"{self.query_name} = {point_text(self.query_cells)}"
 
     @cached_property
     def nearest(self) -> Ranking:
@@ -85,6 +101,11 @@ class Sheet:
     def in_file_order(self) -> list[Ranked]:
         return sorted(self.nearest, key=lambda ranked: ranked.row.index)
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        points = (self.working.query, *(ranked.row.point for ranked in self.nearest))
+        return any(value is None for point in points for value in point)
+
     def write(self, number: Fraction) -> Numeral:
         return write(number, self.detail.digits)
 
@@ -92,9 +113,9 @@ class Sheet:
     def _distances(self) -> dict[Fraction, Numeral]:
         distances = [one.measurement.distance for one in (*self.nearest, *self.neighbours)]
         digits = self.detail.digits
-        if self.working.method.metric is Metric.COSINE:
+        if self.working.method.metric.similarity:
             # These are often all tiny, so every one gets the places that the smallest needs.
-            smallest = write(min(filter(None, distances), default=Fraction(0)), digits)
+            smallest = write(min(filter(None, distances), default=ZERO), digits)
             digits = digits if smallest.exact else smallest.places
         return write_apart(distances, digits)
 
@@ -102,30 +123,51 @@ class Sheet:
         distance = ranked.measurement.distance
         return self._distances.get(distance) or self.write(distance)
 
-    def cells(self, row: Row) -> list[Numeral]:
+    def cells(self, row: Row) -> list[Atom]:
+        """As the table has them."""
         return [in_column(feature, row.index) for feature in self.dataset.features]
 
     @cached_property
-    def query_cells(self) -> list[Numeral]:
+    def query_cells(self) -> list[Atom]:
         return list(map(like_column, self.dataset.features, self.working.query))
 
-    def values(self, row: Row) -> list[Numeral]:
-        """The values that are measured: the row's cells, scaled if scaling is on."""
-        return self._scaled(row.point) if self.is_scaled else self.cells(row)
+    def values(self, row: Row) -> list[Atom]:
+        """As they are measured: ordered words as numbers, and scaled if scaling is on."""
+        return self._measured(row.point, self.cells(row))
 
     @cached_property
-    def query_values(self) -> list[Numeral]:
-        return self._scaled(self.working.query) if self.is_scaled else self.query_cells
+    def query_values(self) -> list[Atom]:
+        return self._measured(self.working.query, self.query_cells)
 
-    def _scaled(self, point: Point) -> list[Numeral]:
-        values = scaled(point, self.working.scaling)
-        return [typed(value) if isinstance(value, str) else self.write(value) for value in values]
+    def _measured(self, point: Point, cells: Sequence[Atom]) -> list[Atom]:
+        values = list(cells)
+        for place, (value, scale) in enumerate(zip(point, self.working.scaling, strict=True)):
+            if isinstance(value, Fraction) and self.is_scaled and scale.is_scaled:
+                values[place] = self.write(scale.apply(value))
+            elif isinstance(value, Fraction) and isinstance(cells[place], Word):
+                values[place] = typed(value)
+        return values
 
-    def value_cells(self, values: list[Numeral]) -> list[Cell]:
-        return [
-            value.text if isinstance(feature, TextColumn) else value.cell()
-            for feature, value in zip(self.dataset.features, values, strict=True)
-        ]
+    def shown(self, ranked: Ranked) -> Shown:
+        """All that a metric needs to write out this row's working."""
+        working, distance, values = self.working, self.distance(ranked), self.values(ranked.row)
+        pairs = pair_up(ranked.row.point, working.query, working.scaling)
+        return Shown(
+            row_name=Word(ranked.row.name),
+            query_name=Word(self.query_name),
+            row=[values[pair.place] for pair in pairs],
+            query=[self.query_values[pair.place] for pair in pairs],
+            pairs=pairs,
+            scaling=working.scaling,
+            table_has_gaps=self.has_gaps,
+            measurement=ranked.measurement,
+            distance=distance,
+            write=self.write,
+            write_like_distance=partial(write, digits=max(distance.places, self.detail.digits)),
+        )
+
+    def value_cells(self, values: Sequence[Atom]) -> list[Cell]:
+        return list(map(_cell, self.dataset.features, values))
 
     @property
     def target_header(self) -> list[str]:
@@ -135,10 +177,17 @@ class Sheet:
         """One cell, or none when the table has no target."""
         target = self.dataset.target
         if isinstance(target, TextColumn):
-            return [Span(str(row.target), class_index=int(target.codes[row.index]))]
+            return [class_span(self.dataset, row.target)]
         return [] if target is None else [Number(in_column(target, row.index).text)]
 
 
-def point_text(values: list[Numeral]) -> str:
+def _cell(feature: Column, value: Atom) -> Cell:
+    if isinstance(value, Numeral):
+        return value.cell()
+    is_among_numbers = isinstance(feature, NumberColumn) and not feature.words
+    return Number(value.text) if is_among_numbers else value.text
+
+
+def point_text(values: Sequence[Atom]) -> str:
     text = ", ".join(value.text for value in values)
     return f"({text})" if len(values) > 1 else text

@@ -13,6 +13,7 @@ from math import isqrt
 COMPARED = Context(prec=40)
 CARRIED = Context(prec=60)
 LARGEST_CHECKED_POWER = 20
+ZERO, ONE = Fraction(0), Fraction(1)
 
 
 class Approximation(Fraction):
@@ -25,7 +26,8 @@ def _staying_approximate(operation: Callable[..., Fraction]) -> Callable[..., Ap
     return lambda *numbers: Approximation(operation(*numbers))
 
 
-for _name in ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "neg", "abs"):
+_OPERATORS = ("add", "sub", "mul", "truediv", "mod", "pow")
+for _name in (*_OPERATORS, *(f"r{name}" for name in _OPERATORS), "neg", "pos", "abs"):
     setattr(Approximation, f"__{_name}__", _staying_approximate(getattr(Fraction, f"__{_name}__")))
 
 
@@ -33,11 +35,20 @@ def as_decimal(number: Fraction, context: Context = CARRIED) -> Decimal:
     return context.divide(number.numerator, number.denominator)
 
 
-def settle(number: Fraction) -> Fraction:
+def settle(number: Fraction, context: Context = COMPARED) -> Fraction:
     """Round an approximation to the digits that are compared. Exact numbers stay as they are."""
     if isinstance(number, Approximation):
-        return Approximation(as_decimal(number, COMPARED))
+        return Approximation(as_decimal(number, context))
     return number
+
+
+def inverse(number: Fraction) -> Fraction:
+    """1 / number. An irrational one ends as a decimal, or adding many would get ever slower."""
+    return settle(1 / number, CARRIED)
+
+
+def exponential(number: Fraction) -> Fraction:
+    return Approximation(CARRIED.exp(as_decimal(number))) if number else ONE
 
 
 def rounded(number: Fraction, places: int) -> Fraction:
@@ -63,7 +74,7 @@ def power(number: Fraction, exponent: Fraction) -> Fraction:
     if exponent == 1:
         return number
     if exponent.denominator == 1:
-        return type(number)(number**exponent.numerator)
+        return number**exponent.numerator
     if exponent.numerator == 1 and exponent.denominator == 2:
         return square_root(number)
     close = Approximation(CARRIED.power(as_decimal(number), as_decimal(exponent)))

@@ -4,50 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
 
-from knn_cli.columns import Column, NumberColumn, Value
-from knn_cli.lesson.blocks import Number
+from knn_cli.columns import LONGEST_DECIMAL, Column, NumberColumn, Value, value_at
 from knn_cli.maths.exact import Approximation, as_decimal, rounded, settle
+from knn_cli.maths.expression import Atom, Numeral, Word
 
 # Nobody checks more digits than this by hand, so a longer result is rounded like a root.
 LONGEST_RESULT = 24
-# A number that someone typed is never rounded.
-LONGEST_TYPED = 250
+GAP = Word("?")
 MOST_ZEROS = 20
-
-
-class Numeral(NamedTuple):
-    text: str
-    exact: bool = True
-
-    @property
-    def sign(self) -> str:
-        return "=" if self.exact else "≈"
-
-    @property
-    def marked(self) -> str:
-        """`5`, or `≈ 0.424`."""
-        return self.text if self.exact else f"≈ {self.text}"
-
-    @property
-    def bracketed(self) -> str:
-        """Safe to square or to subtract: `3`, or `(-6)`."""
-        return f"({self.text})" if self.text.startswith("-") else self.text
-
-    @property
-    def places(self) -> int:
-        return len(self.text.partition(".")[2])
-
-    def cell(self, working: str = "") -> Number:
-        if working:
-            return Number(self.text, f"{working} {self.sign}")
-        return Number(self.text, "" if self.exact else "≈")
-
-
-def sign_of(numerals: Iterable[Numeral]) -> str:
-    """What joins a line of working to the one before it."""
-    return "=" if all(numeral.exact for numeral in numerals) else "≈"
 
 
 def write(number: Fraction, digits: int) -> Numeral:
@@ -104,26 +69,31 @@ def write_apart(numbers: Iterable[Fraction], digits: int) -> dict[Fraction, Nume
     return {number: write(number, places[key]) for number, key in settled.items()}
 
 
-def typed(value: Value, places: int = 0) -> Numeral:
-    """A value from a table or a query, in full, with zeros up to `places`: `5.0`."""
-    if isinstance(value, str):
-        return Numeral(value)
-    exact = Context(prec=LONGEST_TYPED).divide(value.numerator, value.denominator)
+def typed(number: Fraction, places: int = 0) -> Numeral:
+    """A number from a table or an option, in full, with zeros up to `places`: `5.0`."""
+    exact = Context(prec=LONGEST_DECIMAL).divide(number.numerator, number.denominator)
     if -MOST_ZEROS <= -places < int(exact.as_tuple().exponent):
         return Numeral(f"{exact:.{places}f}")
     return Numeral(_spelt(exact))
 
 
-def in_column(column: Column, index: int) -> Numeral:
+def in_column(column: Column, index: int) -> Atom:
     """A cell, with the decimal places that the table gave it."""
     places = int(column.places[index]) if isinstance(column, NumberColumn) else 0
-    return typed(column[index], places)
+    return _cell(column, value_at(column, index), places)
 
 
-def like_column(column: Column, value: Value) -> Numeral:
+def like_column(column: Column, value: Value | None) -> Atom:
     """A query's value, written like the cells it is compared with."""
     places = min(column.places[:20]) if isinstance(column, NumberColumn) else 0
-    return typed(value, min(int(places), 2))
+    return _cell(column, value, min(int(places), 2))
+
+
+def _cell(column: Column, value: Value | None, places: int) -> Atom:
+    if not isinstance(value, Fraction):
+        return GAP if value is None else Word(value)
+    words = column.words.items() if isinstance(column, NumberColumn) else ()
+    return next((Word(word) for word, number in words if number == value), typed(value, places))
 
 
 def as_share(number: Fraction) -> str:
@@ -158,5 +128,5 @@ def _spelt(decimal: Decimal) -> str:
     plain = f"{decimal:f}"
     zeros = "0" * MOST_ZEROS
     if plain.lstrip("-").startswith(f"0.{zeros}") or (plain.endswith(zeros) and "." not in plain):
-        return f"{decimal.normalize(Context(prec=LONGEST_TYPED)):e}".replace("+", "")
+        return f"{decimal.normalize(Context(prec=LONGEST_DECIMAL)):e}".replace("+", "")
     return plain

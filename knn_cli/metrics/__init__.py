@@ -1,1 +1,1 @@
-"""One file a metric."""
+"""One file a metric. `metric` says what each must do, and `catalogue` lists them."""

@@ -7,12 +7,16 @@ from fractions import Fraction
 from itertools import combinations, islice
 from typing import NamedTuple, cast
 
-from knn_cli.core.method import Method, Metric, Ties, Weights
-from knn_cli.core.metrics import Angle, Measurement
+from knn_cli.core.choosing import choose
+from knn_cli.core.method import Method, Ties
 from knn_cli.core.ranking import Ranked, nearest_groups, rank
-from knn_cli.core.working import Decision, Working, decide
+from knn_cli.core.vote import Decision, decide
+from knn_cli.core.working import Working
 from knn_cli.maths.exact import power
+from knn_cli.metrics.directions import Angle
+from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import TIE, Answer, Written
+from knn_cli.weightings import UNIFORM
 
 MOST_PICKS = 200
 # Weights carried to three places move their mean by about this part of it.
@@ -46,10 +50,10 @@ NO_ROOT = Shortcut(
     lambda value, one: power(abs(value), 1 / one.exponent),
 )
 SHORTCUTS = {
-    Metric.COSINE: Shortcut(
+    "cosine": Shortcut(
         Convention.SIMILARITY, lambda one: cast(Angle, one).similarity, lambda value, _: 1 - value
     ),
-    Metric.HAMMING: Shortcut(
+    "hamming": Shortcut(
         Convention.HAMMING_SHARE,
         lambda one: one.total / len(one.terms),
         lambda value, one: value * len(one.terms),
@@ -62,7 +66,7 @@ Way = list[Convention] | None
 
 def shortcut_used(pairs: Sequence[tuple[Written, Measurement]], method: Method) -> Shortcut | None:
     """The metric's shortcut, if it was used throughout."""
-    shortcut = SHORTCUTS.get(method.metric, NO_ROOT)
+    shortcut = SHORTCUTS.get(method.metric.name, NO_ROOT)
     short = {
         at for at, (written, true) in enumerate(pairs) if written.matches(shortcut.value_of(true))
     }
@@ -124,12 +128,12 @@ def _picks(working: Working, answer: Answer) -> Iterator[list[Ranked]]:
 
 def _decided_by(working: Working, voters: Sequence[Ranked]) -> Decision:
     ranking = rank((voter.row, voter.measurement) for voter in voters)
-    return decide(working.dataset, ranking, replace(working.method, k=len(ranking)))
+    return decide(working.dataset, choose(ranking, replace(working.method, k=len(ranking))))
 
 
 def _agrees(answer: Answer, decision: Decision, method: Method) -> bool:
     if not isinstance(answer, Written):
         return decision.vote_tie if answer is TIE else answer == decision.prediction
     mean = cast(Fraction, decision.prediction)
-    slack = 0 if method.weights is Weights.UNIFORM else abs(mean) * ROUNDED_WEIGHTS
+    slack = 0 if method.weights == UNIFORM else abs(mean) * ROUNDED_WEIGHTS
     return answer.matches(mean) or abs(answer.value - mean) <= slack

@@ -10,10 +10,11 @@ from random import Random
 
 from knn_cli.columns import Column, TextColumn, Value, column_of
 from knn_cli.core.dataset import Dataset, Point
-from knn_cli.core.method import Method, Scale
+from knn_cli.core.method import Method
 from knn_cli.core.working import Working, work_out
 from knn_cli.experiments.units import dominance
 from knn_cli.practice.settings import LOPSIDED, SETTINGS, Feature, Setting
+from knn_cli.scales import MINMAX
 
 ROWS = 6
 # The two short sides of right-angled triangles whose three sides are whole numbers.
@@ -70,7 +71,7 @@ PLANS: dict[Topic, tuple[tuple[Method, ...], Callable[..., bool]]] = {
     Topic.CLASSIFY: ((Method(k=3),), _is_contested),
     Topic.K: ((Method(k=1), Method(k=3)), _answers_differ),
     Topic.TIE: ((Method(k=4),), lambda working: working.decision.vote_tie),
-    Topic.UNITS: ((Method(k=3), Method(k=3, scale=Scale.MINMAX)), _is_a_trap),
+    Topic.UNITS: ((Method(k=3), Method(k=3, scale=MINMAX)), _is_a_trap),
     Topic.REGRESSION: ((Method(k=3),), _is_contested),
 }
 

@@ -6,9 +6,10 @@ from enum import StrEnum
 from fractions import Fraction
 
 from knn_cli.core.dataset import Row
-from knn_cli.core.metrics import Measurement
+from knn_cli.core.measuring import measure_rows
 from knn_cli.core.ranking import Ranking, rank
-from knn_cli.core.working import Working, measure_rows
+from knn_cli.core.working import Working
+from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import Attempt, Written
 from knn_cli.practice.conventions import (
     Convention,

@@ -1,6 +1,6 @@
 """The common slips. Each redoes a distance the wrong way, to see if it gives the student's."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -8,14 +8,18 @@ from itertools import product
 from typing import cast
 
 from knn_cli.core.dataset import Point, Row
-from knn_cli.core.method import Metric, Scale, Weights
-from knn_cli.core.metrics import ZERO, Angle, Measurement, NoDirectionError, measure, total_of
-from knn_cli.core.scaling import UNSCALED, Scaling, fit_scaling, scaled
+from knn_cli.core.scaling import fit_scaling, scaled
 from knn_cli.core.working import Working
-from knn_cli.maths.exact import power, rounded, truncated
+from knn_cli.maths.exact import ZERO, power, rounded, truncated
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.metrics.directions import Angle
+from knn_cli.metrics.metric import Measurement, pair_up
+from knn_cli.metrics.terms import TermMetric
 from knn_cli.practice.attempt import Answer, Written
+from knn_cli.scales import SCALES, UNSCALED, Scaling
+from knn_cli.weightings import UNIFORM
 
-OTHER_DEVIATION = {Scale.ZSCORE: Scale.ZSCORE_SAMPLE, Scale.ZSCORE_SAMPLE: Scale.ZSCORE}
+OTHER_DEVIATION = {"zscore": "zscore-sample", "zscore-sample": "zscore"}
 MOST_ROWS_CONFUSED = 30
 
 
@@ -69,7 +73,7 @@ def diagnose(
 def diagnose_mean(working: Working, answer: Answer) -> Slip | None:
     if not isinstance(answer, Written):
         return None
-    plain = working.revote(replace(working.method, weights=Weights.UNIFORM)).decision.prediction
+    plain = working.revote(replace(working.method, weights=UNIFORM)).decision.prediction
     wrongs = {Kind.NOT_DIVIDED: working.weighted_sum, Kind.UNWEIGHTED: cast(Fraction, plain)}
     return next((Slip(kind) for kind, wrong in wrongs.items() if answer.points_to(wrong)), None)
 
@@ -80,16 +84,19 @@ Slips = Iterator[tuple[Slip, Measurement]]
 class Redo:
     def __init__(self, working: Working, row: Row) -> None:
         self.working, self.row, self.method = working, row, working.method
-        self.right = measure(row.point, working.query, working.scaling, working.method)
-        gaps = zip(self.right.differences, working.scaling, strict=False)
-        self.differences = [scale.apply_to_difference(gap) for gap, scale in gaps]
+        metric = working.method.metric
+        self.right = cast(Measurement, metric.measure(row.point, working.query, working.scaling))
+        self.differences = [ZERO] * len(row.point)
+        if isinstance(metric, TermMetric):
+            for pair in pair_up(row.point, working.query, working.scaling):
+                self.differences[pair.place] = metric.difference(pair) * pair.scale.stretch
         self.has_root = self.right.exponent != 1
 
     def slips(self) -> Slips:
         """The likeliest first."""
         if isinstance(self.right, Angle):
             yield Slip(Kind.SIMILARITY), as_it_is(self.right.similarity)
-        else:
+        elif isinstance(self.method.metric, TermMetric):
             yield from self._no_root()
             yield from self._dropped_term()
             yield from self._not_squared()
@@ -100,15 +107,13 @@ class Redo:
         yield from self._early_rounding()
 
     def _with_terms(self, terms: Iterable[Fraction]) -> Measurement:
-        return replace(self.right, total=abs(total_of(terms, self.method.metric)))
+        return replace(self.right, total=abs(cast(TermMetric, self.method.metric).gathered(terms)))
 
     def _between(
         self, row: Point, query: Point, scaling: Scaling | None = None
     ) -> list[Measurement]:
-        try:
-            return [measure(row, query, scaling or (UNSCALED,) * len(row), self.method)]
-        except NoDirectionError:
-            return []
+        found = self.method.metric.measure(row, query, scaling or (UNSCALED,) * len(row))
+        return [found] if found else []
 
     def _no_root(self) -> Slips:
         if self.has_root:
@@ -142,29 +147,29 @@ class Redo:
 
     def _scaling_slips(self) -> Slips:
         working, point, scale = self.working, self.row.point, self.method.scale_in_use
-        if scale is Scale.NONE:
+        if not self.method.is_scaled:
             return
         for wrong in self._between(scaled(point, working.scaling), working.query):
             yield Slip(Kind.UNSCALED_QUERY), wrong
         for wrong in self._between(point, working.query):
             yield Slip(Kind.UNSCALED), wrong
-        if scale in OTHER_DEVIATION:
-            other = fit_scaling(working.dataset, OTHER_DEVIATION[scale])
+        if scale.name in OTHER_DEVIATION:
+            other = fit_scaling(
+                working.dataset, replace(self.method, scale=SCALES[OTHER_DEVIATION[scale.name]])
+            )
             for wrong in self._between(point, working.query, other):
                 yield Slip(Kind.OTHER_DEVIATION), wrong
 
     def _other_metric(self) -> Slips:
         working = self.working
-        for metric in (Metric.EUCLIDEAN, Metric.MANHATTAN, Metric.CHEBYSHEV):
-            wrong = measure(
-                self.row.point, working.query, working.scaling, replace(self.method, metric=metric)
-            )
-            yield Slip(Kind.OTHER_METRIC, metric.title()), wrong
+        for metric in (METRICS["euclidean"], METRICS["manhattan"], METRICS["chebyshev"]):
+            if wrong := metric.measure(self.row.point, working.query, working.scaling):
+                yield Slip(Kind.OTHER_METRIC, metric.name.title()), wrong
 
     def _other_row(self) -> Slips:
         """In a long table, or among Hamming's few counts, some row would match by chance."""
         is_small = len(self.working.dataset) <= MOST_ROWS_CONFUSED
-        if is_small and self.method.metric is not Metric.HAMMING:
+        if is_small and self.method.metric != METRICS["hamming"]:
             for other in self.working.ranking:
                 yield Slip(Kind.OTHER_ROW, other.row.name), other.measurement
 
@@ -176,7 +181,7 @@ class Redo:
             wrongs = self._between(
                 _shortened(row, shorten, places), _shortened(query, shorten, places)
             )
-            if not isinstance(self.right, Angle):
+            if isinstance(self.method.metric, TermMetric):
                 gaps = (abs(shorten(gap, places)) for gap in self.differences)
                 wrongs += [
                     self._with_terms(power(gap, self.right.exponent) for gap in gaps),
@@ -190,10 +195,10 @@ class Redo:
 
 
 def as_it_is(distance: Fraction) -> Measurement:
-    return Measurement((), (), distance, Fraction(1))
+    return Measurement(distance)
 
 
-def _shortened(
-    point: Sequence[Fraction | str], shorten: Callable[[Fraction, int], Fraction], places: int
-) -> Point:
-    return tuple(value if isinstance(value, str) else shorten(value, places) for value in point)
+def _shortened(point: Point, shorten: Callable[[Fraction, int], Fraction], places: int) -> Point:
+    return tuple(
+        shorten(value, places) if isinstance(value, Fraction) else value for value in point
+    )

@@ -7,14 +7,15 @@ from fractions import Fraction
 from typing import Any
 
 from knn_cli.core.dataset import Dataset, Point
-from knn_cli.core.method import CHOICES, Method
+from knn_cli.core.method import Method
 from knn_cli.errors import InputError
+from knn_cli.experiments.comparison import CHOICES
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.explain.steps import explain
 from knn_cli.lesson.figure import Spot
 from knn_cli.lesson.pictures.neighbourhood import plane_of
-from knn_cli.lesson.refusals import measuring
 from knn_cli.lesson.sheet import Detail, Sheet
+from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.typed_values import query_notes
 from knn_cli.search.single import answer, check_units
 
@@ -31,8 +32,8 @@ class WhatIf:
     def of(
         cls, dataset: Dataset, query: Point, method: Method, detail: Detail, notes: Sequence[str]
     ) -> "WhatIf":
-        with measuring(dataset, method):
-            sheet = Sheet(answer(dataset, query, method, detail.rows_wanted(len(dataset))), detail)
+        check_method(dataset, method)
+        sheet = Sheet(answer(dataset, query, method, detail.rows_wanted(len(dataset))), detail)
         return cls(sheet, explain(sheet, notes, check_units(sheet.working)), notes)
 
     @property
@@ -59,8 +60,10 @@ class WhatIf:
         """The next scaling, metric or weighting that this table and query allow."""
         current = getattr(self.method, setting)
         choices = CHOICES[setting]
-        start = choices.index(current) + 1
+        start = [one.name for one in choices].index(current.name) + 1
         for choice in [*choices[start:], *choices[: start - 1]]:
+            if choice.name in ("given", "gower"):
+                continue
             try:
                 return self.with_method(**{setting: choice})
             except InputError as error:

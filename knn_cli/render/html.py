@@ -26,6 +26,8 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.figure import Figure
+from knn_cli.maths.expression import sign_of
+from knn_cli.maths.text import as_text, lead_in
 from knn_cli.render import palette
 from knn_cli.render.characters import visible
 from knn_cli.render.layout import laid_out
@@ -73,8 +75,10 @@ def _block(block: Plain) -> str:
         case Answer(label, value, rest):
             return f'<p class="answer">{_text((strong(f"{label}: "), value, rest))}</p>'
         case Formula(head, steps):
-            written = " ".join(f"<span>{_text(step)}</span>" for step in steps)
-            return f'<p class="formula">{_text(strong(head))} {written}</p>'
+            written = " ".join(
+                f"<span>{sign_of(step)} {_text(as_text(step))}</span>" for step in steps
+            )
+            return f'<p class="formula">{_text(strong(as_text(head)))} {written}</p>'
         case Table():
             return _table(block)
         case Command(text):
@@ -106,7 +110,7 @@ def _table(table: Table) -> str:
         f'<th class="number">{_text(header)}</th>'
         if isinstance(cell, Number)
         else f"<th>{_text(header)}</th>"
-        for header, cell in zip(table.headers, table.rows[0], strict=True)
+        for header, cell in zip(map(as_text, table.headers), table.rows[0], strict=True)
     )
     rows = [
         ('<tr class="rule">' if number == table.rule_after < len(table.rows) else "<tr>")
@@ -129,7 +133,7 @@ def _column(cells: Sequence[Cell]) -> list[str]:
         if isinstance(cell, Number):
             whole, point, places = cell.text.partition(".")
             return (
-                f'<td class="number">{_text(cell.before)} '
+                f'<td class="number">{_text(lead_in(cell))} '
                 f'<span style="min-width: {whole_width}ch">{_text(whole)}</span>'
                 f'<span class="places" style="min-width: {places_width}ch">'
                 f"{point}{_text(places)}</span></td>"

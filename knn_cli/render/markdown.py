@@ -21,6 +21,7 @@ from knn_cli.lesson.blocks import (
     spans,
     strong,
 )
+from knn_cli.maths.text import as_text, lead_in
 from knn_cli.render.layout import laid_out
 from knn_cli.render.terminal.diagram import draw
 from knn_cli.render.terminal.pen import Pen, plain
@@ -79,7 +80,7 @@ class _Writer:
             for column in zip(*table.rows, strict=True)
         ]
         rows = [
-            [self.cell(header) for header in table.headers],
+            [self.cell(as_text(header)) for header in table.headers],
             ["---:" if right else "---" for right in numeric],
             *([self.cell(cell) for cell in row] for row in table.rows),
         ]
@@ -88,7 +89,7 @@ class _Writer:
     def cell(self, cell: Cell) -> str:
         if isinstance(cell, Bar):
             return ("#" if self.pen.ascii else "█") * round(cell.share * BAR_WIDTH)
-        text = f"{cell.before} {cell.text}".strip() if isinstance(cell, Number) else cell
+        text = f"{lead_in(cell)} {cell.text}".strip() if isinstance(cell, Number) else cell
         return self.text(text, in_table=True)
 
     def text(self, text: Text, *, in_table: bool = False) -> str:

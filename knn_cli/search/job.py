@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from knn_cli.columns import Column, NumberColumn, TextColumn
+from knn_cli.columns import Column, NumberColumn, TextColumn, value_at
 from knn_cli.core.dataset import Dataset, Point
-from knn_cli.core.method import Method, Metric
-from knn_cli.core.scaling import Scaling, fit_scaling
+from knn_cli.core.method import Method
+from knn_cli.core.scaling import fit_scaling
+from knn_cli.metrics.geometry import Geometry
+from knn_cli.metrics.metric import Metric
+from knn_cli.scales import Scaling
 
 Progress = Callable[[int, int], None]
 
@@ -36,7 +39,7 @@ def axis_of(rows: Column, queries: Column, metric: Metric) -> Axis:
     if isinstance(rows, NumberColumn) and isinstance(queries, NumberColumn):
         row_unit, query_unit = 10**rows.most_places, 10**queries.most_places
         unit = max(row_unit, query_unit)
-        nominal = metric is Metric.HAMMING
+        nominal = metric.geometry is Geometry.MISMATCHES
         return Axis(rows.steps, queries.steps, nominal, unit, unit // row_unit, unit // query_unit)
     if isinstance(rows, TextColumn) and isinstance(queries, TextColumn):
         places = {label: place for place, label in enumerate(rows.labels)}
@@ -69,21 +72,32 @@ class Job:
 
     @cached_property
     def scaling(self) -> Scaling:
-        return fit_scaling(self.dataset, self.method.scale_in_use)
+        return fit_scaling(self.dataset, self.method)
 
     def scaling_for(self, query: int) -> Scaling:
         if self.leave_one_out:
-            return fit_scaling(self.dataset, self.method.scale_in_use, held_out=query)
+            return fit_scaling(self.dataset, self.method, held_out=query)
         return self.scaling
 
     def point(self, query: int) -> Point:
-        return tuple(column[query] for column in self.queries)
+        return tuple(value_at(column, query) for column in self.queries)
+
+    @property
+    def needs_the_core(self) -> bool:
+        method, shapes = self.method, (Geometry.POWERS, Geometry.LARGEST, Geometry.MISMATCHES)
+        return bool(
+            method.metric.geometry not in (*shapes, Geometry.ANGLE)
+            or method.own_scales
+            or method.feature_weights
+            or method.weights.name not in ("uniform", "distance", "distance-squared")
+            or any(one.filled is not None for one in (*self.dataset.features, *self.queries))
+        )
 
     @property
     def is_large(self) -> bool:
         # Each row and each query also has a cost of its own, worth a few differences.
         differences = (len(self) + 1) * (len(self.dataset) + 20) * (len(self.queries) + 2)
-        if self.method.exponent.denominator > 1:
+        if self.method.metric.exponent.denominator > 1:
             differences *= 50
         return is_worth_numpy(differences)
 

@@ -1,11 +1,13 @@
 """Predictions for many queries. Each is the one that `core.working.work_out` would reach."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from knn_cli.columns import Column
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
+from knn_cli.core.working import work_out
 from knn_cli.search.job import Job, Progress
 from knn_cli.search.poll import Answers, Neighbourhood, Poll
 
@@ -28,11 +30,29 @@ def predict(
 
 
 def answer_all(job: Job, progress: Progress | None = None) -> Answers:
+    if job.needs_the_core:
+        return _answer_by_the_core(job)
     if len(job) and job.is_large:
         from knn_cli.search.arrays.batches import answer_large
 
         return answer_large(job, progress)
     return _answer_small(job, progress)
+
+
+def _answer_by_the_core(job: Job) -> Answers:
+    answers, everyone = Poll(job).no_answers(), range(len(job.dataset))
+    for query in range(len(job)):
+        known = job.dataset
+        if job.leave_one_out:
+            known = known.take([row for row in everyone if row != query])
+        widest = work_out(known, job.point(query), replace(job.method, k=job.k))
+        decisions = [widest.revote(replace(job.method, k=k)).decision for k in job.ks]
+        values = [
+            known.classes.index(one) if isinstance(one, str) else float(one or 0)
+            for one in (decision.prediction for decision in decisions)
+        ]
+        answers.add([(values, decisions[-1].vote_tie or decisions[-1].distance_tie)])
+    return answers
 
 
 def _answer_small(job: Job, progress: Progress | None) -> Answers:

@@ -8,10 +8,9 @@ from itertools import accumulate, repeat
 from typing import Any, NamedTuple, TypeAlias
 
 from knn_cli.columns import NumberColumn, as_list, pick
-from knn_cli.core import vote
 from knn_cli.core.dataset import target_of
-from knn_cli.core.method import Scale
-from knn_cli.core.metrics import measure
+from knn_cli.scales import NO_SCALING
+from knn_cli.search import sweep as vote
 from knn_cli.search.job import Job
 from knn_cli.search.ruler import Ruler, ruler_for
 
@@ -54,7 +53,11 @@ class Answers(NamedTuple):
 class Poll:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.ks, self.ties, self.exponent = job.ks, job.method.ties, job.method.weights.exponent
+        self.ks, self.ties, self.exponent = (
+            job.ks,
+            job.method.ties,
+            getattr(job.method.weights, "exponent", 0),
+        )
         self.target = target_of(job.dataset)
         self.averages = isinstance(self.target, NumberColumn)
         self.unit = 10**self.target.most_places if isinstance(self.target, NumberColumn) else 1
@@ -77,7 +80,7 @@ class Poll:
         self, query: int, rows: Sequence[int], counts: Sequence[int], ballots: Sequence[vote.Ballot]
     ) -> Neighbourhood:
         """Rank these rows exactly. Each one stands for `counts` rows, with one joint ballot."""
-        refit = self.job.leave_one_out and self.job.method.scale_in_use is not Scale.NONE
+        refit = self.job.leave_one_out and self.job.method.scale_in_use != NO_SCALING
         ruler = ruler_for(self.job, self.job.scaling_for(query)) if refit else self.ruler
         groups = []
         seated = 0
@@ -146,8 +149,12 @@ class Poll:
         job = self.job
         rows = near.rows[: bisect_left(list(accumulate(near.sizes)), k) + 1]
         query, scaling = job.point(near.query), job.scaling_for(near.query)
-        measured = (measure(job.dataset.point(row), query, scaling, job.method) for row in rows)
-        return _groups(vote.weigh([one.distance_to_the(self.exponent) for one in measured]), near)
+        measured = (
+            job.method.metric.measure(job.dataset.point(row), query, scaling) for row in rows
+        )
+        return _groups(
+            vote.weigh([one.distance_to_the(self.exponent) for one in measured if one]), near
+        )
 
 
 def _groups(weights: Sequence[vote.Amount], near: Neighbourhood) -> Iterable[vote.Group]:

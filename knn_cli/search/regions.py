@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
-from knn_cli.core.scaling import FeatureScale, fit_scaling
+from knn_cli.core.scaling import fit_scaling
+from knn_cli.scales import FeatureScale
 from knn_cli.search.many import predict
 
 GRID_DIGITS = 4
@@ -20,7 +21,7 @@ def regions(
     `xs` and `ys` are in scaled units when scaling is on.
     """
     flat = dataset.with_features(axes)
-    across, *up = map(_decimals, (xs, ys), fit_scaling(flat, method.scale_in_use))
+    across, *up = map(_decimals, (xs, ys), fit_scaling(flat, method))
     cells = range(len(xs) * len(ys))
     queries = [across.take([cell % len(xs) for cell in cells])]
     queries += [column.take([cell // len(xs) for cell in cells]) for column in up]

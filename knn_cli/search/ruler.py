@@ -10,13 +10,15 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
 from operator import mul
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from knn_cli.columns import as_list, pick
-from knn_cli.core.method import Metric
-from knn_cli.core.metrics import Measurement, NoDirectionError, term
-from knn_cli.core.scaling import Scaling
+from knn_cli.core.measuring import THE_QUERY, refuse_unmeasurable
 from knn_cli.maths.exact import CARRIED, COMPARED, Approximation, power
+from knn_cli.metrics.geometry import Geometry
+from knn_cli.metrics.metric import Measurement
+from knn_cli.metrics.terms import TermMetric
+from knn_cli.scales import Scaling
 from knn_cli.search.job import Axis, Job
 
 # Irrational numbers are multiplied by this before their fraction is dropped.
@@ -37,8 +39,10 @@ class Ruler:
 
     def __init__(self, job: Job, scaling: Scaling) -> None:
         self.job, self.scaling = job, scaling
-        self.exponent = job.method.exponent
-        self.total: Callable[..., int] = max if job.method.metric is Metric.CHEBYSHEV else sum
+        self.exponent = job.method.metric.exponent
+        self.total: Callable[..., int] = (
+            max if job.method.metric.geometry is Geometry.LARGEST else sum
+        )
         steps = self.step_terms()
         self.is_exact = not any(isinstance(step, Approximation) for step in steps)
         self.is_exact &= self.exponent.denominator == 1
@@ -53,7 +57,9 @@ class Ruler:
     def step_terms(self) -> list[Fraction]:
         """What a difference of one step in each feature adds to the total."""
         return [
-            Fraction(1) if axis.nominal else term(Fraction(1, axis.unit), scale, self.exponent)
+            Fraction(1)
+            if axis.nominal
+            else cast(TermMetric, self.job.method.metric).term(Fraction(1, axis.unit), scale)
             for axis, scale in zip(self.job.axes, self.scaling, strict=True)
         ]
 
@@ -82,7 +88,7 @@ class Ruler:
         """The core's terms and totals, each multiplied by `one`."""
         for terms in self.terms_by_row(query, rows):
             total = Fraction(self.total(terms))
-            yield Measurement((), tuple(map(Fraction, terms)), total, self.exponent)
+            yield Measurement(total, tuple(map(Fraction, terms)), self.exponent)
 
     def terms_by_row(self, query: int, rows: Sequence[int]) -> Iterator[tuple[int, ...]]:
         by_feature = [
@@ -125,7 +131,7 @@ class Protractor(Ruler):
         vectors = list(zip(*columns, strict=True))
         squares = [sum(map(mul, map(mul, vector, vector), self.weights)) for vector in vectors]
         if 0 in squares:
-            raise self.no_direction(query, rows, squares.index(0))
+            self.refuse(query, rows, squares.index(0))
         weighted = list(map(mul, vectors[0], self.weights))
         dots = [sum(map(mul, vector, weighted)) for vector in vectors[1:]]
         # Unequal fractions a/b and c/d are at least 1/bd apart, so this keeps their keys apart.
@@ -140,15 +146,17 @@ class Protractor(Ruler):
         # 1 - s is (1 - s²) / (1 + s), which loses no digits when s is close to 1.
         return key / one / (1 + size) if key < one else 1 + size
 
-    def no_direction(self, query: int, rows: Sequence[int], place: int) -> NoDirectionError:
-        if place == 0 and not self.job.leave_one_out:
-            return NoDirectionError(is_query=True, name=str(query + 1))
-        row = rows[place - 1] if place else query
-        return NoDirectionError(is_query=False, name=self.job.dataset.name(row))
+    def refuse(self, query: int, rows: Sequence[int], place: int) -> None:
+        job = self.job
+        if place == 0 and not job.leave_one_out:
+            who = THE_QUERY if len(job) == 1 else f"Query {query + 1}"
+            refuse_unmeasurable(who, job.point(query), self.scaling, job.method)
+        row = job.dataset.row(rows[place - 1] if place else query)
+        refuse_unmeasurable(f"Row {row.name}", row.point, self.scaling, job.method)
 
 
 def ruler_for(job: Job, scaling: Scaling) -> Ruler:
-    return (Protractor if job.method.metric is Metric.COSINE else Ruler)(job, scaling)
+    return (Protractor if job.method.metric.geometry is Geometry.ANGLE else Ruler)(job, scaling)
 
 
 def centres_of(job: Job, scaling: Scaling) -> list[Fraction]:

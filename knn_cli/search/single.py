@@ -6,10 +6,10 @@ from typing import cast
 
 from knn_cli.columns import column_of, whole_numbers
 from knn_cli.core.dataset import Dataset, Point
-from knn_cli.core.method import Method, Scale
-from knn_cli.core.metrics import NoDirectionError, measure
+from knn_cli.core.method import Method
 from knn_cli.core.working import Working, work_out
 from knn_cli.experiments.units import Shares, UnitsCheck, dominance, units_matter
+from knn_cli.scales import MINMAX
 from knn_cli.search.job import Job
 from knn_cli.search.ruler import ruler_for
 
@@ -27,11 +27,7 @@ def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Wor
         return work_out(dataset, query, method)
     columns = [column_of("", [value]) for value in query]
     job = Job(dataset, columns, method, [max(rows, method.k)])
-    try:
-        return work_out(dataset, query, method, _nearest(job))
-    except NoDirectionError as error:
-        name = dataset.name(0) if error.is_query else error.name
-        raise NoDirectionError(is_query=error.is_query, name=name) from None
+    return work_out(dataset, query, method, None if job.needs_the_core else _nearest(job))
 
 
 def check_units(working: Working) -> UnitsCheck | None:
@@ -44,9 +40,11 @@ def check_units(working: Working) -> UnitsCheck | None:
     else:
         sample = _sample(dataset)
         points = map(sample.point, range(len(sample)))
-        measured = [measure(point, query, working.scaling, method) for point in points]
+        measured = [
+            one for point in points if (one := method.metric.measure(point, query, working.scaling))
+        ]
     if shares := dominance(dataset, measured):
-        return UnitsCheck(shares, answer(dataset, query, replace(method, scale=Scale.MINMAX)))
+        return UnitsCheck(shares, answer(dataset, query, replace(method, scale=MINMAX)))
     return None
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
-from knn_cli.core.metrics import NoDirectionError
 from knn_cli.core.working import Working
 from knn_cli.experiments.evaluation import Evaluation, evaluate
 from knn_cli.experiments.splits import Folds, Split, TestRows
@@ -22,7 +21,6 @@ def tune(
     split: Split,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """A tested row with no direction raises NoDirectionError with that row's name."""
     ks = sorted(set(ks))
     everyone = Job(dataset, dataset.features, method, ks, leave_one_out=True)
     if isinstance(split, Folds):
@@ -46,11 +44,7 @@ def held_out_working(evaluation: Evaluation, index: int) -> Working:
 
 
 def _test(job: Job, known: Dataset, tested: Dataset, progress: Progress | None) -> Values:
-    try:
-        return answer_all(Job(known, tested.features, job.method, job.ks), progress).values
-    except NoDirectionError as error:
-        name = tested.name(int(error.name) - 1) if error.is_query else error.name
-        raise NoDirectionError(is_query=False, name=name) from None
+    return answer_all(Job(known, tested.features, job.method, job.ks), progress).values
 
 
 def _test_folds(job: Job, folds: Folds, progress: Progress | None) -> Values:

@@ -10,9 +10,12 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.method import Method, Metric, Scale, Ties, Weights
-from knn_cli.core.metrics import NoDirectionError
+from knn_cli.core.measuring import UnmeasurableError
+from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import work_out
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.scales import MINMAX, NO_SCALING, SCALES
+from knn_cli.weightings import UNIFORM, WEIGHTINGS
 
 
 def value(cell):
@@ -82,47 +85,47 @@ def test_a_tied_vote_goes_to_the_nearest_member_and_then_by_name():
 
 def test_a_half_ties_with_a_third_and_a_sixth():
     rows = [(2, "b"), (3, "a"), (6, "a")]
-    decision = work(rows, (0,), k=3, weights=Weights.DISTANCE).decision
+    decision = work(rows, (0,), k=3, weights=WEIGHTINGS["distance"]).decision
     assert (decision.vote_tie, decision.prediction) == (True, "b")
 
 
 def test_irrational_weights_tie_too():
     # 1/√2 = 1/√18 + 1/√18 + 1/√18
     rows = [(1, 1, "b"), (3, 3, "a"), (-3, 3, "a"), (3, -3, "a")]
-    assert work(rows, (0, 0), k=4, weights=Weights.DISTANCE).decision.vote_tie
+    assert work(rows, (0, 0), k=4, weights=WEIGHTINGS["distance"]).decision.vote_tie
 
 
 def test_rows_at_distance_zero_vote_alone():
     rows = [(1, 10), (1, 20), (2, 99)]
-    assert work(rows, (1,), k=3, weights=Weights.DISTANCE).decision.prediction == 15
+    assert work(rows, (1,), k=3, weights=WEIGHTINGS["distance"]).decision.prediction == 15
 
 
 def test_text_differs_by_one_and_a_constant_column_by_nothing():
     rows = [("red", 7, 0, "a"), ("blue", 7, 4, "b")]
-    assert distances(work(rows, ("red", 99, 4), k=1, scale=Scale.MINMAX)) == [1, 1]
+    assert distances(work(rows, ("red", 99, 4), k=1, scale=MINMAX)) == [1, 1]
 
 
 def test_sample_z_scores_divide_by_one_fewer():
     rows = [(0, "a"), (2, "a"), (4, "b")]
-    assert distances(work(rows, (0,), scale=Scale.ZSCORE_SAMPLE)) == [0, 1, 2]
+    assert distances(work(rows, (0,), scale=SCALES["zscore-sample"])) == [0, 1, 2]
 
 
 def test_hamming_counts_mismatches():
     rows = [(1, "x", 5, "a"), (9, "y", 5, "b")]
-    assert distances(work(rows, (1, "y", 6), k=1, metric=Metric.HAMMING)) == [2, 2]
+    assert distances(work(rows, (1, "y", 6), k=1, metric=METRICS["hamming"])) == [2, 2]
 
 
 def test_cosine_refuses_a_query_that_is_all_zero():
-    with pytest.raises(NoDirectionError):
-        work(FITNESS, (0, 0), metric=Metric.COSINE)
+    with pytest.raises(UnmeasurableError):
+        work(FITNESS, (0, 0), metric=METRICS["cosine"])
 
 
-SCALERS = {Scale.NONE: [], Scale.MINMAX: [MinMaxScaler()], Scale.ZSCORE: [StandardScaler()]}
-LENGTHS = [metric for metric in Metric if metric is not Metric.HAMMING]
+SCALERS = {NO_SCALING: [], MINMAX: [MinMaxScaler()], SCALES["zscore"]: [StandardScaler()]}
+LENGTHS = [metric for metric in [*METRICS.values()][:6] if metric != METRICS["hamming"]]
 
 
 @pytest.mark.parametrize(("metric", "scale"), list(product(LENGTHS, SCALERS)))
-@pytest.mark.parametrize("weights", [Weights.UNIFORM, Weights.DISTANCE])
+@pytest.mark.parametrize("weights", [UNIFORM, WEIGHTINGS["distance"]])
 def test_agrees_with_scikit_learn_away_from_ties(metric, scale, weights):
     draw = random.Random(f"{metric}{scale}{weights}")
     *points, query = [[round(draw.uniform(-9, 9) * n, 4) for n in (1, 7, 30)] for _ in range(26)]
@@ -146,7 +149,7 @@ def tie_heavy(seed):
     method = {
         "k": draw.randint(1, 12),
         "metric": draw.choice(LENGTHS[:4]),
-        "weights": draw.choice([*Weights]),
+        "weights": draw.choice([*[*WEIGHTINGS.values()][:3]]),
     }
     return draw, rows, (draw.randint(1, 4), draw.randint(1, 4)), method
 
@@ -154,7 +157,7 @@ def tie_heavy(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_order_of_rows_and_features_changes_nothing(seed):
     draw, rows, query, method = tie_heavy(seed)
-    method["scale"] = draw.choice([*Scale])
+    method["scale"] = draw.choice([*SCALES.values()])
     before = work(rows, query, **method).decision
     shuffled = [(y, x, label) for x, y, label in draw.sample(rows, len(rows))]
     after = work(shuffled, query[::-1], **method).decision
@@ -164,7 +167,7 @@ def test_the_order_of_rows_and_features_changes_nothing(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_a_change_of_unit_changes_nothing_once_scaled(seed):
     draw, rows, (x, y), method = tie_heavy(seed)
-    method["scale"] = draw.choice([*Scale][1:])
+    method["scale"] = draw.choice([*SCALES.values()][1:])
     before = work(rows, (x, y), **method)
     after = work([(a, b * 1000 + 7, c) for a, b, c in rows], (x, y * 1000 + 7), **method)
     assert [(one.rank, one.row.index) for one in after.ranking] == [
@@ -176,5 +179,5 @@ def test_a_change_of_unit_changes_nothing_once_scaled(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_unweighted_votes_add_up_to_k(seed):
     _, rows, query, method = tie_heavy(seed)
-    working = work(rows, query, **method | {"weights": Weights.UNIFORM})
+    working = work(rows, query, **method | {"weights": UNIFORM})
     assert sum(working.decision.votes.values()) == working.votes_cast == method["k"]

@@ -4,7 +4,9 @@ from itertools import product
 import pytest
 from rich.cells import cell_len
 
-from knn_cli.core.method import Metric, Scale, Weights
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.scales import SCALES
+from knn_cli.weightings import WEIGHTINGS
 
 IRIS_LESSON = "0.18 0.03 12.66 16.86 27.27 16.65 0.424 0.173 3.558 4.106 5.222 4.080"
 
@@ -118,9 +120,13 @@ def test_a_picture_that_would_be_flat_is_stretched_and_says_so(knn):
     assert "Siblings is stretched" in knn("explain income").words
 
 
-@pytest.mark.parametrize(("metric", "scale"), list(product(Metric, Scale)))
+@pytest.mark.parametrize(
+    ("metric", "scale"), list(product([*METRICS.values()][:6], SCALES.values()))
+)
 def test_ascii_is_ascii_for_every_method(knn, metric, scale):
-    for table, weights in zip(("fitness", "sprint", "flowers"), Weights, strict=True):
+    for table, weights in zip(
+        ("fitness", "sprint", "flowers"), [*WEIGHTINGS.values()][:3], strict=True
+    ):
         shown = knn(
             f"explain {table} --metric {metric} --scale {scale} --weights {weights} --ascii"
         )

@@ -7,11 +7,14 @@ import pytest
 
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.method import Method, Metric, Scale, Weights
+from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
+from knn_cli.metrics.catalogue import METRICS
 from knn_cli.practice.attempt import Attempt
 from knn_cli.practice.marking import mark
 from knn_cli.practice.replies import read_written
+from knn_cli.scales import SCALES
+from knn_cli.weightings import WEIGHTINGS
 
 TIED = "x,label\n1,a\n2,b\n-2,b\n2,a\n9,b\n"
 
@@ -58,7 +61,7 @@ def test_each_slip_is_named(seed):
 
 @pytest.mark.parametrize("seed", range(100))
 def test_each_slip_in_scaling_is_named(seed):
-    points, query, working = table(seed, scale=Scale.ZSCORE)
+    points, query, working = table(seed, scale=SCALES["zscore"])
 
     def z(point, deviation=statistics.pstdev):
         columns = zip(point, zip(*points, strict=True), strict=True)
@@ -82,8 +85,10 @@ def test_each_slip_in_scaling_is_named(seed):
 def test_right_working_is_never_marked_wrong(seed):
     draw = random.Random(seed)
     power = draw.choice((1, 2))
-    metric = {1: Metric.MANHATTAN, 2: Metric.EUCLIDEAN}[power]
-    points, query, working = table(seed, metric=metric, weights=draw.choice([*Weights]))
+    metric = {1: METRICS["manhattan"], 2: METRICS["euclidean"]}[power]
+    points, query, working = table(
+        seed, metric=metric, weights=draw.choice([*[*WEIGHTINGS.values()][:3]])
+    )
     totals = [
         sum(
             abs(Fraction(str(a)) - Fraction(str(b))) ** power for a, b in zip(p, query, strict=True)

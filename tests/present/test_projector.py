@@ -4,14 +4,17 @@ from functools import partial
 import pytest
 from rich.cells import cell_len
 
-from knn_cli.core.method import Method, Metric, Scale, Weights
+from knn_cli.core.method import Method
 from knn_cli.lesson.sheet import Detail
+from knn_cli.metrics.catalogue import METRICS
 from knn_cli.present.app import Projector
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem, read_query
 from knn_cli.render.terminal.pen import Pen, plain
+from knn_cli.scales import MINMAX
+from knn_cli.weightings import WEIGHTINGS
 
 
 def projector(name="fitness", rows=None):
@@ -66,7 +69,7 @@ def test_what_ifs_keep_the_place():
         await pilot.press("end", "left", "plus", "plus", "minus", "s", "m", "w", "t")
         assert app.show.step.kind == "vote"
         assert app.show.what_if.method == Method(
-            4, Metric.MANHATTAN, Scale.MINMAX, Weights.DISTANCE
+            4, METRICS["manhattan"], MINMAX, WEIGHTINGS["distance"]
         )
         await pilot.press("plus", "plus", "plus")
         assert "k can run from 1 to 6" in screen(app)

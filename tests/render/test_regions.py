@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from knn_cli.core.method import Method, Scale
+from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.core.working import work_out
 from knn_cli.lesson.figure import Window
@@ -10,11 +10,12 @@ from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
 from knn_cli.render.labels import Box, Space
+from knn_cli.scales import NO_SCALING, SCALES
 from knn_cli.search.regions import regions
 
 
 @pytest.mark.parametrize(
-    ("scale", "window"), [(Scale.NONE, (147, 176, 49, 80)), (Scale.ZSCORE, (-2, 2, -2, 2))]
+    ("scale", "window"), [(NO_SCALING, (147, 176, 49, 80)), (SCALES["zscore"], (-2, 2, -2, 2))]
 )
 def test_regions_are_what_explain_would_answer(scale, window):
     dataset = read_problem(read_table("fitness", ReadingOptions()), None).dataset

@@ -44,7 +44,7 @@ def fit(column, scale):
 
 def measure(row, query, fits, method):
     """A number to rank by, and a function that gives the distance."""
-    if method.metric == "cosine":
+    if method.metric.name == "cosine":
 
         def dot(a, b):
             return sum((x - c) * (y - c) * w for x, y, (c, w) in zip(a, b, fits, strict=True))
@@ -53,7 +53,7 @@ def measure(row, query, fits, method):
             raise NoDirection
         signed = dot(row, query) * abs(dot(row, query)) / lengths
         return -signed, lambda: 1 - raised(abs(signed), Fraction(1, 2)) * (-1 if signed < 0 else 1)
-    if method.metric == "hamming":
+    if method.metric.name == "hamming":
         count = Fraction(sum(x != y for x, y in zip(row, query, strict=True)))
         return count, lambda: count
     gaps = [
@@ -61,16 +61,18 @@ def measure(row, query, fits, method):
         for x, y in zip(row, query, strict=True)
     ]
     squares = [gap**2 * weight for gap, (_, weight) in zip(gaps, fits, strict=True)]
-    p = Fraction({"euclidean": 2, "minkowski": method.p}.get(method.metric, 1))
+    p = Fraction(
+        {"euclidean": 2, "minkowski": getattr(method.metric, "p", 0)}.get(method.metric.name, 1)
+    )
     terms = [raised(square, p / 2) for square in squares]
-    total = max(terms) if method.metric == "chebyshev" else sum(terms)
-    irrational = p.denominator > 1 or (p % 2 == 1 and method.scale.startswith("zscore"))
+    total = max(terms) if method.metric.name == "chebyshev" else sum(terms)
+    irrational = p.denominator > 1 or (p % 2 == 1 and method.scale.name.startswith("zscore"))
     return rounded(total) if irrational else total, lambda: raised(total, 1 / p)
 
 
 def rank(points, queries, method):
     """For each query: every row's (key, index, distance), nearest first."""
-    fits = [fit(column, method.scale) for column in zip(*points, strict=True)]
+    fits = [fit(column, method.scale.name) for column in zip(*points, strict=True)]
     rankings = []
     for query in queries:
         known = {point: measure(point, query, fits, method) for point in set(points)}
@@ -85,7 +87,7 @@ def decide(ranking, targets, method):
     tied = sum(key == last for key, _, _ in near)
     places = k - (len(near) - tied)
     share = Fraction(places, tied) if method.ties == "share" else 1
-    exponent = {"uniform": 0, "distance": 1, "distance-squared": 2}[method.weights]
+    exponent = {"uniform": 0, "distance": 1, "distance-squared": 2}[method.weights.name]
     at_zero = exponent and near[0][2]() == 0
     tie = tied > places and not (at_zero and last != near[0][0])
     votes = []

@@ -6,10 +6,13 @@ from fractions import Fraction
 
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.method import Method, Metric, Scale
+from knn_cli.core.method import Method
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.metrics.minkowski import Minkowski
+from knn_cli.scales import SCALES
 
-METRICS = [Method(metric=metric) for metric in Metric] + [
-    Method(metric=Metric.MINKOWSKI, p=Fraction(p)) for p in ("1.5", "10")
+METHODS = [Method(metric=metric) for metric in [*METRICS.values()][:6]] + [
+    Method(metric=Minkowski(Fraction(p))) for p in ("1.5", "10")
 ]
 
 
@@ -65,7 +68,7 @@ def ways_to_measure(kind):
     """Every metric under every scaling that suits this kind of table."""
     return [
         replace(method, scale=scale)
-        for method in METRICS
-        for scale in Scale
-        if not ("text" in kind and method.metric is Metric.COSINE)
+        for method in METHODS
+        for scale in SCALES.values()
+        if not ("text" in kind and method.metric == METRICS["cosine"])
     ]

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import pytest
 
-from knn_cli.core.method import Ties, Weights
-from knn_cli.core.metrics import NoDirectionError
+from knn_cli.core.measuring import UnmeasurableError
+from knn_cli.core.method import Ties
 from knn_cli.search.job import Job
 from knn_cli.search.many import answer_all
 from knn_cli.search.single import answer
+from knn_cli.weightings import WEIGHTINGS
 from tests.search import brute_force
 from tests.search.tables import (
     KINDS,
@@ -24,7 +25,7 @@ from tests.search.tables import (
 
 # Set KNN_SEED to try other tables.
 SEED = int(os.environ.get("KNN_SEED", "0"))
-WAYS_TO_VOTE = list(itertools.product(["classes", "numbers"], Weights, Ties))
+WAYS_TO_VOTE = list(itertools.product(["classes", "numbers"], [*WEIGHTINGS.values()][:3], Ties))
 
 
 def cases(kind):
@@ -56,7 +57,7 @@ def assert_answers(job, rankings, each_path):
 
 def assert_no_direction(job, each_path):
     for _ in each_path():
-        with pytest.raises(NoDirectionError):
+        with pytest.raises(UnmeasurableError):
             answer_all(job)
 
 

@@ -9,10 +9,12 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.method import Method, Metric, Weights
-from knn_cli.core.metrics import NoDirectionError
+from knn_cli.core.measuring import UnmeasurableError
+from knn_cli.core.method import Method
+from knn_cli.metrics.catalogue import METRICS
 from knn_cli.search.arrays import batches, duplicates
 from knn_cli.search.many import Predictions, predict
+from knn_cli.weightings import WEIGHTINGS
 from tests.search.tables import columns_of, dataset_of, points_of, targets_of
 
 
@@ -32,7 +34,7 @@ def test_a_table_of_many_boxes_agrees_with_scikit_learn(metric, features, k):
     found = predict(
         Dataset(tuple(columns), target, range(5000)),
         whole_columns(table[:100, :-1]),
-        Method(k, Metric(metric)),
+        Method(k, METRICS[metric]),
     )
     model = KNeighborsRegressor(k, metric=metric, p=3).fit(table[100:, :-1] / 1, table[100:, -1])
     assert found.values == pytest.approx(model.predict(table[:100, :-1] / 1))
@@ -41,14 +43,16 @@ def test_a_table_of_many_boxes_agrees_with_scikit_learn(metric, features, k):
 def test_weights_that_are_equal_on_paper_are_a_tie(each_path):
     dataset = dataset_of(line(2, 3, 6), ["b", "a", "a"])
     for _ in each_path():
-        found = predict(dataset, columns_of(line(0)), Method(weights=Weights.DISTANCE))
+        found = predict(dataset, columns_of(line(0)), Method(weights=WEIGHTINGS["distance"]))
         assert found == Predictions(["b"], [True])
 
 
 def test_a_weighted_mean_that_cancels_is_exactly_zero(each_path):
     dataset = dataset_of(line(3, 7, 10), [Fraction(3), Fraction(7), Fraction(-20)])
     for _ in each_path():
-        assert predict(dataset, columns_of(line(0)), Method(weights=Weights.DISTANCE)).values == [0]
+        assert predict(
+            dataset, columns_of(line(0)), Method(weights=WEIGHTINGS["distance"])
+        ).values == [0]
 
 
 def test_queries_may_have_more_decimals_than_the_rows(each_path):
@@ -71,8 +75,8 @@ def test_a_query_with_no_direction_is_named_by_its_place(each_path):
     dataset = dataset_of(points, targets_of("classes", 20, 0))
     queries = columns_of([points[0], points[0], (Fraction(0),) * 3, (Fraction(0),) * 3])
     for _ in each_path():
-        with pytest.raises(NoDirectionError) as caught:
-            predict(dataset, queries, Method(metric=Metric.COSINE))
+        with pytest.raises(UnmeasurableError) as caught:
+            predict(dataset, queries, Method(metric=METRICS["cosine"]))
         assert (caught.value.is_query, caught.value.name) == (True, "3")
 
 
@@ -81,7 +85,7 @@ def test_crowded_batches_and_clashing_fingerprints_change_nothing(each_path, mon
     monkeypatch.setattr(duplicates, "fingerprints", lambda columns: columns[0] % 2)
     dataset = dataset_of(points_of("survey", 300, 0), targets_of("classes", 300, 0))
     queries = columns_of(points_of("decimals", 40, 0))
-    small, large = [predict(dataset, queries, Method(2, Metric.HAMMING)) for _ in each_path()]
+    small, large = [predict(dataset, queries, Method(2, METRICS["hamming"])) for _ in each_path()]
     assert small == large
 
 

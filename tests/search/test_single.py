@@ -6,9 +6,11 @@ from fractions import Fraction
 
 import pytest
 
-from knn_cli.core.method import Method, Metric, Scale
-from knn_cli.core.metrics import NoDirectionError
+from knn_cli.core.measuring import UnmeasurableError
+from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.scales import MINMAX
 from knn_cli.search import single
 from knn_cli.search.single import answer, check_units, dominant_feature
 from tests.search.tables import dataset_of, points_of, targets_of
@@ -44,8 +46,8 @@ def test_a_point_with_no_direction_stops_cosine(zero_is_query, each_path):
     query = zero if zero_is_query else points[0]
     points[70] = points[70] if zero_is_query else zero
     for _ in each_path():
-        with pytest.raises(NoDirectionError) as caught:
-            answer(labelled(points), query, Method(metric=Metric.COSINE))
+        with pytest.raises(UnmeasurableError) as caught:
+            answer(labelled(points), query, Method(metric=METRICS["cosine"]))
         assert caught.value.is_query == zero_is_query
         assert zero_is_query or caught.value.name == "P71"
 
@@ -55,7 +57,7 @@ def test_the_units_check_of_a_small_table_counts_every_row():
     check = check_units(answer(labelled(points), query, Method()))
     squares = [sum((point[at] - query[at]) ** 2 for point in points) for at in (0, 1)]
     assert check.shares.of_feature == tuple(square / sum(squares) for square in squares)
-    assert check.scaled.method.scale is Scale.MINMAX
+    assert check.scaled.method.scale == MINMAX
 
 
 @pytest.mark.parametrize("sorted_cells", [0, 10**6])
@@ -72,7 +74,7 @@ def test_the_sample_of_a_large_table_ignores_the_order_of_rows(sorted_cells, mon
 def test_a_feature_dominates_only_until_it_is_scaled():
     dataset = labelled(incomes(30))
     assert dominant_feature(dataset, Method()).largest == 1
-    assert dominant_feature(dataset, Method(scale=Scale.MINMAX)) is None
+    assert dominant_feature(dataset, Method(scale=MINMAX)) is None
     assert dominant_feature(labelled(points_of("survey", 30, 0)), Method()) is None
 
 

@@ -8,14 +8,17 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from knn_cli.core.method import Method, Metric, Scale, Ties, Weights
-from knn_cli.core.metrics import NoDirectionError
+from knn_cli.core.measuring import UnmeasurableError
+from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import work_out
 from knn_cli.experiments.splits import Folds, LeaveOneOut, TestRows
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.scales import MINMAX, NO_SCALING, SCALES
 from knn_cli.search.tuning import held_out_working, tune
+from knn_cli.weightings import WEIGHTINGS
 from tests.search.tables import dataset_of, points_of, targets_of
 
-SCALERS = {Scale.NONE: None, Scale.MINMAX: MinMaxScaler(), Scale.ZSCORE: StandardScaler()}
+SCALERS = {NO_SCALING: None, MINMAX: MinMaxScaler(), SCALES["zscore"]: StandardScaler()}
 
 
 @pytest.mark.parametrize("task", ["classes", "numbers"])
@@ -24,8 +27,8 @@ SCALERS = {Scale.NONE: None, Scale.MINMAX: MinMaxScaler(), Scale.ZSCORE: Standar
     "method",
     [
         Method(),
-        Method(metric=Metric.MANHATTAN, scale=Scale.MINMAX, weights=Weights.DISTANCE),
-        Method(metric=Metric.COSINE, scale=Scale.ZSCORE),
+        Method(metric=METRICS["manhattan"], scale=MINMAX, weights=WEIGHTINGS["distance"]),
+        Method(metric=METRICS["cosine"], scale=SCALES["zscore"]),
     ],
 )
 def test_scores_equal_a_scikit_learn_pipeline(method, split, task, each_path):
@@ -43,7 +46,7 @@ def test_scores_equal_a_scikit_learn_pipeline(method, split, task, each_path):
             k,
             metric=method.metric.value,
             weights=method.weights.value,
-            algorithm="kd_tree" if method.metric is not Metric.COSINE else "brute",
+            algorithm="kd_tree" if method.metric != METRICS["cosine"] else "brute",
         )
         guesses = cross_val_predict(make_pipeline(SCALERS[method.scale], knn), x, y, cv=parts)
         expected.append(
@@ -56,10 +59,10 @@ def test_scores_equal_a_scikit_learn_pipeline(method, split, task, each_path):
 
 
 @pytest.mark.parametrize("ties", Ties)
-@pytest.mark.parametrize("scale", [Scale.MINMAX, Scale.ZSCORE])
+@pytest.mark.parametrize("scale", [MINMAX, SCALES["zscore"]])
 def test_a_held_out_row_gets_what_the_core_gives_without_it(scale, ties, each_path):
     points, targets = points_of("decimals", 24, 1), targets_of("classes", 24, 1)
-    method = Method(k=4, metric=Metric.MANHATTAN, scale=scale, ties=ties)
+    method = Method(k=4, metric=METRICS["manhattan"], scale=scale, ties=ties)
     expected = [
         work_out(
             dataset_of(points[:row] + points[row + 1 :], targets[:row] + targets[row + 1 :]),
@@ -78,7 +81,7 @@ OTHER_ROWS = TestRows(dataset_of(points_of("survey", 9, 2), targets_of("classes"
 @pytest.mark.parametrize("split", [LeaveOneOut(), Folds(3, seed=5), OTHER_ROWS])
 def test_the_working_that_is_shown_gives_the_prediction_that_was_scored(split):
     dataset = dataset_of(points_of("survey", 20, 1), targets_of("classes", 20, 1))
-    evaluation = tune(dataset, Method(scale=Scale.ZSCORE), range(1, 8), split)
+    evaluation = tune(dataset, Method(scale=SCALES["zscore"]), range(1, 8), split)
     shown = [held_out_working(evaluation, row) for row in range(len(evaluation.tested))]
     assert [working.decision.prediction for working in shown] == evaluation.predictions
 
@@ -99,8 +102,8 @@ def test_a_row_with_no_direction_is_named(split, each_path):
     points[7] = (Fraction(0),) * 3
     dataset = dataset_of(points, targets_of("classes", 12, 1))
     for _ in each_path():
-        with pytest.raises(NoDirectionError) as caught:
-            tune(dataset, replace(Method(), metric=Metric.COSINE), [1], split)
+        with pytest.raises(UnmeasurableError) as caught:
+            tune(dataset, replace(Method(), metric=METRICS["cosine"]), [1], split)
         assert (caught.value.is_query, caught.value.name) == (False, "P8")
 
 

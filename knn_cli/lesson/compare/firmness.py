@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import cast
 
 from knn_cli.columns import Value
-from knn_cli.core.method import Metric
 from knn_cli.core.working import Working
 from knn_cli.experiments.comparison import Comparison, Variant
 from knn_cli.lesson.blocks import (
@@ -24,10 +23,11 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.choices import SCALES, TIED_VOTE_RULE, in_words, metric_name, weights_name
+from knn_cli.lesson.choices import TIED_VOTE_RULE, in_words
 from knn_cli.lesson.explain.asking import reading
 from knn_cli.lesson.explain.voting import totals_of
 from knn_cli.lesson.sheet import Sheet, outcome, point_text
+from knn_cli.metrics.metric import Metric
 from knn_cli.words import listed
 
 MOST_NAMED = 6
@@ -74,17 +74,14 @@ class _Writer:
 
     def _option(self, variant: Variant) -> Text:
         option = f"--{variant.setting} {variant.choice}"
-        is_base = getattr(self.comparison.base.method, variant.setting) is variant.choice
+        is_base = getattr(self.comparison.base.method, variant.setting) == variant.choice
         return (option, quiet(" (as above)")) if is_base else option
 
     def _variant(self, variant: Variant) -> list[Cell]:
         if variant.working is None:
-            why = (
-                "not for measurements"
-                if variant.choice is Metric.HAMMING
-                else "no direction to compare"
-            )
-            return [quiet(why), quiet("-")]
+            choice = variant.choice
+            why = isinstance(choice, Metric) and choice.misfit(self.sheet.dataset)
+            return [quiet(why or "not for this table"), quiet("-")]
         return [*[_names(variant.working)] * (not self.classifies), *self._result(variant.working)]
 
     def _result(self, working: Working) -> list[Cell]:
@@ -146,15 +143,11 @@ class _Writer:
 
     def _difference(self, working: Working) -> str:
         method, base = working.method, self.comparison.base.method
-        if method.scale is not base.scale:
-            return SCALES[method.scale]
-        if method.metric is not base.metric:
-            return metric_name(method)
-        return (
-            weights_name(method.weights)
-            if method.weights is not base.weights
-            else f"k = {method.k:,}"
-        )
+        if method.scale != base.scale:
+            return method.scale.title
+        if method.metric != base.metric:
+            return method.metric.title
+        return method.weights.title if method.weights != base.weights else f"k = {method.k:,}"
 
 
 def _names(working: Working) -> str:

@@ -1,155 +1,161 @@
-"""The working for metrics that are built from one difference a feature: all but cosine."""
+"""The tables for a metric that makes one term of each feature's difference."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from knn_cli.columns import TextColumn
 from knn_cli.core.ranking import Ranked
 from knn_cli.lesson.blocks import Block, Cell, Formula, Number, Paragraph, Table, quiet, strong
-from knn_cli.lesson.explain.notation import DIFF_EXPLAINED, HAMMING, SUBTRACTION, notation_for
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.numerals import Numeral, sign_of
+from knn_cli.maths.expression import DISTANCE, DOTS, Expression, Numeral, Run, Symbol, Word
+from knn_cli.metrics.manhattan import Manhattan
+from knn_cli.metrics.metric import Pair, Shown
+from knn_cli.metrics.terms import TermMetric, weights_of
 
 LONGEST_FORMULA = 6
+DIFF_EXPLAINED = "diff(a, b) is 0 when the two values are the same, and 1 when they are not."
+WEIGHTS_EXPLAINED = "Each feature's term is multiplied by its weight."
+SKIPPED = Number("?")
 
 
-class Line(NamedTuple):
-    """One row's numbers, as they are printed."""
-
-    name: str
-    values: list[Numeral]
-    differences: list[Numeral]
-    terms: list[Numeral]
-    total: Numeral
-    distance: Numeral
+class Subtraction(Manhattan):
+    recipe = "With one feature, subtract and drop any minus sign."
 
 
-class DifferenceWriter:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        features = sheet.dataset.features
-        self.notation = notation_for(sheet.working.method, len(features))
-        self.compared = [self.notation is HAMMING or isinstance(f, TextColumn) for f in features]
-        self.deltas = [f"Δ{feature.name}" for feature in features]
-        self.term_headers = list(map(self.notation.term, self.deltas))
-        self._lines: dict[int, Line] = {}
+def in_terms(sheet: Sheet) -> TermMetric | None:
+    """The metric to write the working with, if it has terms. With one feature, lengths agree."""
+    method = sheet.working.method
+    if not isinstance(method.metric, TermMetric):
+        return None
+    is_plain = method.metric.is_length and not method.feature_weights
+    return Subtraction() if is_plain and len(sheet.dataset.features) == 1 else method.metric
 
-    def line(self, ranked: Ranked) -> Line:
-        if ranked.row.index not in self._lines:
-            self._lines[ranked.row.index] = self._line(ranked)
-        return self._lines[ranked.row.index]
 
-    def _line(self, ranked: Ranked) -> Line:
-        sheet, measurement = self.sheet, ranked.measurement
-        gaps = zip(measurement.differences, sheet.working.scaling, strict=True)
-        distance = sheet.distance(ranked)
-        return Line(
-            ranked.row.name,
-            sheet.values(ranked.row),
-            [sheet.write(scale.apply_to_difference(gap)) for gap, scale in gaps],
-            [distance] if self.notation is SUBTRACTION else [*map(sheet.write, measurement.terms)],
-            sheet.write(measurement.total) if self.notation.root else distance,
-            distance,
-        )
+class Part(NamedTuple):
+    """One feature of one row, from its value to its term."""
 
-    def introduction(self) -> list[Block]:
-        notation, terms = self.notation, self.term_headers
+    pair: Pair
+    subtraction: Expression
+    difference: Numeral
+    term: Numeral
+
+
+class TermTables:
+    def __init__(self, sheet: Sheet, metric: TermMetric) -> None:
+        self.sheet, self.metric = sheet, metric
+        features, scaling = sheet.dataset.features, sheet.working.scaling
+        self.is_text = [isinstance(feature, TextColumn) for feature in features]
+        self.deltas = [Run((Symbol("Δ"), Word(feature.name))) for feature in features]
+        self.term_headers = list(map(metric.weighted_term, self.deltas, scaling, self.is_text))
+
+    def recipe(self) -> list[str]:
+        told = [self.metric.recipe]
+        if self.metric.only_compares or any(self.is_text):
+            told.append(DIFF_EXPLAINED)
+        if self.sheet.working.method.feature_weights:
+            told.append(WEIGHTS_EXPLAINED)
+        return told
+
+    def formula(self) -> Formula:
+        terms = self.term_headers
         if len(terms) > LONGEST_FORMULA:
-            terms = [*terms[:2], "...", terms[-1]]
-        name = f"{notation.name} distance. " if notation.name else ""
-        diff = f" {DIFF_EXPLAINED}" if any(self.compared) else ""
-        return [
-            Paragraph(name + notation.recipe + diff),
-            Formula("d", [f"= {notation.whole(terms)}"]),
-        ]
-
-    def worked(self, ranked: Ranked, *, briefly: bool = False) -> list[Block]:
-        """The row's values put into the formula, and each step from there to the distance."""
-        line, notation = self.line(ranked), self.notation
-        subtractions = [notation.term(one) for one in self._subtractions(line)]
-        differences = [notation.term(one.text) for one in line.differences]
-        terms = [one.text for one in line.terms]
-        stages = [
-            (sign_of([*line.values, *self.sheet.query_values]), notation.whole(subtractions)),
-            *[(sign_of(line.differences), notation.whole(differences))] * (not briefly),
-            (sign_of(line.terms), notation.whole(terms)),
-            (line.total.sign, notation.root(line.total.text) if notation.root else line.total.text),
-            (line.distance.sign, line.distance.text),
-        ]
-        # Some metrics have fewer stages than others, and then one stage repeats the last.
-        steps = {expression: f"{sign} {expression}" for sign, expression in stages}
-        return [Formula(f"d({line.name}, {self.sheet.query_name})", list(steps.values()))]
-
-    def _subtractions(self, line: Line) -> list[str]:
-        pairs = zip(line.values, self.sheet.query_values, self.compared, strict=True)
-        return [
-            f"diff({row.text}, {query.text})" if compared else f"{row.text} - {query.bracketed}"
-            for row, query, compared in pairs
-        ]
+            terms = [*terms[:2], DOTS, terms[-1]]
+        _, every = weights_of((), self.sheet.working.scaling)
+        return Formula(DISTANCE, [self.metric.written_whole(terms, every, every)])
 
     def layouts(self) -> list[Callable[[], Sequence[Block]]]:
         """Everything in one table; else the subtractions first, with less and less in a cell."""
         return [
-            self._one_table,
+            lambda: [self._one_table()],
             lambda: [self._subtraction_table(), self._terms_table()],
             lambda: [*self._arrow_table(), self._terms_table()],
         ]
 
-    def _one_table(self) -> list[Block]:
-        def term_cells(line: Line) -> list[Cell]:
-            if self.notation is HAMMING:
-                return [term.cell() for term in line.terms]
-            pairs = zip(line.differences, line.terms, strict=True)
-            return [_result(self.notation.term(gap.text), gap, term) for gap, term in pairs]
+    @cached_property
+    def _rows(self) -> list[tuple[Ranked, Shown, dict[int, Part]]]:
+        rows, metric = [], self.metric
+        for ranked in self.sheet.in_file_order:
+            shown = self.sheet.shown(ranked)
+            stages = metric.subtractions(shown), metric.differences(shown), metric.terms(shown)
+            parts = map(Part, shown.pairs, *stages)
+            rows.append((ranked, shown, {part.pair.place: part for part in parts}))
+        return rows
 
+    def _each(self, cell: Callable[[Part], Cell]) -> list[list[Cell]]:
+        """For each row, a cell for each feature."""
+        places = range(len(self.deltas))
         return [
-            self._table(
-                [*self.sheet.dataset.feature_names, *self.term_headers, *self._ending_headers()],
-                lambda line: [
-                    *self.sheet.value_cells(line.values),
-                    *term_cells(line),
-                    *self._ending(line),
-                ],
-            )
+            [cell(parts[place]) if place in parts else SKIPPED for place in places]
+            for *_, parts in self._rows
         ]
 
-    def _subtraction_table(self) -> Table:
-        def cells(line: Line) -> list[Cell]:
-            parts = zip(self._subtractions(line), line.values, line.differences, strict=True)
-            return [_result(*part) for part in parts]
+    def _table(self, headers: Sequence[str | Expression], *sides: list[list[Cell]]) -> Table:
+        names = [[ranked.row.name] for ranked, *_ in self._rows]
+        rows = [[cell for side in row for cell in side] for row in zip(names, *sides, strict=True)]
+        return Table([self.sheet.dataset.name_header, *headers], rows)
 
-        return self._table(self.deltas, cells)
+    def _one_table(self) -> Table:
+        def term(part: Part) -> Cell:
+            is_text = self.is_text[part.pair.place]
+            written = self.metric.weighted_term(part.difference, part.pair.scale, is_text)
+            return part.term.cell(None if isinstance(written, Numeral) else written)
+
+        sheet = self.sheet
+        values = [sheet.value_cells(sheet.values(ranked.row)) for ranked, *_ in self._rows]
+        headers, endings = self._endings
+        return self._table(
+            [*sheet.dataset.feature_names, *self.term_headers, *headers],
+            values,
+            self._each(term),
+            endings,
+        )
+
+    def _subtraction_table(self) -> Table:
+        return self._table(
+            self.deltas, self._each(lambda one: one.difference.cell(one.subtraction))
+        )
 
     def _arrow_table(self) -> list[Block]:
-        def cells(line: Line) -> list[Cell]:
-            pairs = zip(line.values, line.differences, strict=True)
-            return [Number(gap.text, f"{value.text} →") for value, gap in pairs]
-
-        table = self._table(self.sheet.dataset.feature_names, cells)
-        query = [Number("0", f"{value.text} →") for value in self.sheet.query_values]
+        sheet = self.sheet
+        arrows: list[list[Cell]] = [
+            [
+                Number(parts[place].difference.text, "→", value) if place in parts else SKIPPED
+                for place, value in enumerate(sheet.values(ranked.row))
+            ]
+            for ranked, _, parts in self._rows
+        ]
+        table = self._table(sheet.dataset.feature_names, arrows)
+        query = [
+            SKIPPED if value is None else Number("0", "→", written)
+            for value, written in zip(sheet.working.query, sheet.query_values, strict=True)
+        ]
         return [
-            Paragraph(quiet(f"Each value → its difference from {self.sheet.query_name}, Δ:")),
-            Table(table.headers, [[strong(self.sheet.query_name), *query], *table.rows], 1),
+            Paragraph(quiet(f"Each value → its difference from {sheet.query_name}, Δ:")),
+            Table(table.headers, [[strong(sheet.query_name), *query], *table.rows], 1),
         ]
 
     def _terms_table(self) -> Table:
-        return self._table(
-            [*self.term_headers, *self._ending_headers()],
-            lambda line: [*(term.cell() for term in line.terms), *self._ending(line)],
-        )
+        headers, endings = self._endings
+        terms = self._each(lambda part: part.term.cell())
+        return self._table([*self.term_headers, *headers], terms, endings)
 
-    def _ending_headers(self) -> list[str]:
-        return ["Sum", "Distance"] if self.notation.root else ["Distance"]
-
-    def _ending(self, line: Line) -> list[Number]:
-        return [line.total.cell(), line.distance.cell()][-len(self._ending_headers()) :]
-
-    def _table(self, headers: list[str], cells: Callable[[Line], list[Cell]]) -> Table:
-        lines = map(self.line, self.sheet.in_file_order)
-        return Table(
-            [self.sheet.dataset.name_header, *headers], [[one.name, *cells(one)] for one in lines]
-        )
-
-
-def _result(working: str, operand: Numeral, result: Numeral) -> Number:
-    return Number(result.text, f"{working} {sign_of([operand, result])}")
+    @cached_property
+    def _endings(self) -> tuple[list[str], list[list[Cell]]]:
+        """From the terms to the distance. A stage that changes no row's number has no column."""
+        metric, has_root = self.metric, self.metric.exponent != 1
+        sums, evened, distances = [], [], []
+        for _, shown, _ in self._rows:
+            total = shown.write(metric.gathered(shown.measurement.terms))
+            written = metric.written_evened(total, *weights_of(shown.pairs, shown.scaling))
+            result = shown.write(shown.measurement.total) if has_root else shown.distance
+            sums.append(total.cell())
+            evened.append(result.cell(None if written == total else written))
+            distances.append(shown.distance.cell())
+        columns = {"Distance": distances}
+        if any(cell.working for cell in evened):
+            columns = {"Sum": sums, "For gaps": evened, **columns}
+            columns = columns if has_root else {"Sum": sums, "Distance": evened}
+        elif has_root:
+            columns = {"Sum": sums, **columns}
+        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]

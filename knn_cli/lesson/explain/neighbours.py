@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from knn_cli.core.method import Ties, Weights
+from knn_cli.core.method import Ties
 from knn_cli.lesson.blocks import (
     Block,
     Cell,
@@ -20,15 +20,11 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
+from knn_cli.lesson.choices import TIE_RULES
 from knn_cli.lesson.pictures.neighbourhood import neighbourhood
 from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.maths.expression import DISTANCE
 from knn_cli.words import counted, listed
-
-TIE_RULES = {
-    Ties.SHARE: "the tied rows share the places that are left",
-    Ties.FIRST: "the tied rows that come first in the file take the places",
-    Ties.ALL: "every tied row counts in full",
-}
 
 
 def ranking_step(sheet: Sheet) -> Step:
@@ -51,7 +47,7 @@ def ranking_step(sheet: Sheet) -> Step:
 
 def neighbours_step(sheet: Sheet) -> Step:
     k = sheet.working.method.k
-    blocks = [*_chosen(sheet), *_exact_matches(sheet), *_tie(sheet), *neighbourhood(sheet)]
+    blocks = [*_chosen(sheet), *ties_among(sheet), *neighbourhood(sheet)]
     return Step("neighbours", "The nearest row" if k == 1 else f"The {k:,} nearest", blocks)
 
 
@@ -61,30 +57,30 @@ def more_neighbours(sheet: Sheet) -> list[Block]:
 
 
 def _chosen(sheet: Sheet) -> list[Block]:
-    shared = sheet.working.has_shared_places
+    headers = ["Neighbour", "Distance", *sheet.target_header]
     rows: list[list[Cell]] = [
-        [
-            neighbour.row.name,
-            sheet.distance(neighbour).cell(),
-            *sheet.target_cell(neighbour.row),
-            *[Number(str(neighbour.share))] * shared,
-        ]
-        for neighbour in sheet.neighbours
+        [one.row.name, sheet.distance(one).cell(), *sheet.target_cell(one.row)]
+        for one in sheet.neighbours
     ]
-    headers = ["Neighbour", "Distance", *sheet.target_header, *["Share"] * shared]
+    if sheet.working.has_shared_places:
+        headers.append("Share")
+        for row, neighbour in zip(rows, sheet.neighbours, strict=True):
+            row.append(Number(str(neighbour.share)))
     return [Table(headers, rows), *more_neighbours(sheet)]
 
 
-def _exact_matches(sheet: Sheet) -> list[Block]:
-    working = sheet.working
-    if working.method.weights is Weights.UNIFORM or not working.has_exact_match:
-        return []
-    return [
-        Paragraph(
-            "A distance of 0 is an exact match, and 1/0 has no value. "
-            "So only the rows at distance 0 vote, each with a weight of 1."
-        )
-    ]
+def ties_among(sheet: Sheet) -> list[Block]:
+    """Why the voters are not simply the first k rows, if they aren't."""
+    return [*_without_a_vote(sheet), *_tie(sheet)]
+
+
+def _without_a_vote(sheet: Sheet) -> list[Block]:
+    working, weighting = sheet.working, sheet.working.weighting
+    if weighting.written(DISTANCE) is None:
+        return [Paragraph(weighting.recipe)] if weighting.recipe else []
+    last = working.neighbours[-1].rank
+    silent = [one.row.name for one in working.ranking if last < one.rank <= working.method.k]
+    return [Paragraph(f"No weight, and so no vote: {listed(silent)}.")] if silent else []
 
 
 def _tie(sheet: Sheet) -> list[Block]:
@@ -114,5 +110,6 @@ def _under_rule(sheet: Sheet, rule: Ties) -> Text:
         result = [listed([neighbour.row.name for neighbour in other.neighbours])]
     else:
         result = [outcome(sheet.dataset, prediction, sheet.detail.digits)]
-        result += [" (after a tied vote)"] * other.decision.vote_tie
+        if other.decision.vote_tie:
+            result.append(" (after a tied vote)")
     return ("With ", code(f"--ties {rule}"), f", {TIE_RULES[rule]}: ", *result, ".")

@@ -1,18 +1,11 @@
 """One distance between two points: subtraction for one feature, Pythagoras for two."""
 
-from knn_cli.core.method import Metric
 from knn_cli.lesson.blocks import Answer, Block, Lesson, Paragraph, Step, strong
-from knn_cli.lesson.explain.distances import writer_for
+from knn_cli.lesson.explain.distances import introduction, worked
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.pictures.neighbourhood import plane_of
 from knn_cli.lesson.sheet import Sheet, point_text
-
-TRIANGLES = {
-    Metric.EUCLIDEAN: "The differences are the two short sides of a right-angled triangle. "
-    "The distance is its long side: this is Pythagoras' theorem.",
-    Metric.MANHATTAN: "The distance is the walk along the two dashed sides.",
-    Metric.CHEBYSHEV: "The distance is the longer of the two dashed sides.",
-}
+from knn_cli.metrics.metric import pair_up
 
 
 def feature_names(count: int) -> list[str]:
@@ -21,13 +14,13 @@ def feature_names(count: int) -> list[str]:
 
 def one_distance(sheet: Sheet) -> Lesson:
     """The sheet's one row is the second point, and its query is the first."""
-    ranked, written = sheet.nearest[0], writer_for(sheet)
-    first = strong(f"{sheet.query_name} = {point_text(sheet.query_cells)}")
+    ranked = sheet.nearest[0]
+    first = strong(sheet.asked)
     second = strong(f"{ranked.row.name} = {point_text(sheet.cells(ranked.row))}")
     blocks: list[Block] = [
         Paragraph(("How far is it from ", first, " to ", second, "?")),
-        *written.introduction(),
-        *written.worked(ranked),
+        *introduction(sheet),
+        *worked(sheet, ranked),
         *_picture(sheet),
         Answer("Distance", strong(sheet.distance(ranked).marked)),
     ]
@@ -36,7 +29,7 @@ def one_distance(sheet: Sheet) -> Lesson:
 
 def _picture(sheet: Sheet) -> list[Figure]:
     plane, ranked, metric = plane_of(sheet), sheet.nearest[0], sheet.working.method.metric
-    if not (plane and plane.has_every_feature and sheet.detail.plot and metric in TRIANGLES):
+    if not (plane and plane.has_every_feature and sheet.detail.plot and metric.triangle):
         return []
     start, end = plane.spot(sheet.working.query), plane.spot(ranked.row.point)
     if start == end:
@@ -45,13 +38,12 @@ def _picture(sheet: Sheet) -> list[Figure]:
     links = [Link(start, end, sheet.distance(ranked).text, dashed=False)]
     notes = []
     if corner not in (start, end):
-        across, up = (sheet.write(abs(gap)).text for gap in ranked.measurement.differences)
-        links = [
-            *links * (metric is Metric.EUCLIDEAN),
-            Link(start, corner, across),
-            Link(corner, end, up),
-        ]
-        notes = [TRIANGLES[metric]]
+        pairs = pair_up(ranked.row.point, sheet.working.query, sheet.working.scaling)
+        across, up = (sheet.write(abs(pair.difference)).text for pair in pairs)
+        sides = [Link(start, corner, across), Link(corner, end, up)]
+        # Only a sum of squares is the length of the straight line.
+        links = [*links, *sides] if metric.exponent == 2 else sides
+        notes = [metric.triangle]
     window = Window.around([start, end], margin=0.12)
     marks = [Mark(start, sheet.query_name), Mark(end, ranked.row.name)]
     panel = Panel(

@@ -1,11 +1,10 @@
 """The step that scales: each column's figures, and the scaled values."""
 
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import cast
+from typing import NamedTuple
 
-from knn_cli.columns import NumberColumn
-from knn_cli.core.method import Scale
-from knn_cli.core.scaling import FeatureScale
+from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.lesson.blocks import (
     Block,
     Cell,
@@ -18,100 +17,118 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.sheet import Sheet, point_text
-from knn_cli.maths.numerals import Numeral, like_column, sign_of, write_finely, write_operands
+from knn_cli.lesson.sheet import Sheet
+from knn_cli.maths.expression import Atom, Numeral, Over, Word, in_brackets, minus
+from knn_cli.maths.numerals import like_column, typed, write_finely, write_operands
+from knn_cli.scales import NO_SCALING, FeatureScale, Scale
 from knn_cli.words import listed
 
 
+class Fitted(NamedTuple):
+    place: int
+    feature: NumberColumn
+    scale: Scale
+    fit: FeatureScale
+
+
 def scaling_step(sheet: Sheet) -> Step:
-    columns = [
-        (position, feature, sheet.working.scaling[position])
-        for position, feature in enumerate(sheet.dataset.features)
-        if isinstance(feature, NumberColumn)
+    working, features = sheet.working, sheet.dataset.features
+    numbers = [
+        Fitted(place, feature, working.method.scale_of(feature), working.scaling[place])
+        for place, feature in enumerate(features)
+        if isinstance(feature, NumberColumn) and feature.summary.rows
     ]
-    if not columns:
+    if not (columns := [one for one in numbers if one.scale != NO_SCALING]):
         nothing = Paragraph("Every feature is text, so there is nothing to scale.")
         return Step("scaling", "Scale the features", [nothing])
-    figures = _min_max_figures if sheet.working.method.scale is Scale.MINMAX else _z_figures
-    blocks = figures(sheet, [(feature, scale) for _, feature, scale in columns])
-    varying = [(at, feature, scale) for at, feature, scale in columns if scale.spread_squared]
-    blocks += [_example(sheet, *column) for column in varying[:2]]
-    if constant := [feature.name for _, feature, scale in columns if not scale.spread_squared]:
+    blocks: list[Block] = []
+    for name in dict.fromkeys(one.scale.name for one in columns):
+        blocks += _figures(sheet, [one for one in columns if one.scale.name == name])
+    if constant := [one.feature.name for one in columns if not one.fit.spread_squared]:
         why = "A constant column can't tell rows apart, so it is scaled to 0 and adds nothing"
         blocks.append(Paragraph(f"{why}: {listed(constant)}."))
-    if len(columns) < len(sheet.dataset.features):
+    if plain := [one.feature.name for one in numbers if one.scale == NO_SCALING]:
+        blocks.append(Paragraph(f"Not scaled: {listed(plain)}."))
+    if any(isinstance(feature, TextColumn) for feature in features):
         blocks.append(Paragraph("Text features are not scaled."))
-    blocks.append(Choice([lambda: [_values_table(sheet)], lambda: _values_stacked(sheet)]))
+    scaled = {one.place for one in columns}
+    blocks.append(Choice([lambda: [_values_table(sheet, scaled)], lambda: _values_stacked(sheet)]))
     rounding = "Numbers are rounded only for printing, so your last digit may differ a little."
     return Step("scaling", "Scale the features", [*blocks, Paragraph(quiet(rounding))])
 
 
-def _min_max_figures(sheet: Sheet, columns: list[tuple[NumberColumn, FeatureScale]]) -> list[Block]:
-    rows: list[list[Cell]] = [
-        [feature.name, *(like_column(feature, n).cell() for n in (*feature.range, scale.spread))]
-        for feature, scale in columns
-    ]
+def ranges_table(sheet: Sheet) -> list[Block]:
+    """For a metric that scales inside its own sum: where its figures come from."""
+    method = sheet.working.method
+    rows: list[list[Cell]] = []
+    for feature, fit in zip(sheet.dataset.features, sheet.working.scaling, strict=True):
+        if isinstance(feature, NumberColumn) and method.is_scaled and feature.summary.rows:
+            *ends, _ = map(typed, method.scale_of(feature).figures(feature.summary).values())
+            working = minus(ends[1], ends[0]) if ends else None
+            rows.append([feature.name, typed(fit.spread).cell(working)])
+    return [Table(["Feature", "Range"], rows)] if rows else []
+
+
+def _figures(sheet: Sheet, columns: Sequence[Fitted]) -> list[Block]:
+    """For columns that are scaled in the same way: the rule, their figures, and an example."""
+    scale, rows = columns[0].scale, []
+    for column in columns:
+        figures = column.scale.figures(column.feature.summary)
+        written = (_written(sheet, column, figure) for figure in figures.values())
+        cells: list[Cell] = [column.feature.name, *(numeral.cell() for numeral in written)]
+        rows.append(cells)
+    recipe = scale.recipe.format(rows=f"{len(sheet.dataset):,}", query=sheet.query_name)
+    if any(column.feature.summary.rows < len(sheet.dataset) for column in columns):
+        recipe += " Gaps don't count."
+    query = sheet.working.query
+    examples = [one for one in columns if one.fit.spread_squared and query[one.place] is not None]
     return [
-        Paragraph(
-            "Min-max scaling makes each feature run from 0 to 1, so that none wins because of "
-            f"its units. The figures come from the known rows, never from {sheet.query_name}."
-        ),
-        Formula("scaled", ["= (value - min) / (max - min)"]),
-        Table(["Feature", "Min", "Max", "Max - min"], rows),
+        Paragraph(recipe or f"Use {scale.title}."),
+        *scale.formulas(),
+        Table(["Feature", *figures], rows),
+        *(_example(sheet, column) for column in examples[:2]),
     ]
 
 
-def _z_figures(sheet: Sheet, columns: list[tuple[NumberColumn, FeatureScale]]) -> list[Block]:
-    divisor = "(n - 1)" if sheet.working.method.scale is Scale.ZSCORE_SAMPLE else "n"
-
-    def cells(feature: NumberColumn, scale: FeatureScale) -> list[Cell]:
-        mean, deviation = _figures(sheet, feature, scale)
-        squares = (feature.summary.scatter, scale.spread_squared)
-        between = [write_finely(square, sheet.detail.digits) for square in squares]
-        return [feature.name, *(figure.cell() for figure in (mean, *between, deviation))]
-
-    return [
-        Paragraph(
-            "A z-score counts standard deviations (SD) from the mean, so that no feature wins "
-            f"because of its units. The figures come from the n = {len(sheet.dataset):,} known "
-            f"rows, never from {sheet.query_name}."
-        ),
-        Formula("scaled", ["= (value - mean) / SD"]),
-        Formula("SD", ["= √(variance)", f"= √(Σ(value - mean)² / {divisor})"]),
-        Table(
-            ["Feature", "Mean", "Σ(value - mean)²", "Variance", "SD"],
-            [cells(*column) for column in columns],
-        ),
-    ]
+def _written(sheet: Sheet, column: Fitted, figure: Fraction) -> Numeral:
+    """A figure that is as exact as the column's cells is written like them."""
+    feature, fit = column.feature, column.fit
+    if (figure * 10**feature.most_places).denominator == 1:
+        like_cells = like_column(feature, figure)
+        return like_cells if isinstance(like_cells, Numeral) else typed(figure)
+    if figure in (fit.centre, fit.spread):
+        return _centre_and_spread(sheet, column)[figure != fit.centre]
+    return write_finely(figure, sheet.detail.digits)
 
 
-def _figures(sheet: Sheet, feature: NumberColumn, scale: FeatureScale) -> list[Numeral]:
-    """The centre and the spread, with the digits that it takes to scale the query by hand."""
-    value = cast(Fraction, sheet.working.query[sheet.dataset.features.index(feature)])
+def _centre_and_spread(sheet: Sheet, column: Fitted) -> list[Numeral]:
+    """With the digits that it takes to scale the query by hand."""
+    value = Fraction(sheet.working.query[column.place] or 0)
     return write_operands(
-        [scale.centre, scale.spread],
+        [column.fit.centre, column.fit.spread],
         lambda centre, spread: (value - centre) / (spread or 1),
         sheet.detail.digits,
     )
 
 
-def _example(sheet: Sheet, position: int, feature: NumberColumn, scale: FeatureScale) -> Formula:
-    value, result = sheet.query_cells[position], sheet.query_values[position]
-    centre, spread = _figures(sheet, feature, scale)
-    return Formula(
-        f"{sheet.query_name}'s {feature.name}",
-        [
-            f"{sign_of([centre, spread])} ({value.text} - {centre.bracketed}) / {spread.text}",
-            f"{result.sign} {result.text}",
-        ],
-    )
+def _example(sheet: Sheet, column: Fitted) -> Formula:
+    value = sheet.query_cells[column.place]
+    if isinstance(value, Word):
+        value = typed(Fraction(sheet.working.query[column.place] or 0))
+    centre, spread = _centre_and_spread(sheet, column)
+    has_centre = len(column.scale.figures(column.feature.summary)) > 1
+    division = Over(minus(value, centre) if has_centre else value, spread)
+    name = Word(f"{sheet.query_name}'s {column.feature.name}")
+    return Formula(name, [division, sheet.query_values[column.place]])
 
 
-def _values_table(sheet: Sheet) -> Table:
-    def cells(before: list[Numeral], after: list[Numeral]) -> list[Cell]:
+def _values_table(sheet: Sheet, scaled: set[int]) -> Table:
+    def cells(before: list[Atom], after: list[Atom]) -> list[Cell]:
         return [
-            Number(new.text, f"{old.text} →") if isinstance(feature, NumberColumn) else old.text
-            for feature, old, new in zip(sheet.dataset.features, before, after, strict=True)
+            Number(new.text, "→", old) if place in scaled and isinstance(new, Numeral) else cell
+            for place, (old, new, cell) in enumerate(
+                zip(before, after, sheet.value_cells(after), strict=True)
+            )
         ]
 
     rows = [ranked.row for ranked in sheet.in_file_order]
@@ -128,4 +145,4 @@ def _values_table(sheet: Sheet) -> Table:
 def _values_stacked(sheet: Sheet) -> list[Block]:
     points = [(sheet.query_name, sheet.query_values)]
     points += [(ranked.row.name, sheet.values(ranked.row)) for ranked in sheet.in_file_order]
-    return [Formula(name, [f"{sign_of(values)} {point_text(values)}"]) for name, values in points]
+    return [Formula(Word(name), [in_brackets(values)]) for name, values in points]

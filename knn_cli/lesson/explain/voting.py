@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from knn_cli.columns import NumberColumn
-from knn_cli.core.method import Weights
-from knn_cli.core.working import Neighbour, Working
+from knn_cli.core.choosing import Neighbour
+from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import (
     Bar,
     Block,
@@ -22,14 +22,13 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.choices import TIED_VOTE_RULE
 from knn_cli.lesson.explain.averaging import mean_step
-from knn_cli.lesson.explain.weighing import weights_table, write_vote
+from knn_cli.lesson.explain.weighing import NEXT_TO_NOTHING, weights_table, write_vote
+from knn_cli.lesson.pictures.class_looks import class_name
 from knn_cli.lesson.sheet import Sheet, class_span
-from knn_cli.maths.numerals import (
-    Numeral,
-    as_share,
-    write_apart,
-    write_finely,
-)
+from knn_cli.maths.exact import settle
+from knn_cli.maths.expression import Numeral
+from knn_cli.maths.numerals import as_share, write_apart, write_finely
+from knn_cli.weightings import UNIFORM, VANISHED
 from knn_cli.words import counted, listed
 
 MOST_CLASSES_LISTED = 30
@@ -46,11 +45,17 @@ def deciding_step(sheet: Sheet) -> Step:
 def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
     """Each class's votes as they are written. Totals that differ never look equal."""
     votes = working.decision.votes or {}
-    if working.method.weights is Weights.UNIFORM:
+    if working.method.weights == UNIFORM:
         return {label: Numeral(as_share(total)) for label, total in votes.items()}
     finest = write_finely(max(votes.values()), digits)
-    numerals = write_apart(votes.values(), digits if finest.exact else finest.places)
-    return {label: numerals[total] for label, total in votes.items()}
+    digits = digits if finest.exact else finest.places
+    # A lead that comes from vanishing weights alone is beyond any number of digits.
+    readable = {label: settle(total) for label, total in votes.items() if not 0 < total < VANISHED}
+    numerals = write_apart(readable.values(), digits)
+    return {
+        label: numerals[readable[label]] if label in readable else NEXT_TO_NOTHING
+        for label in votes
+    }
 
 
 def _tally(sheet: Sheet) -> list[Block]:
@@ -98,7 +103,7 @@ def _tied_vote(sheet: Sheet) -> list[Block]:
     total = totals_of(working, sheet.detail.digits)[decision.leaders[0]].marked
     tie = (
         notice("Vote tie: "),
-        f"{listed(decision.leaders)} have {total} each. {TIED_VOTE_RULE}",
+        f"{listed([*map(class_name, decision.leaders)])} have {total} each. {TIED_VOTE_RULE}",
     )
     distance = sheet.distance(members[0]).marked
     settled: list[str | Span]

@@ -2,55 +2,45 @@
 
 from fractions import Fraction
 
-from knn_cli.core.method import Weights
-from knn_cli.core.working import Neighbour
-from knn_cli.lesson.blocks import (
-    Block,
-    Cell,
-    Number,
-    Paragraph,
-    Table,
-)
-from knn_cli.lesson.choices import WEIGHT_FORMULAS
+from knn_cli.core.choosing import Neighbour
+from knn_cli.lesson.blocks import Block, Cell, Paragraph, Table
 from knn_cli.lesson.explain.neighbours import more_neighbours
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.numerals import (
-    Numeral,
-    as_share,
-    sign_of,
-    write_finely,
-    write_operands,
-)
+from knn_cli.maths.expression import DISTANCE, Numeral, times
+from knn_cli.maths.numerals import as_share, write_finely, write_operands
+from knn_cli.metrics.metric import Measurement
+from knn_cli.weightings import UNIFORM, VANISHED
+
+NEXT_TO_NOTHING = Numeral("0", exact=False)
 
 
 def write_vote(sheet: Sheet, vote: Fraction) -> Numeral:
-    if sheet.working.method.weights is Weights.UNIFORM:
+    if sheet.working.method.weights == UNIFORM:
         return Numeral(as_share(vote))
-    return write_finely(vote, sheet.detail.digits)
+    return NEXT_TO_NOTHING if 0 < vote < VANISHED else write_finely(vote, sheet.detail.digits)
 
 
 def weights_table(sheet: Sheet) -> list[Block]:
-    weights = sheet.working.method.weights
-    if weights is Weights.UNIFORM or sheet.working.has_exact_match:
+    weighting, shared = sheet.working.weighting, sheet.working.has_shared_places
+    if weighting.written(DISTANCE) is None:
         return []
-    shared = sheet.working.has_shared_places
 
     def cells(one: Neighbour) -> list[Cell]:
-        (distance,) = write_operands(
-            [one.measurement.distance], lambda d: 1 / d**weights.exponent, sheet.detail.digits
-        )
         weight = write_vote(sheet, one.weight)
-        division = WEIGHT_FORMULAS[weights].replace("d", distance.text)
-        return [
-            one.row.name,
-            *sheet.target_cell(one.row),
-            Number(weight.text, f"{division} {sign_of([distance, weight])}"),
-            *[write_vote(sheet, one.vote).cell(f"× {one.share}")] * shared,
-        ]
+        distance = sheet.distance(one)
+        if weight != NEXT_TO_NOTHING:
+            (distance,) = write_operands(
+                [one.measurement.distance],
+                lambda rounded: weighting.weight(Measurement(rounded)),
+                sheet.detail.digits,
+            )
+        row = [one.row.name, *sheet.target_cell(one.row), weight.cell(weighting.written(distance))]
+        if shared:
+            row.append(write_vote(sheet, one.vote).cell(times(weight, Numeral(str(one.share)))))
+        return row
 
-    headers = ["Neighbour", *sheet.target_header, "Weight", *["Times its share"] * shared]
-    return [
-        Paragraph(f"Nearer rows count for more: each has a weight of {WEIGHT_FORMULAS[weights]}."),
-        Table(headers, [*map(cells, sheet.neighbours)]),
-        *more_neighbours(sheet),
-    ]
+    headers = ["Neighbour", *sheet.target_header, "Weight"]
+    if shared:
+        headers.append("Times its share")
+    table = Table(headers, [*map(cells, sheet.neighbours)])
+    return [Paragraph(weighting.recipe), table, *more_neighbours(sheet)]

@@ -21,9 +21,9 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
+from knn_cli.lesson.choices import TIE_RULES
 from knn_cli.lesson.explain.asking import question_step
-from knn_cli.lesson.explain.distances import writer_for
-from knn_cli.lesson.explain.neighbours import TIE_RULES
+from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.voting import deciding_step
 from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.maths.numerals import write_apart
@@ -98,7 +98,7 @@ def hint(slip: Slip) -> str:
 
 
 def right_working(mark: DistanceMark, sheet: Sheet) -> list[Block]:
-    return writer_for(sheet).worked(Ranked(0, mark.row, mark.measurement))
+    return worked(sheet, Ranked(0, mark.row, mark.measurement))
 
 
 def _distances(marks: Marks, sheet: Sheet) -> list[Block]:

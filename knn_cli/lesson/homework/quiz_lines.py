@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Step, Tone, quiet, strong
-from knn_cli.lesson.explain.distances import writer_for
+from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.steps import excerpt
 from knn_cli.lesson.homework.checked import CONVENTIONS, hint
 from knn_cli.lesson.sheet import Sheet
@@ -30,7 +30,7 @@ def rules(stamp: str) -> Block:
 
 def questions(sheet: Sheet, *, with_distances: bool) -> Iterator[Question]:
     for ranked in sheet.in_file_order if with_distances else ():
-        solution = partial(writer_for(sheet).worked, ranked)
+        solution = partial(worked, sheet, ranked)
         yield Question(
             "distances", f"Distance to {ranked.row.name}", solution, row=ranked.row.index
         )

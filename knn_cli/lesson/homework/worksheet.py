@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 
-from knn_cli.core.method import Metric, Scale
 from knn_cli.lesson.blocks import (
     Block,
     Cell,
@@ -17,11 +16,12 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.choices import TIED_VOTE_RULE, in_words
-from knn_cli.lesson.explain.neighbours import TIE_RULES
+from knn_cli.lesson.choices import TIE_RULES, TIED_VOTE_RULE, in_words
 from knn_cli.lesson.explain.steps import excerpt
 from knn_cli.lesson.sheet import Detail, Sheet, outcome, point_text
+from knn_cli.metrics.catalogue import METRICS
 from knn_cli.practice.exercises import Exercise, Topic
+from knn_cli.scales import MINMAX
 
 TITLES = {
     Topic.CLASSIFY: "Classify a new row",
@@ -68,11 +68,11 @@ def task(exercise: Exercise, part: int) -> str:
         choose = "find the nearest row (k = 1) and copy its answer"
     if not exercise.measures_afresh(part):
         return f"With the same distances, {choose}."
-    if part and method.scale is Scale.MINMAX:
+    if part and method.scale == MINMAX:
         return (
             f"Scale each feature, and Q, with (value - min) / (max - min). Measure again, {choose}."
         )
-    plain = method.metric is Metric.EUCLIDEAN and in_words(method).endswith("no scaling")
+    plain = method.metric == METRICS["euclidean"] and in_words(method).endswith("no scaling")
     how = "Euclidean distance to Q" if plain else f"distance to Q ({in_words(method)})"
     rule = f" {TIED_VOTE_RULE}" * exercise.parts[part].decision.vote_tie
     return f"Work out each row's {how}, {choose}.{rule}"

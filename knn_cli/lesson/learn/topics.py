@@ -23,6 +23,7 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.maths.expression import DISTANCE, Word, call
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,8 @@ def units_example(unscaled: Sequence[Sheet], scaled: Sequence[Sheet]) -> list[Bl
     def side_by_side(sheets: Sequence[Sheet]) -> Table:
         headers = [f"With {sheet.dataset.feature_names[-1]}" for sheet in sheets]
         columns = [
-            [one.distance(r).cell(f"d({r.row.name})") for r in one.nearest] for one in sheets
+            [one.distance(r).cell(call(DISTANCE, Word(r.row.name))) for r in one.nearest]
+            for one in sheets
         ]
         rows = enumerate(zip(*columns, strict=True), start=1)
         return Table(["Rank", *headers], [[Number(str(rank)), *cells] for rank, cells in rows])

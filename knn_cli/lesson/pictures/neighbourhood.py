@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from knn_cli.core.method import Method, Metric
-from knn_cli.core.metrics import ZERO, measure
-from knn_cli.core.scaling import UNSCALED
+from knn_cli.core.method import Method
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Spot, Window
 from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane, number_features
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.maths.exact import ZERO
+from knn_cli.scales import UNSCALED
 from knn_cli.words import listed
 
 MOST_LINKS = 12
@@ -18,7 +18,7 @@ MOST_RINGS = 200
 QUARTER_STEPS = 24
 # A neighbourhood that takes up less than this much of the picture gets a close-up.
 CROWDED = 0.5
-SHAPES = {Metric.EUCLIDEAN: "circle", Metric.MANHATTAN: "diamond", Metric.CHEBYSHEV: "square"}
+SHAPES = {"euclidean": "circle", "manhattan": "diamond", "chebyshev": "square"}
 
 
 def plane_of(sheet: Sheet) -> Plane | None:
@@ -100,7 +100,7 @@ def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
     if any(mark.note for mark in panel.marks):
         key = "Neighbours are ringed, with their distances."
     if panel.boundary:
-        shape = SHAPES.get(sheet.working.method.metric, "curve") if panel.equal else "line"
+        shape = SHAPES.get(sheet.working.method.metric.name, "curve") if panel.equal else "line"
         shape = "lines are" if plane.is_line else f"{shape} is"
         key += f" The dotted {shape} as far from {sheet.query_name} as the last of them."
     if not sheet.working.method.metric.is_length:
@@ -130,6 +130,7 @@ def _quarter_at_distance_one(method: Method) -> list[Spot]:
     for turn in range(QUARTER_STEPS + 1):
         angle = turn / QUARTER_STEPS * math.pi / 2
         x, y = Fraction(f"{math.cos(angle):.4f}"), Fraction(f"{math.sin(angle):.4f}")
-        length = measure((x, y), (ZERO, ZERO), (UNSCALED, UNSCALED), method).distance
+        step = method.metric.measure((x, y), (ZERO, ZERO), (UNSCALED, UNSCALED))
+        length = step.distance if step else 1
         spots.append((float(x / length), float(y / length)))
     return spots

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import cast
 
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset, Point
-from knn_cli.core.scaling import UNSCALED, Scaling
 from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window
+from knn_cli.scales import Scaling
 
 MOST_DRAWN = 2000
 MOST_LABELLED = 20
@@ -36,12 +37,12 @@ class Plane:
 
     @property
     def names(self) -> tuple[str, str | None]:
-        scaled = " (scaled)" * (self.scaling[self.axes[0]] is not UNSCALED)
+        scaled = " (scaled)" * (self.scaling[self.axes[0]].is_scaled)
         x, *y = (name + scaled for name in self.features)
         return x, y[0] if y else None
 
     def spot(self, point: Point) -> Spot:
-        x, *y = (float(self.scaling[axis].apply(point[axis])) for axis in self.axes)
+        x, *y = (float(self.scaling[axis].apply(Fraction(point[axis] or 0))) for axis in self.axes)
         return x, y[0] if y else 0.0
 
     def marks(self, indexes: Sequence[int], role: Role = Role.ROW) -> list[Mark]:

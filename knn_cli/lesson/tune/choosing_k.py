@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from knn_cli.core.method import Scale
 from knn_cli.core.working import Working
 from knn_cli.experiments.evaluation import Evaluation
 from knn_cli.experiments.splits import Folds, TestRows
@@ -67,7 +66,5 @@ def _test(evaluation: Evaluation) -> str:
         test = (
             f"Leave one out: hide each of the {rows} in turn, predict its {target} from the others"
         )
-    fitted = " The scaling is fitted without the hidden rows." * (
-        method.scale_in_use is not Scale.NONE
-    )
+    fitted = " The scaling is fitted without the hidden rows." * (method.is_scaled)
     return f"{test}, and compare with the truth. Method: {in_words(method)}.{fitted}"

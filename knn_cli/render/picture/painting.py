@@ -64,7 +64,9 @@ def _shade(panel: Panel, axes: Axes, window: Window, shading: Shading | None) ->
             values, "viridis", vmin=low, vmax=high, alpha=0.55, extent=window, aspect="auto"
         )
         return
-    tints = 1 - REGION_TINT * (1 - np.array([to_rgb(colour) for colour in palette.COLOURS.values()]))
+    tints = 1 - REGION_TINT * (
+        1 - np.array([to_rgb(colour) for colour in palette.COLOURS.values()])
+    )
     image = tints[values.astype(int) % len(tints)]
     axes.imshow(image, extent=window, aspect="auto", interpolation="none")
 

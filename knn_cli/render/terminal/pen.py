@@ -10,6 +10,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans
+from knn_cli.maths.expression import sign_of
+from knn_cli.maths.text import as_text
 from knn_cli.render import palette
 from knn_cli.render.characters import in_ascii, visible
 
@@ -83,7 +85,8 @@ class Pen:
 
     def formula(self, formula: Formula, width: int) -> list[Line]:
         """On one line if it fits. Otherwise the signs line up under each other, as on paper."""
-        head, steps = self.clean(formula.head), [self.clean(step) for step in formula.steps]
+        head = self.clean(as_text(formula.head))
+        steps = [self.clean(f"{sign_of(step)} {as_text(step)}") for step in formula.steps]
         start = Segment(head, style("bold"))
         if cell_len(" ".join([head, *steps])) <= width:
             return [[start, Segment(f" {' '.join(steps)}")]]
@@ -97,7 +100,7 @@ class Pen:
         lines = indented(([Segment(text)] for text in texts), indent)
         if beside:
             return [[start, Segment(f" {texts[0]}")], *lines[1:]]
-        return [*self.wrap(Span(formula.head, Tone.STRONG), width), *lines]
+        return [*self.wrap(Span(as_text(formula.head), Tone.STRONG), width), *lines]
 
 
 def _glued(text: str, span: Span, width: int) -> str:

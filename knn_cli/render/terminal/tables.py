@@ -12,6 +12,7 @@ from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from knn_cli.lesson.blocks import Bar, Cell, Number, Span, Table, Tone, strong
+from knn_cli.maths.text import as_text, lead_in
 from knn_cli.render import palette
 from knn_cli.render.terminal.pen import NUMBER, Line, Pen, indented, plain, style, width_of
 
@@ -31,7 +32,7 @@ def _box(down: str, across: str, cross: str) -> box.Box:
 
 def aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
     """Strings of one width, with the working to the right and the points under each other."""
-    parts = [(pen.clean(one.before), *one.text.partition(".")) for one in numbers]
+    parts = [(pen.clean(lead_in(one)), *one.text.partition(".")) for one in numbers]
     before = max(cell_len(part[0]) for part in parts)
     whole = max(len(part[1]) for part in parts)
     rest = max(len(part[2] + part[3]) for part in parts)
@@ -104,7 +105,7 @@ class Grid:
     def __init__(self, table: Table, pen: Pen) -> None:
         self.table, self.pen = table, pen
         self.columns = [
-            Column(header, [row[position] for row in table.rows], pen)
+            Column(as_text(header), [row[position] for row in table.rows], pen)
             for position, header in enumerate(table.headers)
         ]
 
@@ -170,17 +171,19 @@ class Grid:
         """For a table that can't fit: each row as a paragraph."""
         lines = []
         for first, *others in self.table.rows:
-            lines += self.pen.wrap((strong(f"{self.table.headers[0]} "), *_words(first)), width)
+            lines += self.pen.wrap(
+                (strong(f"{as_text(self.table.headers[0])} "), *_words(first)), width
+            )
             for header, cell in zip(self.table.headers[1:], others, strict=True):
                 if not isinstance(cell, Bar):
-                    named = (Span(f"{header}: ", Tone.QUIET), *_words(cell))
+                    named = (Span(f"{as_text(header)}: ", Tone.QUIET), *_words(cell))
                     lines += indented(self.pen.wrap(named, width - 2), 2)
         return lines
 
 
 def _words(cell: Cell) -> tuple[str | Span, ...]:
     if isinstance(cell, Number):
-        return (f"{cell.before} {cell.text}".strip(),)
+        return (f"{lead_in(cell)} {cell.text}".strip(),)
     return cell if isinstance(cell, tuple) else () if isinstance(cell, Bar) else (cell,)
 
 

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_cli.core.method import Ties, Weights
+from knn_cli.core.method import Ties
 from knn_cli.search.arrays.columns import Array, places_in_runs, run_starts
 from knn_cli.search.arrays.coordinates import CELLS
 from knn_cli.search.arrays.duplicates import Entries, Queries
 from knn_cli.search.arrays.space import Space
+from knn_cli.weightings import UNIFORM
 
 # Weights are only taken from a float distance that is at least this accurate.
 WEIGHT_ERROR = 1e-10
@@ -63,7 +64,7 @@ class Sorter:
         doubtful = np.isnan(pairs.distances)
         doubtful[tied] |= ~self.surely_equal(pairs.take(tied), pairs.entries[tied - 1])
         distances = self.space.for_weights(pairs.distances)
-        if self.method.weights is not Weights.UNIFORM:
+        if self.method.weights != UNIFORM:
             zeros = np.flatnonzero(new_query & (pairs.distances <= errors))
             doubtful[zeros] |= ~self.surely_equal(pairs.take(zeros), None)
             doubtful |= (pairs.distances > errors) & (pairs.distances * WEIGHT_ERROR < errors)

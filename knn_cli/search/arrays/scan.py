@@ -34,7 +34,7 @@ def _within_reach(job: Job) -> Array:
     sample = np.arange(0, len(every), SAMPLE_STEP)
     *_, farthest = ruler_for(job, job.scaling).levels(0, _nearest(job, sample).tolist())
     limits = [
-        (feature, float(value), farthest.distance * float(scale.spread))
+        (feature, float(value or 0), farthest.distance * float(scale.spread))
         for feature, value, scale in zip(
             job.dataset.features, job.point(0), job.scaling, strict=True
         )

@@ -8,7 +8,8 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from knn_cli.columns import NumberColumn
-from knn_cli.core.method import Metric, Scale
+from knn_cli.metrics.geometry import Geometry
+from knn_cli.scales import NO_SCALING
 from knn_cli.search.arrays.columns import Array
 from knn_cli.search.arrays.coordinates import CELLS, coordinates
 from knn_cli.search.arrays.floats import EPSILON, LARGEST_EXACT, TINY, norms
@@ -48,8 +49,8 @@ class Space:
 
     def __init__(self, job: Job, rows: Array, queries: Array) -> None:
         self.job = job
-        self.exponent = float(job.method.exponent)
-        self.takes_largest = job.method.metric is Metric.CHEBYSHEV
+        self.exponent = float(job.method.metric.exponent)
+        self.takes_largest = job.method.metric.geometry is Geometry.LARGEST
         # A generous bound on relative error: one rounding a feature, and some for the root.
         self.rounding = EPSILON * (len(job.axes) + 400)
         self.rows, self.queries = coordinates(job, rows, queries, self.origin)
@@ -68,7 +69,7 @@ class Space:
 
     def refit(self, numbers: list[int], queries: Array) -> tuple[Array, Array]:
         scale, features = self.job.method.scale_in_use, self.job.dataset.features
-        if not self.job.leave_one_out or scale is Scale.NONE or not numbers:
+        if not self.job.leave_one_out or scale == NO_SCALING or not numbers:
             return np.ones((1, len(numbers))), np.zeros((1, len(numbers)))
         fits = [refit(cast(NumberColumn, features[at]), scale, queries) for at in numbers]
         growth, shift = zip(*fits, strict=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_cli.core.method import Metric
+from knn_cli.metrics.geometry import Geometry
 from knn_cli.search.arrays.columns import Array
 from knn_cli.search.arrays.floats import LARGEST_EXACT, TINY, norms
 from knn_cli.search.arrays.space import Layout, Space, lines
@@ -80,4 +80,4 @@ class Sphere(Space):
 
 
 def space_for(job: Job, rows: Array, queries: Array) -> Space:
-    return (Sphere if job.method.metric is Metric.COSINE else Space)(job, rows, queries)
+    return (Sphere if job.method.metric.geometry is Geometry.ANGLE else Space)(job, rows, queries)

@@ -1,0 +1,188 @@
+"""Ways to scale a feature. Each is one class, with its arithmetic and its notation."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import ClassVar
+
+from knn_cli.columns import Summary
+from knn_cli.maths.exact import ONE, ZERO, square_root
+from knn_cli.maths.expression import (
+    UNITY,
+    Formula,
+    Over,
+    Root,
+    Run,
+    Symbol,
+    Word,
+    minus,
+    squared,
+)
+
+VALUE, SCALED = Word("value"), Word("scaled")
+
+
+@dataclass(frozen=True)
+class FeatureScale:
+    """A value is scaled to (value - centre) / spread, and its term is multiplied by `weight`.
+
+    The spread is kept squared, because a variance is exact and a standard deviation seldom is.
+    """
+
+    centre: Fraction = ZERO
+    spread_squared: Fraction = ONE
+    weight: Fraction = ONE
+
+    @cached_property
+    def is_scaled(self) -> bool:
+        return self.centre != 0 or self.spread_squared != 1
+
+    @cached_property
+    def spread(self) -> Fraction:
+        return square_root(self.spread_squared)
+
+    @cached_property
+    def stretch_squared(self) -> Fraction:
+        """1 / spread². A constant column can't tell rows apart, so it counts for nothing."""
+        return 1 / self.spread_squared if self.spread_squared else ZERO
+
+    @cached_property
+    def stretch(self) -> Fraction:
+        return square_root(self.stretch_squared)
+
+    def apply(self, value: Fraction) -> Fraction:
+        return (value - self.centre) * self.stretch
+
+    def apply_to_difference(self, difference: Fraction) -> Fraction:
+        """Both values lose the same centre, so only the spread matters."""
+        return difference * self.stretch
+
+    def undo(self, scaled: float) -> float:
+        """From a place on a scaled picture back to the feature's own units."""
+        return float(self.centre) + scaled * float(self.spread)
+
+
+Scaling = tuple[FeatureScale, ...]
+UNSCALED = FeatureScale()
+
+
+@dataclass(frozen=True)
+class Scale(ABC):
+    """`recipe` may mention the number of known `{rows}` and the name of the `{query}`."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    recipe: ClassVar[str] = ""
+
+    def __str__(self) -> str:
+        return self.name
+
+    @abstractmethod
+    def fit(self, summary: Summary) -> FeatureScale: ...
+
+    def formulas(self) -> list[Formula]:
+        return [Formula(SCALED, [Over(minus(VALUE, Word("centre")), Word("spread"))])]
+
+    def figures(self, summary: Summary) -> dict[str, Fraction]:
+        """What a student works out for each feature, by name, ending with the spread."""
+        fitted = self.fit(summary)
+        return {"Centre": fitted.centre, "Spread": fitted.spread}
+
+
+class NoScaling(Scale):
+    name, title = "none", "no scaling"
+
+    def fit(self, summary: Summary) -> FeatureScale:
+        return UNSCALED
+
+
+class MinMax(Scale):
+    name, title = "minmax", "min-max scaling"
+    recipe = (
+        "Min-max scaling makes each feature run from 0 to 1, so that none wins because of its "
+        "units. The figures come from the known rows, never from {query}."
+    )
+
+    def ends(self, summary: Summary) -> tuple[Fraction, Fraction]:
+        return summary.ends
+
+    def fit(self, summary: Summary) -> FeatureScale:
+        lowest, highest = self.ends(summary)
+        return FeatureScale(lowest, (highest - lowest) ** 2)
+
+    def formulas(self) -> list[Formula]:
+        lowest, highest = Word("min"), Word("max")
+        return [Formula(SCALED, [Over(minus(VALUE, lowest), minus(highest, lowest))])]
+
+    def figures(self, summary: Summary) -> dict[str, Fraction]:
+        lowest, highest = self.ends(summary)
+        return {"Min": lowest, "Max": highest, "Max - min": highest - lowest}
+
+
+class ZScore(Scale):
+    name, title = "zscore", "z-scores"
+    recipe = (
+        "A z-score counts standard deviations (SD) from the mean, so that no feature wins because "
+        "of its units. The figures come from the n = {rows} known rows, never from {query}."
+    )
+    # The variance divides by the number of rows, less this many.
+    spared: ClassVar[int] = 0
+
+    def fit(self, summary: Summary) -> FeatureScale:
+        return FeatureScale(summary.mean, summary.scatter / max(summary.rows - self.spared, 1))
+
+    def formulas(self) -> list[Formula]:
+        deviation, rows = minus(VALUE, Word("mean")), Symbol("n")
+        scatter = Run((Symbol("Σ"), squared(deviation)))
+        variance = Over(scatter, minus(rows, UNITY) if self.spared else rows)
+        return [
+            Formula(SCALED, [Over(deviation, Word("SD"))]),
+            Formula(Word("SD"), [Root(Word("variance")), Root(variance)]),
+        ]
+
+    def figures(self, summary: Summary) -> dict[str, Fraction]:
+        fitted = self.fit(summary)
+        return {
+            "Mean": fitted.centre,
+            "Σ(value - mean)²": summary.scatter,
+            "Variance": fitted.spread_squared,
+            "SD": fitted.spread,
+        }
+
+
+class SampleZScore(ZScore):
+    name, title, spared = "zscore-sample", "sample z-scores", 1
+
+
+@dataclass(frozen=True)
+class OwnRange(MinMax):
+    lowest: Fraction
+    highest: Fraction
+
+    name, title = "own-range", "the given ranges"
+    recipe = "Min-max scaling, with the ends that the exercise gives."
+
+    def ends(self, summary: Summary) -> tuple[Fraction, Fraction]:
+        return self.lowest, self.highest
+
+
+@dataclass(frozen=True)
+class OwnDivisor(Scale):
+    divisor: Fraction
+
+    name, title = "own-divisor", "the given divisors"
+    recipe = "Divide each value by the number that the exercise gives for its feature."
+
+    def fit(self, summary: Summary) -> FeatureScale:
+        return FeatureScale(ZERO, self.divisor**2)
+
+    def formulas(self) -> list[Formula]:
+        return [Formula(SCALED, [Over(VALUE, Word("divisor"))])]
+
+    def figures(self, summary: Summary) -> dict[str, Fraction]:
+        return {"Divisor": self.divisor}
+
+
+NO_SCALING, MINMAX = NoScaling(), MinMax()
+SCALES: dict[str, Scale] = {one.name: one for one in (NO_SCALING, MINMAX, ZScore(), SampleZScore())}
