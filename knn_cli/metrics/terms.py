@@ -115,10 +115,7 @@ class TermMetric(Metric):
         ]
 
     def terms(self, shown: Shown) -> list[Numeral]:
-        measurement = shown.measurement
-        if len(shown.scaling) == 1 and measurement.terms[0] == measurement.distance:
-            return [shown.distance]
-        return [shown.write(measurement.terms[pair.place]) for pair in shown.pairs]
+        return [shown.write(shown.measurement.terms[pair.place]) for pair in shown.pairs]
 
     def worked(self, shown: Shown, *, briefly: bool = False) -> list[Formula]:
         used, every = weights_of(shown.pairs, shown.scaling)

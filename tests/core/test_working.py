@@ -8,6 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from knn_cli.errors import InputError
+from knn_cli.weightings import Gaussian
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
@@ -19,12 +21,12 @@ from knn_cli.weightings import UNIFORM, WEIGHTINGS
 
 
 def value(cell):
-    return cell if isinstance(cell, str) else Fraction(str(cell))
+    return cell if cell is None or isinstance(cell, str) else Fraction(str(cell))
 
 
 def work(rows, query, **method):
     """The last cell of each row is its target."""
-    *features, target = (column_of("", [*map(value, cells)]) for cells in zip(*rows, strict=True))
+    *features, target = map(column_of, "abcdefgh", zip(*rows, strict=True))
     dataset = Dataset(tuple(features), target, range(1, len(rows) + 1))
     return work_out(dataset, tuple(map(value, query)), Method(**method))
 
@@ -56,7 +58,7 @@ def test_the_fitness_lessons_table_of_k(k, fit, unfit):
 
 def test_decimals_subtract_as_on_paper():
     measurement = work([(5.1, 3.5, "a")], (5.0, 3.1), k=1).ranking[0].measurement
-    assert measurement.differences == (Fraction("0.1"), Fraction("0.4"))
+    assert measurement.terms == (Fraction("0.01"), Fraction("0.16"))
     assert measurement.total == Fraction("0.17")
 
 
@@ -120,8 +122,53 @@ def test_cosine_refuses_a_query_that_is_all_zero():
         work(FITNESS, (0, 0), metric=METRICS["cosine"])
 
 
+@pytest.mark.parametrize("k", [0, -1, 7])
+def test_a_k_that_the_rows_cannot_fill_is_refused(k):
+    with pytest.raises(InputError, match="from 1 to 6"):
+        work(FITNESS, (160, 60), k=k)
+
+
+def test_gaussian_weights_follow_their_formula():
+    working = work([(4, 6), (7, 4), (0, 1)], (5,), k=2, weights=Gaussian(Fraction(2)))
+    near, far = math.exp(-1 / 4), math.exp(-4 / 4)
+    assert [float(one.weight) for one in working.neighbours] == pytest.approx([near, far])
+    assert float(working.decision.prediction) == pytest.approx((6 * near + 4 * far) / (near + far))
+
+
+@pytest.mark.parametrize("offset", [0, 10**6])
+def test_a_vanishing_gaussian_weight_still_breaks_a_tie(offset):
+    tied = [(offset + 1, "a"), (-offset - 1, "b")]
+    beyond = [(offset + 5000, "b"), (offset + 6000, "a"), (offset + 6000, "a")]
+    decision = work(tied + beyond, (0,), k=5, weights=Gaussian()).decision
+    assert (decision.prediction, decision.vote_tie) == ("b", False)
+
+
+def test_a_similarity_of_zero_or_less_has_no_vote():
+    method = {"metric": METRICS["cosine"], "weights": WEIGHTINGS["similarity"], "k": 3}
+    working = work([(3, 4, 10), (0, 1, 99), (-1, 0, 99)], (1, 0), **method)
+    assert [one.weight for one in working.neighbours] == [Fraction(3, 5)]
+    assert working.decision.prediction == 10
+
+
+def test_neighbours_with_no_similarity_at_all_count_equally():
+    method = {"metric": METRICS["cosine"], "weights": WEIGHTINGS["similarity"], "k": 2}
+    assert work([(0, 1, 10), (-1, 0, 20)], (1, 0), **method).decision.prediction == 15
+
+
+def test_a_row_with_nothing_in_common_is_passed_over():
+    working = work([(None, 1, "a"), (9, 1, "b")], (0, None), k=2)
+    assert [one.row.name for one in working.ranking] == ["P2"]
+    with pytest.raises(UnmeasurableError, match="too little in common"):
+        work([(None, 1, "a"), (None, 2, "b")], (0, None), k=1)
+
+
+def test_gaps_are_left_out_of_the_scaling():
+    rows = [(10, 0, "a"), (None, 0, "a"), (30, 0, "b")]
+    assert work(rows, (15, 0), scale=MINMAX).scaling[0].apply(Fraction(15)) == Fraction(1, 4)
+
+
 SCALERS = {NO_SCALING: [], MINMAX: [MinMaxScaler()], SCALES["zscore"]: [StandardScaler()]}
-LENGTHS = [metric for metric in [*METRICS.values()][:6] if metric != METRICS["hamming"]]
+LENGTHS = [METRICS[name] for name in ("euclidean", "manhattan", "chebyshev", "minkowski", "cosine")]
 
 
 @pytest.mark.parametrize(("metric", "scale"), list(product(LENGTHS, SCALERS)))
@@ -149,7 +196,7 @@ def tie_heavy(seed):
     method = {
         "k": draw.randint(1, 12),
         "metric": draw.choice(LENGTHS[:4]),
-        "weights": draw.choice([*[*WEIGHTINGS.values()][:3]]),
+        "weights": draw.choice([*WEIGHTINGS.values()][:4]),
     }
     return draw, rows, (draw.randint(1, 4), draw.randint(1, 4)), method
 

@@ -22,6 +22,9 @@ SKIPPED = Number("?")
 class Subtraction(Manhattan):
     recipe = "With one feature, subtract and drop any minus sign."
 
+    def terms(self, shown: Shown) -> list[Numeral]:
+        return [shown.distance]
+
 
 def in_terms(sheet: Sheet) -> TermMetric | None:
     """The metric to write the working with, if it has terms. With one feature, lengths agree."""
