@@ -19,6 +19,7 @@ from knn_cli.maths.expression import (
     minus,
     squared,
 )
+from knn_cli.maths.numerals import typed
 
 VALUE, SCALED = Word("value"), Word("scaled")
 
@@ -72,11 +73,14 @@ class Scale(ABC):
     """`recipe` may mention the number of known `{rows}` and the name of the `{query}`."""
 
     name: ClassVar[str]
-    title: ClassVar[str]
     recipe: ClassVar[str] = ""
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} scaling"
 
     @abstractmethod
     def fit(self, summary: Summary) -> FeatureScale: ...
@@ -160,8 +164,12 @@ class OwnRange(MinMax):
     lowest: Fraction
     highest: Fraction
 
-    name, title = "own-range", "the given ranges"
+    name = "own-range"
     recipe = "Min-max scaling, with the ends that the exercise gives."
+
+    @property
+    def title(self) -> str:
+        return f"min-max scaled from {typed(self.lowest).text} to {typed(self.highest).text}"
 
     def ends(self, summary: Summary) -> tuple[Fraction, Fraction]:
         return self.lowest, self.highest
@@ -171,8 +179,12 @@ class OwnRange(MinMax):
 class OwnDivisor(Scale):
     divisor: Fraction
 
-    name, title = "own-divisor", "the given divisors"
+    name = "own-divisor"
     recipe = "Divide each value by the number that the exercise gives for its feature."
+
+    @property
+    def title(self) -> str:
+        return f"divided by {typed(self.divisor).text}"
 
     def fit(self, summary: Summary) -> FeatureScale:
         return FeatureScale(ZERO, self.divisor**2)

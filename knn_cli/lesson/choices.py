@@ -20,7 +20,7 @@ def in_words(method: Method) -> str:
     words = [method.metric.title, *_scaling(method)]
     if method.feature_weights:
         weights = (f"{name} × {typed(weight).text}" for name, weight in method.feature_weights)
-        words.append(f"feature weights ({listed([*weights], most=4)})")
+        words.append(f"feature weights ({', '.join(weights)})")
     if method.weights != UNIFORM:
         words.append(method.weights.title)
     if method.ties is not Ties.SHARE:
@@ -29,9 +29,8 @@ def in_words(method: Method) -> str:
 
 
 def _scaling(method: Method) -> list[str]:
-    own = (
-        [*dict.fromkeys(scale.title for _, scale in method.own_scales)] if method.is_scaled else []
+    own = [f"{name} {scale.title}" for name, scale in method.own_scales if method.is_scaled]
     )
     if method.metric.diet is not Diet.NUMBERS or (own and method.scale == NO_SCALING):
         return own
-    return [*own, method.scale_in_use.title]
+    return [*own, method.scale_in_use.title + (" for the rest" if own else "")]

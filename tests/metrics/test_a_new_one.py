@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from knn_cli.api.plot import plot
+from knn_cli.lesson.figure import Figure
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.metric import Measurement, Metric
-from knn_cli.render import palette
 from knn_cli.scales import SCALES, FeatureScale, Scale
 from knn_cli.weightings import WEIGHTINGS, Weighting
 
@@ -49,7 +50,7 @@ def listed(monkeypatch):
 
 def distances(rows, query, option):
     if option == "--metric canberra":
-        return [sum(abs(a - b) / (a + b) for a, b in zip(row[:2], query)) for row in rows]  # noqa: B905
+        return [sum(abs(r[at] - query[at]) / (r[at] + query[at]) for at in (0, 1)) for r in rows]
     sizes = [max(row[at] for row in rows) if "maxabs" in option else 1 for at in (0, 1)]
     return [sum(((row[at] - query[at]) / sizes[at]) ** 2 for at in (0, 1)) ** 0.5 for row in rows]
 
@@ -125,9 +126,19 @@ def test_check(knn, option):
 
 
 @each_option
-def test_plot(knn, option, monkeypatch):
-    """Every spot that the picture asks about gets the brute force's answer."""
-    from knn_cli.search import many
+def test_plot(knn, option):
+    rows = saved("rows.csv", 8, 7)
+    for x, y, _ in saved("queries.csv", 3, 8):
+        shown = knn(f"plot rows.csv --query {x},{y} {option}").out
+        assert f"k = 3: {brute_force(rows, (x, y), option)}" in shown
 
-    rows, asked, predict = saved("rows.csv", 8, 7), [], many.predict
-    assert palette and asked is not None and predict and rows
+
+@pytest.mark.parametrize("option", ["--metric canberra", "--weights damped"])
+def test_the_regions_of_a_plot(knn, option):
+    rows = saved("rows.csv", 8, 7)
+    setting, name = option.removeprefix("--").split()
+    blocks = plot("rows.csv", **{setting: name}).lesson.steps[0].blocks
+    (panel,) = next(block for block in blocks if isinstance(block, Figure)).panels
+    xs, ys = [1.5, 4.5, 12.5, 50.5], [2.5, 20.5, 90.5, 400.5]
+    expected = [["ab".index(brute_force(rows, (x, y), option)) for x in xs] for y in ys]
+    assert [list(line) for line in panel.regions(xs, ys)] == expected
