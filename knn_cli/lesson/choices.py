@@ -5,7 +5,6 @@ from knn_cli.maths.numerals import typed
 from knn_cli.metrics.diet import Diet
 from knn_cli.scales import NO_SCALING
 from knn_cli.weightings import UNIFORM
-from knn_cli.words import listed
 
 TIED_VOTE_RULE = "A tied vote goes to the class with the nearest member."
 TIE_RULES = {
@@ -30,7 +29,6 @@ def in_words(method: Method) -> str:
 
 def _scaling(method: Method) -> list[str]:
     own = [f"{name} {scale.title}" for name, scale in method.own_scales if method.is_scaled]
-    )
     if method.metric.diet is not Diet.NUMBERS or (own and method.scale == NO_SCALING):
         return own
     return [*own, method.scale_in_use.title + (" for the rest" if own else "")]
