@@ -1,7 +1,6 @@
 """What would change the answer."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Unpack
 
 from knn_cli.api.detail import DIGITS, detail_of
@@ -10,15 +9,14 @@ from knn_cli.api.question import pose
 from knn_cli.api.records import Record, decision_record, method_record, reading_record
 from knn_cli.api.result import Result
 from knn_cli.api.values import several_ks
-from knn_cli.experiments import comparison as experiment
-from knn_cli.experiments.comparison import CHOICES, Comparison
+from knn_cli.experiments.comparison import Comparison, Variant, vary
 from knn_cli.lesson.compare.firmness import comparison_lesson
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.refusals import check_method
-from knn_cli.search.single import answer
 
 USUAL_KS = (1, 3, 5, 7, 9, 15, 25)
 MOST_KS = 200
+SETTINGS = ("k", "scale", "metric", "weights")
 
 
 @job
@@ -46,7 +44,7 @@ def compare(
     )
     method = replace(usual, k=min(ks, key=lambda one: abs(one - usual.k)))
     check_method(dataset, method)
-    comparison = experiment.compare(partial(answer, dataset, point), method, ks)
+    comparison = vary(dataset, point, method, ks)
     return Result(
         lambda: comparison_lesson(comparison, Sheet(comparison.base, detail), problem.notes),
         lambda: reading_record(problem) | comparison_record(comparison),
@@ -54,18 +52,18 @@ def compare(
 
 
 def comparison_record(comparison: Comparison) -> Record:
+    def entry(variant: Variant) -> Record:
+        choice = method_record(variant.working.method)[variant.setting]
+        return {
+            variant.setting: choice,
+            **decision_record(variant.working),
+            "counts": variant.counts,
+        }
+
     base = comparison.base
     return {
         "query": base.query,
         **method_record(base.method),
         "prediction": base.decision.prediction,
-        "by_k": [{"k": one.method.k, **decision_record(one)} for one in comparison.by_k],
-        **{
-            f"by_{setting}": [
-                {setting: variant.choice.name, **decision_record(variant.working)}
-                for variant in comparison.variants
-                if variant.setting == setting and variant.working
-            ]
-            for setting in CHOICES
-        },
+        **{f"by_{setting}": [*map(entry, comparison.of(setting))] for setting in SETTINGS},
     }

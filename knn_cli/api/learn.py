@@ -3,7 +3,10 @@
 from knn_cli.api.result import Result
 from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
-from knn_cli.lesson.learn.topics import contents, find_topic, topic_lesson, units_example
+from knn_cli.experiments.dimensions import add_noise
+from knn_cli.lesson.blocks import Block
+from knn_cli.lesson.learn.demonstrations import noise_example, units_example
+from knn_cli.lesson.learn.topics import Topic, contents, find_topic, topic_lesson
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.instructions import ReadingOptions
@@ -17,8 +20,13 @@ def learn(topic: str | None = None) -> Result:
     if not topic:
         return Result(contents)
     found = find_topic(topic)
-    example = units_example(_units(NO_SCALING), _units(MINMAX)) if found.name == "units" else []
-    return Result(lambda: topic_lesson(found, example))
+    return Result(lambda: topic_lesson(found, _demonstration(found)))
+
+
+def _demonstration(topic: Topic) -> list[Block]:
+    if topic.name == "units":
+        return units_example(_units(NO_SCALING), _units(MINMAX))
+    return noise_example(add_noise()) if topic.name == "dimensionality" else []
 
 
 def _units(scale: Scale) -> list[Sheet]:

@@ -1,6 +1,7 @@
 """Many queries at once."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Unpack
 
@@ -8,7 +9,9 @@ from knn_cli.api.choosing import method_for
 from knn_cli.api.keywords import Data, Options, Progress, Whole, job
 from knn_cli.api.question import table_of
 from knn_cli.api.result import Result
+from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step, Table, quiet
+from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.metrics.refusals import check_method
@@ -21,20 +24,20 @@ FORMATS = ("csv", "json")
 
 
 class Predictions(Result):
-    def __init__(self, answered: Answered, how_read: str) -> None:
+    def __init__(self, answered: Answered, remarks: Sequence[str]) -> None:
         super().__init__(
-            lambda: _first_few(answered, how_read),
+            lambda: _first_few(answered, remarks),
             answered.as_records,
             formats=FORMATS,
             own={"csv": lambda: answered.as_csv(for_terminal=False)},
-            remarks=[how_read],
+            remarks=remarks,
         )
         self.answered = answered
 
     @cached_property
     def predictions(self) -> list[str | float | None]:
         """One for each query, in order, and None for a query that couldn't be answered."""
-        return list(self.answered._in_place(self.answered.predictions, None))
+        return list(self.answered.in_place(self.answered.predictions, None))
 
 
 @job
@@ -55,16 +58,22 @@ def predict(
     dataset, method = problem.dataset, method_for(problem, options, k)
     check_method(dataset, method)
     found = many.predict(dataset, asked.features, method, progress)
-    return Predictions(
-        Answered(asked.header, asked.columns(), asked.complete, found.values, found.ties),
-        " ".join([reading_in_full(dataset, problem.notes), f"k = {method.k:,}.", *asked.notes]),
-    )
+    remarks = [
+        " ".join([reading_in_full(dataset, problem.notes), f"k = {method.k:,}.", *asked.notes])
+    ]
+    if lopsided := lopsided_ranges(dataset, method):
+        remarks.append(units_warning(lopsided))
+    answered = Answered(asked.header, asked.columns(), asked.complete, found.values, found.ties)
+    return Predictions(answered, remarks)
 
 
-def _first_few(answered: Answered, how_read: str) -> Lesson:
-    pairs = list(zip(answered.rows[:SMALL_TABLE], answered.predictions, strict=False))
-    rows = [[*(column[row] for column in answered.columns), str(one)] for row, one in pairs]
-    said = f"{counted(len(answered.rows), 'prediction')}. {how_read}"
-    table = Table([*answered.header, "prediction"], rows)
-    step = Step("predictions", "Predictions", [table, Paragraph(quiet(said))])
-    return Lesson("Predictions", [step], numbered=False)
+def _first_few(answered: Answered, remarks: Sequence[str]) -> Lesson:
+    added = answered.texts()
+    rows = [
+        [*(cells[row] for cells in answered.columns), *(cells[place] for cells in added.values())]
+        for place, row in enumerate(answered.rows[:SMALL_TABLE])
+    ]
+    count = counted(len(answered.rows), "prediction")
+    said = f"{count}." if len(rows) == len(answered.rows) else f"The first {len(rows)} of {count}."
+    blocks = [Table([*answered.header, *added], rows), Paragraph(quiet(" ".join([said, *remarks])))]
+    return Lesson("Predictions", [Step("predictions", "Predictions", blocks)], numbered=False)

@@ -1,29 +1,31 @@
 """Choosing k by testing."""
 
 import os
-from dataclasses import asdict
+from collections.abc import Sequence
 from functools import partial
 from typing import Unpack
 
 from knn_cli.api.choosing import method_for
 from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.keywords import Data, Options, Progress, Whole, job
+from knn_cli.api.keywords import Data, Options, Progress, Whole, Wholes, job
 from knn_cli.api.question import problem_of
 from knn_cli.api.records import Record, method_record, reading_record
-from knn_cli.api.result import Result
-from knn_cli.api.values import whole
+from knn_cli.api.result import LESSON_FORMATS, PICTURE_FORMATS, Result
+from knn_cli.api.values import several_ks, whole
 from knn_cli.core.dataset import Dataset
-from knn_cli.errors import InputError, setting
-from knn_cli.experiments.evaluation import Evaluation, Score
-from knn_cli.experiments.splits import Folds, LeaveOneOut, Split, TestRows, largest_k, tested_rows
-from knn_cli.lesson.blocks import Lesson
+from knn_cli.errors import InputError, quote, setting
+from knn_cli.experiments.scoring import Score
+from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Split, TestRows, Trial
+from knn_cli.experiments.tuning import Tuning, try_each_k
+from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.tune.choosing_k import tuning_lesson
+from knn_cli.lesson.tune.scores import Scoreboard
 from knn_cli.metrics.refusals import check_method
+from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.query.second_table import read_test
-from knn_cli.search import tuning
-from knn_cli.search.single import dominant_feature
-from knn_cli.words import listed
+from knn_cli.words import counted, listed
 
+FORMATS = (*LESSON_FORMATS, *PICTURE_FORMATS)
 USUAL_K_MAX = 25
 MOST_PREDICTIONS = 250_000_000
 
@@ -32,8 +34,10 @@ MOST_PREDICTIONS = 250_000_000
 def tune(
     data: Data,
     *,
+    k: Wholes | None = None,
     k_max: Whole | None = None,
     folds: Whole | None = None,
+    split: float | str | None = None,
     seed: Whole = 0,
     test: Data | None = None,
     digits: Whole = DIGITS,
@@ -44,23 +48,22 @@ def tune(
 ) -> Result:
     """Choose k by testing each one on rows whose answer is known.
 
-    >>> tune("iris", k_max=5).rows_tested
-    150
+    >>> tune("iris", k=[1, 5]).best_k
+    5
     """
-    if folds is not None and test is not None:
-        raise InputError(
-            f"{setting('folds')} and {setting('test')} are two ways to test. Use one of them."
-        )
-    detail = detail_of(digits, rows, no_plot)
+    _at_most_one("test", folds=folds, split=split, test=test)
+    _at_most_one("say which k to try", k=k, k_max=k_max)
+    detail, deal = detail_of(digits, rows, no_plot), whole("seed", seed, 0)
     problem = problem_of(data, None, options, needs_target=True)
     dataset, method = problem.dataset, method_for(problem, options)
 
-    split: Split = LeaveOneOut()
-    notes: tuple[str, ...] = ()
-    deal = whole("seed", seed, 0)
+    check_method(dataset, method)
+
+    hiding: Split = LeaveOneOut()
+    notes: Sequence[str] = ()
     if test is not None:
         tested = read_test(problem, problem.table, os.fspath(test))
-        split, notes = TestRows(tested.dataset), tested.notes
+        hiding, notes = TestRows(tested.dataset), tested.notes
         _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:
         raise InputError(
@@ -68,35 +71,59 @@ def tune(
             f"Add rows, or use {setting('test')}."
         )
     elif folds is not None:
-        split = Folds(whole("folds", folds, 2, len(dataset)), deal)
-    ks = _ks_to_try(dataset, split, k_max)
-    check_method(dataset, method)
-    evaluation = tuning.tune(dataset, method, ks, split, progress)
-
-    def lesson() -> Lesson:
-        shares = dominant_feature(dataset, method)
-        units = (shares, setting("scale", "minmax")) if shares else None
-        held_out = partial(tuning.held_out_working, evaluation)
-        return tuning_lesson(evaluation, detail, [*problem.notes, *notes], held_out, units)
-
-    return Result(lesson, lambda: reading_record(problem, notes) | tuning_record(evaluation))
-
-
-def _ks_to_try(dataset: Dataset, split: Split, k_max: Whole | None) -> range:
-    most = largest_k(dataset, split)
-    largest = (
-        min(USUAL_K_MAX, most)
-        if k_max is None
-        else whole("k_max", k_max, 1, most, " (the rows left to predict from)")
+        hiding = Folds(whole("folds", folds, 2, len(dataset)), deal)
+    elif split is not None:
+        hiding = _one_split(str(split), len(dataset), deal)
+    trial = hiding.of(dataset)
+    tuning = try_each_k(hiding, trial, method, _ks_to_try(trial, k, k_max), progress)
+    return Result(
+        lambda: tuning_lesson(
+            tuning, detail, [*problem.notes, *notes], lopsided_ranges(trial.known, method)
+        ),
+        lambda: reading_record(problem, notes) | tuning_record(tuning),
+        formats=FORMATS,
+        own={format: partial(_chart, tuning, format) for format in PICTURE_FORMATS},
     )
-    rows = len(tested_rows(dataset, split))
-    if rows * largest > MOST_PREDICTIONS:
+
+
+def _at_most_one(purpose: str, **given: object) -> None:
+    if len(named := [setting(key) for key, value in given.items() if value is not None]) > 1:
+        raise InputError(f"{listed(named)} are different ways to {purpose}. Use one of them.")
+
+
+def _one_split(text: str, rows: int, seed: int) -> OneSplit:
+    share = read_number(text.strip().removesuffix("%"))
+    if share and text.strip().endswith("%"):
+        share /= 100
+    if share is None or not 0 < share < 1:
         raise InputError(
-            f"{rows:,} rows at {largest:,} values of k are over "
-            f"the limit of {MOST_PREDICTIONS:,} predictions.",
-            {"k_max": max(MOST_PREDICTIONS // rows, 1)},
+            f"{setting('split')} is the share of the rows to hide, such as 0.3 or 30%, "
+            f"not {quote(text)}.",
+            {"split": 0.3},
         )
-    return range(1, largest + 1)
+    split = OneSplit(share, seed)
+    if split.rows_tested(rows) == rows:
+        raise InputError(
+            f"Hiding {text} of {counted(rows, 'row')} leaves none to predict from.", {"split": 0.3}
+        )
+    return split
+
+
+def _ks_to_try(trial: Trial, k: Wholes | None, k_max: Whole | None) -> Sequence[int]:
+    most, why = trial.largest_k, " (the rows left to predict from)"
+    ks: Sequence[int] = range(1, min(USUAL_K_MAX, most) + 1)
+    if k is not None:
+        ks = several_ks(k, most, most)
+    elif k_max is not None:
+        ks = range(1, whole("k_max", k_max, 1, most, why) + 1)
+    rows = len(trial.tested)
+    if rows * ks[-1] > MOST_PREDICTIONS:
+        raise InputError(
+            f"{rows:,} rows with up to {ks[-1]:,} neighbours each are over "
+            f"the limit of {MOST_PREDICTIONS:,} votes.",
+            {"k_max" if k is None else "k": max(MOST_PREDICTIONS // rows, 1)},
+        )
+    return ks
 
 
 def _refuse_foreign_classes(known: Dataset, tested: Dataset) -> None:
@@ -107,19 +134,46 @@ def _refuse_foreign_classes(known: Dataset, tested: Dataset) -> None:
         )
 
 
-def tuning_record(evaluation: Evaluation) -> Record:
-    split, confusion = evaluation.split, evaluation.confusion()
-    test = {Folds: "folds", TestRows: "test"}.get(type(split), "leave-one-out")
+def _chart(tuning: Tuning, format: str) -> bytes:
+    from knn_cli.render.picture.saving import picture
+
+    if len(tuning.evaluation.scores) == 1:
+        raise InputError("A chart needs two or more values of k.")
+    board = Scoreboard(tuning, DIGITS)
+    return picture(board.chart(), f"The {board.measure} for each k", format)
+
+
+def tuning_record(tuning: Tuning) -> Record:
+    evaluation, confusion = tuning.evaluation, tuning.evaluation.confusion
+
+    def scored(score: Score) -> Record:
+        if evaluation.labels:
+            return {"right": score.right, "accuracy": score.accuracy, "error": score.error}
+        return {"mse": score.error, "rmse": score.rmse, "mae": score.mae}
+
+    def trained(score: Score | None) -> Record:
+        if evaluation.labels:
+            return {"training_accuracy": score and score.accuracy}
+        return {"training_mse": score and score.error}
+
     return {
         **{key: value for key, value in method_record(evaluation.method).items() if key != "k"},
-        "split": test,
-        "rows_tested": len(evaluation.tested),
-        "best_k": evaluation.best.k,
-        "scores": [{"k": score.k, **_score(score)} for score in evaluation.scores],
-        "baseline": {"prediction": evaluation.baseline_guess, **_score(evaluation.baseline)},
-        "confusion": confusion and asdict(confusion),
+        "split": tuning.split.name,
+        "rows_tested": len(evaluation.trial.tested),
+        "training_rows_tested": tuning.copies,
+        "best_k": evaluation.best_k,
+        "scores": [
+            {"k": k, **scored(score), **trained(tuning.training.get(k))}
+            for k, score in evaluation.scores.items()
+        ],
+        "baseline": {"prediction": evaluation.baseline_guess, **scored(evaluation.baseline)},
+        "confusion": confusion
+        and {
+            "labels": confusion.labels,
+            "counts": confusion.counts,
+            "precision": confusion.precision,
+            "recall": confusion.recall,
+            "f1": confusion.f1,
+            "balanced_accuracy": confusion.balanced_accuracy,
+        },
     }
-
-
-def _score(score: Score) -> Record:
-    return {key: value for key, value in asdict(score).items() if key != "k" and value is not None}

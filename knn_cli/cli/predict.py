@@ -29,7 +29,8 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
     with progress_bar("Predicting") as progress:
         result = api.predict(data, queries, **options, progress=progress)
     if output.format == "csv" and not output.path and sys.stdout.isatty():
-        tell(*result.remarks)
+        for remark in result.remarks:
+            tell(remark)
         sys.stdout.write(result.answered.as_csv(for_terminal=True))
     else:
         output.show(result)

@@ -1,18 +1,22 @@
 """Choosing k: predict rows whose answer is known, and score how well each k does."""
 
 import heapq
-import math
-import operator
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
 
 from knn_cli.columns import NumberColumn, TextColumn, Value, as_list
-from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.core.dataset import target_of
 from knn_cli.core.method import Method
-from knn_cli.experiments.splits import Split, tested_rows
+from knn_cli.core.working import Working
+from knn_cli.experiments.confusion import Confusion
+from knn_cli.experiments.scoring import AnswerKey, Score
+from knn_cli.experiments.splits import Trial
+from knn_cli.search.job import Job, Progress
+from knn_cli.search.many import answer_all
+from knn_cli.search.single import answer
 
 # Errors are added up as floats. Two that differ by less than this part of the targets are equal.
 ROUNDING = 1e-14
@@ -20,124 +24,114 @@ MOST_CLASSES = 100
 
 
 @dataclass(frozen=True)
-class Score:
-    """Classes are scored by how many are right, and numbers by the size of the errors."""
-
-    k: int
-    right: int | None = None
-    accuracy: float | None = None
-    rmse: float | None = None
-    mae: float | None = None
-
-
-@dataclass(frozen=True)
-class Confusion:
-    """`counts[actual][predicted]`. A ratio is None where it would divide by zero."""
-
-    labels: tuple[str, ...]
-    counts: tuple[tuple[int, ...], ...]
-    precision: tuple[Fraction | None, ...]
-    recall: tuple[Fraction | None, ...]
-
-
-@dataclass(frozen=True)
 class Evaluation:
-    """`predictions` are those of the best k. The baseline, whose k is 0, always guesses alike."""
+    """`guesses[k]` has a number, or a place in `labels`, for each tested row."""
 
-    dataset: Dataset
+    trial: Trial
     method: Method
-    split: Split
-    tested: Dataset
-    scores: tuple[Score, ...]
-    best: Score
-    baseline: Score
-    baseline_guess: Value
-    predictions: Sequence[str | float]
+    guesses: Mapping[int, Sequence[float]]
 
-    def is_clearly_worse(self, score: Score) -> bool:
-        """Than the best, by more than two standard errors. Less than that may be luck."""
-        rows, best = len(self.tested), self.best
-        if score.accuracy is None or best.accuracy is None:
-            return (score.rmse or 0) > (best.rmse or 0) * (1 + 2 / math.sqrt(2 * rows))
-        between = (score.accuracy + best.accuracy) / 2
-        return best.accuracy - score.accuracy > 2 * math.sqrt(between * (1 - between) / rows)
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The known classes, then any that only the tested rows have."""
+        return tuple(dict.fromkeys(self.trial.known.classes + self.trial.tested.classes))
 
+    @cached_property
+    def key(self) -> AnswerKey:
+        target, truths = target_of(self.trial.tested), list[float]()
+        if isinstance(target, TextColumn):
+            places = {label: place for place, label in enumerate(self.labels)}
+            recoded = [places[label] for label in target.labels]
+            truths += map(recoded.__getitem__, as_list(target.codes))
+        else:
+            unit = 10**target.most_places
+            truths += (steps / unit for steps in as_list(target.steps))
+        if all(hasattr(guesses, "dtype") for guesses in self.guesses.values()):
+            from knn_cli.experiments.bulk import ArrayAnswerKey
+
+            return ArrayAnswerKey(truths, classifies=bool(self.labels))
+        return AnswerKey(truths, classifies=bool(self.labels))
+
+    @cached_property
+    def scores(self) -> dict[int, Score]:
+        return {k: self.key.score(guesses) for k, guesses in self.guesses.items()}
+
+    @cached_property
+    def best_ks(self) -> list[int]:
+        """Every k with the least error, smallest first."""
+        slack = 0 if self.labels else ROUNDING * max(map(abs, self.key.truths))
+        least = min(score.rmse for score in self.scores.values()) + slack
+        return [k for k, score in self.scores.items() if score.rmse <= least]
+
+    @property
+    def best_k(self) -> int:
+        return self.best_ks[0]
+
+    @property
+    def best(self) -> Score:
+        return self.scores[self.best_k]
+
+    @cached_property
+    def predictions(self) -> list[float]:
+        """At the best k."""
+        return as_list(self.guesses[self.best_k])
+
+    def is_clearly_worse(self, k: int) -> bool:
+        return self.key.is_clearly_worse(as_list(self.guesses[k]), than=self.predictions)
+
+    @cached_property
+    def baseline_guess(self) -> Value:
+        """What to say without looking at the features: the commonest class, or the mean."""
+        target = target_of(self.trial.known)
+        if isinstance(target, NumberColumn):
+            return target.summary.mean
+        counts = Counter(as_list(target.codes))
+        return target.labels[max(sorted(counts), key=counts.__getitem__)]
+
+    @cached_property
+    def baseline(self) -> Score:
+        guess = self.baseline_guess
+        number = float(guess) if isinstance(guess, Fraction) else self.labels.index(guess)
+        return self.key.score([number] * len(self.trial.tested))
+
+    @cached_property
     def confusion(self) -> Confusion | None:
         """None for regression, and for more classes than a matrix can usefully show."""
-        labels = tuple(dict.fromkeys(self.dataset.classes + self.tested.classes))
-        if not 0 < len(labels) <= MOST_CLASSES:
+        if not 0 < len(self.labels) <= MOST_CLASSES:
             return None
-        pairs = Counter(zip(true_answers(self.tested), self.predictions, strict=True))
-        counts = tuple(tuple(pairs[actual, guess] for guess in labels) for actual in labels)
-        columns = tuple(zip(*counts, strict=True))
-        return Confusion(labels, counts, _share_right(columns), _share_right(counts))
+        return Confusion.of(self.labels, zip(self.key.truths, self.predictions, strict=True))
 
     def mistakes(self, most: int) -> list[int]:
-        """Indexes in `tested`: the wrong rows, or for numbers the largest errors first."""
-        pairs: Iterable[tuple[Any, Any]] = zip(
-            self.predictions, true_answers(self.tested), strict=True
-        )
-        if self.tested.classes:
-            errors = [guess != truth for guess, truth in pairs]
-        else:
-            errors = [abs(guess - truth) for guess, truth in pairs]
-        wrong = (index for index, error in enumerate(errors) if error)
-        return heapq.nlargest(most, wrong, key=errors.__getitem__)
+        """Places among the tested rows: the wrong rows, or for numbers the largest errors first."""
+        losses = self.key.losses(self.predictions)
+        wrong = (index for index, loss in enumerate(losses) if loss)
+        return heapq.nlargest(most, wrong, key=losses.__getitem__)
+
+    def working_for(self, index: int) -> Working:
+        """How this tested row was predicted, at the best k."""
+        method = replace(self.method, k=self.best_k)
+        return answer(self.trial.known_to(index), self.trial.tested.point(index), method)
 
 
 def evaluate(
-    dataset: Dataset, method: Method, split: Split, guesses: dict[int, Sequence[Any]]
+    trial: Trial, method: Method, ks: Sequence[int], progress: Progress | None = None
 ) -> Evaluation:
-    """`guesses[k]` holds a number, or a place in `dataset.classes`, for each tested row."""
-    tested = tested_rows(dataset, split)
-    actual, guess = true_answers(tested), baseline_guess(dataset)
-    predictions: Sequence[str | float]
-    if isinstance(guess, str):
-        places = {label: place for place, label in enumerate(dataset.classes)}
-        codes = list(map(places.get, actual))
-        scores = tuple(score_classes(k, guesses[k], codes) for k in sorted(guesses))
-        baseline = score_classes(0, [guess] * len(actual), actual)
-        best = max(scores, key=lambda score: score.right or 0)
-        predictions = [dataset.classes[code] for code in guesses[best.k]]
-    else:
-        scores = tuple(score_numbers(k, guesses[k], actual) for k in sorted(guesses))
-        baseline = score_numbers(0, [float(guess)] * len(actual), actual)
-        least = min(score.rmse or 0 for score in scores) + ROUNDING * max(map(abs, actual))
-        best = next(score for score in scores if (score.rmse or 0) <= least)
-        predictions = list(guesses[best.k])
-    return Evaluation(dataset, method, split, tested, scores, best, baseline, guess, predictions)
+    """`ks` are in rising order."""
+    found = predict_each_k(trial.known, trial.tested.features, method, ks, progress, trial.piles)
+    return Evaluation(trial, method, found)
 
 
-def score_classes(k: int, guesses: Sequence[object], actual: Sequence[object]) -> Score:
-    right = sum(map(operator.eq, guesses, actual))
-    return Score(k, right=right, accuracy=right / len(actual))
-
-
-def score_numbers(k: int, guesses: Sequence[float], actual: Sequence[float]) -> Score:
-    errors = list(map(operator.sub, guesses, actual))
-    rmse = math.hypot(*errors) / math.sqrt(len(errors))
-    return Score(k, rmse=rmse, mae=math.fsum(map(abs, errors)) / len(errors))
-
-
-def baseline_guess(dataset: Dataset) -> Value:
-    """What to say without looking at the features: the commonest class, or the mean."""
-    target = target_of(dataset)
-    if isinstance(target, NumberColumn):
-        return Fraction(target.summary.total, len(target) * target.summary.unit)
-    counts = Counter(as_list(target.codes))
-    return target.labels[max(sorted(counts), key=counts.__getitem__)]
-
-
-def true_answers(dataset: Dataset) -> list[Any]:
-    target = target_of(dataset)
-    if isinstance(target, TextColumn):
-        return [target.labels[code] for code in as_list(target.codes)]
-    unit = 10**target.most_places
-    return [steps / unit for steps in as_list(target.steps)]
-
-
-def _share_right(lines: Sequence[Sequence[int]]) -> tuple[Fraction | None, ...]:
-    """The share of each line of the matrix that lies on the diagonal."""
-    return tuple(
-        Fraction(line[place], sum(line)) if any(line) else None for place, line in enumerate(lines)
-    )
+def predict_each_k(known, queries, method, ks, progress, piles):  # OLD
+    if piles is None or isinstance(piles, range):
+        values = answer_all(Job(known, queries, method, ks, piles is not None), progress).values
+        return {k: values[at :: len(ks)] for at, k in enumerate(ks)}
+    found = {k: [0] * len(known) for k in ks}
+    for pile in set(piles):
+        rows = [row for row, one in enumerate(piles) if one == pile]
+        rest = Trial(known, known, piles).known_to(rows[0])
+        for k, part in predict_each_k(
+            rest, known.take(rows).features, method, ks, None, None
+        ).items():
+            for row, value in zip(rows, part, strict=True):
+                found[k][row] = value
+    return found

@@ -2,34 +2,80 @@
 
 import math
 import random
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
-from knn_cli.columns import TextColumn, whole_numbers
+from knn_cli.columns import as_list, whole_numbers
 from knn_cli.core.dataset import Dataset, target_of
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The `tested` rows are predicted from the `known` ones.
+
+    With `piles` they are the same rows, and row i is predicted without the rows of `piles[i]`.
+    """
+
+    known: Dataset
+    tested: Dataset
+    piles: Sequence[int] | None = None
+
+    @property
+    def largest_k(self) -> int:
+        """The fewest rows that are ever left to predict from."""
+        return len(self.known) - max(Counter(self.piles).values(), default=0)
+
+    def known_to(self, index: int) -> Dataset:
+        """The rows that this tested row is predicted from."""
+        if self.piles is None:
+            return self.known
+        hidden = self.piles[index]
+        return self.known.take([row for row, pile in enumerate(self.piles) if pile != hidden])
 
 
 @dataclass(frozen=True)
 class LeaveOneOut:
     """Each row in turn is predicted from all the others."""
 
+    name = "leave-one-out"
+
+    def of(self, dataset: Dataset) -> Trial:
+        return Trial(dataset, dataset, range(len(dataset)))
+
 
 @dataclass(frozen=True)
 class Folds:
     """The rows are dealt into `count` piles, and each pile is predicted from the others."""
 
+    name = "folds"
     count: int
     seed: int = 0
 
-    def deal(self, dataset: Dataset) -> list[list[int]]:
-        """The rows of each pile. Dealing class by class gives every pile its fair share."""
-        target = target_of(dataset)
-        cells = list(zip(*map(whole_numbers, (target, *dataset.features)), strict=True))
-        # Shuffling from a sorted start means that the order of the file decides nothing.
-        deck = sorted(range(len(dataset)), key=cells.__getitem__)
-        random.Random(self.seed).shuffle(deck)
-        if isinstance(target, TextColumn):
-            deck.sort(key=lambda index: cells[index][0])
-        return [sorted(deck[pile :: self.count]) for pile in range(min(self.count, len(deck)))]
+    def of(self, dataset: Dataset) -> Trial:
+        piles = [0] * len(dataset)
+        for turn, row in enumerate(_deck(dataset, self.seed)):
+            piles[row] = turn % self.count
+        return Trial(dataset, dataset, piles)
+
+
+@dataclass(frozen=True)
+class OneSplit:
+    """A `share` of the rows, rounded up, is set aside and predicted from the rest."""
+
+    name = "split"
+    share: Fraction
+    seed: int = 0
+
+    def rows_tested(self, rows: int) -> int:
+        return math.ceil(self.share * rows)
+
+    def of(self, dataset: Dataset) -> Trial:
+        deck, count = _deck(dataset, self.seed), self.rows_tested(len(dataset))
+        hidden = {deck[(2 * turn + 1) * len(deck) // (2 * count)] for turn in range(count)}
+        known = [row for row in range(len(dataset)) if row not in hidden]
+        return Trial(dataset.take(known), dataset.take(sorted(hidden)))
 
 
 @dataclass(frozen=True)
@@ -38,18 +84,24 @@ class TestRows:
 
     __test__ = False  # Despite its name, this is not for pytest to collect.
 
+    name = "test"
     dataset: Dataset
 
-
-Split = LeaveOneOut | Folds | TestRows
-
-
-def largest_k(dataset: Dataset, split: Split) -> int:
-    """The fewest rows that are ever left to predict from."""
-    if isinstance(split, TestRows):
-        return len(dataset)
-    return len(dataset) - (math.ceil(len(dataset) / split.count) if isinstance(split, Folds) else 1)
+    def of(self, dataset: Dataset) -> Trial:
+        return Trial(dataset, self.dataset)
 
 
-def tested_rows(dataset: Dataset, split: Split) -> Dataset:
-    return split.dataset if isinstance(split, TestRows) else dataset
+Split = LeaveOneOut | Folds | OneSplit | TestRows
+
+
+def _deck(dataset: Dataset, seed: int) -> list[int]:
+    """The rows, shuffled within each class. Dealing evenly from it gives each class its share."""
+    columns = (target_of(dataset), *dataset.features)
+    gaps = [as_list(column.filled) for column in columns if column.filled is not None]
+    cells = list(zip(*map(whole_numbers, columns), *gaps, strict=True))
+    # Shuffling from a sorted start means that the order of the file decides nothing.
+    deck = sorted(range(len(dataset)), key=cells.__getitem__)
+    random.Random(seed).shuffle(deck)
+    if dataset.classes:
+        deck.sort(key=lambda index: cells[index][0])
+    return deck

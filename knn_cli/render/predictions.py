@@ -1,39 +1,56 @@
 """A table of queries with their predictions added, one row out for each row in."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from knn_cli.render.spreadsheet import as_csv
 
-ADDED = ("prediction", "tie")
+T = TypeVar("T")
 
 
-class Answered(NamedTuple):
-    """`rows` are the places of the queries that could be answered."""
+@dataclass(frozen=True)
+class Answered:
+    """`rows` are the places of the queries that could be answered.
+
+    If they were asked for, `shares` holds each class's share of the vote for each of those.
+    """
 
     header: Sequence[str]
     columns: Sequence[Sequence[str]]
     rows: Sequence[int]
     predictions: Sequence[str | float]
     ties: Sequence[bool]
+    shares: Mapping[str, Sequence[float]] = field(default_factory=dict)
+
+    def texts(self) -> dict[str, Sequence[str]]:
+        """The added columns, for the queries that could be answered."""
+        return {
+            "prediction": [
+                one if isinstance(one, str) else f"{one:.15g}" for one in self.predictions
+            ],
+            "tie": ["true" if tie else "false" for tie in self.ties],
+            **{f"probability_{label}": _as_texts(one) for label, one in self.shares.items()},
+        }
 
     def as_csv(self, for_terminal: bool) -> str:
-        predictions = [one if isinstance(one, str) else f"{one:.15g}" for one in self.predictions]
-        ties = ["true" if tie else "false" for tie in self.ties]
-        columns = [*self.columns, self._in_place(predictions, ""), self._in_place(ties, "")]
-        header = self._keys() if set(ADDED) & set(self.header) else [*self.header, *ADDED]
+        added = self.texts()
+        columns = [*self.columns, *(self.in_place(column, "") for column in added.values())]
+        clashes = added.keys() & self.header
+        header = [*(self._renamed([*added]) if clashes else self.header), *added]
         return as_csv(header, columns, for_terminal=for_terminal)
 
-    def as_records(self) -> list[dict[str, Any]]:
-        columns = [
-            *self.columns,
-            self._in_place(self.predictions, None),
-            self._in_place(self.ties, None),
-        ]
-        keys = self._keys()
+    def as_records(self) -> list[dict[str, object]]:
+        added: dict[str, Sequence[object]] = {"prediction": self.predictions, "tie": self.ties}
+        if self.shares:
+            by_query = zip(*self.shares.values(), strict=True)
+            added["probabilities"] = [dict(zip(self.shares, one, strict=True)) for one in by_query]
+        columns = [*self.columns, *(self.in_place(column, None) for column in added.values())]
+        keys = [*self._renamed([*added]), *added]
         return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
 
-    def _in_place(self, values: Sequence[Any], blank: str | None) -> Sequence[Any]:
+    def in_place(self, values: Sequence[T], blank: T) -> Sequence[T]:
+        """With a blank for each query that couldn't be answered."""
         if len(values) == len(self.columns[0]):
             return values
         column = [blank] * len(self.columns[0])
@@ -41,12 +58,18 @@ class Answered(NamedTuple):
             column[row] = value
         return column
 
-    def _keys(self) -> list[str]:
+    def _renamed(self, added: Sequence[str]) -> list[str]:
         """A name that is taken gets a number, so that no column hides another."""
         keys: dict[str, None] = {}
         for name in self.header:
             key, copy = name, 1
-            while key in keys or key in ADDED:
+            while key in keys or key in added:
                 key, copy = f"{name}.{copy}", copy + 1
             keys[key] = None
-        return [*keys, *ADDED]
+        return [*keys]
+
+
+def _as_texts(shares: Sequence[float]) -> list[str]:
+    """Most shares are one of a few fractions, so each is written only once."""
+    texts = {share: f"{share:.15g}" for share in set(shares)}
+    return [*map(texts.__getitem__, shares)]

@@ -6,9 +6,11 @@ from typing import cast
 
 from knn_cli.columns import Value
 from knn_cli.core.working import Working
+from knn_cli.errors import setting
 from knn_cli.experiments.comparison import Comparison, Variant
 from knn_cli.lesson.blocks import (
     Answer,
+    Block,
     Cell,
     Lesson,
     Number,
@@ -16,31 +18,30 @@ from knn_cli.lesson.blocks import (
     Span,
     Step,
     Table,
-    Text,
-    code,
-    joined,
     notice,
     quiet,
     strong,
 )
 from knn_cli.lesson.choices import TIED_VOTE_RULE, in_words
+from knn_cli.lesson.compare.tally import tally_text
+from knn_cli.lesson.explain.answer import against_truth
 from knn_cli.lesson.explain.asking import reading
-from knn_cli.lesson.explain.voting import totals_of
-from knn_cli.lesson.sheet import Sheet, outcome, point_text
-from knn_cli.metrics.metric import Metric
-from knn_cli.words import listed
+from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.words import counted, listed
 
 MOST_NAMED = 6
+# Surviving fewer changes than this says little.
+FEWEST_FOR_FIRM = 3
 
 
 def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]) -> Lesson:
     """`sheet` is for the comparison's base."""
-    method, writer = comparison.base.method, _Writer(comparison, sheet)
+    method, writer = comparison.base.method, _Firmness(comparison, sheet)
     question = (
         "How firm is the prediction of ",
         strong(sheet.target_header[0]),
         " for ",
-        strong(f"Q = {point_text(sheet.query_cells)}"),
+        strong(sheet.asked),
         f"? Start from k = {method.k:,}, {in_words(method)}, and change one thing at a time.",
     )
     return Lesson(
@@ -48,106 +49,105 @@ def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]
         [
             Step("question", "The question", [Paragraph(question), reading(sheet.dataset, notes)]),
             Step("by-k", "Change k", [writer.by_k(), *writer.tie_notes()]),
-            Step("variants", f"Change the method, at k = {method.k:,}", [writer.variants()]),
-            Step("answer", "", [writer.verdict()]),
+            Step("variants", f"Change the method, at k = {method.k:,}", writer.by_method()),
+            Step("answer", "", [writer.verdict(), *against_truth(sheet)]),
         ],
     )
 
 
-class _Writer:
+class _Firmness:
     def __init__(self, comparison: Comparison, sheet: Sheet) -> None:
         self.comparison, self.sheet = comparison, sheet
         self.classifies = bool(sheet.dataset.classes)
+        self.counted = [variant for variant in comparison.variants if variant.counts]
 
     def by_k(self) -> Table:
         rows = [
-            [Number(str(one.method.k)), _names(one), *self._result(one)]
-            for one in self.comparison.by_k
+            [Number(str(one.choice)), _names(one.working), *self._result(one)]
+            for one in self.comparison.of("k")
         ]
-        return Table(["k", "Neighbours", *["Tally"] * self.classifies, "Prediction"], rows)
+        results = ["Tally", "Prediction"] if self.classifies else ["Prediction"]
+        return Table(["k", "Neighbours", *results], rows)
 
-    def variants(self) -> Table:
-        rows = [
-            [self._option(variant), *self._variant(variant)] for variant in self.comparison.variants
-        ]
-        return Table(["Option", "Tally" if self.classifies else "Neighbours", "Prediction"], rows)
+    def by_method(self) -> list[Block]:
+        blocks: list[Block] = []
+        if rows := [self._line(one) for one in self.counted if one.setting != "k"]:
+            evidence = "Tally" if self.classifies else "Neighbours"
+            blocks.append(Table(["Option", evidence, "Prediction"], rows))
+        variants, is_base = self.comparison.variants, self.comparison.is_base
+        if idle := [one for one in variants if not one.counts and not is_base(one)]:
+            told = "Not counted, because here they are bound to repeat an answer above"
+            blocks.append(Paragraph(quiet(f"{told}: {_changes(idle, 'and', 20)}.")))
+        return blocks or [Paragraph("No other method suits this table.")]
 
-    def _option(self, variant: Variant) -> Text:
-        option = f"--{variant.setting} {variant.choice}"
-        is_base = getattr(self.comparison.base.method, variant.setting) == variant.choice
-        return (option, quiet(" (as above)")) if is_base else option
+    def _line(self, variant: Variant) -> list[Cell]:
+        option = f"--{variant.setting} {variant.choice}"  # OLD
+        if self.classifies:
+            return [option, *self._result(variant)]
+        return [option, _names(variant.working), *self._result(variant)]
 
-    def _variant(self, variant: Variant) -> list[Cell]:
-        if variant.working is None:
-            choice = variant.choice
-            why = isinstance(choice, Metric) and choice.misfit(self.sheet.dataset)
-            return [quiet(why or "not for this table"), quiet("-")]
-        return [*[_names(variant.working)] * (not self.classifies), *self._result(variant.working)]
-
-    def _result(self, working: Working) -> list[Cell]:
-        decision = working.decision
-        marks = ["vote tie"] * decision.vote_tie + ["distance tie"] * decision.distance_tie
-        marks = ["changes"] * (self.classifies and self.comparison.changes(working)) + marks
-        prediction = (self._outcome(working), *[notice(f"  {', '.join(marks)}")] * bool(marks))
-        return [self._tally(working), prediction] if self.classifies else [prediction]
+    def _result(self, variant: Variant) -> list[Cell]:
+        working = variant.working
+        marks = {
+            "changes": self.classifies and self.comparison.changes(variant),
+            "vote tie": working.decision.vote_tie,
+            "distance tie": working.decision.distance_tie,
+        }
+        prediction: Cell = self._outcome(working)
+        if said := ", ".join(mark for mark, holds in marks.items() if holds):
+            prediction = self._outcome(working), notice(f"  {said}")
+        if self.classifies:
+            return [tally_text(working, self.sheet.detail.digits), prediction]
+        return [prediction]
 
     def _outcome(self, working: Working) -> Span:
         prediction = cast(Value, working.decision.prediction)
         return outcome(self.sheet.dataset, prediction, self.sheet.detail.digits)
 
-    def _tally(self, working: Working) -> Text:
-        totals = totals_of(working, self.sheet.detail.digits)
-        few = len(totals) <= 2
-        return joined(
-            f"{total.marked} {label}" for label, total in totals.items() if few or total.text != "0"
-        )
-
-    def tie_notes(self) -> list[Paragraph]:
-        decisions = [working.decision for working in self.comparison.by_k]
-        notes: list[str | Span] = []
+    def tie_notes(self) -> list[Block]:
+        decisions = [variant.working.decision for variant in self.comparison.of("k")]
+        notes = []
         if any(decision.vote_tie for decision in decisions):
-            notes += [quiet(f"{TIED_VOTE_RULE} If that ties too, the first by name wins. ")]
+            notes.append(f"{TIED_VOTE_RULE} If that ties too, the first by name wins.")
         if any(decision.distance_tie for decision in decisions):
-            rule = code(f"--ties {self.comparison.base.method.ties}")
-            notes += [quiet("Rows that tie for the last place are settled by "), rule, quiet(".")]
-        return [Paragraph(tuple(notes))] if notes else []
+            rule = setting("ties", self.comparison.base.method.ties)
+            notes.append(f"Rows that tie for the last place are settled by {rule}.")
+        return [Paragraph(quiet(" ".join(notes)))] if notes else []
 
     def verdict(self) -> Answer:
-        comparison = self.comparison
-        others, base = comparison.others, self._outcome(comparison.base)
-        changed = [one for one in others if comparison.changes(one)]
-        if comparison.base.decision.vote_tie:
-            return Answer("Prediction", base, " is shaky: it only wins a tied vote.")
-        if not changed:
-            tied = [one for one in others if one.decision.vote_tie]
-            ties = listed([self._difference(one) for one in tied], "or", 4)
-            though = f", though the vote is tied with {ties}" if tied else ""
-            firm = f" is firm: none of the {len(others)} changes alters it{though}."
-            return Answer("Prediction", base, firm)
-        if not self.classifies:
-            values = [cast(Fraction, one.decision.prediction) for one in [comparison.base, *others]]
-            low, high = (self.sheet.write(end(values)).marked for end in (min, max))
-            return Answer(
-                "Prediction",
-                base,
-                f", but the {len(others)} changes move it between {low} and {high}.",
-            )
-        how = "is fairly firm" if 4 * len(changed) <= len(others) else "is shaky"
-        causes = listed([self._difference(one) for one in changed], "or", 5)
-        return Answer(
-            "Prediction",
-            base,
-            f" {how}: it survives {len(others) - len(changed)} of {len(others)} changes, "
-            f"but not {causes}.",
-        )
+        return Answer("Prediction", self._outcome(self.comparison.base), self._firmness())
 
-    def _difference(self, working: Working) -> str:
-        method, base = working.method, self.comparison.base.method
-        if method.scale != base.scale:
-            return method.scale.title
-        if method.metric != base.metric:
-            return method.metric.title
-        return method.weights.title if method.weights != base.weights else f"k = {method.k:,}"
+    def _firmness(self) -> str:
+        base, tried = self.comparison.base, self.counted
+        changed = [one for one in tried if self.comparison.changes(one)]
+        changes = counted(len(tried), "change")
+        if base.decision.vote_tie:
+            return " is shaky: it only wins a tied vote."
+        if not tried:
+            return ". None of these changes could alter it, so they can't show how firm it is."
+        if changed and not self.classifies:
+            workings = [base, *(one.working for one in tried)]
+            values = [cast(Fraction, one.decision.prediction) for one in workings]
+            low, high = (self.sheet.write(end(values)).marked for end in (min, max))
+            return f", but with {changes} it moves between {low} and {high}."
+        if changed:
+            how = "fairly firm" if 4 * len(changed) <= len(tried) else "shaky"
+            survived = f"it survives {len(tried) - len(changed)} of {changes}"
+            return f" is {how}: {survived}, but not {_changes(changed, 'or', 5)}."
+        tied = [one for one in tried if one.working.decision.vote_tie]
+        though = f", though the vote is tied with {_changes(tied, 'or', 4)}" if tied else ""
+        if len(tried) < FEWEST_FOR_FIRM:
+            return f" stays{though}. With just {changes} that could alter it, that says little."
+        return f" is firm: it survives all {changes} that could alter it{though}."
+
+
+def _changes(variants: Sequence[Variant], last: str, most: int) -> str:
+    def named(variant: Variant) -> str:
+        method = variant.working.method
+        titles = {"scale": method.scale, "metric": method.metric, "weights": method.weights}
+        return f"k = {method.k:,}" if variant.setting == "k" else titles[variant.setting].title
+
+    return listed([*map(named, variants)], last, most)
 
 
 def _names(working: Working) -> str:

@@ -1,15 +1,13 @@
 """The units check: the user's own numbers show one feature drowning out the rest."""
 
-from knn_cli.columns import NumberColumn
-from knn_cli.core.dataset import Dataset
-from knn_cli.experiments.units import Shares, UnitsCheck
+from knn_cli.columns import Column, NumberColumn
+from knn_cli.errors import setting
+from knn_cli.experiments.units import Ranges, UnitsCheck, width_of
 from knn_cli.lesson.blocks import (
     Bar,
-    Block,
     Cell,
     Number,
     Paragraph,
-    Span,
     Spoiler,
     Step,
     Table,
@@ -18,36 +16,60 @@ from knn_cli.lesson.blocks import (
     notice,
 )
 from knn_cli.lesson.sheet import Sheet, outcome
-from knn_cli.maths.numerals import like_column, percent
+from knn_cli.maths.expression import Expression, Word, raised
+from knn_cli.maths.numerals import like_column, percent, typed
 from knn_cli.words import listed
+
+SCALE_THEM = setting("scale", "minmax")
 
 
 def units_step(sheet: Sheet, check: UnitsCheck) -> Step:
-    blocks: list[Block] = [
-        Paragraph(dominance_sentence(sheet.dataset, check.shares)),
-        _shares_table(sheet.dataset, check.shares),
-        Spoiler([Paragraph(_once_scaled(sheet, check))]),
-    ]
-    return Step("units", "Units check", blocks)
-
-
-def dominance_sentence(dataset: Dataset, shares: Shares) -> tuple[str | Span, ...]:
-    name = dataset.features[shares.largest].name
-    sample = f" (on a sample of {shares.rows:,} rows)" * (shares.rows < len(dataset))
-    return (
-        notice(f"{name} supplies {percent(max(shares.of_feature))} of the distances"),
-        f"{sample}. Its numbers are so spread out that the rest hardly count.",
+    ranges = check.ranges
+    if not isinstance(ranges, Ranges):  # OLD
+        features = sheet.dataset.features
+        ranges = Ranges(features, [*map(width_of, features)], sheet.working.method.metric.exponent)
+    finding = (
+        notice(f"{ranges.widest_first[0].name} supplies {percent(max(ranges.shares))}"),
+        " of the distance from one end of the table to the other. "
+        "Its range is so wide that the rest hardly count.",
     )
+    once_scaled = Spoiler([Paragraph(_once_scaled(sheet, check))])
+    return Step("units", "Units check", [Paragraph(finding), _table(sheet, ranges), once_scaled])
 
 
-def _shares_table(dataset: Dataset, shares: Shares) -> Table:
+def drowning_out(ranges: Ranges) -> str:
+    """The finding in one sentence, for commands that have no room for the table."""
+    widest, second = ranges.widest_first[:2]
+    other = f"{second.name} is text, which differs by at most 1"
+    if isinstance(second, NumberColumn):
+        other = f"{second.name} only from {_ends(second)}"
+    rest = "the other features" if len(ranges.features) > 2 else second.name
+    return f"{widest.name} drowns out {rest}: it runs from {_ends(widest)}, and {other}."
+
+
+def units_warning(ranges: Ranges) -> str:
+    return f"Units check: {drowning_out(ranges)} Try {SCALE_THEM}."
+
+
+def _ends(feature: Column) -> str:
+    if not isinstance(feature, NumberColumn):
+        return "text"
+    return " to ".join(like_column(feature, end).text for end in feature.range)
+
+
+def _table(sheet: Sheet, ranges: Ranges) -> Table:
+    term: Expression = Word("Range")
+    is_raised = ranges.exponent != 1
     rows: list[list[Cell]] = []
-    for feature, share in zip(dataset.features, shares.of_feature, strict=True):
-        runs = "text"
-        if isinstance(feature, NumberColumn):
-            runs = " to ".join(like_column(feature, end).text for end in feature.range)
-        rows.append([feature.name, runs, Bar(float(share)), Number(percent(share))])
-    return Table(["Feature", "Runs from", "", "Share"], rows)
+    for feature, width, most, share in zip(
+        ranges.features, ranges.widths, ranges.terms, ranges.shares, strict=True
+    ):
+        working = raised(typed(width), typed(ranges.exponent)) if is_raised else None
+        figures = [sheet.write(most).cell(working), Bar(float(share)), Number(percent(share))]
+        rows.append([feature.name, _ends(feature), *figures])
+    if is_raised:
+        term = raised(term, typed(ranges.exponent))
+    return Table(["Feature", "Runs from", term, "", "Share"], rows)
 
 
 def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Text:
@@ -57,7 +79,7 @@ def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Text:
         one.row.index for one in after.neighbours
     }
     nearest = "the same rows are nearest" if same_rows else f"the nearest would be {names}"
-    opening = ("With ", code("--scale minmax"), f", {nearest}")
+    opening = ("With ", code(SCALE_THEM), f", {nearest}")
     if after.decision.prediction is None:
         return (*opening, ".")
     answer = outcome(sheet.dataset, after.decision.prediction, sheet.detail.digits)

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 from knn_cli.errors import InputError, quote
@@ -12,7 +13,6 @@ from knn_cli.lesson.blocks import (
     Block,
     Command,
     Lesson,
-    Number,
     Paragraph,
     Span,
     Step,
@@ -22,12 +22,11 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.expression import DISTANCE, Word, call
 
 
 @dataclass(frozen=True)
 class Topic:
+    group: str
     name: str
     title: str
     also: list[str]
@@ -37,9 +36,14 @@ class Topic:
     myth: str = ""
 
 
+@cache
 def topics() -> list[Topic]:
-    entries = tomllib.loads(Path(__file__).with_name("topics.toml").read_text(encoding="utf-8"))
-    return [Topic(name, command=entry.pop("try"), **entry) for name, entry in entries.items()]
+    groups = tomllib.loads(Path(__file__).with_name("topics.toml").read_text(encoding="utf-8"))
+    return [
+        Topic(group, name, command=entry.pop("try"), **entry)
+        for group, entries in groups.items()
+        for name, entry in entries.items()
+    ]
 
 
 def find_topic(wanted: str) -> Topic:
@@ -65,10 +69,13 @@ def _bare(name: str) -> str:
 
 
 def contents() -> Lesson:
-    terms = [topic.name for topic in topics() if not topic.myth]
+    groups: dict[str, list[str]] = {}
+    for topic in topics():
+        if not topic.myth:
+            groups.setdefault(topic.group, []).append(topic.name)
     myths = [(code(topic.name), topic.myth) for topic in topics() if topic.myth]
     steps = [
-        Step("terms", "Terms", [Paragraph(", ".join(terms))]),
+        *(Step("terms", group, [Paragraph(", ".join(names))]) for group, names in groups.items()),
         Step("myths", "Misconceptions", [Table(["Topic", "People think"], myths)]),
         Step(
             "next",
@@ -83,9 +90,7 @@ def contents() -> Lesson:
 
 
 def topic_lesson(topic: Topic, example: Sequence[Block] = ()) -> Lesson:
-    myth: list[Block] = [Paragraph((Span("Not so: ", Tone.WRONG), f'"{topic.myth}"'))] * bool(
-        topic.myth
-    )
+    myth = [Paragraph((Span("Not so: ", Tone.WRONG), f'"{topic.myth}"'))] if topic.myth else []
     trial: list[Block] = [
         Paragraph(strong("Try it:")),
         Command(topic.command),
@@ -93,22 +98,3 @@ def topic_lesson(topic: Topic, example: Sequence[Block] = ()) -> Lesson:
     ]
     step = Step("topic", topic.title, [*myth, Paragraph(topic.text), *example, *trial])
     return Lesson("Learn K-nearest neighbours", [step], numbered=False)
-
-
-def units_example(unscaled: Sequence[Sheet], scaled: Sequence[Sheet]) -> list[Block]:
-    """The kilogram and gram rankings side by side, and then both again once they are scaled."""
-
-    def side_by_side(sheets: Sequence[Sheet]) -> Table:
-        headers = [f"With {sheet.dataset.feature_names[-1]}" for sheet in sheets]
-        columns = [
-            [one.distance(r).cell(call(DISTANCE, Word(r.row.name))) for r in one.nearest]
-            for one in sheets
-        ]
-        rows = enumerate(zip(*columns, strict=True), start=1)
-        return Table(["Rank", *headers], [[Number(str(rank)), *cells] for rank, cells in rows])
-
-    return [
-        side_by_side(unscaled),
-        Paragraph("Only the unit changed, and the order flipped. After min-max scaling it can't:"),
-        side_by_side(scaled),
-    ]

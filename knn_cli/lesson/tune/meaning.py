@@ -1,53 +1,73 @@
 """What the scores say: the best k, and where k overfits and underfits."""
 
-from collections.abc import Sequence
-
-from knn_cli.experiments.evaluation import Score
+from knn_cli.errors import setting
 from knn_cli.lesson.sheet import outcome
-from knn_cli.lesson.tune.scores import Scores
+from knn_cli.lesson.tune.scores import Scoreboard
 from knn_cli.words import counted, listed
 
 
-def meaning(scores: Scores) -> list[str]:
-    evaluation = scores.evaluation
-    best = evaluation.best
-    level = [
-        s.k for s in evaluation.scores if s is not best and scores.height(s) == scores.height(best)
+def meaning(board: Scoreboard) -> list[str]:
+    tuning, evaluation = board.tuning, board.evaluation
+    if tuning.copies:
+        return [_flattered(board)]
+    if len(evaluation.scores) == 1:
+        return [_against_baseline(board)]
+    best_k, *level = evaluation.best_ks
+    best = f"k = {best_k:,} does best, with {board.error(evaluation.best)}"
+    if level:
+        best += f". So does k = {listed(level, 'or', 4)}, but the smallest is kept"
+    return [
+        f"{best}. These rows picked it, so expect a little worse on new ones.",
+        *_misfits(board),
+        _against_baseline(board),
     ]
-    equal = f" So does k = {listed(level, 'or', 6)}; the smallest k is kept." * bool(level)
-    said = [f"k = {best.k:,} does best ({scores.short(best)}).{equal} {_against_baseline(scores)}"]
-    smaller = [score for score in evaluation.scores if score.k < best.k]
-    larger = [score for score in evaluation.scores if score.k > max([best.k, *level])]
-    if len(evaluation.scores) > 1:
-        said += _misfit(scores, smaller, "overfitting", "one odd row can decide the answer")
-        said += _misfit(scores, larger, "underfitting", "distant rows outvote the near ones")
-    said.append(
-        "The best score is a little optimistic, because the same rows were used to pick k "
-        "and to score it. Expect a bit worse on new rows."
+
+
+def _flattered(board: Scoreboard) -> str:
+    rows, copies = len(board.evaluation.trial.tested), board.tuning.copies
+    if copies == rows:
+        found = "Every test row is also a training row, so these are training scores"
+    else:
+        found = f"{copies:,} of the {rows:,} test rows are also training rows"
+    return (
+        f"{found}. Such a row finds itself at distance 0, which flatters a small k. "
+        f"To choose k, test on new rows, or leave out {setting('test')}."
     )
+
+
+def _misfits(board: Scoreboard) -> list[str]:
+    """Only the two ends are judged: the worst of many values of k is often just unlucky."""
+    evaluation = board.evaluation
+    smallest, *_, largest = evaluation.scores
+    worse = [k for k in (smallest, largest) if k not in evaluation.best_ks]
+    unclear = [k for k in worse if not evaluation.is_clearly_worse(k)]
+    said = [_verdict(board, k) for k in worse if k not in unclear]
+    if unclear:
+        ks = listed([f"k = {k:,}" for k in unclear])
+        faults = listed(["overfitting" if k == smallest else "underfitting" for k in unclear], "or")
+        said.append(
+            f"{ks} {'do' if unclear[1:] else 'does'} worse, but on "
+            f"{counted(evaluation.best.rows, 'row')} that could be luck. It doesn't prove {faults}."
+        )
+    if evaluation.best_k == largest < evaluation.trial.largest_k:
+        said.append("No larger k was tried, and one may do better still.")
     return said
 
 
-def _misfit(scores: Scores, side: Sequence[Score], name: str, cause: str) -> list[str]:
-    """What the worst k on one side of the best shows."""
-    way = "small" if name == "overfitting" else "large"
-    worst = (min if scores.classifies else max)(side, key=scores.height, default=None)
-    if worst is None or not scores.is_worse(worst, scores.evaluation.best):
-        return [f"No k that was tried is too {way}: there is no sign of {name}."]
-    gets = f"k = {worst.k:,} gets {scores.short(worst)}"
-    if scores.evaluation.is_clearly_worse(worst):
-        return [f"Too {way}: {gets}, because {cause}. That is {name}."]
-    return [
-        f"{gets}. That may be {name}, where k is so {way} that {cause}, "
-        f"but on {counted(scores.rows, 'row')} such a gap can be luck."
-    ]
+def _verdict(board: Scoreboard, k: int) -> str:
+    error = board.error(board.evaluation.scores[k])
+    if k > board.evaluation.best_k:
+        harm = "outvote the near ones" if board.classifies else "blur the mean"
+        return f"k = {k:,} is too large, with {error}: distant rows {harm}. That is underfitting."
+    if training := board.tuning.training.get(k):
+        error = f"{board.error(training)} on its training rows but {error} on hidden ones"
+    return f"k = {k:,} is too small, with {error}: it copies odd rows. That is overfitting."
 
 
-def _against_baseline(scores: Scores) -> str:
-    evaluation = scores.evaluation
-    guess = outcome(evaluation.dataset, evaluation.baseline_guess, scores.digits).text
-    what = "the commonest class" if scores.classifies else "the mean"
-    score = scores.short(evaluation.baseline)
-    told = f"The baseline, always guessing {what} ({guess}), gets {score}."
-    beaten = scores.is_worse(evaluation.baseline, evaluation.best)
-    return told if beaten else f"{told} So on this table KNN does no better than guessing."
+def _against_baseline(board: Scoreboard) -> str:
+    evaluation = board.evaluation
+    baseline, best = evaluation.baseline, evaluation.best
+    guess = outcome(evaluation.trial.known, evaluation.baseline_guess, board.digits).text
+    what = "the commonest class" if board.classifies else "the mean"
+    told = f"The baseline, always guessing {what} ({guess}), has {board.error(baseline)}."
+    return told if best.error < baseline.error else f"{told} On these rows KNN does no better."

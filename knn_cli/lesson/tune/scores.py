@@ -1,97 +1,120 @@
-"""The score of each k, as a chart and as a table."""
+"""The error of each k, as a chart and as a table."""
 
 import math
-from dataclasses import replace
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise
 
-from knn_cli.experiments.evaluation import Evaluation, Score
-from knn_cli.lesson.blocks import (
-    Block,
-    Cell,
-    Choice,
-    Number,
-    Paragraph,
-    Table,
-    quiet,
-)
-from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Window
+from knn_cli.experiments.scoring import Score
+from knn_cli.experiments.tuning import Tuning
+from knn_cli.lesson.blocks import Block, Cell, Choice, Number, Paragraph, Table, quiet
+from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Stroke, Window
+from knn_cli.maths.expression import Numeral, Over
 from knn_cli.maths.numerals import percent, write_float
 
 LONGEST_COLUMN = 10
+MOST_SIDE_BY_SIDE = 3
 
 
-class Scores:
-    def __init__(self, evaluation: Evaluation, digits: int) -> None:
-        self.evaluation, self.digits = evaluation, digits
-        self.rows = len(evaluation.tested)
-        self.classifies = evaluation.best.right is not None
+def as_percentage(share: Fraction) -> Numeral:
+    return Numeral(percent(share), exact=(share * 1000).denominator == 1)
 
-    def height(self, score: Score) -> float:
-        return 100 * (score.accuracy or 0) if self.classifies else score.rmse or 0
 
-    def is_worse(self, score: Score, than: Score) -> bool:
-        if self.short(score) == self.short(than):
-            return False
+def as_fraction(count: int, rows: int) -> Over:
+    """4/14 stays as it is, so that the count can be checked."""
+    return Over(Numeral(str(count)), Numeral(str(rows)), small=True)
+
+
+class Scoreboard:
+    def __init__(self, tuning: Tuning, digits: int) -> None:
+        self.tuning, self.evaluation, self.digits = tuning, tuning.evaluation, digits
+        self.classifies = bool(self.evaluation.labels)
+        self.measure = "error" if self.classifies else "MSE"
+
+    @property
+    def columns(self) -> dict[str, Mapping[int, Score]]:
+        if self.tuning.hides_nothing:
+            return {"Training": self.evaluation.scores}
+        both = {"Test": self.evaluation.scores, "Training": self.tuning.training}
+        return {name: scores for name, scores in both.items() if scores}
+
+    def number(self, error: float) -> Numeral:
+        return write_float(error, self.digits)
+
+    def error(self, score: Score) -> str:
+        """`4.0% wrong`, or `an MSE of 0.25`."""
         if self.classifies:
-            return self.height(score) < self.height(than)
-        return self.height(score) > self.height(than)
+            return f"{percent(Fraction(score.wrong, score.rows))} wrong"
+        return f"an MSE of {self.number(score.error).marked}"
 
-    def short(self, score: Score) -> str:
+    def in_full(self, score: Score) -> str:
         if self.classifies:
-            return percent(Fraction(score.right or 0, self.rows))
-        return f"RMSE {write_float(score.rmse or 0, self.digits).marked}"
-
-    def full(self, score: Score) -> str:
-        if self.classifies:
-            return f"{score.right:,} of {self.rows:,} right ({self.short(score)})"
-        return f"{self.short(score)} and MAE {write_float(score.mae or 0, self.digits).marked}"
+            accuracy = percent(Fraction(score.right, score.rows))
+            return f"{score.right:,} of {score.rows:,} right ({accuracy} accuracy)"
+        errors = (self.number(error).marked for error in (score.error, score.rmse, score.mae or 0))
+        return "MSE {}, RMSE {} and MAE {}".format(*errors)
 
     def chart(self) -> Figure:
-        evaluation = self.evaluation
-        marks = [
-            Mark((score.k, self.height(score)), f"best: k = {score.k}", role=Role.RINGED)
-            if score is evaluation.best
-            else Mark((score.k, self.height(score)))
-            for score in evaluation.scores
+        evaluation, stretch = self.evaluation, 100 if self.classifies else 1
+        curves = [
+            Curve(
+                f"{name.lower()} {self.measure}",
+                [(k, stretch * score.error) for k, score in scores.items()],
+                Stroke.DASHED if name == "Training" else Stroke.SOLID,
+                points=name == "Test",
+            )
+            for name, scores in self.columns.items()
         ]
-        spots, level = [mark.spot for mark in marks], self.height(evaluation.baseline)
-        ends = (spots[0][0], level), (spots[-1][0], level)
-        links = [Link(*ends, "baseline"), *(Link(a, b, dashed=False) for a, b in pairwise(spots))]
-        name = "Accuracy (%)" if self.classifies else "RMSE (lower is better)"
-        window = Window.around([*spots, *ends], margin=0.12)
-        whole = Panel("k", name, window, marks, links, equal=False, whole_x=True, small=True)
-        close = Window.around(spots, margin=0.12)
-        if len({height for _, height in spots}) == 1 or close.height > window.height / 3:
-            return Figure([whole])
-        # A baseline this far away flattens the curve.
-        return Figure([whole, replace(whole, title="Close-up", window=close, links=links[1:])])
+        ks, level = [*evaluation.scores], stretch * evaluation.baseline.error
+        # A baseline far above the curves would flatten them.
+        if level <= 1.5 * max(height for curve in curves for _, height in curve.spots):
+            curves.append(Curve("baseline", [(ks[0], level), (ks[-1], level)], Stroke.DOTTED))
+        best = evaluation.best_k, stretch * evaluation.best.error
+        ringed = Mark(best, f"best: k = {evaluation.best_k}", role=Role.RINGED)
+        window = Window.around([(ks[0], 0), *(spot for curve in curves for spot in curve.spots)])
+        panel = Panel(
+            "k",
+            "Error (%)" if self.classifies else "MSE",
+            window,
+            [] if self.tuning.hides_nothing else [ringed],
+            equal=False,
+            whole_x=True,
+            small=True,
+            curves=curves,
+        )
+        return Figure([panel])
 
     def tables(self) -> list[Block]:
-        most = min(math.ceil(len(self.evaluation.scores) / LONGEST_COLUMN), 3)
-        folded = Choice([partial(self._folded, folds) for folds in range(most, 0, -1)])
-        key = "RMSE is the root of the mean squared error, and MAE is the mean size of the errors."
-        return [folded] if self.classifies else [folded, Paragraph(quiet(key))]
+        parts = min(math.ceil(len(self.evaluation.scores) / LONGEST_COLUMN), MOST_SIDE_BY_SIDE)
+        layouts = [partial(self._table, count) for count in range(parts, 0, -1)]
+        return [Choice(layouts), Paragraph(quiet(self._key()))]
 
-    def _folded(self, folds: int) -> list[Block]:
-        """A long list of scores, cut into parts that stand side by side."""
-        cells = [self._cells(score) for score in self.evaluation.scores]
-        height = math.ceil(len(cells) / folds)
-        cells += [["", "", ""]] * (height * folds - len(cells))
-        headers = ["k", "Right", "Accuracy"] if self.classifies else ["k", "RMSE", "MAE"]
-        return [
-            Table(
-                headers * folds,
-                [[c for part in cells[row::height] for c in part] for row in range(height)],
-            )
-        ]
+    def _key(self) -> str:
+        key = "Error is the share of rows that are predicted wrongly."
+        if not self.classifies:
+            key = "MSE is the mean of the squared errors."
+        if len(self.columns) == 1:
+            return key
+        return f"{key} Training {self.measure} hides nothing, so each row is its own nearest neighbour."
 
-    def _cells(self, score: Score) -> list[Cell]:
-        k = Number(str(score.k), "→" * (score is self.evaluation.best))
-        if self.classifies:
-            return [k, Number(str(score.right)), Number(self.short(score))]
-        return [
-            k,
-            *(write_float(error or 0, self.digits).cell() for error in (score.rmse, score.mae)),
-        ]
+    def _table(self, parts: int) -> list[Block]:
+        """A long list is cut into `parts` that stand side by side."""
+        lines = [self._line(k) for k in self.evaluation.scores]
+        headers = ["k", *(name if parts > 1 else f"{name} {self.measure}" for name in self.columns)]
+        height = math.ceil(len(lines) / parts)
+        lines += [[""] * len(headers)] * (height * parts - len(lines))
+        rows = [[cell for line in lines[row::height] for cell in line] for row in range(height)]
+        return [Table(headers * parts, rows)]
+
+    def _line(self, k: int) -> list[Cell]:
+        is_best = k == self.evaluation.best_k and len(self.evaluation.scores) > 1
+        cells = [self._cell(scores[k]) for scores in self.columns.values()]
+        return [Number(str(k), "→" if is_best else ""), *cells]
+
+    def _cell(self, score: Score) -> Cell:
+        if not self.classifies:
+            return self.number(score.error).cell()
+        share = as_percentage(Fraction(score.wrong, score.rows))
+        if len(self.evaluation.scores) > LONGEST_COLUMN:
+            return Number(share.text)
+        return Number(share.text, "=" if share.exact else "≈", as_fraction(score.wrong, score.rows))
