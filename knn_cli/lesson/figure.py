@@ -1,4 +1,4 @@
-"""A picture as plain geometry, which the terminal and matplotlib both draw."""
+"""A picture as plain geometry, which the terminal and the picture files both draw."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,14 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 Spot = tuple[float, float]
+# The prediction at each spot: the position of a class, or a number.
+Regions = Callable[[Sequence[Spot]], Sequence[float]]
+# The words to write along an axis in place of numbers, each with its place.
+Words = Sequence[tuple[float, str]]
+
+
+def between(start: Spot, end: Spot, share: float) -> Spot:
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
 class Role(IntEnum):
@@ -42,7 +50,7 @@ class Stroke(Enum):
 
 
 class Curve(NamedTuple):
-    """Its `name` goes in the legend. With `points`, each spot is marked if there is room."""
+    """A `name` goes in the legend. With `points`, each spot is marked if there is room."""
 
     name: str
     spots: Sequence[Spot]
@@ -83,19 +91,38 @@ class Window(NamedTuple):
         up = max(self.width / aspect - self.height, 0) / 2
         return Window(self.left - across, self.right + across, self.bottom - up, self.top + up)
 
-    def grid(self, columns: int, rows: int) -> tuple[list[float], list[float]]:
-        """The middles of the cells of a grid, left to right and top to bottom."""
-        xs = [self.left + (column + 0.5) * self.width / columns for column in range(columns)]
-        return xs, [self.top - (row + 0.5) * self.height / rows for row in range(rows)]
+    def position(self, spot: Spot, size: Spot) -> Spot:
+        """From the top left of a drawing of this size."""
+        across, down = (spot[0] - self.left) / self.width, (self.top - spot[1]) / self.height
+        return across * size[0], down * size[1]
 
+    def spot_at(self, position: Spot, size: Spot) -> Spot:
+        across, down = position[0] / size[0], position[1] / size[1]
+        return self.left + across * self.width, self.top - down * self.height
 
-# For each y, the prediction at each x: the index of a class, or a number.
-Regions = Callable[[Sequence[float], Sequence[float]], Sequence[Sequence[float]]]
+    def part_inside(self, start: Spot, end: Spot) -> tuple[float, float] | None:
+        """Where a line enters and leaves, as shares of its length."""
+        first, last = 0.0, 1.0
+        for a, b, low, high in zip(start, end, self[::2], self[1::2], strict=True):
+            if a != b:
+                enters, leaves = sorted(((low - a) / (b - a), (high - a) / (b - a)))
+                first, last = max(first, enters), min(last, leaves)
+            elif not low <= a <= high:
+                return None
+        return (first, last) if first < last else None
+
+    def clip(self, start: Spot, end: Spot) -> list[Spot]:
+        """The ends of the part of a line that is inside, if any is."""
+        return [between(start, end, share) for share in self.part_inside(start, end) or ()]
 
 
 @dataclass(frozen=True)
 class Panel:
-    """With no `y_name` it is a number line. `equal` asks for one scale on both axes."""
+    """With no `y_name` it is a number line. `equal` asks for one scale on both axes.
+
+    `boundary` is a dotted outline, and `walls` are dotted uprights. `voronoi` numbers the nearest
+    row at each spot. `inset` is the part that another panel shows in close-up.
+    """
 
     x_name: str
     y_name: str | None
@@ -109,6 +136,27 @@ class Panel:
     whole_x: bool = False
     small: bool = False
     curves: Sequence[Curve] = ()
+    walls: Sequence[float] = ()
+    voronoi: Regions | None = None
+    inset: Window | None = None
+    x_words: Words = ()
+    y_words: Words = ()
+
+    def seen(self, aspect: float) -> Window:
+        """What a drawing shows that is `aspect` times as wide as it is high."""
+        if self.y_name is None:
+            return self.window._replace(bottom=-1, top=1)
+        return self.window.shaped(aspect) if self.equal else self.window
+
+    def dotted(self, window: Window) -> list[Sequence[Spot]]:
+        return [self.boundary, *([(x, window.top), (x, window.bottom)] for x in self.walls)]
+
+    @property
+    def inset_frame(self) -> list[Spot]:
+        if self.inset is None:
+            return []
+        left, right, bottom, top = self.inset
+        return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
 
 
 class Shading(NamedTuple):
@@ -121,7 +169,7 @@ class Shading(NamedTuple):
 
 @dataclass(frozen=True)
 class Figure:
-    """`classes` make the legend, and `notes` say how to read the picture."""
+    """`classes` and the curves' names make the legend, and `notes` say how to read the picture."""
 
     panels: Sequence[Panel]
     classes: Sequence[str] = ()

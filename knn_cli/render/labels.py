@@ -1,68 +1,213 @@
-"""Finding room for labels, so that none covers a mark or another label."""
+"""Finding room for labels, so that none covers a mark or another label.
 
-from collections.abc import Callable, Iterable, Sequence
+The terminal and the picture files share this. Sizes are in characters, from the top left.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from knn_cli.lesson.figure import Mark
+from knn_cli.lesson.figure import Link, Mark, Panel, Role, Spot, Window, between
 
 LONGEST_LABEL = 16
+# How many lines of text away from its mark a label may go, with a line leading to it.
+FURTHEST = 6
+ROW_COST = 5
 
 
-class Box(NamedTuple):
+class Patch(NamedTuple):
     x: float
     y: float
     width: float
     height: float
 
-    def overlaps(self, other: "Box") -> bool:
-        across = self.x < other.x + other.width and other.x < self.x + self.width
-        return across and self.y < other.y + other.height and other.y < self.y + self.height
+    @classmethod
+    def about(cls, middle: Spot, width: float, height: float) -> "Patch":
+        return cls(middle[0] - width / 2, middle[1] - height / 2, width, height)
 
-    def holds(self, other: "Box") -> bool:
-        across = self.x <= other.x and other.x + other.width <= self.x + self.width
-        return across and self.y <= other.y and other.y + other.height <= self.y + self.height
+    @property
+    def middle(self) -> Spot:
+        return self.x + self.width / 2, self.y + self.height / 2
 
-    def around(
-        self, width: float, height: float, gap: float, *, sideways: bool = True
-    ) -> list["Box"]:
-        """Boxes of this size that touch it: beside it first, then above, below and at corners."""
-        right, left = self.x + self.width + gap, self.x - width - gap
-        level, middle = self.y + (self.height - height) // 2, self.x + (self.width - width) // 2
-        above, below = self.y - height, self.y + self.height
-        corners = [(x, y) for x in (right - gap, left + gap) for y in (above, below)]
-        places = [(right, level), (left, level), (middle, above), (middle, below), *corners]
-        return [Box(x, y, width, height) for x, y in (places if sideways else places[2:4])]
+    @property
+    def window(self) -> Window:
+        return Window(self.x, self.x + self.width, self.y, self.y + self.height)
 
+    def widened(self, by: float) -> "Patch":
+        return self._replace(x=self.x - by, width=self.width + 2 * by)
 
-class Space:
-    """`must_miss` is never covered. Of the free places, an early one of low `cost` wins."""
-
-    def __init__(self, bounds: Box, must_miss: Iterable[Box], cost: Callable[[Box], float]) -> None:
-        self.bounds, self.taken, self.cost = bounds, list(must_miss), cost
-
-    def claim(self, places: Iterable[Box], margin: float) -> Box | None:
-        free = [
-            place
-            for place in places
-            if self.bounds.holds(place) and not any(map(place.overlaps, self.taken))
-        ]
-        if not free:
-            return None
-        best = min(free, key=lambda place: self.cost(place) + free.index(place))
-        self.taken.append(best._replace(x=best.x - margin, width=best.width + 2 * margin))
-        return best
+    def overlaps(self, other: "Patch") -> bool:
+        # Patches that only touch may seem to overlap by a rounding error.
+        across = min(self.x + self.width - other.x, other.x + other.width - self.x)
+        down = min(self.y + self.height - other.y, other.y + other.height - self.y)
+        return across > 1e-9 and down > 1e-9
 
 
-def captions(marks: Sequence[Mark], *, with_notes: bool) -> list[str]:
-    """For marks that fall on one place: what to write beside it, fullest first."""
-    names = [_short(mark.label) for mark in marks]
-    noted = [
-        f"{name}: {mark.note}" if mark.note else name
-        for name, mark in zip(names, marks, strict=True)
-    ]
-    fullest = [", ".join(noted)] * with_notes
-    return [*fullest, ",".join(names), *[f"{names[0]} +{len(names) - 1}"] * (len(names) > 1)]
+class Label(NamedTuple):
+    """A link's label has no role. `leader` joins a mark to a label that is not beside it."""
+
+    text: str
+    patch: Patch
+    role: Role | None
+    leader: Sequence[Spot] = ()
 
 
-def _short(label: str) -> str:
+class Paper(NamedTuple):
+    """What is written on. A terminal has only whole characters, so it snaps with `math.floor`."""
+
+    window: Window
+    size: Spot
+    width_of: Callable[[str], float]
+    snap: Callable[[float], float] = float
+    gap: float = 1
+
+
+class Labeller:
+    """Gives `labels`, and `left_over`: the neighbours' captions that must go below the panel."""
+
+    def __init__(self, panel: Panel, marks: Sequence[tuple[Mark, Patch]], paper: Paper) -> None:
+        self.panel, self.paper = panel, paper
+        self.labels: list[Label] = []
+        self.left_over: list[str] = []
+        named = [patch for mark, patch in marks if mark.label or mark.role is not Role.ROW]
+        self.taken = [patch.widened(paper.gap) for patch in named]
+        self.on_links = {link: self._cells_on([link.start, link.end]) for link in panel.links}
+        on_curves = (self._cells_on(curve.spots) for curve in panel.curves)
+        self.costs = Counter(set[Spot]().union(*self.on_links.values(), *on_curves))
+        self.costs.update({_cell(patch.middle): ROW_COST for _, patch in marks})
+
+        ends = Counter(link.end for link in panel.links if link.dashed)
+        told = {one.end for one in panel.links if ends[one.end] < 2 and self._label_link(one)}
+        together: dict[Patch, list[Mark]] = {}
+        for mark, patch in sorted(marks, key=lambda pair: -pair[0].role):
+            if mark.label:
+                together.setdefault(patch, []).append(
+                    mark._replace(note="") if mark.spot in told else mark
+                )
+        for patch, sharing in together.items():
+            self._label_marks(sharing, patch)
+
+    def _cells_on(self, line: Sequence[Spot]) -> set[Spot]:
+        window, size = self.paper[:2]
+        cells = set()
+        for side in pairwise(line):
+            if inside := window.clip(*side):
+                start, end = (window.position(spot, size) for spot in inside)
+                steps = math.ceil(2 * math.dist(start, end)) + 1
+                cells |= {_cell(between(start, end, step / steps)) for step in range(steps)}
+        return cells
+
+    def _label_link(self, link: Link) -> bool:
+        """On its line, but only where no other line runs near enough to claim it."""
+        window, size, width_of, snap, gap = self.paper
+        width = width_of(link.label) + 2 * gap
+        start, end = window.position(link.start, size), window.position(link.end, size)
+        is_short = abs(end[0] - start[0]) < width + 5 and abs(end[1] - start[1]) < 3.5
+        if is_short or not link.label:
+            return False
+        others = (cells for one, cells in self.on_links.items() if one != link and one.label)
+        rivals = [Patch(*cell, 1, 1) for cells in others for cell in cells]
+        for share in (0.55, 0.7, 0.4, 0.85):
+            x, y = between(start, end, share)
+            half = 0.5 - snap(0.5)  # Snapping goes down, and this makes it go to the nearest.
+            place = Patch(snap(x - width / 2 + half), snap(y - 0.5 + half), width, 1)
+            if self._is_free(place) and not any(map(place.overlaps, rivals)):
+                return self._put([Label(link.label, place, None)])
+        return False
+
+    def _label_marks(self, marks: list[Mark], patch: Patch) -> None:
+        """Other rows are named if there is room beside them. A neighbour is named come what may."""
+        role = marks[0].role
+        if role is not Role.ROW:
+            marks = [mark for mark in marks if mark.role is not Role.ROW]
+        names = [shortened(mark.label) for mark in marks]
+        full = ", ".join(
+            f"{name}: {mark.note}" if mark.note else name
+            for name, mark in zip(names, marks, strict=True)
+        )
+        if role is Role.ROW:
+            counted = f"{names[0]} +{len(names) - 1}" if names[1:] else full
+            any(self._put(self._beside(patch, text, role)) for text in (full, counted))
+        elif not any(
+            self._put(places(patch, text, role))
+            for text in (full, ",".join(names))
+            for places in (self._beside, self._apart)
+        ):
+            self.left_over.append(full)
+
+    def _beside(self, mark: Patch, text: str, role: Role) -> list[Label]:
+        """To the right or left first, then above or below, then at the corners."""
+        _, _, width_of, snap, gap = self.paper
+        width = width_of(text)
+        right, left = mark.x + mark.width + gap, mark.x - width - gap
+        middle, level = snap(mark.middle[0] - width / 2), snap(mark.middle[1] - 0.5)
+        above, below = mark.y - 1, mark.y + mark.height
+        places = [(middle, above), (middle, below)]
+        # On a number line, a label off to one side would seem to belong to the next mark.
+        if self.panel.y_name is not None:
+            corners = [(x, y) for x in (right - gap, left + gap) for y in (above, below)]
+            places = [(right, level), (left, level), *places, *corners]
+        labels = (Label(text, Patch(x, y, width, 1), role) for x, y in places)
+        return [label for label in labels if self._is_free(label.patch)]
+
+    def _apart(self, mark: Patch, text: str, role: Role) -> list[Label]:
+        """The nearest places that a leader can reach without passing through anything."""
+        obstacles = [one.window for one in self.taken if not one.window.holds(mark.middle)]
+        for steps in range(2, FURTHEST + 1):
+            labels = [
+                label
+                for label in self._all_round(mark, text, role, steps)
+                if self._is_free(label.patch)
+                and not any(one.part_inside(*label.leader) for one in obstacles)
+            ]
+            if labels:
+                return labels
+        return []
+
+    def _all_round(self, mark: Patch, text: str, role: Role, steps: int) -> Iterator[Label]:
+        width, snap, (x, y) = self.paper.width_of(text), self.paper.snap, mark.middle
+        for turn in range(16):
+            across, down = math.cos(turn * math.pi / 8), math.sin(turn * math.pi / 8)
+            # A character is twice as high as it is wide.
+            left = x + across * (2 * steps + 1) - width * (1 - max(-1, min(3 * across, 1))) / 2
+            patch = Patch(snap(left), snap(y + down * steps - 0.5), width, 1)
+            nearest = min(max(x, patch.x + 0.5), patch.x + width - 0.5), patch.middle[1]
+            yield Label(text, patch, role, [(x, y), nearest])
+
+    def _is_free(self, patch: Patch) -> bool:
+        columns, rows = self.paper.size
+        is_inside = 0 <= patch.x <= columns - patch.width and 0 <= patch.y <= rows - 1
+        return is_inside and not any(map(patch.overlaps, self.taken))
+
+    def _cost(self, label: Label) -> int:
+        """Better to cover nothing, then a line, and last of all a row."""
+        x, y, width, _ = label.patch
+        rows = {math.floor(y + 0.2), math.floor(y + 0.8)}
+        columns = range(math.floor(x) - 1, math.ceil(x + width) + 1)
+        return sum(self.costs[column, row] for column in columns for row in rows)
+
+    def _put(self, labels: Sequence[Label]) -> bool:
+        """Of these free places, takes an early one that covers little."""
+        if labels:
+            best = min(labels, key=lambda one: self._cost(one) + labels.index(one) * 0.99)
+            self.labels.append(best)
+            self.taken.append(best.patch.widened(self.paper.gap))
+            if best.leader:
+                start, end = best.leader
+                along = (between(start, end, step / 12) for step in range(13))
+                self.costs.update({_cell(spot): ROW_COST for spot in along})
+        return bool(labels)
+
+
+def _cell(position: Spot) -> Spot:
+    return math.floor(position[0]), math.floor(position[1])
+
+
+def shortened(label: str) -> str:
     return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 2]}.."
+
+
+def also_ringed(captions: Iterable[str]) -> str:
+    return f"Also ringed: {', '.join(captions)}."

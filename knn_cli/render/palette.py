@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from knn_cli.lesson.figure import Stroke
 from knn_cli.lesson.pictures.class_looks import COLOUR_WORDS
 
 # The first seven are Okabe and Ito's colour-blind-safe hues. All are moved towards a middle
@@ -26,7 +27,7 @@ RIGHT = "#00925f"
 WRONG = "#dc4437"
 ACCENT = "#7a74dc"
 QUIET = "#7d7d7d"
-MOST_IN_LEGEND = 24
+STROKES = {Stroke.SOLID: ACCENT, Stroke.DASHED: COLOURS["orange"], Stroke.DOTTED: QUIET}
 
 
 class Shape(NamedTuple):
@@ -34,23 +35,22 @@ class Shape(NamedTuple):
 
     symbol: str
     ascii: str
-    marker: str
     hatch: str
 
 
 SHAPES = (
-    Shape("●", "o", "o", "."),
-    Shape("▲", "^", "^", "/"),
-    Shape("■", "#", "s", "~"),
-    Shape("◆", "%", "D", "\\"),
-    Shape("▼", "v", "v", ":"),
-    Shape("★", "*", "*", "-"),
-    Shape("✚", "+", "P", "'"),
-    Shape("×", "x", "X", "="),
-    Shape("◄", "<", "<", ","),
-    Shape("►", ">", ">", "!"),
-    Shape("○", "@", "h", "_"),
-    Shape("◊", "&", "d", '"'),
+    Shape("●", "o", "."),
+    Shape("▲", "^", "/"),
+    Shape("■", "#", "~"),
+    Shape("◆", "%", "\\"),
+    Shape("▼", "v", ":"),
+    Shape("★", "*", "-"),
+    Shape("✚", "+", "'"),
+    Shape("×", "x", "="),
+    Shape("◄", "<", ","),
+    Shape("►", ">", "!"),
+    Shape("○", "@", "_"),
+    Shape("◊", "&", '"'),
 )
 
 

@@ -14,22 +14,16 @@ GRID_DIGITS = 4
 
 
 def regions(
-    dataset: Dataset, axes: Sequence[int], method: Method, xs: Sequence[float], ys: Sequence[float]
-) -> list[list[float]]:
+    dataset: Dataset, axes: Sequence[int], method: Method, spots: Sequence[tuple[float, float]]
+) -> list[float]:
     """For each y, the class index or number at each x, from the features in `axes` alone.
 
     `xs` and `ys` are in scaled units when scaling is on.
     """
     flat = dataset.with_features(axes)
-    across, *up = map(_decimals, (xs, ys), fit_scaling(flat, method))
-    cells = range(len(xs) * len(ys))
-    queries = [across.take([cell % len(xs) for cell in cells])]
-    queries += [column.take([cell // len(xs) for cell in cells]) for column in up]
+    queries = [*map(_decimals, zip(*spots, strict=True), fit_scaling(flat, method))]
     indexes = {label: index for index, label in enumerate(dataset.classes)}
-    values = [
-        indexes[v] if isinstance(v, str) else v for v in predict(flat, queries, method).values
-    ]
-    return [values[start : start + len(xs)] for start in cells[:: len(xs)]]
+    return [indexes[v] if isinstance(v, str) else v for v in predict(flat, queries, method).values]
 
 
 def _decimals(spots: Sequence[float], scale: FeatureScale) -> NumberColumn:

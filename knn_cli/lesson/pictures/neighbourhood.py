@@ -64,6 +64,8 @@ def overview(sheet: Sheet, plane: Plane) -> Panel:
     equal = plane.is_fair(window) or _is_level(marks)
     if equal:
         window = Window.around([*(mark.spot for mark in marks), *boundary])
+    if plane.is_line:
+        return Panel(*plane.names, window, marks, walls=[x for x, _ in boundary])
     return Panel(*plane.names, window, marks, links, boundary, equal)
 
 

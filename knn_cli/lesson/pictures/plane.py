@@ -9,6 +9,7 @@ from typing import cast
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window
+from knn_cli.lesson.pictures.class_looks import class_indexes
 from knn_cli.scales import Scaling
 
 MOST_DRAWN = 2000
@@ -54,7 +55,9 @@ class Plane:
             Mark(
                 spot,
                 dataset.name(index) if len(indexes) <= MOST_LABELLED else "",
-                int(target.codes[index]) if isinstance(target, TextColumn) else None,
+                class_indexes(target.labels)[target.codes[index]]
+                if isinstance(target, TextColumn)
+                else None,
                 role,
             )
             for index, spot in zip(indexes, spots, strict=True)

@@ -19,7 +19,8 @@ def fonts_for(text: str) -> tuple[list[str], set[str]]:
         # Last Resort claims every character, and draws a box for each.
         if entry.name not in families and entry.weight == 400 and "Last Resort" not in entry.name:
             left = _not_in(entry.fname, missing)
-            families += [entry.name] * (left != missing)
+            if left != missing:
+                families.append(entry.name)
             missing = left
     return families, missing
 

@@ -1,177 +1,195 @@
-"""One panel of a figure, painted on matplotlib axes."""
+"""One panel of a figure, painted as a scene."""
 
 import math
-from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D
-
-from knn_cli.lesson.figure import Link, Mark, Panel, Role, Shading, Spot, Window
+from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, between
 from knn_cli.render import palette
-from knn_cli.render.characters import visible
-from knn_cli.render.labels import Box, Space, captions
+from knn_cli.render.borders import Survey, straightened
+from knn_cli.render.labels import Labeller, Paper, Patch
+from knn_cli.render.legend import Legend
+from knn_cli.render.picture.scene import (
+    INK,
+    Lettering,
+    Part,
+    Scene,
+    Stamp,
+    Strands,
+    text_width,
+)
+from knn_cli.render.picture.symbols import CROSS, DASHES, DOTS, curve_parts, stamp, zone_parts
+from knn_cli.render.ticks import ticks
 
-INK = "#1c1c22"
-FONT_SIZE = 9.5
-REGION_CELLS = 150
-REGION_TINT = 0.2
+# The size of a character for placing labels, and of a cell for finding borders, in points.
+LETTER = 6, 12
+SURVEY_CELL = 3.5
+PROBES = 9
 MANY_MARKS = 60
+TICK_SIZE = 9
 
 
-def paint(panel: Panel, axes: Axes, shading: Shading | None) -> None:
-    """The axes must have their final size, because labels are placed in points."""
-    window = _set_up(panel, axes)
-    if panel.regions:
-        _shade(panel, axes, window, shading)
-    if panel.y_name is None:
-        for x, _ in panel.boundary:
-            axes.axvline(x, color=palette.QUIET, linestyle=":")
-    elif panel.boundary:
-        axes.plot(*zip(*panel.boundary, strict=True), color=palette.QUIET, linestyle=":")
-    for link in panel.links:
-        colour, line = (INK, "--") if link.dashed else (palette.ACCENT, "-")
-        axes.plot(*zip(link.start, link.end, strict=True), line, color=colour, linewidth=1.1)
-    marks = [mark for mark in panel.marks if window.holds(mark.spot)]
-    _draw_marks(marks, axes)
-    _Labeller(marks, panel, axes).label()
+class Painting:
+    """`size` is that of the part inside the axes. `left_over` are the captions with no room."""
 
+    def __init__(self, panel: Panel, legend: Legend, size: Spot) -> None:
+        self.panel, self.legend, self.size = panel, legend, size
+        self.window = panel.seen(size[0] / size[1])
+        self.marks = [mark for mark in panel.marks if self.window.holds(mark.spot)]
+        self.radius = 4.0 if len(self.marks) < MANY_MARKS else 2.6
+        letters = size[0] / LETTER[0], size[1] / LETTER[1]
+        paper = Paper(self.window, letters, _letters_in, gap=0.3)
+        labeller = Labeller(panel, [(mark, self._patch(mark)) for mark in self.marks], paper)
+        self.labels, self.left_over = labeller.labels, labeller.left_over
 
-def _set_up(panel: Panel, axes: Axes) -> Window:
-    window = panel.window
-    if panel.y_name is None:
-        window = window._replace(bottom=-1, top=1)
-        axes.set_yticks([])
-        axes.spines["left"].set_visible(False)
-    elif panel.equal:
-        window = window.shaped(axes.bbox.width / axes.bbox.height)
-    axes.set(xlim=window[:2], ylim=window[2:], title=visible(panel.title))
-    axes.set(xlabel=visible(panel.x_name), ylabel=visible(panel.y_name or ""))
-    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=panel.whole_x))
-    axes.spines[["top", "right"]].set_visible(False)
-    return window
-
-
-def _shade(panel: Panel, axes: Axes, window: Window, shading: Shading | None) -> None:
-    assert panel.regions
-    rows = 1 if panel.y_name is None else REGION_CELLS
-    values = np.array(panel.regions(*window.grid(REGION_CELLS, rows)), dtype=float)
-    if shading:
-        low, high = shading.lowest, shading.highest
-        axes.imshow(
-            values, "viridis", vmin=low, vmax=high, alpha=0.55, extent=window, aspect="auto"
-        )
-        return
-    tints = 1 - REGION_TINT * (
-        1 - np.array([to_rgb(colour) for colour in palette.COLOURS.values()])
-    )
-    image = tints[values.astype(int) % len(tints)]
-    axes.imshow(image, extent=window, aspect="auto", interpolation="none")
-
-
-def _draw_marks(marks: list[Mark], axes: Axes) -> None:
-    def scatter(chosen: list[Mark], size: float, marker: str, face: str, edge: str) -> None:
-        xs, ys = [mark.spot[0] for mark in chosen], [mark.spot[1] for mark in chosen]
-        width = 0.4 if edge == "white" else 1.2
-        axes.scatter(
-            xs,
-            ys,
-            size,
-            marker=marker,
-            facecolors=face,
-            edgecolors=edge,
-            linewidths=width,
-            zorder=3,
+    def scene(self) -> Scene:
+        behind = [*self._regions(), *self._lines()]
+        cleared = [self._cleared(part) if isinstance(part, Strands) else part for part in behind]
+        y_ticks = self._y_ticks()
+        parts = [*cleared, *self._marks(), *self._labels(), *self._axes(y_ticks)]
+        left = 14 if self.panel.y_name is None else _widest(y_ticks) + 28
+        top = 24 if self.panel.title else 8
+        inside = Scene(*self.size, parts)
+        return Scene(
+            left + inside.width + 14, top + inside.height + 38, (), [((left, top), inside)]
         )
 
-    size = 55 if len(marks) < MANY_MARKS else 22
-    by_class: dict[int | None, list[Mark]] = {}
-    for mark in marks:
-        if mark.role is not Role.QUERY:
-            by_class.setdefault(mark.class_index, []).append(mark)
-    for index, members in by_class.items():
-        scatter(members, size, palette.shape(index).marker, palette.colour(index), "white")
-    scatter([mark for mark in marks if mark.role is Role.RINGED], size * 4, "o", "none", INK)
-    scatter([mark for mark in marks if mark.role is Role.QUERY], size + 25, "X", INK, "white")
+    def _at(self, spot: Spot) -> Spot:
+        return self.window.position(spot, self.size)
+
+    def _reach(self, role: Role) -> float:
+        return {Role.ROW: self.radius, Role.RINGED: 2 * self.radius, Role.QUERY: 5.5}[role]
+
+    def _patch(self, mark: Mark) -> Patch:
+        (x, y), across = self._at(mark.spot), 2 * self._reach(mark.role) + 1
+        middle = x / LETTER[0], y / LETTER[1]
+        return Patch.about(middle, across / LETTER[0], across / LETTER[1])
+
+    def _regions(self) -> Iterator[Strands]:
+        if self.panel.regions is None:
+            return
+        columns = round(self.size[0] / SURVEY_CELL)
+        rows = 1 if self.panel.y_name is None else round(self.size[1] / SURVEY_CELL)
+        across, down = self.size[0] / columns, self.size[1] / rows
+
+        def in_points(lines: list[list[Spot]]) -> list[list[Spot]]:
+            return [[(x * across, y * down) for x, y in line] for line in lines]
+
+        survey = Survey(self.legend.zones(self.panel.regions), self.window, (columns, rows), PROBES)
+        for zone, loops in survey.outlines().items():
+            yield from zone_parts(zone, in_points(loops), self.legend)
+        if self.panel.voronoi:
+            cells = Survey(self.panel.voronoi, self.window, (columns, rows), PROBES)
+            yield Strands(in_points(cells.borders()), INK, 0.6)
+        yield Strands(in_points(survey.borders()), INK, 0.4 if self.legend.shading else 1.6)
+
+    def _visible(self, *lines: Sequence[Spot]) -> list[Sequence[Spot]]:
+        parts = (part for line in lines for part in _inside(line, self.window))
+        return [straightened([self._at(spot) for spot in part], 0.05) for part in parts]
+
+    def _lines(self) -> Iterator[Part]:
+        panel = self.panel
+        yield Strands(self._visible(*panel.dotted(self.window)), INK, 1.4, DOTS, opacity=0.8)
+        yield Strands(self._visible(panel.inset_frame), INK, 0.9)
+        for curve in reversed(panel.curves):
+            points = [self._at(spot) for spot in curve.spots if self.window.holds(spot)]
+            has_room = 6 * len(points) < self.size[0]
+            yield from curve_parts(curve, self._visible(curve.spots), points if has_room else [])
+        for start, end, _, dashed in panel.links:
+            line = self._visible([start, end])
+            yield Strands(line, INK, 0.9, DASHES) if dashed else Strands(line, palette.ACCENT, 1.5)
+        for label in self.labels:
+            yield Strands([[_in_points(spot) for spot in label.leader]], palette.NOTICE, 0.8)
+
+    def _cleared(self, strands: Strands) -> Strands:
+        """With a gap at each label. Painting over them would need the colour of the page."""
+        lines = strands.lines
+        for label in self.labels if strands.width else ():
+            x, y, width, height = label.patch
+            (left, top), (right, bottom) = _in_points((x, y)), _in_points((x + width, y + height))
+            gap = Window(left - 1, right + 1, top, bottom)
+            lines = [part for line in lines for part in _outside(line, gap)]
+        return strands._replace(lines=lines)
+
+    def _marks(self) -> Iterator[Stamp]:
+        by_class: dict[int | None, list[Spot]] = {}
+        by_role: dict[Role, list[Spot]] = {role: [] for role in Role}
+        for mark in self.marks:
+            by_role[mark.role].append(self._at(mark.spot))
+            if mark.role is not Role.QUERY:
+                by_class.setdefault(mark.class_index, []).append(self._at(mark.spot))
+        for class_index, spots in by_class.items():
+            yield stamp(class_index, spots, self.radius)
+        yield Stamp((), self._reach(Role.RINGED), by_role[Role.RINGED], hollow=True)
+        yield Stamp(CROSS, self._reach(Role.QUERY), by_role[Role.QUERY])
+
+    def _labels(self) -> Iterator[Lettering]:
+        for text, patch, role, _ in self.labels:
+            x, y = _in_points(patch.middle)
+            yield Lettering(text, (x, y + 3.4), 0.5, TICK_SIZE, role in (Role.RINGED, Role.QUERY))
+
+    def _y_ticks(self) -> list[tuple[float, str]]:
+        panel, window = self.panel, self.window
+        if panel.y_name is None:
+            return []
+        marked = ticks(window.bottom, window.top, max(int(self.size[1] / 28), 3), panel.y_words)
+        return [(self._at((window.left, y))[1], text) for y, text in marked]
+
+    def _axes(self, y_ticks: list[tuple[float, str]]) -> Iterator[Part]:
+        panel, window, (width, height) = self.panel, self.window, self.size
+        lines: list[Sequence[Spot]] = [[(0, height), (width, height)]]
+        most = int(width / max(_widest(ticks(window.left, window.right, 8)) + 14, 32))
+        free = -math.inf
+        for value, text in ticks(*window[:2], max(most, 3), panel.x_words, whole=panel.whole_x):
+            x, half = self._at((value, window.top))[0], text_width(text, TICK_SIZE) / 2
+            lines.append([(x, height), (x, height + 3.5)])
+            if x - half > free and x + half < width + 14:
+                yield Lettering(text, (x, height + 14), 0.5, TICK_SIZE)
+                free = x + half
+        for y, text in y_ticks:
+            lines.append([(0, y), (-3.5, y)])
+            yield Lettering(text, (-6, y + 3.2), 1, TICK_SIZE)
+        if panel.y_name is not None:
+            lines.append([(0, 0), (0, height)])
+            name = _fitted(panel.y_name, height + 16)
+            yield Lettering(name, (-_widest(y_ticks) - 13, height / 2), 0.5, upright=True)
+        yield Strands(lines, INK, 0.8)
+        yield Lettering(_fitted(panel.x_name, width), (width / 2, height + 29), 0.5)
+        yield Lettering(_fitted(panel.title, width * 0.8), (width / 2, -8), 0.5, 11, bold=True)
 
 
-class _Labeller:
-    """Works in points from the corner of the picture."""
-
-    def __init__(self, marks: list[Mark], panel: Panel, axes: Axes) -> None:
-        self.marks, self.panel, self.axes = marks, panel, axes
-        scale = Affine2D().scale(72 / axes.figure.dpi)
-        self.to_points = axes.transData + scale
-        named = [self._box(mark) for mark in marks if mark.label or mark.role is not Role.ROW]
-        along = [_between(link, step / 20) for link in panel.links for step in range(20)]
-        spots = [*(mark.spot for mark in marks), *along, *panel.boundary]
-        self.busy = self.to_points.transform(spots)
-        self.space = Space(Box(*axes.bbox.transformed(scale).bounds), named, self._cost)
-
-    def _box(self, mark: Mark) -> Box:
-        x, y = self.to_points.transform(mark.spot)
-        reach = 8 if mark.role is Role.RINGED else 5
-        return Box(x - reach, y - reach, 2 * reach, 2 * reach)
-
-    def _cost(self, box: Box) -> float:
-        offsets = self.busy - (box.x, box.y)
-        return float(((offsets > -2) & (offsets < (box.width + 2, box.height + 2))).all(1).sum())
-
-    def label(self) -> None:
-        links = self.panel.links
-        ends = Counter(link.end for link in links if link.dashed)
-        told = {
-            one.end for one in links if one.label and ends[one.end] < 2 and self._label_link(one)
-        }
-        together: dict[Spot, list[Mark]] = {}
-        for mark in sorted(self.marks, key=lambda mark: -mark.role):
-            if mark.label:
-                together.setdefault(mark.spot, []).append(mark)
-        for spot, marks in together.items():
-            texts = captions(marks, with_notes=spot not in told)
-            any(self._label_mark(marks[0], text) for text in texts)
-
-    def _label_mark(self, mark: Mark, text: str) -> bool:
-        places = self._box(mark).around(*self._size(text), gap=2, sideways=bool(self.panel.y_name))
-        return self._put(places, text, mark.role)
-
-    def _label_link(self, link: Link) -> bool:
-        width, height = self._size(link.label)
-        if math.dist(*self.to_points.transform([link.start, link.end])) < width + 24:
-            return False
-        middles = self.to_points.transform([_between(link, share) for share in (0.55, 0.7, 0.4)])
-        places = [Box(x - width / 2, y - height / 2, width, height) for x, y in middles]
-        return any(self._put([place], link.label, None) for place in places)
-
-    def _size(self, text: str) -> tuple[float, float]:
-        trial = self.axes.text(0, 0, visible(text), size=FONT_SIZE, weight="bold")
-        width = trial.get_window_extent().width * 72 / self.axes.figure.dpi
-        trial.remove()
-        return width + 2, FONT_SIZE + 3
-
-    def _put(self, places: list[Box], text: str, role: Role | None) -> bool:
-        if box := self.space.claim(places, margin=1):
-            x, y = self.to_points.inverted().transform(
-                (box.x + box.width / 2, box.y + box.height / 2)
-            )
-            ground = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.9}
-            self.axes.text(
-                x,
-                y,
-                visible(text),
-                size=FONT_SIZE,
-                color=INK,
-                ha="center",
-                va="center_baseline",
-                weight="bold" if role else "normal",
-                bbox=ground if role is None else None,
-                zorder=4,
-            )
-        return box is not None
+def _letters_in(text: str) -> float:
+    return text_width(text, TICK_SIZE, bold=True) / LETTER[0]
 
 
-def _between(link: Link, share: float) -> Spot:
-    (x1, y1), (x2, y2) = link.start, link.end
-    return x1 + (x2 - x1) * share, y1 + (y2 - y1) * share
+def _in_points(position: Spot) -> Spot:
+    return position[0] * LETTER[0], position[1] * LETTER[1]
+
+
+def _widest(marked: Sequence[tuple[float, str]]) -> float:
+    return max((text_width(text, TICK_SIZE) for _, text in marked), default=0)
+
+
+def _fitted(text: str, room: float) -> str:
+    width = text_width(text)
+    return text if width <= room else f"{text[: int(len(text) * room / width) - 1]}…"
+
+
+def _inside(line: Sequence[Spot], window: Window) -> list[list[Spot]]:
+    parts: list[list[Spot]] = []
+    for start, end in pairwise(line):
+        if shares := window.part_inside(start, end):
+            if shares[0] or not parts:
+                parts.append([between(start, end, shares[0])])
+            parts[-1].append(between(start, end, shares[1]))
+    return parts
+
+
+def _outside(line: Sequence[Spot], window: Window) -> list[Sequence[Spot]]:
+    parts = [list(line[:1])]
+    for start, end in pairwise(line):
+        if inside := window.clip(start, end):
+            parts[-1].append(inside[0])
+            parts.append([inside[1]])
+        parts[-1].append(end)
+    return [part for part in parts if part and max(math.dist(part[0], one) for one in part) > 0.1]

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from knn_cli.lesson.figure import Spot, Window
+from knn_cli.lesson.figure import Spot, Window, between
 from knn_cli.render.terminal.pen import Line, style
 
 # A cell holds 2 by 4 dots, and is twice as high as it is wide, so the dots are evenly spaced.
@@ -19,14 +19,13 @@ Place = tuple[int, int]
 class Canvas:
     def __init__(self, window: Window, columns: int, rows: int, *, ascii: bool) -> None:
         self.window, self.columns, self.rows, self.ascii = window, columns, rows, ascii
+        self.size = columns, rows
         self.cells = [[(" ", "none")] * columns for _ in range(rows)]
         self.dots: dict[Place, int] = {}
 
     def position(self, spot: Spot) -> Spot:
         """In cells from the top left, with the fraction kept."""
-        window = self.window
-        across = (spot[0] - window.left) / window.width * self.columns
-        return across, (window.top - spot[1]) / window.height * self.rows
+        return self.window.position(spot, self.size)
 
     def place(self, spot: Spot) -> Place:
         across, down = self.position(spot)
@@ -35,41 +34,32 @@ class Canvas:
     def write(self, place: Place, text: str, look: str) -> None:
         column, row = place
         size = cell_len(text)
-        if 0 <= row < self.rows and 0 <= column <= self.columns - size:
+        if size and 0 <= row < self.rows and 0 <= column <= self.columns - size:
             self.cells[row][column : column + size] = [(text, look)] + [("", look)] * (size - 1)
 
-    def trace(self, spots: Sequence[Spot], look: str, pattern: str, letter: str = "") -> set[Place]:
-        """A line through the spots, with a dot for each dash in `pattern`. Gives its cells."""
-        cells, walked = set(), 0.0
-        for start, end in pairwise(map(self.position, spots)):
+    def trace(self, spots: Sequence[Spot], look: str, pattern: str = "-", letter: str = "") -> None:
+        """A line through the spots, with a dot for each dash in `pattern`."""
+        self.join([self.position(spot) for spot in spots], look, pattern, letter)
+
+    def join(self, path: Sequence[Spot], look: str, pattern: str = "-", letter: str = "") -> None:
+        """The same, through positions. In ASCII each cell gets `letter`, or one for the slope."""
+        edges, walked = Window(0, self.columns, 0, self.rows), 0.0
+        for start, end in pairwise(path):
             length = math.hypot((end[0] - start[0]) * 2, (end[1] - start[1]) * 4)
-            first, last = self._visible_part(start, end)
+            # A line may run a million cells off the canvas.
+            first, last = edges.part_inside(start, end) or (0, 0)
             for step in range(
                 math.ceil(walked + first * length), math.ceil(walked + last * length)
             ):
                 if pattern[step % len(pattern)] == "-":
-                    along = (step - walked) / length
-                    x, y = (a + (b - a) * along for a, b in zip(start, end, strict=True))
-                    cells.add(self._dot(x, y, look, letter or _slope_letter(start, end)))
+                    x, y = between(start, end, (step - walked) / length)
+                    self._dot(x, y, look, letter or _slope_letter(start, end))
             walked = (walked + length) % len(pattern)
-        return cells
 
-    def _visible_part(self, start: Spot, end: Spot) -> tuple[float, float]:
-        """From where to where, between 0 and 1. A line may run a million cells off the canvas."""
-        first, last = 0.0, 1.0
-        for a, b, size in zip(start, end, (self.columns, self.rows), strict=True):
-            if a != b:
-                enters, leaves = sorted((-a / (b - a), (size - a) / (b - a)))
-                first, last = max(first, enters), min(last, leaves)
-            elif not 0 <= a <= size:
-                return 0, 0
-        return first, last
-
-    def _dot(self, x: float, y: float, look: str, letter: str) -> Place:
+    def _dot(self, x: float, y: float, look: str, letter: str) -> None:
         place = math.floor(x), math.floor(y)
         self.dots[place] = self.dots.get(place, 0) | DOT_BITS[int(x * 2) % 2][int(y * 4) % 4]
         self.write(place, letter if self.ascii else chr(BRAILLE + self.dots[place]), look)
-        return place
 
     def lines(self) -> list[Line]:
         return [

@@ -1,159 +1,153 @@
 """One panel of a figure, drawn on the character canvas."""
 
 import math
+from itertools import product
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from knn_cli.lesson.figure import Link, Mark, Panel, Role, Shading, Window
+from knn_cli.lesson.figure import Curve, Mark, Panel, Role, Stroke
 from knn_cli.render import palette
-from knn_cli.render.labels import Box, Space, captions
+from knn_cli.render.borders import Survey
+from knn_cli.render.labels import Labeller, Paper, Patch
+from knn_cli.render.legend import Legend
 from knn_cli.render.terminal.canvas import Canvas, Place
 from knn_cli.render.terminal.pen import Pen
 
-SHADES = " .:+#"
-SMALL_ROWS = 11
+SHADES = ".,:-=+*%#"
+PROBES = 5
+LABEL_LOOKS = {None: "none", Role.ROW: "dim", Role.RINGED: "bold"}
 
 
-def sketch(panel: Panel, canvas: Canvas, pen: Pen, shading: Shading | None) -> None:
-    """From back to front: regions, lines, marks, labels."""
-    _shade(panel, canvas, shading)
-    if panel.y_name is None:
-        for x, _ in panel.boundary:
-            canvas.trace([(x, canvas.window.top), (x, canvas.window.bottom)], "dim", "- ", ":")
-    else:
-        canvas.trace(panel.boundary, "dim", "-  ", "+" if panel.regions else ".")
-    lines = {}
+class Dots(NamedTuple):
+    """A stroke's pattern, its letter in ASCII, and the sign for a point on it in each alphabet."""
+
+    pattern: str
+    letter: str
+    points: str
+
+
+STROKE_DOTS = {
+    Stroke.SOLID: Dots("-", "*", "●o"),
+    Stroke.DASHED: Dots("---  ", "-", "◊x"),
+    Stroke.DOTTED: Dots("-   ", ".", "·."),
+}
+
+
+def sketch(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> list[str]:
+    """From back to front: regions, lines, marks, labels. Gives the captions that found no room."""
+    _draw_regions(panel, canvas, legend)
+    for line in panel.dotted(canvas.window):
+        canvas.trace(line, "dim", "-  ", ":" if panel.walls else "+" if panel.regions else ".")
+    canvas.trace(panel.inset_frame, "none")
+    for curve in reversed(panel.curves):
+        draw_curve(curve, canvas)
     for link in panel.links:
         look, pattern = ("none", "-----  ") if link.dashed else (palette.ACCENT, "-")
-        lines[link] = canvas.trace([link.start, link.end], look, pattern)
-    marks = sorted((m for m in panel.marks if canvas.window.holds(m.spot)), key=lambda m: m.role)
-    _draw_marks(marks, canvas, pen)
-    _Labeller(marks, lines, canvas, pen, sideways=panel.y_name is not None).label()
+        canvas.trace([link.start, link.end], look, pattern)
+
+    placed = _placed(panel, canvas)
+    paper = Paper(canvas.window, canvas.size, lambda text: cell_len(pen.clean(text)), math.floor)
+    labeller = Labeller(panel, [_to_label(*one) for one in placed], paper)
+    for label in labeller.labels:
+        canvas.join(label.leader, palette.NOTICE)
+    _draw_marks(placed, canvas, pen)
+    for text, patch, role, _ in labeller.labels:
+        written = pen.clean(text) if role is not None else f" {pen.clean(text)} "
+        canvas.write((int(patch.x), int(patch.y)), written, LABEL_LOOKS[role])
+    return labeller.left_over
 
 
-def shade_of(value: float, shading: Shading) -> str:
-    share = (value - shading.lowest) / (shading.highest - shading.lowest or 1)
-    return SHADES[max(0, min(int(share * len(SHADES)), len(SHADES) - 1))]
+def hatch(zone: int, legend: Legend) -> tuple[str, str]:
+    """The character that fills a zone, and its look."""
+    if legend.shading:
+        return SHADES[round(legend.depth(zone) * (len(SHADES) - 1))], f"dim {palette.ACCENT}"
+    return palette.shape(zone).hatch, f"dim {palette.colour(zone)}"
 
 
-def _shade(panel: Panel, canvas: Canvas, shading: Shading | None) -> None:
+def _draw_regions(panel: Panel, canvas: Canvas, legend: Legend) -> None:
     if panel.regions is None:
         return
-    for row, values in enumerate(panel.regions(*canvas.window.grid(canvas.columns, canvas.rows))):
-        for column, value in enumerate(values):
-            if shading:
-                canvas.write((column, row), shade_of(value, shading), f"dim {palette.ACCENT}")
-            else:
-                box = int(value)
-                canvas.write((column, row), palette.shape(box).hatch, f"dim {palette.colour(box)}")
+    survey = Survey(legend.zones(panel.regions), canvas.window, canvas.size, PROBES)
+    for column, row in product(range(canvas.columns), range(canvas.rows)):
+        # Bands may be narrower than a cell, so for them one corner must do.
+        zone = survey.zone[column, row] if legend.shading else survey.zone_filling(column, row)
+        # Every other cell is left empty, so that marks and lines stand out.
+        if (column + row) % 2 and zone is not None:
+            canvas.write((column, row), *hatch(zone, legend))
+    # ASCII has too few kinds of line to tell the cells from the regions.
+    if panel.voronoi and not canvas.ascii:
+        for border in Survey(panel.voronoi, canvas.window, canvas.size, PROBES).borders():
+            canvas.join(border, "dim", "- ")
+    for border in () if legend.shading else survey.borders():
+        canvas.join(border, "bold", letter="*")
 
 
-def _draw_marks(marks: list[Mark], canvas: Canvas, pen: Pen) -> None:
+def draw_curve(curve: Curve, canvas: Canvas) -> None:
+    pattern, letter, points = STROKE_DOTS[curve.stroke]
+    look = palette.STROKES[curve.stroke]
+    canvas.trace(curve.spots, look, pattern, letter)
+    if curve.points and 2 * len(curve.spots) <= canvas.columns:
+        for spot in filter(canvas.window.holds, curve.spots):
+            canvas.write(canvas.place(spot), points[canvas.ascii], look)
+
+
+def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
+    """Each mark's cell. A named neighbour steps aside, if it must, to have a ring of its own."""
+    marks = [mark for mark in panel.marks if canvas.window.holds(mark.spot)]
+    # On a number line, height means nothing, so a step up or down tells no lie.
+    across, down = (0, 2) if panel.y_name is None else (2, 1)
+    placed: list[tuple[Mark, Place]] = []
+    for mark in sorted(marks, key=lambda mark: -mark.role):
+        place = column, row = canvas.place(mark.spot)
+        if mark.role is Role.RINGED and mark.label:
+            x, y = canvas.position(mark.spot)
+            columns = range(max(column - across, 0), min(column + across + 1, canvas.columns))
+            rows = range(max(row - down, 0), min(row + down + 1, canvas.rows))
+            near = sorted(
+                product(columns, rows),
+                key=lambda at: math.hypot(at[0] + 0.5 - x, 2 * (at[1] + 0.5 - y)),
+            )
+            twins = [at for other, at in placed if _is_twin(mark, other)]
+            free = (at for at in near if not any(_crowds(at, *other) for other in placed))
+            place = twins[0] if twins else next(free, place)
+        placed.append((mark, place))
+    return placed
+
+
+def _is_twin(mark: Mark, other: Mark) -> bool:
+    is_alike = other.role is Role.QUERY or other.class_index == mark.class_index
+    return is_alike and other.spot == mark.spot
+
+
+def _crowds(ring: Place, other: Mark, place: Place) -> bool:
+    return ring[1] == place[1] and abs(ring[0] - place[0]) < (3 if other.role is Role.RINGED else 2)
+
+
+def _to_label(mark: Mark, place: Place) -> tuple[Mark, Patch]:
+    """The query's mark is its initial, so it needs no label."""
+    patch = Patch(*place, 1, 1)
+    if mark.role is Role.QUERY:
+        return mark._replace(label=""), patch
+    return mark, patch.widened(1) if mark.role is Role.RINGED else patch
+
+
+def _draw_marks(placed: list[tuple[Mark, Place]], canvas: Canvas, pen: Pen) -> None:
     def draw(role: Role) -> None:
-        for mark in marks:
+        for mark, place in placed:
             if mark.role is role is Role.QUERY:
-                canvas.write(canvas.place(mark.spot), mark.label[:1], "bold reverse")
+                initial = pen.clean(mark.label)[:1]
+                canvas.write(place, initial if cell_len(initial) == 1 else "Q", "bold reverse")
             elif mark.role is role:
                 look = "none" if mark.class_index is None else palette.colour(mark.class_index)
-                canvas.write(canvas.place(mark.spot), pen.symbol(mark.class_index), look)
+                canvas.write(place, pen.symbol(mark.class_index), look)
 
     draw(Role.ROW)
-    for row, first, last in _rings(marks, canvas):
-        for column, sign in enumerate(f"({' ' * (last - first + 1)})", start=first - 1):
-            canvas.write((column, row), sign, "bold")
+    ringed = {place for mark, place in placed if mark.role is Role.RINGED}
+    opening, closing = ({(column + side, row) for column, row in ringed} for side in (-1, 1))
+    # Unnamed neighbours, which are too many to step aside, share a ring where they touch.
+    for places, sign in ((opening, "("), (closing, ")"), (opening & closing, " ")):
+        for place in places:
+            canvas.write(place, sign, "bold")
     draw(Role.RINGED)
     draw(Role.QUERY)
-
-
-def _rings(marks: list[Mark], canvas: Canvas) -> list[tuple[int, int, int]]:
-    """Each ring's row, first column and last column. Neighbours that touch share a ring."""
-    ringed = {canvas.place(mark.spot) for mark in marks if mark.role is Role.RINGED}
-    for x, y in (canvas.place(mark.spot) for mark in marks if mark.role is Role.QUERY):
-        ringed |= {(x, y)} if ringed & {(x - 1, y), (x + 1, y)} else set()
-    rings: list[tuple[int, int, int]] = []
-    for row, column in sorted(place[::-1] for place in ringed):
-        touches = rings and rings[-1][0] == row and column - rings[-1][2] <= 2
-        rings.append((row, rings.pop()[1] if touches else column, column))
-    return rings
-
-
-class _Labeller:
-    def __init__(
-        self,
-        marks: list[Mark],
-        lines: dict[Link, set[Place]],
-        canvas: Canvas,
-        pen: Pen,
-        *,
-        sideways: bool,
-    ) -> None:
-        """On a number line, a label off to one side would seem to belong to the next mark."""
-        self.sideways = sideways
-        self.canvas, self.pen, self.marks, self.lines = canvas, pen, marks, lines
-        self.on_links = set[Place]().union(*lines.values())
-        self.minor = {canvas.place(mark.spot) for mark in marks}
-        named = [self._box(mark) for mark in marks if mark.label or mark.role is not Role.ROW]
-        roomy = (box._replace(x=box.x - 1, width=box.width + 2) for box in named)
-        self.space = Space(Box(0, 0, canvas.columns, canvas.rows), roomy, self._cost)
-
-    def _box(self, mark: Mark) -> Box:
-        column, row = self.canvas.place(mark.spot)
-        return Box(column - 1, row, 3, 1) if mark.role is Role.RINGED else Box(column, row, 1, 1)
-
-    def _cost(self, box: Box) -> float:
-        """Better to cover nothing, then a line, and last of all a row."""
-        places = [(int(box.x) + step, int(box.y)) for step in range(-1, int(box.width) + 1)]
-        return sum(5 * (place in self.minor) + (place in self.on_links) for place in places)
-
-    def label(self) -> None:
-        told = {link.end for link in self.lines if link.label and self._label_link(link)}
-        together: dict[Place, list[Mark]] = {}
-        for mark in sorted(self.marks, key=lambda mark: -mark.role):
-            if mark.label and mark.role is not Role.QUERY:
-                together.setdefault(self.canvas.place(mark.spot), []).append(mark)
-        for marks in together.values():
-            look = "dim" if marks[0].role is Role.ROW else "bold"
-            texts = captions(marks, with_notes=marks[0].spot not in told)
-            any(self._label_beside(self._box(marks[0]), text, look) for text in texts)
-
-    def _label_beside(self, box: Box, text: str, look: str) -> bool:
-        text = self.pen.clean(text)
-        return self._put(box.around(cell_len(text), 1, gap=1, sideways=self.sideways), text, look)
-
-    def _label_link(self, link: Link) -> bool:
-        """On its line, but only where no other line runs near enough to claim it."""
-        text = f" {self.pen.clean(link.label)} "
-        (x1, y1), (x2, y2) = self.canvas.position(link.start), self.canvas.position(link.end)
-        if abs(x2 - x1) < len(text) + 5 and abs(y2 - y1) < 3.5:
-            return False
-        others = (cells for one, cells in self.lines.items() if one != link and one.label)
-        rivals = [Box(*cell, 1, 1) for cells in others for cell in cells]
-        middles = [(x1 + (x2 - x1) * t, y1 + (y2 - y1) * t) for t in (0.55, 0.7, 0.4, 0.85)]
-        places = [Box(round(x - len(text) / 2), math.floor(y), len(text), 1) for x, y in middles]
-        clear = (place for place in places if not any(map(place.overlaps, rivals)))
-        return any(self._put([place], text, "none") for place in clear)
-
-    def _put(self, places: list[Box], text: str, look: str) -> bool:
-        if box := self.space.claim(places, margin=1):
-            self.canvas.write((int(box.x), int(box.y)), text, look)
-        return box is not None
-
-
-def shaped_canvas(panel: Panel, columns: int, rows: int, pen: Pen) -> Canvas:
-    """A canvas of at most this size, with one scale on both axes if the panel asks for that."""
-    window = panel.window
-    if panel.y_name is None:
-        return Canvas(
-            Window(window.left, window.right, -1, 1),
-            columns,
-            3 if panel.small else 5,
-            ascii=pen.ascii,
-        )
-    rows = min(rows, SMALL_ROWS) if panel.small else rows
-    if panel.equal:
-        aspect = window.width / window.height
-        rows = max(min(rows, math.ceil(columns / 2 / aspect)), min(rows, 7))
-        # The spare columns are room for labels.
-        columns = min(columns, math.ceil(rows * 2 * aspect) + 16)
-        window = window.shaped(columns / 2 / rows)
-    return Canvas(window, columns, rows, ascii=pen.ascii)

@@ -3,9 +3,14 @@
 import math
 from decimal import Decimal
 
+from knn_cli.lesson.figure import Words
+from knn_cli.render.labels import shortened
 
-def ticks(low: float, high: float, most: int, *, whole: bool = False) -> list[tuple[float, str]]:
-    """Multiples of 1, 2 or 5 times a power of ten, with their labels."""
+
+def ticks(low: float, high: float, most: int, words: Words = (), *, whole: bool = False) -> Words:
+    """Multiples of 1, 2 or 5 times a power of ten, with their labels. Or the axis's own words."""
+    if words:
+        return [(place, shortened(word)) for place, word in words if low <= place <= high]
     least = max((high - low) / max(most, 1), 1 if whole else 0)
     power = math.floor(math.log10(least))
     steps = (Decimal(size).scaleb(power).normalize() for size in (1, 2, 5, 10))
