@@ -13,20 +13,63 @@ from knn_cli.search.poll import Answers, Neighbourhood, Poll
 
 
 class Predictions(NamedTuple):
-    """`ties` marks a tie for the k-th place, or a tied vote."""
+    """`ties` marks a tie for the k-th place, or a tied vote.
 
-    values: list[str] | list[float]
+    `shares` are each class's part of the vote, in the order of the dataset's classes. A query that
+    has too little in common with every row has None for its value, and shares of 0.
+    """
+
+    values: Sequence[str | float | None]
     ties: list[bool]
+    shares: list[list[float]] | None = None
 
 
 def predict(
-    dataset: Dataset, queries: Sequence[Column], method: Method, progress: Progress | None = None
+    dataset: Dataset,
+    queries: Sequence[Column],
+    method: Method,
+    progress: Progress | None = None,
+    shares: bool = False,
 ) -> Predictions:
     """`queries` are columns, in the order of the dataset's features."""
-    values, ties = answer_all(Job(dataset, queries, method, [method.k]), progress)
-    if classes := dataset.classes:
-        return Predictions([classes[code] for code in values], ties)
-    return Predictions(values.tolist(), ties)
+    job = Job(dataset, queries, method, [method.k])
+    values, ties = answer_all(job, progress)
+    if not (classes := dataset.classes):
+        return Predictions(values.tolist(), ties)
+    parts = None
+    if shares:
+        workings = (work_out(dataset, job.point(query), method) for query in range(len(job)))
+        parts = [
+            [float(votes / one.votes_cast) for votes in (one.decision.votes or {}).values()]
+            for one in workings
+        ]
+    return Predictions([classes[code] for code in values], ties, parts)
+
+
+def predict_each_k(
+    dataset: Dataset,
+    queries: Sequence[Column],
+    method: Method,
+    ks: Sequence[int],
+    progress: Progress | None = None,
+    piles: Sequence[int] | None = None,
+) -> dict[int, Sequence[float]]:
+    """For each k, every query's mean or the place of its class. With no prediction, NaN or -1.
+
+    With `piles` the queries are the rows, and row i is predicted without the rows of `piles[i]`.
+    """
+    ks = sorted(set(ks))
+    if piles is None or len(set(piles)) == len(piles):
+        values = answer_all(Job(dataset, queries, method, ks, piles is not None), progress).values
+        return {k: values[at :: len(ks)] for at, k in enumerate(ks)}
+    found: dict[int, list[float]] = {k: [0] * len(piles) for k in ks}
+    for pile in set(piles):
+        hidden = [row for row, own in enumerate(piles) if own == pile]
+        known = dataset.take([row for row, own in enumerate(piles) if own != pile])
+        for k, part in predict_each_k(known, dataset.take(hidden).features, method, ks).items():
+            for row, value in zip(hidden, part, strict=True):
+                found[k][row] = value
+    return {**found}
 
 
 def answer_all(job: Job, progress: Progress | None = None) -> Answers:
