@@ -19,6 +19,7 @@ Query: TypeAlias = str | float | Iterable[Any] | Mapping[Any, Any]
 Whole: TypeAlias = int | str
 Wholes: TypeAlias = int | str | Iterable[int]
 Names: TypeAlias = str | Sequence[str | int]
+ByFeature: TypeAlias = str | Sequence[str] | Mapping[Any, Any]
 # Called now and then with the work done and the work in all.
 Progress: TypeAlias = Callable[[int, int], None]
 
@@ -30,7 +31,13 @@ class Options(TypedDict, total=False):
     p: float | str | None
     scale: str | None
     weights: str | None
+    bandwidth: float | str | None
     ties: str | None
+    scale_by: ByFeature | None
+    feature_weights: ByFeature | None
+    order: ByFeature | None
+    missing: str | None
+    like: Any
 
     target: str | int | None
     no_target: bool
@@ -42,10 +49,11 @@ class Options(TypedDict, total=False):
     encoding: str | None
     sheet: str | int | None
     exact_labels: bool
+    transpose: bool
 
 
 def job(function: Callable[P, R]) -> Callable[P, R]:
-    """Refuses a keyword that the job doesn't have, and keeps its result from replacing an input."""
+    """Checks the keywords, fills them in from `like`, and tells the result what was read."""
     code = function.__code__
     own = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     known = [*own, *Options.__annotations__] if "options" in function.__annotations__ else own
@@ -58,11 +66,24 @@ def job(function: Callable[P, R]) -> Callable[P, R]:
 
                 hint = did_you_mean(keyword, known)
                 raise InputError(f"{function.__name__} has no keyword {keyword}.{hint}")
+        if keywords.get("like") is not None:
+            keywords.update(_mirrored(keywords))
         result = function(*values, **keywords)
         given = [*values, *(keywords.get(name) for name in ("data", "queries", "test"))]
-        result.inputs = [
-            os.path.abspath(one) for one in given if isinstance(one, str | os.PathLike)
-        ]
+        paths = [os.path.abspath(one) for one in given if isinstance(one, str | os.PathLike)]
+        result.inputs = [*result.inputs, *paths]
         return result
 
     return checked
+
+
+def _mirrored(keywords: dict[str, Any]) -> dict[str, Any]:
+    """What the model sets and the caller doesn't."""
+    from knn_cli.api.like import options_like
+
+    stated = {name for name, value in keywords.items() if value is not None}
+    # Each of these pairs is one choice.
+    for pair in ({"metric", "p"}, {"weights", "bandwidth"}):
+        if stated & pair:
+            stated |= pair
+    return {name: one for name, one in options_like(keywords["like"]).items() if name not in stated}

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple, Unpack, cast
 
+from knn_cli.api.by_feature import orders
 from knn_cli.api.choosing import method_for, method_of
 from knn_cli.api.keywords import Data, Options, Query, Whole
 from knn_cli.api.values import as_text, one_of
@@ -13,6 +14,7 @@ from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import Problem, read_problem
 
 DECIMALS = ("point", "comma")
+MISSING = ("drop", "skip")
 
 
 class Question(NamedTuple):
@@ -51,12 +53,11 @@ def problem_of(
 def table_of(data: Data, options: Options) -> Table:
     if isinstance(data, Table):
         return data
-    method_of(options)  # A slip in the method is told at once, not after a long read.
     return read_table(os.fspath(data), reading_of(options))
 
 
 def reading_of(options: Options) -> ReadingOptions:
-    task = options.get("task")
+    task, diet = options.get("task"), method_of(options).metric.diet
     return ReadingOptions(
         target=_text(options.get("target")),
         no_target=options.get("no_target", False),
@@ -68,6 +69,10 @@ def reading_of(options: Options) -> ReadingOptions:
         encoding=options.get("encoding"),
         sheet=_text(options.get("sheet")),
         exact_labels=options.get("exact_labels", False),
+        transpose=options.get("transpose", False),
+        order=orders(options.get("order")),
+        keep_gaps=one_of("missing", options.get("missing") or "drop", MISSING) == "skip",
+        diet=diet,
     )
 
 

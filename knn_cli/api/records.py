@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+from knn_cli.api.choosing import options_of
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working
 from knn_cli.errors import as_flag, spelt
-from knn_cli.metrics.minkowski import Minkowski
 from knn_cli.reading.problem import Problem
 
 Record = dict[str, Any]
 
 
 def reading_record(problem: Problem, more_notes: Sequence[str] = ()) -> Record:
-    dataset = problem.dataset
+    dataset, options = problem.dataset, problem.table.options
+    less_common = {
+        "order": dict(options.order),
+        "missing": options.keep_gaps and "skip",
+        "transpose": options.transpose,
+    }
     return {
         "task": dataset.task,
         "target": dataset.target and dataset.target.name,
@@ -22,18 +27,12 @@ def reading_record(problem: Problem, more_notes: Sequence[str] = ()) -> Record:
         "rows_used": len(dataset),
         "rows_skipped": problem.rows_skipped,
         "notes": [spelt(note, as_flag) for note in (*problem.notes, *more_notes)],
+        **{name: value for name, value in less_common.items() if value},
     }
 
 
 def method_record(method: Method) -> Record:
-    return {
-        "k": method.k,
-        "metric": method.metric.name,
-        "scale": method.scale.name,
-        "weights": method.weights.name,
-        "ties": method.ties,
-        "p": method.metric.p if isinstance(method.metric, Minkowski) else None,
-    }
+    return {"k": method.k, **options_of(method)}
 
 
 def ranked_record(ranked: Ranked) -> Record:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import TypeVar
 
 from knn_cli.api.keywords import Whole, Wholes
 from knn_cli.errors import InputError, quote, setting
+from knn_cli.reading.cells.numbers import read_number
+from knn_cli.reading.frames import is_list
 from knn_cli.words import counted, listed
 
 T = TypeVar("T", bound=str)
@@ -34,21 +37,31 @@ def whole(keyword: str, value: Whole, least: int, most: int | None = None, why: 
 
 def as_text(value: object) -> str:
     """A list as it would be typed: [1, 3, 5] is `1,3,5`."""
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(map(str, value))
-    return str(value)
+    return ",".join(map(str, value)) if is_list(value) else str(value)
 
 
-def one_k(value: Whole, rows: int) -> int:
-    return whole("k", value, 1, rows, f" (the table has {counted(rows, 'usable row')})")
+def number_in(value: object) -> Fraction | None:
+    """A decimal, or one over another: `1/3`. A float is the decimal that it prints as."""
+    top, slash, bottom = str(value).partition("/")
+    above, below = read_number(top), read_number(bottom if slash else "1")
+    return above / below if above is not None and below else None
 
 
-def several_ks(value: Wholes, rows: int, most: int) -> list[int]:
+def one_k(value: Whole, rows: int, why: str = "") -> int:
+    """`why` says where the limit comes from, if it isn't the size of the table."""
+    if not why and re.search(r"\d\s*(,|;|-|\.\.)\s*\d", as_text(value)):
+        raise InputError(
+            f"This takes one k, not {quote(as_text(value))}. explain and compare take several."
+        )
+    return whole("k", value, 1, rows, why or f" (the table has {counted(rows, 'usable row')})")
+
+
+def several_ks(value: Wholes, rows: int, most: int, why: str = "") -> list[int]:
     """`1,3,5`, `1-9`, or a mixture."""
     ks: set[int] = set()
     for part in re.split(r"[,;\s]+", as_text(value).strip(",; ")):
         span = RANGE.fullmatch(part)
-        ends = [one_k(end, rows) for end in (span.groups() if span else [part])]
+        ends = [one_k(end, rows, why) for end in (span.groups() if span else [part])]
         ks.update(range(min(ends), max(ends) + 1)[: most + 1])
     if len(ks) > most:
         raise InputError(

@@ -1,13 +1,15 @@
 """Spelling the options that a lesson mentions, in the terms of whoever asked for it."""
 
 from collections.abc import Callable
-from dataclasses import is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, NamedTuple, TypeVar, cast
 
 from knn_cli.errors import Fix, Spell, as_keyword, as_keywords, settings_in, spelt
 from knn_cli.lesson import blocks
 
 T = TypeVar("T")
+# A longer table holds data, and mentions no options.
+MOST_ROWS = 40
 
 
 class Voice(NamedTuple):
@@ -36,10 +38,12 @@ class Voice(NamedTuple):
             return replace(
                 part, blocks=self._said(part.blocks), one_by_one=self._later(part.one_by_one)
             )
-        # Tables, formulas and pictures can be huge, and mention no options.
-        is_prose = type(part).__module__ == blocks.__name__ and is_dataclass(part)
-        if is_prose and not isinstance(part, blocks.Table | blocks.Formula):
-            return replace(part, **{name: self._said(one) for name, one in vars(part).items()})
+        if isinstance(part, blocks.Table) and len(part.rows) > MOST_ROWS:
+            return part
+        is_block = type(part).__module__ == blocks.__name__ and is_dataclass(part)
+        if is_block:
+            said = {one.name: self._said(getattr(part, one.name)) for one in fields(part)}
+            return replace(part, **said)
         return part
 
     def _later(self, make: Callable[[], Any]) -> Callable[[], Any]:

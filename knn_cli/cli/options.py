@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from keyword import iskeyword
 from typing import NamedTuple
 
-from knn_cli.api.question import DECIMALS
+from knn_cli.api.question import DECIMALS, MISSING
+from knn_cli.cli.parsing import RARE
+from knn_cli.core.dataset import Task
 from knn_cli.core.method import Ties
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.scales import SCALES
@@ -45,31 +47,33 @@ K = Option("--k -k", "N", "How many neighbours vote (3).", "Question")
 KS = Option("--k -k", "LIST", "The values of k: 1,3,5 or a range, 1-9.", "Question")
 
 METRIC = _choice("--metric", METRICS, "The distance")
-POWER = Option("--p", "P", "Minkowski's power, 1 to 10 (3).", "Method")
+POWER = Option("--p", "P", "Minkowski's power, 1 to 10 (3).", RARE)
 DECIMAL = Option(
-    "--decimal",
-    "MARK",
-    "point or comma, if the numbers could be read either way.",
-    "Reading",
-    DECIMALS,
+    "--decimal", "MARK", "point or comma, if the numbers could be read either way.", RARE, DECIMALS
 )
 # One for each of api.keywords.Options.
 SHARED = (
     METRIC,
-    POWER,
     _choice("--scale", SCALES, "Feature scaling"),
     _choice("--weights", WEIGHTINGS, "A vote's weight"),
     _choice("--ties", Ties, "Rows tied for the last place"),
     Option("--target", "COL", "The column to predict: its header or position.", "Reading"),
-    Option("--no-target", "", "Only rank the rows.", "Reading"),
     Option("--id", "COL", "The column that names the rows.", "Reading"),
     Option("--features", "A,B", "The columns to measure with.", "Reading"),
-    Option("--task", "NAME", "classification or regression.", "Reading"),
-    Option("--header/--no-header", "", "Whether the first row names the columns.", "Reading"),
+    Option("--task", "NAME", "classification or regression.", "Reading", [*Task]),
+    POWER,
+    Option("--bandwidth", "H", "The width of Gaussian weights, such as sqrt(2) (1).", RARE),
+    Option("--scale-by", "LIST", "Own divisors or ranges: Age=2,Pay=10..90.", RARE, repeats=True),
+    Option("--feature-weights", "LIST", "Multiply a feature's term: Age=2.", RARE, repeats=True),
+    Option("--order", "COL=LIST", "Count words as 1, 2, 3: Size=S,M,L.", RARE, repeats=True),
+    Option("--missing", "RULE", "drop rows with gaps (default), or skip the gaps.", RARE, MISSING),
+    Option("--transpose", "", "The table runs across the page.", RARE),
+    Option("--no-target", "", "Only rank the rows.", RARE),
+    Option("--header/--no-header", "", "Whether the first row names the columns.", RARE),
+    Option("--sheet", "NAME", "The sheet of a workbook.", RARE),
     DECIMAL,
-    Option("--encoding", "NAME", "Such as utf-8 or cp1252.", "Reading"),
-    Option("--sheet", "NAME", "The sheet of a workbook.", "Reading"),
-    Option("--exact-labels", "", "Keep Fit and FIT apart, and read NA as a label.", "Reading"),
+    Option("--encoding", "NAME", "Such as utf-8 or cp1252.", RARE),
+    Option("--exact-labels", "", "Keep Fit and FIT apart, and read NA as a label.", RARE),
 )
 
 DIGITS = Option("--digits", "N", "Decimal places for rounded numbers (3).", "Showing")

@@ -11,8 +11,21 @@ from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from knn_cli.errors import InputError, quote
 
-LISTS = ("--query", "--k", "-k", "--distances", "--neighbours", "--features", "--axes")
-HELP_COLUMN = 24
+LISTS = (
+    "--query",
+    "--k",
+    "-k",
+    "--distances",
+    "--neighbours",
+    "--features",
+    "--axes",
+    "--order",
+    "--scale-by",
+    "--feature-weights",
+)
+HELP_COLUMN = 25
+# The group of options that help puts below the rest.
+RARE = "Less common"
 NEGATIVE = re.compile(r"-[\d.]")
 
 
@@ -52,18 +65,15 @@ class Parser(TyperCommand):
                 groups.setdefault(one.rich_help_panel, []).append((names, one.help or ""))
         usage = " ".join([ctx.command_path, *(name for name, _ in groups["Arguments"])])
         formatter.write(f"{self.help}\n\nUsage: {usage} [OPTIONS]\n")
-        for group, records in groups.items():
+        for group, records in sorted(groups.items(), key=lambda group: group[0] == RARE):
             if records:
                 formatter.write(f"\n{group}:\n")
             for names, help in records:
                 lines = textwrap.wrap(
                     help, max(formatter.width - HELP_COLUMN, 20), break_on_hyphens=False
                 )
-                formatter.write(
-                    f"  {names.strip()} ".ljust(HELP_COLUMN)
-                    + f"\n{' ' * HELP_COLUMN}".join(lines)
-                    + "\n"
-                )
+                start = f"  {names.strip()} ".ljust(HELP_COLUMN)
+                formatter.write(start + f"\n{' ' * HELP_COLUMN}".join(lines) + "\n")
 
 
 def _refuse_split_lists(words: list[str]) -> None:

@@ -1,0 +1,118 @@
+"""What a fitted scikit-learn model answers, and why that may not be what the working gives."""
+
+import math
+import warnings
+from typing import Any, NamedTuple
+
+from knn_cli.api.choosing import method_of
+from knn_cli.api.like import k_like, options_like, steps_of
+from knn_cli.api.records import Record
+from knn_cli.columns import NumberColumn
+from knn_cli.core.working import Working
+from knn_cli.errors import InputError, setting
+from knn_cli.lesson.blocks import Items, Paragraph, Step, notice
+from knn_cli.words import counted, listed
+
+# scikit-learn's distances carry more rounding than one operation would give.
+CLOSE = 1e-6
+
+
+class Opinion(NamedTuple):
+    prediction: str | float
+    agrees: bool
+    reasons: list[str]
+
+    def step(self) -> Step:
+        answer = self.prediction if isinstance(self.prediction, str) else f"{self.prediction:.6g}"
+        if self.agrees:
+            return Step("model", "Your model", [Paragraph(f"Your model also predicts {answer}.")])
+        said = Paragraph(notice(f"Your model predicts {answer}, which is not what this gives."))
+        return Step("model", "Your model", [said, Items(self.reasons)])
+
+    def record(self) -> Record:
+        return {"model": self._asdict()}
+
+
+def opinion_of(like: Any, working: Working) -> Opinion | None:
+    """None if the model isn't fitted, or predicts nothing."""
+    *before, model = steps = steps_of(like)
+    ours = working.decision.prediction
+    if ours is None or not (hasattr(model, "n_samples_fit_") and hasattr(model, "predict")):
+        return None
+    try:
+        # It would warn that a plain row has no column names.
+        with warnings.catch_warnings(action="ignore"):
+            query = [_as_row(working, getattr(steps[0], "feature_names_in_", ()))]
+            for step in before:
+                query = step.transform(query)
+            (theirs,), (distances,) = model.predict(query), model.kneighbors(query)[0]
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The model given as {setting('like')} can't answer this query, whose features are "
+            f"{listed(working.dataset.feature_names)}: {str(error).splitlines()[0]}"
+        ) from None
+    if isinstance(ours, str):
+        theirs, agrees = _label(theirs, working), _label(theirs, working) == ours
+    else:
+        theirs, agrees = float(theirs), math.isclose(theirs, ours, rel_tol=CLOSE, abs_tol=1e-12)
+    return Opinion(theirs, agrees, [] if agrees else _reasons(like, working, distances))
+
+
+def _as_row(working: Working, model_names: Any) -> list[float]:
+    values = {}
+    for feature, value in zip(working.dataset.features, working.query, strict=True):
+        if not isinstance(feature, NumberColumn):
+            raise ValueError(f"{feature.name} is text.")
+        values[feature.name] = math.nan if value is None else float(value)
+    return [values[name] for name in (model_names if {*model_names} == {*values} else values)]
+
+
+def _label(answer: Any, working: Working) -> str:
+    """A model that was fitted on floats answers 1.0 for the class 1."""
+    text = str(answer)
+    return text if text in working.dataset.classes else text.removesuffix(".0")
+
+
+def _reasons(like: Any, working: Working, distances: Any) -> list[str]:
+    method, mirror, rows = working.method, method_of(options_like(like)), len(working.dataset)
+    changed = [
+        name
+        for name in ("metric", "scale", "weights", "own_scales", "feature_weights")
+        if getattr(method, name) != getattr(mirror, name)
+    ]
+    if changed or method.k != k_like(like):
+        return ["Your keywords set another k or method than the model's own."]
+    if (fitted := steps_of(like)[-1].n_samples_fit_) != rows:
+        return [
+            f"It was fitted on {counted(fitted, 'row')}, and {rows:,} are known here. "
+            "Give the table that it was fitted on."
+        ]
+    if not _same_distances(working, distances):
+        return [
+            "Its nearest rows are at other distances, so it or its scaler was fitted on other "
+            "values than this table's."
+        ]
+    reasons = []
+    if working.decision.distance_tie:
+        tied = listed([one.row.name for one in working.tied_for_last_place])
+        reasons.append(
+            f"{tied} are equally far. scikit-learn takes exactly k rows, so it picks among them "
+            "by their order, or by the rounding in its floats."
+        )
+    if working.decision.vote_tie:
+        reasons.append(
+            f"{listed(working.decision.leaders)} tie in the vote. scikit-learn gives a tied vote "
+            "to the class that sorts first, and this working to the one with the nearest member."
+        )
+    return reasons or [
+        "Its nearest rows are just as far, so it was fitted on other targets, or the rounding in "
+        "its floats has swapped two rows or votes that are very close."
+    ]
+
+
+def _same_distances(working: Working, theirs: Any) -> bool:
+    ours = [float(one.measurement.distance) for one in working.ranking[: len(theirs)]]
+    # scikit-learn's Hamming distance is a share of the features.
+    factor = len(working.query) if str(working.method.metric) == "hamming" else 1
+    pairs = zip(ours, theirs, strict=False)
+    return all(math.isclose(a, b * factor, rel_tol=CLOSE, abs_tol=CLOSE) for a, b in pairs)
