@@ -46,8 +46,12 @@ def by_hand(evaluation: Evaluation, detail: Detail) -> list[Block]:
 
 def _table(sheets: Sequence[Sheet], results: Results, with_distances: bool) -> list[Block]:
     rows = [
-        [one.query_name, _value(one, one.truth), _neighbours(one, with_distances)]
-        + [*results(one).values()]
+        [
+            one.query_name,
+            _value(one, one.truth),
+            _neighbours(one, with_distances),
+            *results(one).values(),
+        ]
         for one in sheets
     ]
     neighbours = "Neighbours (distance)" if with_distances else "Neighbours"

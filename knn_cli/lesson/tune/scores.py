@@ -95,7 +95,8 @@ class Scoreboard:
             key = "MSE is the mean of the squared errors."
         if len(self.columns) == 1:
             return key
-        return f"{key} Training {self.measure} hides nothing, so each row is its own nearest neighbour."
+        flaw = "each row is its own nearest neighbour"
+        return f"{key} Training {self.measure} hides nothing, so {flaw}."
 
     def _table(self, parts: int) -> list[Block]:
         """A long list is cut into `parts` that stand side by side."""

@@ -1,0 +1,161 @@
+"""Scores, held to scikit-learn and to sums done by hand."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from sklearn import metrics
+from sklearn.model_selection import cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from knn_cli.api.tune import tuning_record
+from knn_cli.columns import column_of
+from knn_cli.core.dataset import Dataset
+from knn_cli.core.method import Method
+from knn_cli.experiments.evaluation import Evaluation
+from knn_cli.experiments.scoring import AnswerKey
+from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Trial
+from knn_cli.experiments.tuning import try_each_k
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.scales import SCALES
+from knn_cli.weightings import WEIGHTINGS
+
+SCALERS = {"none": None, "minmax": MinMaxScaler(), "zscore": StandardScaler()}
+SPLITS = [LeaveOneOut(), Folds(4, seed=1), OneSplit(Fraction(2, 5), seed=2)]
+KS = [1, 5]
+
+
+def dataset_of(x, y):
+    features = tuple(column_of(f"x{at}", column.tolist()) for at, column in enumerate(x.T))
+    return Dataset(features, column_of("y", y.tolist()), range(len(y)))
+
+
+def sample(rows, classifies):
+    """Two classes, odd k and many digits leave no ties for the two to settle differently."""
+    random = np.random.default_rng(rows)
+    x = (random.normal(size=(rows, 3)) * [1, 50, 3]).round(6)
+    y = (x[:, 0] + random.normal(size=rows)).round(3)
+    return x, np.where(y > 0.5, "b", "a") if classifies else y
+
+
+def by_scikit_learn(model, x, y, trial):
+    known, tested = list(trial.known.numbers), list(trial.tested.numbers)
+    trained = model.fit(x[known], y[known]).predict(x[known])
+    if trial.piles is None:
+        guesses = model.predict(x[tested])
+    else:
+        piles = np.array(trial.piles)
+        parts = [(np.flatnonzero(piles != p), np.flatnonzero(piles == p)) for p in set(piles)]
+        guesses = cross_val_predict(model, x, y, cv=parts)
+    return (y[tested], guesses), (y[known], trained)
+
+
+def assert_as_scikit_learn(rows, classifies, split, metric, scale, weights):
+    x, y = sample(rows, classifies)
+    trial = split.of(dataset_of(x, y))
+    method = Method(metric=METRICS[metric], scale=SCALES[scale], weights=WEIGHTINGS[weights])
+    record = tuning_record(try_each_k(split, trial, method, KS))
+    for k, score in zip(KS, record["scores"], strict=True):
+        kind = KNeighborsClassifier if classifies else KNeighborsRegressor
+        model = make_pipeline(SCALERS[scale], kind(k, metric=metric, weights=weights))
+        tested, trained = by_scikit_learn(model, x, y, trial)
+        if classifies:
+            expected = {
+                "accuracy": metrics.accuracy_score(*tested),
+                "error": metrics.zero_one_loss(*tested),
+                "training_accuracy": metrics.accuracy_score(*trained),
+            }
+        else:
+            expected = {
+                "mse": metrics.mean_squared_error(*tested),
+                "rmse": metrics.mean_squared_error(*tested) ** 0.5,
+                "mae": metrics.mean_absolute_error(*tested),
+                "training_mse": metrics.mean_squared_error(*trained),
+            }
+        assert {key: score[key] for key in expected} == pytest.approx(expected, abs=1e-9)
+        if classifies and k == record["best_k"]:
+            confusion = record["confusion"]
+            assert confusion["counts"] == metrics.confusion_matrix(*tested).tolist()
+            assert confusion["f1"] == pytest.approx([*metrics.f1_score(*tested, average=None)])
+            balanced = metrics.balanced_accuracy_score(*tested)
+            assert confusion["balanced_accuracy"] == pytest.approx(balanced)
+
+
+@pytest.mark.parametrize("classifies", [True, False])
+@pytest.mark.parametrize("split", SPLITS, ids=lambda split: split.name)
+@pytest.mark.parametrize(
+    "method",
+    [
+        ("euclidean", "none", "uniform"),
+        ("manhattan", "minmax", "distance"),
+        ("correlation", "zscore", "uniform"),
+    ],
+)
+def test_scores_equal_scikit_learns(method, split, classifies):
+    assert_as_scikit_learn(24, classifies, split, *method)
+
+
+@pytest.mark.parametrize("classifies", [True, False])
+def test_scores_of_a_large_table_equal_scikit_learns(classifies):
+    assert_as_scikit_learn(1200, classifies, SPLITS[1], "euclidean", "zscore", "uniform")
+
+
+@pytest.mark.parametrize("split", SPLITS, ids=lambda split: split.name)
+def test_the_working_that_is_shown_gives_the_prediction_that_was_scored(split):
+    x, y = sample(20, classifies=True)
+    trial = split.of(dataset_of(x.round(), y))
+    evaluation = try_each_k(split, trial, Method(scale=SCALES["zscore"]), [2, 4]).evaluation
+    shown = [evaluation.working_for(row).decision.prediction for row in range(len(trial.tested))]
+    assert shown == [evaluation.labels[code] for code in evaluation.predictions]
+
+
+def table(targets):
+    rows = range(len(targets))
+    return Dataset((column_of("x", rows),), column_of("y", list(targets)), rows)
+
+
+def scored(targets, guesses):
+    return Evaluation(LeaveOneOut().of(table(targets)), Method(), guesses)
+
+
+@pytest.mark.parametrize("as_given", [list, np.array])
+def test_the_smallest_k_wins_among_equal_scores(as_given):
+    guesses = {1: [1, 1, 1, 1], 2: [0, 0, 0, 1], 3: [0, 1, 1, 1]}
+    evaluation = scored("aabb", {k: as_given(one) for k, one in guesses.items()})
+    assert [score.right for score in evaluation.scores.values()] == [2, 3, 3]
+    assert (evaluation.best_k, evaluation.best.accuracy, evaluation.mistakes(5)) == (2, 0.75, [2])
+
+
+def test_errors_that_are_equal_on_paper_are_equal():
+    # As floats, 1.1 - 1 is a little more than 1 - 0.9.
+    assert scored([1, 1], {1: [1.1, 1.1], 2: [0.9, 0.9]}).best_k == 1
+
+
+def test_the_baseline_guesses_the_commonest_class():
+    evaluation = scored("abbcc", {1: [0] * 5})
+    assert (evaluation.baseline_guess, evaluation.baseline.right) == ("b", 2)
+
+
+@pytest.mark.parametrize("as_given", [list, np.array])
+def test_numbers_are_scored_by_their_errors_against_guessing_the_mean(as_given):
+    evaluation = scored([1, 1, 5, 5], {1: as_given([1.0, 4.0, 1.0, 5.0])})
+    assert (evaluation.best.error, evaluation.best.rmse, evaluation.best.mae) == (6.25, 2.5, 1.75)
+    assert (evaluation.baseline_guess, evaluation.baseline.rmse) == (3, 2)
+    assert (evaluation.mistakes(1), evaluation.mistakes(9)) == ([2], [2, 1])
+
+
+def test_the_confusion_matrix_includes_a_class_that_only_the_test_rows_have():
+    confusion = Evaluation(Trial(table("ab"), table("bbz")), Method(), {1: [0, 1, 1]}).confusion
+    assert confusion.labels == ("a", "b", "z")
+    assert confusion.counts == [[0, 0, 0], [1, 1, 0], [0, 1, 0]]
+    assert confusion.precision == [0, Fraction(1, 2), None]
+    assert confusion.recall == [None, Fraction(1, 2), 0]
+    assert (confusion.f1, confusion.balanced_accuracy) == ([0, Fraction(1, 2), 0], Fraction(1, 4))
+
+
+@pytest.mark.parametrize(("rows", "is_clear"), [(1, False), (6, False), (7, True)])
+def test_no_error_is_large_enough_to_be_proof_on_a_few_rows(rows, is_clear):
+    key = AnswerKey([0] * rows, classifies=False)
+    assert key.is_clearly_worse([1000] * rows, than=[0] * rows) is is_clear
