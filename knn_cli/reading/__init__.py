@@ -2,7 +2,7 @@
 
 sources, workbook                  bytes to text
 separators, records, arff          text to rows of cells
-pattern, header, layout, totals    which of those rows are the table
+pattern, header, extent, totals    which of those rows are the table
 cells, fields, table               what each column holds (with numbers, units and labels)
 clues, target, features, roles     what each column is for (with names and task)
 columns, problem                   the Dataset and its query (with query and values)

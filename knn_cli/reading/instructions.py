@@ -29,3 +29,7 @@ class ReadingOptions:
     diet: Diet = Diet.NUMBERS
     # For queries, whose answers must line up with them: a row of empty cells is still a row.
     every_row: bool = False
+
+    @property
+    def keeps_gaps(self) -> bool:
+        return self.diet is Diet.MIXED or (self.keep_gaps and self.diet is not Diet.DISTANCES)

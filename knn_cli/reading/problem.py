@@ -1,159 +1,230 @@
-"""From a table and a query to the Dataset and the Point that the core works on."""
+"""From a table and its queries to the Datasets and Points that the core works on."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from knn_cli.columns import Column, pick
-from knn_cli.core.dataset import Dataset, Point, Task
-from knn_cli.errors import InputError
-from knn_cli.reading.cells.fields import Field, StrayError
-from knn_cli.reading.cells.table import Table
-from knn_cli.reading.query.typed import Typed, in_order_of, split_query
-from knn_cli.reading.query.typed_values import query_notes, read_value, written
+from knn_cli.core.dataset import Point
+from knn_cli.errors import Fix, InputError, quote, setting
+from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.known_rows import Problem as Problem
+from knn_cli.reading.known_rows import build_problem
+from knn_cli.reading.limits import MOST_QUERIES
+from knn_cli.reading.query import own_rows
+from knn_cli.reading.query.typed import Typed, split_query
+from knn_cli.reading.query.typed_values import query_notes, typed_point, written_point
 from knn_cli.reading.roles.clues import Clues, clues_from
-from knn_cli.reading.roles.features import wrong_length
-from knn_cli.reading.roles.selection import Selection
-from knn_cli.reading.roles.settling import Roles, role_notes, settle_roles
-from knn_cli.reading.roles.task import find_task
+from knn_cli.reading.roles.given import columns_named_like_distance
+from knn_cli.reading.roles.names import did_you_mean
+from knn_cli.reading.roles.settling import Roles, doubting_target, settle_roles
+from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """`notes` say, in full sentences, all that was ignored, left out, merged or guessed."""
-
-    dataset: Dataset
-    query: Point | None
-    notes: tuple[str, ...]
-    rows_skipped: int
-    table: Table
-    roles: Roles
-
-
 class MissingQueryError(InputError):
-    def __init__(self, features: list[str], example: str) -> None:
-        super().__init__(
-            f"There is no query. Give a value for {listed(features, most=12)} with --query.",
-            {"query": example},
-        )
+    def __init__(self, message: str, features: list[str], example: str, *fixes: Fix) -> None:
+        super().__init__(message, *fixes, {"query": example})
         self.features, self.example = features, example
 
 
-def read_problem(
-    table: Table, query: str | None, *, needs_query: bool = True, needs_target: bool = False
-) -> Problem:
-    """Without `query`, the query is the row marked ?, or else a bundled table's example."""
-    typed = None if query is None else split_query(query)
-    clues = clues_from(table, typed, needs_target)
-    roles = settle_roles(clues)
-    asked = [] if typed else _question_rows(table, roles)
-    if needs_query and len(asked) > 1:
-        raise _several_questions(table, roles, asked)
-    problem = build_problem(clues, roles, asked[0] if needs_query and asked else None)
-    point = _typed_point(problem, typed) if typed else _own_query(problem, asked)
-    if point is None and needs_query:
-        example = ",".join(map(written, problem.dataset.point(0)))
-        raise MissingQueryError(problem.dataset.feature_names, example)
-    remarks = (
-        query_notes(problem.dataset.features, point) if point and (typed or needs_query) else []
-    )
-    return replace(problem, query=point, notes=(*problem.notes, *remarks))
+def read_problems(
+    table: InputTable, queries: Sequence[str | Typed] = (), *, needs_target: bool = False
+) -> list[Problem]:
+    """One for each query. With none given, they are the rows marked ?, or a bundled example."""
+    if len(queries) > MOST_QUERIES:
+        raise InputError(f"One lesson works at most {MOST_QUERIES} queries. For more, use predict.")
 
-
-def read_query(problem: Problem, text: str) -> Point:
-    """Another query for the same features."""
-    return _typed_point(problem, split_query(text))
-
-
-def _typed_point(problem: Problem, typed: Typed) -> Point:
-    table, fields = problem.table, problem.roles.features
-    if len(typed.values) != len(fields):
-        raise InputError(f"{wrong_length(fields, typed.values)} Give one value for each.")
-    if typed.names:
-        typed = Typed(typed.values, [table.find(name).name for name in typed.names])
-    texts = in_order_of(problem.dataset.feature_names, typed)
-    features = zip(fields, problem.dataset.features, texts, strict=True)
-    return tuple(read_value(table, field, column, text) for field, column, text in features)
-
-
-# The table's own query
-
-
-def _question_rows(table: Table, roles: Roles) -> list[int]:
-    """The rows with every feature but no target."""
-    exact = table.options.exact_labels
-    unknown = set(roles.target.gaps(exact)) if roles.target else set()
-    return sorted(unknown.difference(*(field.gaps(exact) for field in roles.features if unknown)))
-
-
-def _row_as_query(table: Table, roles: Roles, row: int) -> Typed:
-    return Typed(
-        [
-            written(table.numbers(f)[row]) if f.holds_numbers else f.cells[row]
-            for f in roles.features
+    def read(table: InputTable, query: str | None) -> list[Problem]:
+        asked = queries if query is None else [query]
+        if not asked:
+            return _own_problems(Clues(table, needs_target=needs_target), MOST_QUERIES)
+        problems = _asked_problems(table, asked, needs_target)
+        return [
+            replace(problem, query_name=f"Q{number}")
+            if len(problems) > 1 and problem.query_name == "Q"
+            else problem
+            for number, problem in enumerate(problems, 1)
         ]
-    )
+
+    return list(map(_with_remarks, with_tried_fixes(read, table)))
 
 
-def _several_questions(table: Table, roles: Roles, rows: list[int]) -> InputError:
-    queries = [",".join(map(written, _row_as_query(table, roles, row).values)) for row in rows[:4]]
-    return InputError(
-        f"{counted(len(rows), 'row')} have no known answer, on {table.lines_of(rows)}. "
-        "Choose one with --query.",
-        *({"query": query} for query in queries),
-    )
+def read_problem(
+    table: InputTable,
+    query: str | Typed | None,
+    *,
+    needs_query: bool = True,
+    needs_target: bool = False,
+) -> Problem:
+    """For commands that take one query, or can do without."""
+
+    def read(table: InputTable, offered: str | None) -> Problem:
+        if (asked := query if offered is None else offered) is not None:
+            return _with_remarks(_asked_problems(table, [asked], needs_target)[0])
+        clues = Clues(table, needs_target=needs_target)
+        return _with_remarks(_own_problems(clues, 1)[0]) if needs_query else _unasked(clues)
+
+    return with_tried_fixes(read, table)
 
 
-def _own_query(problem: Problem, asked: list[int]) -> Point | None:
-    table, roles = problem.table, problem.roles
-    if len(asked) == 1:
-        return _typed_point(problem, _row_as_query(table, roles, asked[0]))
-    if table.bundled is None:
+def read_query(problem: Problem, text: str | Typed) -> Point:
+    """Another query for the same features."""
+    return _with_query(problem, _split(problem.table, text)).query or ()
+
+
+def _split(table: InputTable, query: str | Typed) -> Typed:
+    return query if isinstance(query, Typed) else split_query(query, table.options.keeps_gaps)
+
+
+def _with_query(problem: Problem, typed: Typed) -> Problem:
+    return replace(problem, query=typed_point(problem, typed))
+
+
+def _with_remarks(problem: Problem) -> Problem:
+    if problem.query is None or problem.diet is Diet.DISTANCES:
+        return problem
+    remarks = query_notes(problem.dataset.features, problem.query)
+    return replace(problem, notes=(*problem.notes, *remarks))
+
+
+def _holds_one_distance(clues: Clues) -> bool:
+    return clues.diet is Diet.DISTANCES and not clues.matrix
+
+
+# Queries that are given
+
+
+def _asked_problems(
+    table: InputTable, queries: Sequence[str | Typed], needs_target: bool
+) -> list[Problem]:
+    """Queries with the same features share one Dataset."""
+    plain = Clues(table, needs_target=needs_target)
+    if _holds_one_distance(plain):
+        raise InputError(
+            "The column holds each row's distance from the query, so there is no query to give. "
+            f"Leave out {setting('query')}."
+        )
+    built: dict[object, Problem] = {}
+
+    def as_values(query: str | Typed) -> Problem:
+        typed = _split(table, query)
+        clues = plain if plain.matrix else clues_from(table, typed, needs_target)
+        roles = settle_roles(clues)
+        key = (roles.target, *roles.features)
+        if key not in built:
+            built[key] = build_problem(clues, roles)
+        with doubting_target(clues, roles.target if roles.target_is_last else None):
+            return _with_query(built[key], typed)
+
+    def as_values_or_name(query: str) -> Problem:
+        try:
+            problem = as_values(query)
+        except InputError as error:
+            if named := _named_row(plain, query):
+                return named
+            raise _with_names_hint(error, plain, query) from None
+        if own_rows.could_be_values(problem.dataset.features, query):
+            return problem
+        return _named_row(plain, query) or problem
+
+    return [as_values_or_name(q) if isinstance(q, str) else as_values(q) for q in queries]
+
+
+def _named_row(clues: Clues, text: str) -> Problem | None:
+    # Looking first keeps a table whose roles are unclear from stopping for a mistyped query.
+    columns = dict.fromkeys([clues.row_names(clues.stated_target), None])
+    if all(own_rows.row_called(clues.table, names, text) is None for names in columns):
         return None
+    roles = settle_roles(clues)
+    row = own_rows.row_called(clues.table, roles.names, text)
+    return None if row is None else own_rows.hide_row(clues, roles, row)
+
+
+def _with_names_hint(error: InputError, clues: Clues, text: str) -> InputError:
+    if not text[:1].isalpha() or set(text) & set(",;= "):
+        return error
+    names = clues.row_names(clues.stated_target)
+    hint = did_you_mean(text, names.sample if names else [])
+    return InputError(f"No row is called {quote(text)}.{hint} {error.message}", *error.fixes)
+
+
+# The table's own queries
+
+
+def _own_problems(clues: Clues, most: int) -> list[Problem]:
+    roles = settle_roles(clues)
+    if _holds_one_distance(clues):
+        return [replace(build_problem(clues, roles), query=(None,))]
+    rows = own_rows.question_rows(clues, roles)
+    if len(rows) > most:
+        raise _too_many_questions(clues, roles, rows, most)
+    if not rows:
+        problem = _with_example(build_problem(clues, roles))
+        if problem.query is None:
+            raise _no_query(clues, problem)
+        return [problem]
+    built: dict[object, Problem] = {}
+    problems = []
+    for row in rows:
+        own = own_rows.roles_for(clues, roles, row)
+        if (key := tuple(own.features)) not in built:
+            built[key] = build_problem(clues, own, rows)
+        problems.append(own_rows.ask_row(built[key], clues, row))
+    return problems if len(rows) > 1 else [replace(problems[0], query_name="Q")]
+
+
+def _unasked(clues: Clues) -> Problem:
+    """Where no query is needed, a row marked ? still chooses the features, as it does elsewhere."""
+    roles = settle_roles(clues)
+    if _holds_one_distance(clues):
+        return replace(build_problem(clues, roles), query=(None,))
+    rows = own_rows.question_rows(clues, roles)
+    if not rows:
+        return _with_example(build_problem(clues, roles))
+    if len(rows) <= MOST_QUERIES and all(own_rows.is_marked(roles, row) for row in rows):
+        choices = [own_rows.roles_for(clues, roles, row) for row in rows]
+        roles = choices[0] if choices.count(choices[0]) == len(choices) else roles
+    problem = build_problem(clues, roles)
+    if len(rows) > 1:
+        return problem
+    return replace(problem, query=own_rows.ask_row(problem, clues, rows[0]).query)
+
+
+def _with_example(problem: Problem) -> Problem:
+    table, features = problem.table, problem.roles.features
+    if table.bundled is None:
+        return problem
     # The example is for the table's usual features, of which the options may keep only some.
     values = split_query(table.bundled.query).values
     usual = [field for field in table.fields if field.holds_numbers][: len(values)]
     example = dict(zip(usual, values, strict=False))
-    if not all(field in example for field in roles.features):
-        return None
-    return _typed_point(problem, Typed([example[field] for field in roles.features]))
+    has_some = table.options.keeps_gaps and any(field in example for field in features)
+    if not has_some and not all(field in example for field in features):
+        return problem
+    return _with_query(problem, Typed([example.get(field, "?") for field in features]))
 
 
-# The dataset
-
-
-def build_problem(clues: Clues, roles: Roles, query_row: int | None = None) -> Problem:
-    table, target, names = clues.table, roles.target, roles.names
-    selection = Selection(table, [*roles.features, target] if target else roles.features, query_row)
-    selection.check_not_empty()
-    dataset = Dataset(
-        tuple(_read_feature(field, selection) for field in roles.features),
-        _read_target(target, selection) if target else None,
-        selection.row_numbers,
-        pick(names.cells, selection.rows) if names else None,
-        names.name if names and names.header else "Row",
+def _too_many_questions(clues: Clues, roles: Roles, rows: list[int], most: int) -> InputError:
+    limit = "this command takes one query" if most == 1 else f"a lesson works at most {most}"
+    return InputError(
+        f"{counted(len(rows), 'row')} have no known answer, on {clues.table.lines_of(rows)}, and "
+        f"{limit}. Choose one with {setting('query')}.",
+        *({"query": own_rows.row_name(roles.names, row)} for row in rows[:4]),
     )
-    notes = (*table.notes, *role_notes(clues, roles), *selection.notes)
-    return Problem(dataset, None, notes, selection.skipped, table, roles)
 
 
-def _read_feature(field: Field, selection: Selection) -> Column:
-    try:
-        return selection.numbers(field) if field.holds_numbers else selection.labels(field)
-    except StrayError as error:
-        fix = "Fix the cell, or leave the column out with --features."
-        raise InputError(f"{error} {fix}") from None
-
-
-def _read_target(field: Field, selection: Selection) -> Column:
-    try:
-        if find_task(selection.table, field) is Task.REGRESSION:
-            return selection.numbers(field)
-    except StrayError as error:
-        fix = f"Fix the cell or, if {field.name} holds classes, say so with --task classification."
-        raise InputError(f"{error} {fix}") from None
-    if field.holds_numbers and selection.table.options.task is None:
-        selection.notes.append(
-            f"The numbers in {field.name} are read as classes. "
-            "--task regression would average them."
-        )
-    return selection.labels(field)
+def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
+    dataset, ask = problem.dataset, setting("query")
+    if clues.matrix:
+        message = f"There is no query. Name one of the matrix's rows with {ask}."
+        return MissingQueryError(message, ["name"], dataset.name(0))
+    names, example = dataset.feature_names, written_point(dataset.features, dataset.point(0))
+    message = f"There is no query. Give a value for {listed(names, most=12)} with {ask}."
+    lone = [field for field in problem.roles.features if field.holds_numbers and len(names) == 1]
+    if not (distances := columns_named_like_distance(clues.table) or lone):
+        return MissingQueryError(message, names, example)
+    message += (
+        f" If {distances[0].name} holds each row's distance from the query, "
+        f"use {setting('metric', 'given')}."
+    )
+    return MissingQueryError(message, names, example, {"metric": "given"})

@@ -121,7 +121,7 @@ def test_a_point_that_could_group_thousands_is_remarked_on_between_semicolons(re
 @pytest.mark.parametrize(("mark", "value"), [("point", 45000), ("comma", 45)])
 def test_a_comma_with_two_readings_needs_the_decimal_option(read, mark, value):
     content = "x;c\n45,000;a\n"
-    assert ["--decimal", mark] in read.refusal(content).fixes
+    assert {"decimal": mark} in read.refusal(content).fixes
     assert read.rows(read(content, decimal=mark)) == [(value, "a")]
 
 
@@ -144,7 +144,7 @@ def test_classes(read, labels, classes):
 
 def test_short_codes_are_kept_apart_only_on_request(read):
     content = "x,c\n1,AA\n2,Aa\n3,NA\n"
-    assert read.refusal(content).fixes == (["--exact-labels"],)
+    assert read.refusal(content).fixes == ({"exact_labels": True},)
     assert read(content, exact_labels=True).dataset.classes == ("AA", "Aa", "NA")
 
 

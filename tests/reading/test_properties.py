@@ -41,7 +41,7 @@ def test_a_table_in_any_form_reads_back_the_same(read, table, style, separator, 
     try:
         assert read.rows(read(text.encode(encoding))) == expected
     except InputError as error:
-        assert ["--decimal", "comma"] in error.fixes
+        assert {"decimal": "comma"} in error.fixes
 
 
 ODD_CELLS = ["", "NA", "-", " 7 ", "0,125", "1,500", "1.500", "5kg", "x", '"q"', '"a\nb"', '"', "é"]

@@ -7,7 +7,7 @@ from knn_cli.errors import InputError
 from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import MissingQueryError, read_problem, read_query
-from knn_cli.reading.query.typed import read_points
+from knn_cli.reading.query.two_points import read_points
 from knn_cli.reading.roles.names import find_column, find_columns
 from knn_cli.reading.source.bundled import bundled_tables
 
@@ -45,13 +45,13 @@ def test_roles_without_options(small, content, query, features, target):
 @pytest.mark.parametrize(
     ("content", "query", "fix"),
     [
-        ("kind,x,y\na,1,20\na,3,40\nb,5,70\n", None, ["--target", "kind"]),
-        (CLASS_FIRST, None, ["--target", "col1"]),
-        ("a,b,c,d\n" + CLASS_FIRST, "11,2,600", ["--target", "a"]),
-        ("x,y,n\n" + "".join(f"{n}.5,2,car {n}\n" for n in range(30)), None, ["--target", "x"]),
-        ("x,c,\n1,a,\n2,a,\n3,b,late\n", "1", ["--target", "c"]),
-        ("x,y\n1.5,3\n2.5,5\n3.5,8\n", "2", ["--task", "regression"]),
-        ("x;c\n1,5;a\n2,5;b\n", "1,7", ["--query", "1.7"]),
+        ("kind,x,y\na,1,20\na,3,40\nb,5,70\n", None, {"target": "kind"}),
+        (CLASS_FIRST, None, {"target": "col1"}),
+        ("a,b,c,d\n" + CLASS_FIRST, "11,2,600", {"target": "a"}),
+        ("x,y,n\n" + "".join(f"{n}.5,2,car {n}\n" for n in range(30)), None, {"target": "x"}),
+        ("x,c,\n1,a,\n2,a,\n3,b,late\n", "1", {"target": "c"}),
+        ("x,y\n1.5,3\n2.5,5\n3.5,8\n", "2", {"task": "regression"}),
+        ("x;c\n1,5;a\n2,5;b\n", "1,7", {"query": "1.7"}),
     ],
 )
 def test_an_unclear_table_stops_with_the_option_that_settles_it(small, content, query, fix):

@@ -83,7 +83,7 @@ def test_a_workbook_reads_as_the_spreadsheet_shows_it(small, book):
 
 def test_several_tables_need_the_sheet_option(small):
     book = xlsx({"One": TABLE, "Two": [["x", "c"], [7, "z"]]})
-    assert ["--sheet", "Two"] in small.refusal(book).fixes
+    assert {"sheet": "Two"} in small.refusal(book).fixes
     assert small.rows(small(book, sheet="two")) == [(7, "z")]
 
 

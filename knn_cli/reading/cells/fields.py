@@ -2,38 +2,80 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from fractions import Fraction
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, TextColumn, name_order
-from knn_cli.errors import InputError, quote
-from knn_cli.reading.cells.numbers import Form, LimitError, Mark, any_form, form_of, is_number
+from knn_cli.errors import InputError, quote, setting
+from knn_cli.reading.cells.numbers import (
+    DecimalMark,
+    Form,
+    LimitError,
+    any_form,
+    are_mostly_numbers,
+    form_of,
+    is_number,
+    number_in,
+)
 from knn_cli.reading.cells.spellings import is_gap, missing_labels
 from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.cells.unit_signs import is_well_known
 
 SAMPLE = 500
 NEARLY_ALL = 0.9
-_GROUP_MARKS = {Mark.POINT: ",", Mark.COMMA: "."}
+_GROUP_MARKS = {DecimalMark.POINT: ",", DecimalMark.COMMA: "."}
+
+
+class Content(Enum):
+    """What a source with types, such as ARFF or a data frame, says that a column holds."""
+
+    TEXT = auto()
+    NUMBERS = auto()
+    # Numbers that are never classes, however small and whole.
+    AMOUNTS = auto()
+
+
+class Purpose(Enum):
+    """What such a source says that a column is for. The options can still overrule it."""
+
+    NAMES = auto()
+    FEATURE = auto()
+    TARGET = auto()
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """`header` is as written, perhaps blank; `name` is never blank and never shared."""
+    """`header` is as written, perhaps blank; `name` is never blank and never shared.
+
+    The rest is what the source declares, if anything. `is_exact` is for labels from a fixed list.
+    """
 
     index: int
     name: str
     header: str | None
     cells: Cells
     lines: Sequence[int]
+    content: Content | None = None
+    purpose: Purpose | None = None
+    mark: DecimalMark | None = None
+    is_exact: bool = False
+
+    @cached_property
+    def _spread(self) -> list[str]:
+        return list(self.cells.spread(SAMPLE))
 
     @cached_property
     def sample(self) -> list[str]:
-        return [cell for cell in self.cells.spread(SAMPLE) if not is_gap(cell)]
+        """Up to about a thousand cells from all over the column, less the gaps."""
+        texts = set(self._spread)
+        gaps = set(filter(is_gap, texts)) if self.holds_numbers else missing_labels(texts, False)
+        return [cell for cell in self._spread if cell not in gaps]
 
     @cached_property
     def is_empty(self) -> bool:
-        return not any(self.cells.spread(SAMPLE)) and not any(self.cells.text_counts)
+        return not any(self._spread) and not any(self.cells.text_counts)
 
     @cached_property
     def is_nearly_unique(self) -> bool:
@@ -63,8 +105,11 @@ class Field:
     @cached_property
     def holds_numbers(self) -> bool:
         """At least half the cells do. The rest are then faults to report, never labels."""
+        if self.content:
+            return self.content is not Content.TEXT
         # A million names have a million shapes, so rule them out on a sample first.
-        if not any(map(is_number, self.cells.spread(SAMPLE))) and 2 * len(self.sample) > SAMPLE:
+        cells = self._spread
+        if not any(map(is_number, cells)) and len(cells) - sum(map(is_gap, cells)) > SAMPLE / 2:
             return False
         filled = sum(self._filled_shapes.values())
         numbers = sum(
@@ -72,14 +117,14 @@ class Field:
             for unit, count in self._units.items()
             if not unit or is_well_known(unit) or count >= 0.75 * filled
         )
-        return numbers > 0 and 2 * numbers >= filled
+        return are_mostly_numbers(numbers, filled)
 
     @cached_property
-    def marks_shown(self) -> Counter[Mark]:
+    def marks_shown(self) -> Counter[DecimalMark]:
         """How many cells can be read with only the one decimal mark."""
-        shown: Counter[Mark] = Counter()
+        shown: Counter[DecimalMark] = Counter()
         for shape, count in self._filled_shapes.items() if self.holds_numbers else ():
-            marks = [mark for mark in Mark if form_of(shape, mark)]
+            marks = [mark for mark in DecimalMark if form_of(shape, mark)]
             if len(marks) == 1:
                 shown[marks[0]] += count
         return shown
@@ -87,14 +132,14 @@ class Field:
     @cached_property
     def _two_way_shapes(self) -> list[str]:
         """Shapes such as 45,000 and 1.234, whose value depends on the decimal mark."""
-        forms = {s: {form_of(s, mark) for mark in Mark} for s in self._filled_shapes}
+        forms = {s: {form_of(s, mark) for mark in DecimalMark} for s in self._filled_shapes}
         return [shape for shape in forms if len(forms[shape] - {None}) == 2]
 
-    def find_mark(self, shown_in_table: set[Mark]) -> Mark:
+    def find_mark(self, shown_in_table: set[DecimalMark]) -> DecimalMark:
         """The column's cells decide, then the table's. A point is decimal unless they object."""
         shown, unsure = self.marks_shown, self._two_way_shapes
         if shown:
-            mark = max(Mark, key=lambda mark: shown[mark])
+            mark = max(DecimalMark, key=lambda mark: shown[mark])
             # One slip of 1,5 must not turn a column of 1.234s into thousands.
             grouping = [s for s in self._filled_shapes if _GROUP_MARKS[mark] in s]
             if shown[mark] > 1 or not grouping or any(s not in unsure for s in grouping):
@@ -102,12 +147,12 @@ class Field:
         elif len(shown_in_table) == 1:
             return next(iter(shown_in_table))
         elif not any("," in shape for shape in unsure):
-            return Mark.POINT
+            return DecimalMark.POINT
         row = self.cells.rows_shaped(unsure)[0]
         raise two_readings(f"{self.place(row)}: ", self.cells[row])
 
-    def read_numbers(self, mark: Mark) -> NumberColumn:
-        """Every row's number, with 0 for a gap."""
+    def read_numbers(self, mark: DecimalMark) -> NumberColumn:
+        """Every row's number, or its gap."""
         forms: dict[str, Form] = {}
         for shape in self._filled_shapes:
             if (form := form_of(shape, mark)) and form.unit == self.unit:
@@ -115,11 +160,16 @@ class Field:
         if strays := self._filled_shapes.keys() - forms.keys():
             raise self._stray(self.cells.rows_shaped(strays)[0], set(forms), mark)
         try:
-            return self.cells.numbers(self.name, forms)
+            column = self.cells.numbers(self.name, forms)
         except LimitError as error:
             raise InputError(f"{self.place(self.cells.index(error.text))}: {error}") from None
+        gaps = self._gaps_among_numbers
+        return replace(column, filled=self.cells.flags_except(gaps)) if gaps else column
 
-    def _stray(self, row: int, good_shapes: set[str], mark: Mark) -> InputError:
+    def number_at(self, row: int, mark: DecimalMark) -> Fraction | None:
+        return number_in(self.cells[row], mark)
+
+    def _stray(self, row: int, good_shapes: set[str], mark: DecimalMark) -> InputError:
         cell, fault = self.cells[row], "is not a number"
         if is_number(cell) and good_shapes:
             fault += f" written like {quote(self.cells[self.cells.rows_shaped(good_shapes)[0]])}"
@@ -127,23 +177,33 @@ class Field:
             fault += f" with a decimal {mark}"
         return StrayError(f"{self.place(row)}: {quote(cell)} {fault}.")
 
-    def number_notes(self, mark: Mark, doubt_points: bool) -> list[str]:
+    def number_notes(self, mark: DecimalMark, doubt_points: bool) -> list[str]:
         """Says how numbers were read, where a person might have read them another way."""
         notes = [f"The unit of {self.name} is {self.unit}."] if self.unit else []
         grouped = [s for s in self._two_way_shapes if _GROUP_MARKS[mark] in s]
         if shapes := grouped or (self._two_way_shapes if doubt_points else []):
             cell = quote(self.cells[self.cells.rows_shaped(shapes)[0]])
             reading = "thousands" if grouped else "a decimal"
-            notes.append(f"In {self.name}, {cell} is read as {reading}. --decimal can change that.")
+            option = setting("decimal")
+            notes.append(f"In {self.name}, {cell} is read as {reading}. {option} can change that.")
         return notes
 
     def gaps(self, exact: bool) -> list[int]:
         """The rows with no value."""
         if self.holds_numbers:
-            shapes = self.cells.shape_counts.keys() - self._filled_shapes.keys()
-            return self.cells.rows_shaped(shapes) if shapes else []
-        texts = missing_labels(self.cells.text_counts, exact)
+            return self._gaps_among_numbers
+        texts = self.missing_texts(exact)
         return self.cells.rows_holding(texts) if texts else []
+
+    @cached_property
+    def _gaps_among_numbers(self) -> list[int]:
+        shapes = self.cells.shape_counts.keys() - self._filled_shapes.keys()
+        return self.cells.rows_shaped(shapes) if shapes else []
+
+    def missing_texts(self, exact: bool) -> set[str]:
+        if self.holds_numbers:
+            return set(filter(is_gap, self.cells.text_counts))
+        return missing_labels(self.cells.text_counts, exact or self.is_exact)
 
     def place(self, row: int) -> str:
         return f"Line {self.lines[row]}, {self.name}"
@@ -164,7 +224,8 @@ def text_column(name: str, cells: Cells, label_of: Mapping[str, str]) -> TextCol
 def two_readings(place: str, cell: str) -> InputError:
     return InputError(
         f"{place}{quote(cell)} could be thousands or a decimal. "
-        "Say which mark is the decimal one with --decimal point or --decimal comma.",
+        f"Say which mark is the decimal one with {setting('decimal', 'point')} or "
+        f"{setting('decimal', 'comma')}.",
         {"decimal": "point"},
         {"decimal": "comma"},
     )

@@ -5,6 +5,8 @@ A column of a million numbers has only a few shapes, so the grammar runs only a 
 """
 
 import re
+from collections.abc import Sequence
+from decimal import Context
 from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -15,7 +17,7 @@ from knn_cli.reading.cells.unit_signs import CURRENCY, UNIT, plain_unit
 from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
 
 
-class Mark(StrEnum):
+class DecimalMark(StrEnum):
     """The decimal mark. The other one may group thousands."""
 
     POINT = "point"
@@ -54,8 +56,8 @@ def _grammar(point: str, group: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {
-    Mark.POINT: _grammar(r"\.", r"[,'’ \xa0\u2009\u202f]"),
-    Mark.COMMA: _grammar(",", r"[.'’ \xa0\u2009\u202f]"),
+    DecimalMark.POINT: _grammar(r"\.", r"[,'’ \xa0\u2009\u202f]"),
+    DecimalMark.COMMA: _grammar(",", r"[.'’ \xa0\u2009\u202f]"),
 }
 _ONES = str.maketrans("23456789", "11111111")
 _NOT_DIGITS = re.compile(r"[^0-9]+")
@@ -67,7 +69,7 @@ def shape_of(cell: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def form_of(shape: str, mark: Mark) -> Form | None:
+def form_of(shape: str, mark: DecimalMark) -> Form | None:
     match = _GRAMMARS[mark].fullmatch(shape)
     if not match:
         return None
@@ -83,7 +85,7 @@ def form_of(shape: str, mark: Mark) -> Form | None:
 
 
 def any_form(shape: str) -> Form | None:
-    return form_of(shape, Mark.POINT) or form_of(shape, Mark.COMMA)
+    return form_of(shape, DecimalMark.POINT) or form_of(shape, DecimalMark.COMMA)
 
 
 def is_number(cell: str) -> bool:
@@ -94,6 +96,20 @@ def is_number(cell: str) -> bool:
 def is_bare_number(cell: str) -> bool:
     form = any_form(shape_of(cell))
     return form is not None and not form.unit
+
+
+def are_mostly_numbers(numbers: int, filled: int) -> bool:
+    """A column holds numbers if at least half its filled cells do."""
+    return numbers > 0 and 2 * numbers >= filled
+
+
+def counts_up(cells: Sequence[str], last: tuple[int, str] | None = None) -> bool:
+    """0, 1, 2 or 1, 2, 3, perhaps written 01 or `1.`. `last` is a later cell, with its place."""
+    places = [*enumerate(cells), last] if last else list(enumerate(cells))
+    return all(cell for _, cell in places) and any(
+        all(cell.removesuffix(".").lstrip("0") == str(n + first).lstrip("0") for n, cell in places)
+        for first in (0, 1)
+    )
 
 
 def digits_and_places(cell: str, form: Form) -> tuple[int, int]:
@@ -112,6 +128,17 @@ def digits_and_places(cell: str, form: Form) -> tuple[int, int]:
 def value_of(cell: str, form: Form) -> Fraction:
     digits, places = digits_and_places(cell, form)
     return Fraction(digits, 10**places)
+
+
+def number_in(cell: str, mark: DecimalMark) -> Fraction | None:
+    """Whatever its unit."""
+    form = form_of(shape_of(cell), mark)
+    return value_of(cell, form) if form else None
+
+
+def in_full(value: Fraction) -> str:
+    """With every digit, and no exponent."""
+    return f"{Context(prec=MOST_DIGITS + MOST_EXPONENT).divide(*value.as_integer_ratio()):f}"
 
 
 def read_number(text: str) -> Fraction | None:

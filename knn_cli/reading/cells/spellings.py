@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from knn_cli.columns import Value
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.numbers import LimitError, read_number
 from knn_cli.words import listed
 
@@ -17,11 +17,11 @@ _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff\xad]|\x1b\[[0-9;]*m")
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in _MISSING or _is_unknown(cell)
+    return not cell or cell.casefold() in _MISSING or is_question_mark(cell)
 
 
-def _is_unknown(cell: str) -> bool:
-    return not cell.strip("?？")
+def is_question_mark(cell: str) -> bool:
+    return bool(cell) and not cell.strip("?？")
 
 
 def is_gap(cell: str) -> bool:
@@ -30,12 +30,18 @@ def is_gap(cell: str) -> bool:
 
 
 def missing_labels(texts: Collection[str], exact: bool) -> set[str]:
+    """No program writes a gap as `Na` or `Nan`, and `NA` among codes like `EU` is a code too."""
     missing = {text for text in texts if is_missing(text)}
     if exact:
-        return set(filter(_is_unknown, missing))
+        return {text for text in missing if not text or is_question_mark(text)}
     others = [text for text in texts if text not in missing]
-    among_codes = others and all(re.fullmatch("[A-Z]{2}", text) for text in others)
-    return missing - {"NA"} if among_codes else missing
+    if not missing or all(text.casefold() in ("yes", "no") for text in others):
+        return missing
+    words = {text for text in missing if text.isalpha() and text.istitle()}
+    for code, pattern in (("NA", "[A-Z]{2}"), ("na", "[a-z]{2}")):
+        if all(re.fullmatch(pattern, text) for text in others):
+            words.add(code)
+    return missing - words
 
 
 def _tidied(text: str) -> str:
@@ -76,7 +82,8 @@ def _check_not_codes(spellings: list[str], column: str) -> None:
     if len(texts) > 1 and (is_short or is_paired):
         raise InputError(
             f"{column} has {listed([quote(text) for text in spellings])}, which differ only in "
-            "capitals. If they are one label, spell them alike; if not, use --exact-labels.",
+            "capitals. If they are one label, spell them alike; if not, use "
+            f"{setting('exact_labels', True)}.",
             {"exact_labels": True},
         )
 
@@ -89,4 +96,5 @@ def merging_notes(label_of: Mapping[str, str], column: str) -> list[str]:
     ]
     if not merged:
         return []
-    return [f"{column}: read {listed(merged, most=4)}. --exact-labels keeps them apart."]
+    option = setting("exact_labels", True)
+    return [f"{column}: read {listed(merged, most=4)}. {option} keeps them apart."]

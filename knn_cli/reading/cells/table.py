@@ -1,23 +1,26 @@
 """Reading a source into named columns, with no thought yet of what they are for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, pick
 from knn_cli.errors import InputError
+from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.numbers import Mark
+from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.texts import Cells
-from knn_cli.reading.grid.arff import arff_layout
-from knn_cli.reading.grid.extent import Layout, find_layout
-from knn_cli.reading.grid.separators import find_dialect
-from knn_cli.reading.grid.splitting import Position, read_records, row_of
+from knn_cli.reading.cells.vocabulary import YES_OR_NO, ordered_words, yes_or_no_words
+from knn_cli.reading.grid.arff import arff_extent
+from knn_cli.reading.grid.extent import Extent, find_extent
+from knn_cli.reading.grid.separators import dialect_of
+from knn_cli.reading.grid.splitting import read_records, row_of
 from knn_cli.reading.grid.totals import without_totals
+from knn_cli.reading.grid.turning import turned
 from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.roles.names import columns_called, find_column
+from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
 from knn_cli.reading.source.bundled import Bundled
-from knn_cli.reading.source.loading import Text, read_text
+from knn_cli.reading.source.loading import LoadedText, read_text
 from knn_cli.words import listed
 
 # From this size on, NumPy repays the time it takes to import.
@@ -25,14 +28,17 @@ LARGE_BYTES = 150_000
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class InputTable:
     name: str
     bundled: Bundled | None
     options: ReadingOptions
     separator: str
     fields: list[Field]
     notes: list[str]
-    _numbers: dict[Field, NumberColumn] = field(default_factory=dict, repr=False)
+    # Kept so that a fix can be tried on it. A table that came from Python's values has none.
+    text: LoadedText | None = None
+    _numbers: dict[Field, NumberColumn] = field(default_factory=dict, init=False, repr=False)
+    _gaps: dict[Field, list[int]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.fields[0].cells)
@@ -63,30 +69,61 @@ class Table:
         return "\n".join(["The columns, with their first values:", *lines])
 
     def option_for(self, *fields: Field) -> str:
-        """These columns as they can be typed after --target or --features."""
+        """These columns as the value of an option."""
         by_name = len(fields) <= 6 and not any("," in f.name or f.name[0] == "-" for f in fields)
         positions_taken = any(columns_called(self.names, str(f.index + 1)) for f in fields[:6])
         return ",".join(f.name if by_name or positions_taken else str(f.index + 1) for f in fields)
 
     @cached_property
-    def marks_shown(self) -> set[Mark]:
+    def marks_shown(self) -> set[DecimalMark]:
         if self.options.decimal:
-            return {Mark(self.options.decimal)}
+            return {DecimalMark(self.options.decimal)}
         return {mark for field in self.fields for mark, _ in field.marks_shown.most_common(1)}
 
     @property
     def groups_with_points(self) -> bool:
         """Whether 4.000 is known to be four thousand here."""
-        if self.marks_shown != {Mark.COMMA}:
+        if self.marks_shown != {DecimalMark.COMMA}:
             return False
         numbers = (field for field in self.fields if field.holds_numbers)
         return bool(self.options.decimal) or any(
             "." in "".join(f.cells.shape_counts) for f in numbers
         )
 
-    def mark(self, field: Field) -> Mark:
-        stated = self.options.decimal
-        return Mark(stated) if stated else field.find_mark(self.marks_shown)
+    def mark(self, field: Field) -> DecimalMark:
+        stated = field.mark or self.options.decimal
+        return DecimalMark(stated) if stated else field.find_mark(self.marks_shown)
+
+    @cached_property
+    def order(self) -> dict[Field, Mapping[str, int]]:
+        """The columns of ordered words, each with the number that each word counts as."""
+        fields = [self.find(name) for name, _ in self.options.order]
+        check_once_each(self.names, [field.index for field in fields])
+        pairs = zip(fields, self.options.order, strict=True)
+        return {field: ordered_words(field.name, words) for field, (_, words) in pairs}
+
+    def words(self, field: Field) -> Mapping[str, int]:
+        """The number for each of the column's words, if it is to be measured by them."""
+        if field in self.order or self.options.diet is not Diet.YES_OR_NO or field.holds_numbers:
+            return self.order.get(field, {})
+        if not yes_or_no_words(set(field.sample)):
+            return {}
+        missing = field.missing_texts(self.options.exact_labels)
+        return yes_or_no_words(field.cells.text_counts.keys() - missing)
+
+    def vocabulary(self, field: Field) -> Mapping[str, int]:
+        """The words that a query may use for the column, whether or not any row has them."""
+        if field in self.order or self.options.diet is not Diet.YES_OR_NO:
+            return self.order.get(field, {})
+        return YES_OR_NO if field.holds_numbers or self.words(field) else {}
+
+    def gaps(self, field: Field) -> list[int]:
+        if field not in self._gaps:
+            self._gaps[field] = field.gaps(self.options.exact_labels)
+        return self._gaps[field]
+
+    def fills(self, field: Field, row: int) -> bool:
+        return row not in self.gaps(field)
 
     def numbers(self, field: Field) -> NumberColumn:
         if field not in self._numbers:
@@ -99,47 +136,55 @@ class Table:
         return numbers if len(rows) == len(numbers) else self._numbers.pop(field).take(rows)
 
 
-def read_table(source: str, options: ReadingOptions) -> Table:
+Table = InputTable
+
+
+def read_table(source: str, options: ReadingOptions) -> InputTable:
     """`source` is a path, the name of a bundled table, or - for standard input."""
     return split_table(read_text(source, options), options)
 
 
-def split_table(text: Text, options: ReadingOptions) -> Table:
-    layout = arff_layout(text.data) or _plain_layout(text, options)
-    if layout is None:
+def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
+    source = text
+    if options.transpose:
+        text = turned(text)
+    extent = arff_extent(text.data) or _plain_extent(text, options)
+    if extent is None:
         raise InputError(f"There is no table: {text.name} is empty.")
     if options.every_row:
-        layout = _with_empty_rows(layout, text.data)
-    columns, lines = _read_columns(text.data, layout)
+        extent = _with_empty_rows(extent, text.data)
+    columns, lines = _read_columns(text.data, extent)
     if not len(lines):
         raise InputError(
             f"There are no rows in {text.name}, only a header. Put one row on each line below it."
         )
-    fields, notes = without_totals(_name_columns(columns, layout.header, lines))
-    notes = [*text.notes, *layout.notes, *notes]
-    return Table(text.name, text.bundled, options, layout.dialect.separator, fields, notes)
+    fields, notes = without_totals(_name_columns(columns, extent.header, lines))
+    notes = [*text.notes, *extent.notes, *notes]
+    return InputTable(
+        text.name, text.bundled, options, extent.dialect.separator, fields, notes, source
+    )
 
 
-def _plain_layout(text: Text, options: ReadingOptions) -> Layout | None:
-    dialect, top = (text.dialect, Position(0, 1)) if text.dialect else find_dialect(text.data)
-    return find_layout(text.data, dialect, top, options.header)
+def _plain_extent(text: LoadedText, options: ReadingOptions) -> Extent | None:
+    dialect, top = dialect_of(text)
+    return find_extent(text.data, dialect, top, options.header)
 
 
-def _with_empty_rows(layout: Layout, data: bytes) -> Layout:
+def _with_empty_rows(extent: Extent, data: bytes) -> Extent:
     """Those between the others, but not the ones that a spreadsheet leaves below them."""
-    filled_to = len(data[: layout.end].rstrip(b",;|\t \n"))
+    filled_to = len(data[: extent.end].rstrip(b",;|\t \n"))
     end = data.find(b"\n", filled_to) + 1 or len(data)
-    return layout._replace(dialect=layout.dialect._replace(keeps_empty_rows=True), end=end)
+    return extent._replace(dialect=extent.dialect._replace(keeps_empty_rows=True), end=end)
 
 
-def _read_columns(data: bytes, layout: Layout) -> tuple[list[Cells], Sequence[int]]:
+def _read_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int]]:
     """Each column's cells, and each row's line number."""
     if len(data) >= LARGE_BYTES:
         from knn_cli.reading.large.scanning import scan_columns
 
-        return scan_columns(data, layout)
-    records = read_records(data, layout.dialect, layout.start, layout.end)
-    rows = {record.start.line: row_of(record, layout.width, layout.dialect) for record in records}
+        return scan_columns(data, extent)
+    records = read_records(data, extent.dialect, extent.start, extent.end)
+    rows = {record.start.line: row_of(record, extent.width, extent.dialect) for record in records}
     return [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
 
 

@@ -10,7 +10,7 @@ from knn_cli.reading.cells.numbers import Form, digits_and_places, shape_of
 
 
 class Cells(Sequence[str]):
-    """In plain Python. `arrays.ArrayCells` does the same for large tables."""
+    """In plain Python. `ArrayCells` does the same for large tables."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
@@ -62,8 +62,17 @@ class Cells(Sequence[str]):
         unwanted = set(rows)
         return [row + first for row in range(len(self)) if row not in unwanted]
 
+    def flags_except(self, rows: Collection[int]) -> Sequence[bool]:
+        """For each row, whether it is not one of these."""
+        unwanted = set(rows)
+        return [row not in unwanted for row in range(len(self))]
+
     def codes(self, code_of: Mapping[str, int]) -> Sequence[int]:
-        return [code_of[text] for text in self]
+        """A text with no code, a gap, has 0."""
+        return [code_of.get(text, 0) for text in self]
+
+    def coded_numbers(self, name: str, number_of: Mapping[str, int]) -> NumberColumn:
+        return NumberColumn(name, self.codes(number_of), [0] * len(self))
 
     def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
         """Each cell read by the form of its shape. A shape with no form, a gap, reads as 0."""

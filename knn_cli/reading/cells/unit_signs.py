@@ -5,18 +5,32 @@ import re
 CURRENCY = r"[A-Z]{0,2}[$£€¥₹₩₽₺₱₦฿¢]|Rs\.?|INR|USD|EUR|GBP|CHF"
 UNIT = rf"{CURRENCY}|[%‰℃℉]|(?:°|[^\W\d_])(?:[^\W\d_]|[/°·])*\.?"
 
+_SIGN_FOR = {
+    **{
+        "kilogram": "kg",
+        "kilo": "kg",
+        "gram": "g",
+        "milligram": "mg",
+        "pound": "lb",
+        "ounce": "oz",
+    },
+    **{"kilometre": "km", "metre": "m", "centimetre": "cm", "millimetre": "mm", "mile": "mi"},
+    **{"feet": "ft", "foot": "ft", "inch": "in", "inche": "in", "℃": "°c", "℉": "°f"},
+    **{"sec": "s", "second": "s", "minute": "min", "hr": "h", "hour": "h", "year": "yr"},
+    **{"usd": "$", "eur": "€", "gbp": "£", "inr": "₹", "rs": "₹", "percent": "%"},
+}
 _WELL_KNOWN = re.compile(
-    r"[kcmµμ]?[mgl][²³23]?|lb|oz|ft|feet|in|inch|inche|mi|mile|(kilo|centi|milli)?(gram|met(re|er))"
-    r"|m?s|sec|second|min|minute|h|hr|hour|day|week|month|yr|year|°[cf]?|[%℃℉]|k|[kmgt]b|k?cal"
+    r"[kcmµμ]?[mgl][²³23]?|lb|oz|stone|ft|in|mi|m?s|min|h|day|week|month|yr|°[cf]?|%|k|[kmgt]b|k?cal"
     rf"|mph|kph|bpm|mmhg|\w+/\w+|unit|{CURRENCY}",
     re.IGNORECASE,
 )
 
 
 def plain_unit(unit: str) -> str:
-    """One spelling for `Kg`, `kg.` and `kgs`."""
+    """One spelling for `Kg`, `kg.`, `kgs` and `kilograms`."""
     unit = unit.casefold().rstrip(".")
-    return unit.removesuffix("s") if len(unit) > 2 else unit
+    unit = unit.removesuffix("s") if len(unit) > 2 else unit
+    return _SIGN_FOR.get(unit.replace("meter", "metre"), unit)
 
 
 def is_well_known(unit: str) -> bool:

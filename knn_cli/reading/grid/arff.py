@@ -3,7 +3,7 @@
 import re
 
 from knn_cli.errors import InputError
-from knn_cli.reading.grid.extent import Layout
+from knn_cli.reading.grid.extent import Extent
 from knn_cli.reading.grid.splitting import Dialect, Position
 
 _OPENING = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@relation\b", re.IGNORECASE)
@@ -11,7 +11,7 @@ _DATA = re.compile(rb"^[ \t]*@data\b.*\n?", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))""", re.I | re.M)
 
 
-def arff_layout(data: bytes) -> Layout | None:
+def arff_extent(data: bytes) -> Extent | None:
     """None if the text is not ARFF."""
     if not _OPENING.match(data):
         return None
@@ -24,4 +24,4 @@ def arff_layout(data: bytes) -> Layout | None:
     if re.compile(rb"^[ \t]*\{", re.MULTILINE).search(data, start.offset):
         raise InputError("This is sparse ARFF, with rows in braces. Save it as dense ARFF or CSV.")
     quote = "'" if data.find(b"'", start.offset) >= 0 else '"'
-    return Layout(Dialect(",", quote, comment="%"), len(names), names, start, len(data))
+    return Extent(Dialect(",", quote, comment="%"), len(names), names, start, len(data))

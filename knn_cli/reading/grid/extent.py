@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.numbers import is_bare_number
 from knn_cli.reading.grid.header import find_header, first_row, header_names
 from knn_cli.reading.grid.pattern import Pattern, find_pattern
@@ -15,7 +15,7 @@ from knn_cli.words import counted
 MOST_NOTE_LINES = 1000
 
 
-class Layout(NamedTuple):
+class Extent(NamedTuple):
     """The rows run from `start` to the offset `end`."""
 
     dialect: Dialect
@@ -26,7 +26,7 @@ class Layout(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def find_layout(data: bytes, dialect: Dialect, top: Position, header: bool | None) -> Layout | None:
+def find_extent(data: bytes, dialect: Dialect, top: Position, header: bool | None) -> Extent | None:
     """None if there is nothing but blank lines. `header` is what the user said, if anything."""
     records = sample(data, dialect, top)
     if len(records) < 2:
@@ -46,8 +46,8 @@ def find_layout(data: bytes, dialect: Dialect, top: Position, header: bool | Non
         start, notes = _below_header(records[heading:], pattern)
     below = _notes_below(data, start.offset, pattern)
     end = below[0].start.offset if below else len(data)
-    notes += _left_out(above, "above") + _left_out(below, "below")
-    return Layout(dialect, pattern.width, names, start, end, tuple(notes))
+    notes += left_out(above, "above") + left_out(below, "below")
+    return Extent(dialect, pattern.width, names, start, end, tuple(notes))
 
 
 def _below_header(records: list[Record], pattern: Pattern) -> tuple[Position, list[str]]:
@@ -55,7 +55,8 @@ def _below_header(records: list[Record], pattern: Pattern) -> tuple[Position, li
     header, notes = records[0], []
     if any(map(is_bare_number, header.cells)):
         notes.append(
-            f"Line {header.start.line} is read as the header. If it is a row, use --no-header."
+            f"Line {header.start.line} is read as the header. "
+            f"If it is a row, use {setting('header', False)}."
         )
     if len(records) > 1 and pattern.is_units_row(units := records[1]):
         return units.end, [*notes, f"Line {units.start.line} gives units, so it is left out."]
@@ -99,7 +100,7 @@ def _last_lines(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
         end = offset
 
 
-def _left_out(records: list[Record], side: str) -> list[str]:
+def left_out(records: list[Record], side: str) -> list[str]:
     if not records:
         return []
     text = quote(" ".join(" ".join(records[0].filled).split()))

@@ -5,7 +5,7 @@ from itertools import takewhile
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.grid.pattern import Pattern
 from knn_cli.reading.grid.splitting import Record, fitted
-from knn_cli.reading.roles.names import TARGET_WORDS
+from knn_cli.reading.roles.names import is_named_like_target
 
 MOST_TITLE_LINES = 50
 
@@ -110,5 +110,7 @@ def _names_a_role(records: list[Record]) -> bool:
     """`Name,2023,2024,Class` is a header, though it has numbers above the numbers."""
     later = {cell.casefold() for record in records[1:] for cell in record.cells}
     return any(
-        cell.casefold() in {*TARGET_WORDS, "name", "id"} - later for cell in records[0].cells
+        is_named_like_target(c) or c.casefold() in ("name", "id")
+        for c in records[0].cells
+        if c.casefold() not in later
     )

@@ -8,6 +8,7 @@ from itertools import islice
 from knn_cli.errors import InputError
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.grid.splitting import GAPS, SPACES, Dialect, Position, Record, read_records
+from knn_cli.reading.source.loading import LoadedText
 
 SEPARATORS = ("\t", ";", ",", "|", GAPS, SPACES)
 TRIAL_RECORDS = 50
@@ -19,11 +20,13 @@ SAMPLE_BYTES = 1_000_000
 CLEARLY_BETTER = 1.25
 
 
-def find_dialect(data: bytes) -> tuple[Dialect, Position]:
+def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
     """How the text is separated, and where the table may start."""
+    data, top = text.data, Position(0, 1)
+    if text.dialect:
+        return text.dialect, top
     if declared := re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', data, re.IGNORECASE):
         return Dialect(declared[1].decode()), Position(declared.end(), 2)
-    top = Position(0, 1)
     scores = {s: width_scores(sample(data, Dialect(s), top, TRIAL_RECORDS)) for s in SEPARATORS}
     best, best_score = ",", 0
     for separator in SEPARATORS:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
@@ -31,6 +31,9 @@ class Dialect(NamedTuple):
     @property
     def is_spaced(self) -> bool:
         return self.separator in _CELL_PATTERNS
+
+
+TABS = Dialect("\t")
 
 
 class Position(NamedTuple):
@@ -67,9 +70,12 @@ def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> It
     rows = _split_lines(lines(), dialect)
     while start.offset < end:
         try:
-            cells = [cell.strip() for cell in next(rows)]
+            cells = next(rows)
+            if sum(map(len, taken)) > MOST_CHARACTERS < max(map(len, cells), default=0):
+                raise csv.Error
         except csv.Error:
             raise (_open_quote if len(taken) > 1 else _long_cell)(start.line, taken[0]) from None
+        cells = [cell.strip() for cell in cells]
         if len(taken) > 1:
             _check_quotes(taken, dialect, start.line)
         text, after = "".join(taken), Position(file.tell(), start.line + len(taken))
@@ -87,7 +93,6 @@ def _split_lines(
 ) -> Iterator[list[str]]:
     if dialect.is_spaced:
         return (_split_spaced(line, dialect.separator) for line in lines)
-    csv.field_size_limit(MOST_CHARACTERS)
     return csv.reader(
         lines,
         delimiter=dialect.separator,
@@ -99,12 +104,15 @@ def _split_lines(
 
 def _split_spaced(line: str, separator: str) -> list[str]:
     if separator == SPACES and '"' not in line:
-        cells = line.split()
-    else:
-        cells = [quoted or bare for quoted, bare in _CELL_PATTERNS[separator].findall(line)]
-    if len(line) > MOST_CHARACTERS and any(len(cell) > MOST_CHARACTERS for cell in cells):
-        raise csv.Error
-    return cells
+        return line.split()
+    return [quoted or bare for quoted, bare in _CELL_PATTERNS[separator].findall(line)]
+
+
+def tabbed(rows: Iterable[Iterable[str]]) -> bytes:
+    """Rows that came in another shape, as text that the dialect TABS splits again."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=TABS.separator, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
 
 
 def _check_quotes(lines: list[str], dialect: Dialect, line: int) -> None:

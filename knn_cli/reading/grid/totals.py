@@ -7,7 +7,13 @@ from fractions import Fraction
 
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.cells.fields import SAMPLE, Field
-from knn_cli.reading.cells.numbers import Mark, digits_and_places, form_of, is_number, shape_of
+from knn_cli.reading.cells.numbers import (
+    DecimalMark,
+    digits_and_places,
+    form_of,
+    is_number,
+    shape_of,
+)
 from knn_cli.words import listed
 
 _LABEL = re.compile(
@@ -81,7 +87,9 @@ def _sums_up(above: Sequence[Field], row: Sequence[str], label: str) -> bool:
 def _matches(field: Field, cell: str, or_mean: bool) -> bool:
     """Whether the cell is the column's total, to the places that it is written to."""
     try:
-        mark = field.find_mark({Mark.POINT if form_of(shape_of(cell), Mark.POINT) else Mark.COMMA})
+        mark = field.find_mark(
+            {DecimalMark.POINT if form_of(shape_of(cell), DecimalMark.POINT) else DecimalMark.COMMA}
+        )
         form = form_of(shape_of(cell), mark)
         if form is None:
             return False
@@ -90,7 +98,7 @@ def _matches(field: Field, cell: str, or_mean: bool) -> bool:
     except InputError:
         return False  # A faulty cell is reported if its column is used.
     total, written = Fraction(summary.total, summary.unit), Fraction(digits, 10**places)
-    mean = total / (summary.rows - len(field.gaps(exact=False)))
+    mean = total / summary.rows
     # A program that adds in binary is off in the last of its 17 digits.
     leeway = max(Fraction(1, 10**places), abs(written) / 10**12)
     return abs(total - written) < leeway or (or_mean and abs(mean - written) < leeway)

@@ -29,7 +29,6 @@ BLOCK_ROWS = 1 << 17
 LONG_CELL = 64
 INT32_DIGITS = 9
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], "<u8")
-_NO_NUMBER = Form(sign=0, length=0, places=0, power_sign=0, unit="")
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -39,7 +38,7 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return list(pool.map(work, items))
 
 
-class Groups(NamedTuple):
+class AlikeCells(NamedTuple):
     """Row r belongs to the group `keys[of_row[r]]`."""
 
     keys: list[str]
@@ -106,13 +105,25 @@ class ArrayCells(Cells):
             return range(first, first + len(self))
         return cast(Sequence[int], np.delete(np.arange(first, first + len(self)), list(rows)))
 
+    def flags_except(self, rows: Collection[int]) -> Sequence[bool]:
+        flags = np.ones(len(self), bool)
+        flags[list(rows)] = False
+        return cast(Sequence[bool], flags)
+
     def codes(self, code_of: Mapping[str, int]) -> Sequence[int]:
-        groups = self._by_text
-        return cast(Sequence[int], groups.per_row((code_of[key] for key in groups.keys), np.int32))
+        codes = (code_of.get(key, 0) for key in self._by_text.keys)
+        return cast(Sequence[int], self._by_text.per_row(codes, np.int32))
+
+    def coded_numbers(self, name: str, number_of: Mapping[str, int]) -> NumberColumn:
+        places = np.broadcast_to(np.int16(0), len(self))
+        return ArrayNumbers(name, self.codes(number_of), cast(Sequence[int], places))
 
     def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
         groups, blocks = self._by_shape, self._blocks()
-        table = np.array([forms.get(key, _NO_NUMBER)[:4] for key in groups.keys], np.int16).T.copy()
+        # A gap takes the places of the numbers around it, so that it doesn't make them uneven.
+        usual = next((form.places for form in forms.values()), 0)
+        gap = Form(sign=0, length=0, places=usual, power_sign=0, unit="")
+        table = np.array([forms.get(key, gap)[:4] for key in groups.keys], np.int16).T.copy()
         # Most columns are short numbers written alike, and need a fraction of the memory.
         _, lengths, own_places, power_signs = table
         is_short = lengths.max() <= INT32_DIGITS and not power_signs.any()
@@ -141,14 +152,14 @@ class ArrayCells(Cells):
         return ArrayNumbers(name, cast(Sequence[int], digits), cast(Sequence[int], places))
 
     @cached_property
-    def _by_text(self) -> Groups:
+    def _by_text(self) -> AlikeCells:
         return self._grouped(lambda words: words, str)
 
     @cached_property
-    def _by_shape(self) -> Groups:
+    def _by_shape(self) -> AlikeCells:
         return self._grouped(shapes_of, shape_of)
 
-    def _grouped(self, blur: Callable[[Array], Array], key_of: Callable[[str], str]) -> Groups:
+    def _grouped(self, blur: Callable[[Array], Array], key_of: Callable[[str], str]) -> AlikeCells:
         """Cells whose bytes `blur` makes equal share a group, named by `key_of` one of them."""
 
         def group(block: ArrayCells) -> tuple[list[str], Array, list[int]]:
@@ -172,7 +183,7 @@ class ArrayCells(Cells):
             of_row.append(np.array(places, np.min_scalar_type(len(place_of))).take(groups))
             for key, size in zip(keys, sizes, strict=True):
                 counts[key] += size
-        return Groups(list(place_of), np.concatenate(of_row), counts)
+        return AlikeCells(list(place_of), np.concatenate(of_row), counts)
 
     def _blocks(self) -> list["ArrayCells"]:
         if 0 < len(self) <= BLOCK_ROWS:

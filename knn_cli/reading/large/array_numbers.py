@@ -48,7 +48,7 @@ class ArrayNumbers(NumberColumn):
 
     @cached_property
     def steps(self) -> Sequence[int]:
-        digits, parts = np.asarray(self.digits), self._parts()
+        digits, parts = np.asarray(self.digits), self._parts(with_gaps=True)
         if len(parts) < 2:
             return self.digits
         largest = max(max(-int(part.min()), int(part.max()), 1) * scale for part, scale in parts)
@@ -66,22 +66,24 @@ class ArrayNumbers(NumberColumn):
             squares += part_squares * scale**2
             extremes += [value * scale for value in _extremes(part)]
         extremes.sort()
-        return Summary(
-            len(self), total, squares, extremes[:2], extremes[::-1][:2], 10**self.most_places
-        )
+        rows = len(self) if self.filled is None else int(np.count_nonzero(self.filled))
+        return Summary(rows, total, squares, extremes[:2], extremes[::-1][:2], 10**self.most_places)
 
     @cached_property
     def range(self) -> tuple[Fraction, Fraction]:
         ends = [
             int(end) * scale for part, scale in self._parts() for end in (part.min(), part.max())
-        ]
+        ] or [0]
         return Fraction(min(ends), 10**self.most_places), Fraction(max(ends), 10**self.most_places)
 
-    def _parts(self) -> list[tuple[Array, int]]:
+    def _parts(self, *, with_gaps: bool = False) -> list[tuple[Array, int]]:
         """The digits, split by their number of places, each with the factor that makes steps."""
         digits, places = np.asarray(self.digits), np.asarray(self.places)
-        fewest = int(places.min(initial=self.most_places))
-        if fewest == self.most_places:
+        is_even = places.min(initial=self.most_places) == self.most_places
+        if self.filled is not None and not with_gaps:
+            filled = np.asarray(self.filled, bool)
+            digits, places = digits[filled], places[filled]
+        if is_even:
             return [(digits, 1)] if len(digits) else []
         counts = np.flatnonzero(np.bincount(places)).tolist()
         return [(digits[places == count], 10 ** (self.most_places - count)) for count in counts]

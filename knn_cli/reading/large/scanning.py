@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from knn_cli.reading.cells.texts import Cells
-from knn_cli.reading.grid.extent import Layout
+from knn_cli.reading.grid.extent import Extent
 from knn_cli.reading.grid.splitting import Dialect, Position, read_records, row_of
 from knn_cli.reading.large.array_cells import ArrayCells, in_parallel
 from knn_cli.reading.large.array_numbers import Array
@@ -53,21 +53,21 @@ class CellIndex:
         self.is_row[rows] = True
 
 
-def scan_columns(data: bytes, layout: Layout) -> tuple[list[Cells], Sequence[int]]:
+def scan_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int]]:
     """Each column's cells, and each row's line number."""
-    stretches = _stretches(data, layout.start, layout.end)
+    stretches = _stretches(data, extent.start, extent.end)
     if not stretches:
         return [], []
-    index = CellIndex(layout.width, range(layout.start.line, stretches[-1].end.line + 1))
+    index = CellIndex(extent.width, range(extent.start.line, stretches[-1].end.line + 1))
     lines = index.first_line + np.arange(len(index.is_row), dtype=np.int32)
 
     def scan(stretch: Stretch) -> bool:
-        spans = _scan(data[stretch.start.offset : stretch.end.offset], layout)
+        spans = _scan(data[stretch.start.offset : stretch.end.offset], extent)
         if spans:
             index.put(spans, stretch.start.offset, stretch.start.line)
         return spans is not None
 
-    at, rewritten = layout.start, bytearray()
+    at, rewritten = extent.start, bytearray()
     for stretch, is_plain in zip(stretches, in_parallel(scan, stretches), strict=True):
         # A quoted line break can carry the last record of one stretch over into the next.
         if is_plain and at == stretch.start:
@@ -75,9 +75,9 @@ def scan_columns(data: bytes, layout: Layout) -> tuple[list[Cells], Sequence[int
             continue
         top = stretch.start.line - index.first_line
         index.is_row[top : stretch.end.line - index.first_line] = False
-        cells, own_lines, at = _rewrite(data, at, stretch.end, layout)
+        cells, own_lines, at = _rewrite(data, at, stretch.end, extent)
         index.put(
-            _spans_of_rewritten(cells, layout.width), len(data) + len(rewritten), stretch.start.line
+            _spans_of_rewritten(cells, extent.width), len(data) + len(rewritten), stretch.start.line
         )
         lines[top : top + len(own_lines)] = own_lines
         rewritten += cells
@@ -102,15 +102,15 @@ def _stretches(data: bytes, start: Position, end: int) -> list[Stretch]:
     return [Stretch(*pair) for pair in pairwise(edges)]
 
 
-def _scan(chunk: bytes, layout: Layout) -> Spans | None:
+def _scan(chunk: bytes, extent: Extent) -> Spans | None:
     """None unless every line is a plain row."""
-    dialect, text = layout.dialect, np.frombuffer(chunk, np.uint8)
+    dialect, text = extent.dialect, np.frombuffer(chunk, np.uint8)
     if not _is_scannable(chunk, dialect):
         return None
     spans = _spaced_cells(text) if dialect.is_spaced else _separated_cells(chunk, text, dialect)
-    if spans is None or not _are_rows(text, spans, layout.width):
+    if spans is None or not _are_rows(text, spans, extent.width):
         return None
-    return Spans(spans.starts[:, : layout.width], spans.ends[:, : layout.width])
+    return Spans(spans.starts[:, : extent.width], spans.ends[:, : extent.width])
 
 
 def _is_scannable(chunk: bytes, dialect: Dialect) -> bool:
@@ -168,12 +168,12 @@ def _are_rows(text: Array, spans: Spans, width: int) -> bool:
 
 
 def _rewrite(
-    data: bytes, at: Position, end: Position, layout: Layout
+    data: bytes, at: Position, end: Position, extent: Extent
 ) -> tuple[bytes, list[int], Position]:
     """The stretch's cells, each ended by a NUL; their lines; and where the next record starts."""
     cells, lines = [], []
-    for record in read_records(data, layout.dialect, at, end.offset):
-        cells += row_of(record, layout.width, layout.dialect)
+    for record in read_records(data, extent.dialect, at, end.offset):
+        cells += row_of(record, extent.width, extent.dialect)
         lines.append(record.start.line)
         at = record.end
     return "\0".join([*cells, ""]).encode(), lines, max(at, end)

@@ -2,34 +2,36 @@
 
 from collections.abc import Sequence
 
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.cells.table import Table
-from knn_cli.reading.query.typed_values import is_far_outside
+from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.query.far_out import is_far_outside
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.features import fits
-from knn_cli.reading.roles.names import columns_called, did_you_mean, is_named_like_id
+from knn_cli.reading.roles.ids import is_id
+from knn_cli.reading.roles.names import bare_name, columns_called, did_you_mean, resembles
 from knn_cli.reading.roles.settling import Roles, find_roles
 from knn_cli.words import counted, listed
 
 
-def counterpart(table: Table, other: Table, field: Field) -> Field | None:
+def counterpart(table: InputTable, other: InputTable, field: Field) -> Field | None:
     """The other table's column of the same name. Either header may leave out the unit."""
     if not other.has_header:
         return None
     found = columns_called(other.names, field.name) or [
         index
         for index, name in enumerate(other.names)
-        if columns_called(table.names, name) == [field.index]
+        if (columns_called(table.names, name) or columns_called(table.names, bare_name(name)))
+        == [field.index]
     ]
     return other.fields[found[0]] if len(found) == 1 else None
 
 
-def clues_from_queries(table: Table, queries: Table) -> Clues:
+def clues_from_queries(table: InputTable, queries: InputTable) -> Clues:
     """A file of queries picks the features as a typed query does: by name, or by fitting them."""
     plain = Clues(table, needs_target=True)
-    if table.options.features is not None:
+    if plain.stated_features:
         return plain
     matches = {field: counterpart(table, queries, field) for field in plain.usable}
     names = plain.row_names(target=None)
@@ -41,7 +43,7 @@ def clues_from_queries(table: Table, queries: Table) -> Clues:
         # A new name among the queries is the query's own name, and no value to measure with.
         pairs = zip(roles.features, values, strict=False) if roles else ()
         is_named = any(field is names and value not in field.sample for field, value in pairs)
-        return by_fit if roles and fits(roles.features, values) and not is_named else plain
+        return by_fit if roles and fits(table, roles.features, values) and not is_named else plain
     if usual := _roles_if_clear(plain):
         lacks_feature = any(field not in shared for field in usual.features)
         strangers = [f for f in _without_ids(queries) if f not in matches.values()]
@@ -60,12 +62,12 @@ def _roles_if_clear(clues: Clues) -> Roles | None:
         return None
 
 
-def _without_ids(table: Table) -> list[Field]:
-    return [field for field in table.fields if not is_named_like_id(field.name)]
+def _without_ids(table: InputTable) -> list[Field]:
+    return [field for field in table.fields if not is_id(field)]
 
 
 def match_columns(
-    table: Table, ours: list[Field], target: Field | None, other: Table
+    table: InputTable, ours: list[Field], target: Field | None, other: InputTable
 ) -> tuple[list[Field], list[str]]:
     """The other table's column for each of `ours`: by header, or else by position."""
     by_name = [counterpart(table, other, field) for field in ours]
@@ -78,7 +80,7 @@ def match_columns(
         hint = did_you_mean(lost, [field.name for field in other.fields if field not in found])
         raise InputError(
             f"There is no column {quote(lost)}.{hint} It needs {needed}. "
-            "Rename or add the column, or choose others with --features."
+            f"Rename or add the column, or choose others with {setting('features')}."
         )
     theirs = _by_position(table, ours, target, other)
     if theirs is None:
@@ -88,11 +90,24 @@ def match_columns(
             f"It has {counted(len(other.fields), 'column')}, and no header says which are "
             f"{needed}. Add a header with those names.\n{other.outline()}"
         )
+    for own, field in zip(ours, theirs, strict=True):
+        _check_not_misplaced(table, own, field)
     return theirs, [f"The columns are taken by position, as {needed}."] if other.has_header else []
 
 
+def _check_not_misplaced(table: InputTable, own: Field, field: Field) -> None:
+    if not (field.header and table.has_header) or resembles(field.name, own.name):
+        return
+    for other in table.fields:
+        if resembles(field.name, other.name):
+            raise InputError(
+                f"{field.name} stands where the known rows have {own.name}, but its header is more "
+                f"like {other.name}. Give the columns the same headers in both tables."
+            )
+
+
 def _by_position(
-    table: Table, ours: list[Field], target: Field | None, other: Table
+    table: InputTable, ours: list[Field], target: Field | None, other: InputTable
 ) -> list[Field] | None:
     """The other table may repeat the whole table or the used columns, with or without the target.
 
@@ -118,7 +133,7 @@ def _by_position(
     return list(best[0]) if len(best) == 1 else None
 
 
-def _is_unlike(table: Table, own: Field, theirs: Field) -> bool:
+def _is_unlike(table: InputTable, own: Field, theirs: Field) -> bool:
     if not theirs.sample:
         return False
     if not (own.holds_numbers and theirs.holds_numbers):

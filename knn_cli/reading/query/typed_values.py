@@ -1,35 +1,84 @@
 """Reading a query's values against the features they are for."""
 
-from collections.abc import Sequence
-from decimal import Context
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
 from knn_cli.columns import Column, NumberColumn, TextColumn, Value
 from knn_cli.core.dataset import Point
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
+from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.numbers import Mark, form_of, is_bare_number, shape_of, value_of
-from knn_cli.reading.cells.spellings import is_missing, label_key
-from knn_cli.reading.cells.table import Table
+from knn_cli.reading.cells.numbers import (
+    DecimalMark,
+    form_of,
+    in_full,
+    is_bare_number,
+    is_number,
+    shape_of,
+    value_of,
+)
+from knn_cli.reading.cells.spellings import is_gap, is_missing, label_key
+from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.cells.unit_signs import plain_unit
-from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
-from knn_cli.reading.query.typed import typed_form
+from knn_cli.reading.cells.vocabulary import number_for, unknown_word
+from knn_cli.reading.known_rows import Problem
+from knn_cli.reading.query.far_out import query_notes as query_notes
+from knn_cli.reading.query.typed import Typed, in_order_of, typed_form
+from knn_cli.reading.roles.features import wrong_length
+from knn_cli.reading.roles.given import negative_distance
 from knn_cli.reading.roles.names import words_of
 from knn_cli.words import listed
 
 
-def read_value(table: Table, field: Field, column: Column, text: str) -> Value:
+def typed_point(problem: Problem, typed: Typed) -> Point:
+    table, fields = problem.table, problem.roles.features
+    if len(typed.values) != len(fields):
+        raise InputError(f"{wrong_length(fields, typed.values)} Give one value for each.")
+    if typed.names:
+        typed = Typed(typed.values, [table.find(name).name for name in typed.names])
+    texts = in_order_of(problem.dataset.feature_names, typed)
+    features = zip(fields, problem.dataset.features, texts, strict=True)
+    point = tuple(_read_value(table, field, column, text) for field, column, text in features)
+    for field, text, value in zip(fields, texts, point, strict=True):
+        if value is None and (problem.diet is Diet.DISTANCES or not table.options.keeps_gaps):
+            raise InputError(
+                f"In the query, {quote(text)} is no value for {field.name}. Give one, or measure "
+                f"on the other features with {setting('missing', 'skip')}.",
+                {"missing": "skip"},
+            )
+        if problem.diet is Diet.DISTANCES and isinstance(value, Fraction) and value < 0:
+            raise negative_distance(f"In the query, {field.name}", text)
+    if all(value is None for value in point):
+        raise InputError("The query has only gaps. Give a value for at least one feature.")
+    return point
+
+
+def _read_value(table: InputTable, field: Field, column: Column, text: str) -> Value | None:
     if isinstance(column, TextColumn):
         return _read_label(column, text, table.options.exact_labels)
-    grouped = form_of(shape_of(text), Mark.COMMA) if table.groups_with_points else None
+    words = table.vocabulary(field)
+    if is_gap(text) and text not in words:
+        return None
+    if column.words or (words and not is_number(text)):
+        return counted_word(f"In the query, {field.name}", text, words)
+    grouped = form_of(shape_of(text), DecimalMark.COMMA) if table.groups_with_points else None
     form = grouped or typed_form(text, table.marks_shown)
-    if form is None or not accepts_unit(field, form.unit):
-        wanted = "a plain number" if form and not field.unit else "a number"
-        raise InputError(
-            f"In the query, {quote(text)} does not fit {field.name}, which needs {wanted} "
-            f"like {next(iter(field.sample), '1')}."
-        )
-    return value_of(text, form)
+    if form and accepts_unit(field, form.unit):
+        return value_of(text, form)
+    if form and form.unit == "%" and holds_fractions(field, column):
+        return value_of(text, form) / 100
+    wanted = "a plain number" if form and not field.unit else "a number"
+    raise InputError(
+        f"In the query, {quote(text)} does not fit {field.name}, which needs {wanted} "
+        f"like {next(iter(field.sample), '1')}."
+    )
+
+
+def counted_word(place: str, text: str, words: Mapping[str, int]) -> Fraction:
+    number = number_for(text, words)
+    if number is None:
+        raise unknown_word(place, text, words)
+    return Fraction(number)
 
 
 def accepts_unit(field: Field, unit: str) -> bool:
@@ -37,53 +86,42 @@ def accepts_unit(field: Field, unit: str) -> bool:
     return unit in ("", field.unit, *map(plain_unit, words_of(field.name)[1:]))
 
 
-def _read_label(column: TextColumn, text: str, exact: bool) -> str:
+def holds_fractions(field: Field, column: NumberColumn) -> bool:
+    """A spreadsheet keeps 88% as 0.88. A share can pass the whole, but not by much."""
+    return not field.unit and column.most_places > 0 and all(abs(end) < 2 for end in column.range)
+
+
+def _read_label(column: TextColumn, text: str, exact: bool) -> str | None:
     label = spelled_as(column, [text], exact)[text]
-    if label not in column.labels and (is_missing(text) or is_bare_number(text)):
+    if label in column.labels:
+        return label
+    if is_bare_number(text) and not any(map(is_bare_number, column.labels)):
         raise InputError(
             f"In the query, {quote(text)} does not fit {column.name}, which holds text: "
             f"{listed(column.labels, 'or')}."
         )
-    return label
+    return None if is_missing(text) else label
 
 
-def spelled_as(column: TextColumn, texts: Sequence[str], exact: bool) -> dict[str, str]:
+def spelled_as(column: TextColumn, texts: Collection[str], exact: bool) -> dict[str, str]:
     """Each text as the column spells it, if the column has it."""
+    labels = set(column.labels)
     known = {} if exact else {label_key(label): label for label in column.labels}
-    return {text: known.get(label_key(text), text) for text in texts}
+    return {text: text if text in labels else known.get(label_key(text), text) for text in texts}
 
 
-def is_far_outside(column: NumberColumn, value: Fraction) -> bool:
-    """Further from the column's values than they are from each other."""
-    lowest, highest = column.range
-    span = highest - lowest
-    return span > 0 and not lowest - span <= value <= highest + span
+def written_point(features: Sequence[Column], point: Point) -> str:
+    """As it can be typed for a query."""
+    return ",".join(map(_written, features, point))
 
 
-def query_notes(features: Sequence[Column], query: Point) -> list[str]:
-    notes = []
-    for column, value in zip(features, query, strict=True):
-        if isinstance(column, TextColumn):
-            if value not in column.labels:
-                notes.append(f"No row has {quote(str(value))} as its {column.name}.")
-        elif isinstance(value, Fraction) and is_far_outside(column, value):
-            lowest, highest = map(_in_full, column.range)
-            notes.append(
-                f"The query's {column.name}, {_in_full(value)}, is far outside the table's "
-                f"{lowest} to {highest}. Check its unit and the order of the values."
-            )
-    if len(notes) > 3:
-        notes[2:] = [f"{len(notes) - 2} more of the query's values are unlike any in the table."]
-    return notes
-
-
-def written(value: Value) -> str:
-    """A value as it can be typed in a query. An extra 0 keeps 5.125 from passing for thousands."""
+def _written(column: Column, value: Value | None) -> str:
+    if value is None:
+        return "?"
+    if isinstance(column, NumberColumn):
+        value = next((word for word, number in column.words.items() if number == value), value)
     if isinstance(value, Fraction):
-        text = _in_full(value)
-        return f"{text}0" if "." in text and form_of(shape_of(text), Mark.COMMA) else text
+        text = in_full(value)
+        # An extra 0 keeps 5.125 from passing for thousands.
+        return f"{text}0" if "." in text and form_of(shape_of(text), DecimalMark.COMMA) else text
     return '"' + value.replace('"', '""') + '"' if set(value) & set(',"') else value
-
-
-def _in_full(value: Fraction) -> str:
-    return f"{Context(prec=MOST_DIGITS + MOST_EXPONENT).divide(*value.as_integer_ratio()):f}"

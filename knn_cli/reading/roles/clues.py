@@ -4,101 +4,130 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.table import Table
+from knn_cli.columns import NumberColumn
+from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells.fields import Field, Purpose
+from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.query.typed import Typed
+from knn_cli.reading.roles.given import (
+    Matrix,
+    columns_named_like_distance,
+    find_matrix,
+    matrix_columns,
+)
+from knn_cli.reading.roles.ids import FEW_ROWS, could_name_rows, counts_rows, is_id
 from knn_cli.reading.roles.names import (
     check_once_each,
     find_columns,
     is_named_like_a_row,
     is_named_like_counter,
-    is_named_like_id,
     is_named_like_target,
 )
-
-# Up to this many rows, a table is small enough for coincidences: a count, or all-different labels.
-FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Clues:
     """`values` are a positional query's; `named` are the columns that a named query gives."""
 
-    table: Table
+    table: InputTable
     values: Sequence[str] | None = None
     named: Sequence[Field] | None = None
     needs_target: bool = False
 
     @cached_property
+    def matrix(self) -> Matrix | None:
+        return find_matrix(self.table)
+
+    @cached_property
+    def matrix_columns(self) -> list[NumberColumn]:
+        return matrix_columns(self.table, self.matrix) if self.matrix else []
+
+    @property
+    def diet(self) -> Diet:
+        return Diet.DISTANCES if self.matrix else self.table.options.diet
+
+    @cached_property
     def stated_target(self) -> Field | None:
-        target = self.table.options.target
-        return None if target is None else self.table.find(target)
+        options = self.table.options
+        if options.target is not None:
+            return self.table.find(options.target)
+        declared = self._declared(Purpose.TARGET)
+        return None if options.no_target or declared in self.stated_features else declared
 
     @cached_property
     def stated_features(self) -> list[Field]:
-        features = self.table.options.features
-        if features is None:
-            return sorted(self.named or [], key=lambda field: field.index)
-        return [self.table.fields[i] for i in find_columns(self.table.names, features)]
+        table = self.table
+        if table.options.features is not None:
+            return [table.fields[i] for i in find_columns(table.names, table.options.features)]
+        if self.matrix:
+            return list(self.matrix.columns.values())
+        if self.diet is Diet.DISTANCES:
+            return columns_named_like_distance(table)
+        return sorted(self.named or [], key=lambda field: field.index)
 
     @cached_property
     def id(self) -> Field | None:
         if self.table.options.id is not None:
             return self.table.find(self.table.options.id)
+        if self.matrix:
+            return self.matrix.names
         first, *others = self.table.fields
-        if first is self.stated_target or first in self.stated_features or not others:
-            return None
-        return first if _is_headed_like_id(first) or self._numbers_the_rows(first, others) else None
+        names = self._declared(Purpose.NAMES)
+        if names is None and others and first.purpose is None and not self.table.words(first):
+            is_counter = first.header is not None and is_named_like_counter(first.header)
+            names = first if is_counter or is_id(first) or self._numbers_the_rows(first) else None
+        return None if names is self.stated_target or names in self.stated_features else names
 
-    def _numbers_the_rows(self, first: Field, others: Sequence[Field]) -> bool:
+    def _declared(self, purpose: Purpose) -> Field | None:
+        return next((field for field in self.table.fields if field.purpose is purpose), None)
+
+    def _numbers_the_rows(self, first: Field) -> bool:
         """A short count, or one beside a single column, may be a feature: it needs more signs."""
-        if len(others) < 2 or not counts_up(first):
+        others = len(self.table.fields) - 1
+        if others < 2 or not counts_rows(self.table, first):
             return False
-        if len(first.cells) > FEW_ROWS or first.cells[0].endswith("."):
+        is_plain = all(
+            cell.isdigit() and str(int(cell)) == cell for cell in first.sample[:FEW_ROWS]
+        )
+        if len(first.cells) > FEW_ROWS or (not is_plain and not self.table.gaps(first)):
             return True
-        is_in_query = self.values is not None and len(self.values) >= len(others)
-        is_bare = first.header is None and len(others) > 2 and len(first.cells) > 4
+        is_in_query = self.values is not None and len(self.values) >= others
+        is_bare = first.header is None and others > 2 and len(first.cells) > 4
         return not is_in_query and (is_bare or is_named_like_a_row(first.name))
 
     @cached_property
     def usable(self) -> list[Field]:
         """The columns that could be a feature or the target."""
-        return [field for field in self.table.fields if field is not self.id and _is_usable(field)]
+        return [f for f in self.table.fields if f is not self.id and self._is_usable(f)]
+
+    def _is_usable(self, field: Field) -> bool:
+        if field.purpose or self.table.words(field) or is_named_like_target(field.name):
+            return True
+        holds_class_codes = field is self.table.fields[-1] and not field.is_nearly_unique
+        return not field.is_empty and not is_id(field, by_name_only=holds_class_codes)
 
     @cached_property
     def candidates(self) -> list[Field]:
         """The columns that could be the target."""
-        return [field for field in self.usable if field not in self.stated_features]
+        features = set(self.stated_features)
+        return [field for field in self.usable if field not in features]
+
+    def is_measured_unasked(self, field: Field) -> bool:
+        """Text is otherwise a feature only if the query or the options call for it."""
+        is_counted = field.holds_numbers or bool(self.table.words(field))
+        return is_counted or field.purpose is not None or self.diet is Diet.MIXED
 
     def row_names(self, target: Field | None) -> Field | None:
-        texts = (f for f in self.table.fields if f is not target and f not in self.stated_features)
-        return self.id or next((f for f in texts if could_name_rows(f)), None)
+        taken = {target, *self.stated_features}
+        free = (
+            f for f in self.table.fields if not (f in taken or f.purpose or self.table.words(f))
+        )
+        return self.id or next(filter(could_name_rows, free), None)
 
 
-def clues_from(table: Table, typed: Typed | None, needs_target: bool) -> Clues:
-    if typed is None or typed.names is None:
-        return Clues(table, typed.values if typed else None, None, needs_target)
+def clues_from(table: InputTable, typed: Typed, needs_target: bool) -> Clues:
+    if typed.names is None:
+        return Clues(table, typed.values, None, needs_target)
     named = [table.find(name) for name in typed.names]
     check_once_each(table.names, [field.index for field in named])
     return Clues(table, None, named, needs_target)
-
-
-def _is_usable(field: Field) -> bool:
-    return is_named_like_target(field.name) or not (field.is_empty or is_named_like_id(field.name))
-
-
-def _is_headed_like_id(field: Field) -> bool:
-    header = field.header
-    return header is not None and (is_named_like_id(header) or is_named_like_counter(header))
-
-
-def counts_up(field: Field) -> bool:
-    cells = field.cells
-    rows = (*range(min(FEW_ROWS, len(cells))), len(cells) - 1)
-    return len(cells) > 3 and any(
-        all(cells[row].removesuffix(".") == str(row + first) for row in rows) for first in (0, 1)
-    )
-
-
-def could_name_rows(field: Field) -> bool:
-    return is_named_like_id(field.name) or (not field.holds_numbers and field.is_nearly_unique)

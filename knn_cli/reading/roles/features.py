@@ -1,74 +1,86 @@
-"""Which columns to measure with, when neither --features nor a named query says."""
+"""Which columns to measure with, when neither the options nor a named query says."""
 
 from collections.abc import Sequence
 
-from knn_cli.errors import InputError
+from knn_cli.errors import Fix, InputError, setting
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.numbers import Mark, is_bare_number, is_number
-from knn_cli.reading.cells.table import Table
+from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number, is_number
+from knn_cli.reading.cells.spellings import is_missing
+from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.cells.vocabulary import number_for
 from knn_cli.reading.roles.clues import Clues
+from knn_cli.reading.roles.names import is_named_like_remarks
 from knn_cli.words import counted, listed
 
 
-def fits(fields: Sequence[Field], values: Sequence[str]) -> bool:
+def fits(table: InputTable, fields: Sequence[Field], values: Sequence[str]) -> bool:
     """Text never fits a number column, nor a number a text column that doesn't hold it."""
-    return len(fields) == len(values) and all(
-        is_number(value)
-        if field.holds_numbers
-        else not is_bare_number(value) or value in field.cells.text_counts
-        for field, value in zip(fields, values, strict=True)
-    )
+
+    def fit(field: Field, value: str) -> bool:
+        if is_missing(value) or number_for(value, table.vocabulary(field)) is not None:
+            return True
+        if field.holds_numbers:
+            return is_number(value)
+        return not is_bare_number(value) or value in field.cells.text_counts
+
+    return len(fields) == len(values) and all(map(fit, fields, values))
 
 
 def _feature_choices(clues: Clues, target: Field | None, names: Field | None) -> list[list[Field]]:
     """The sets of columns that a positional query could be for, likeliest first."""
     others = [field for field in clues.usable if field is not target]
     unnamed = [field for field in others if field is not names]
-    numbers = [field for field in unnamed if field.holds_numbers]
+    usual = [
+        field
+        for field in unnamed
+        if clues.is_measured_unasked(field)
+        and (field.holds_numbers or not is_named_like_remarks(field.name))
+    ]
     edge = target.index if target else 0
     choices = [
-        numbers,
+        usual,
         unnamed,
-        [field for field in numbers if field.index < edge],
+        [field for field in usual if field.index < edge],
         [field for field in unnamed if field.index < edge],
     ]
     # In a few rows, a text feature can be all different and pass for the rows' names.
-    if not unnamed or fits(others, clues.values or []):
+    if not unnamed or fits(clues.table, others, clues.values or []):
         choices.append(others)
     return [choice for choice in choices if choice]
 
 
 def find_features(clues: Clues, target: Field | None, names: Field | None) -> list[Field]:
-    choices, values = _feature_choices(clues, target, names), clues.values
+    table, choices, values = clues.table, _feature_choices(clues, target, names), clues.values
     if not choices:
         raise InputError(
             "The table has no column to measure distances with. It needs a feature and a target, "
-            f"with commas, tabs or spaces between them.\n{clues.table.outline()}"
+            f"with commas, tabs or spaces between them.\n{table.outline()}"
         )
     if values is None:
         return choices[0]
     same_length = [choice for choice in choices if len(choice) == len(values)]
     if same_length:
         # If none fits, reading the values for the likeliest will say which one is wrong.
-        return next((choice for choice in same_length if fits(choice, values)), same_length[0])
-    if names and names.holds_numbers and fits(with_names := [names, *choices[0]], values):
+        return next((c for c in same_length if fits(table, c, values)), same_length[0])
+    numbers = [field for field in table.fields if field.holds_numbers and field is not target]
+    with_ids = sorted({*numbers, *choices[0]}, key=lambda field: field.index)
+    if fits(table, with_ids, values):
+        ids = listed([field.name for field in with_ids if field not in choices[0]])
         raise InputError(
-            f"{wrong_length(choices[0], values)} {names.name} is taken to name the rows. "
-            "If it is a feature, say so with --features.",
-            {"features": clues.table.option_for(*with_names)},
+            f"{wrong_length(choices[0], values)} {ids} is taken to name the rows. "
+            f"If it is a feature, say so with {setting('features')}.",
+            {"features": table.option_for(*with_ids)},
         )
     raise InputError(
         f"{wrong_length(choices[0], values)} Give one value for each, or choose the columns with "
-        f"--features and --target.\n{clues.table.outline()}",
-        *_fixes_for_length(clues.table, choices[0], values),
+        f"{setting('features')} and {setting('target')}.\n{table.outline()}",
+        *_fixes_for_length(table, choices[0], values),
     )
 
 
-def _fixes_for_length(
-    table: Table, features: list[Field], values: Sequence[str]
-) -> list[list[str]]:
+def _fixes_for_length(table: InputTable, features: list[Field], values: Sequence[str]) -> list[Fix]:
     """Twice too many values suggests decimal commas; one too few, an id or a year at one end."""
-    if len(values) == 2 * len(features) and Mark.COMMA in table.marks_shown:
+    if len(values) == 2 * len(features) and DecimalMark.COMMA in table.marks_shown:
         return [{"query": ",".join(map(".".join, zip(values[::2], values[1::2], strict=True)))}]
     if 1 < len(values) == len(features) - 1:
         return [{"features": table.option_for(*rest)} for rest in (features[1:], features[:-1])]

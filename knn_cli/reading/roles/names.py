@@ -2,17 +2,28 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.cells.unit_signs import is_well_known
+from knn_cli.reading.cells.unit_signs import is_well_known, plain_unit
 from knn_cli.words import listed
 
-TARGET_WORDS = ("class", "label", "target", "category", "species", "outcome", "diagnosis")
+_TARGET_WORDS = {
+    *("class", "classes", "classification", "label", "labels", "target", "category", "species"),
+    *("outcome", "diagnosis", "survived", "result", "decision", "response"),
+}
+# Words that leave a header about the target itself, as in `class_type` and `True label`.
+_TARGET_FILLERS = {"type", "name", "variable", "value", "code", "id", "true", "actual", "y"}
 _THINGS = {
     *("student", "pupil", "person", "customer", "patient", "employee", "subject", "player"),
     *("sample", "instance", "example", "point", "item", "record", "observation", "case", "day"),
     *("sr", "sn", "n°", "lp", "序号"),
+}
+_NUMBERED_THINGS = (_THINGS - {"day"}) | {
+    *("id", "s", "sl", "serial", "roll", "row", "reg", "registration", "admission", "enrolment"),
+    *("enrollment", "candidate", "member", "account", "order", "invoice", "ticket", "phone"),
+    *("mobile", "seat", "index", "ref", "reference", "samplecode", "emp", "user", "client"),
 }
 _COUNTER = re.compile(
     r"(s|sr|sl|serial|roll|row|case)?(no|nr|num)|row|rownames|index|obs|unnamed0|#|"
@@ -26,9 +37,23 @@ def words_of(name: str) -> list[str]:
 
 
 def is_named_like_target(name: str) -> bool:
-    return any(
-        word.removesuffix("s") in TARGET_WORDS or word in TARGET_WORDS for word in words_of(name)
-    )
+    """As a whole: `Class` and `Class label (0/1)` are, but `Class size` is not."""
+    words = set(words_of(re.sub(r"(?<=.)[(\[].*", "", name))) - _TARGET_FILLERS - {"="}
+    return bool(words) and {word.rstrip("?") for word in words} <= _TARGET_WORDS
+
+
+def mentions_a_target(name: str) -> bool:
+    """Enough for a suggestion, though not for a choice."""
+    return is_named_like_target(name) or not _TARGET_WORDS.isdisjoint(words_of(name))
+
+
+def is_named_like_distance(name: str) -> bool:
+    words = words_of(name)
+    return words[:1] == ["d"] or not {"dist", "distance", "distances"}.isdisjoint(words)
+
+
+def is_named_like_similarity(name: str) -> bool:
+    return not {"sim", "similarity", "similarities"}.isdisjoint(words_of(name))
 
 
 def is_named_like_remarks(name: str) -> bool:
@@ -36,8 +61,11 @@ def is_named_like_remarks(name: str) -> bool:
 
 
 def is_named_like_id(name: str) -> bool:
-    """`Id`, `User ID`, `PassengerId`: never a measurement, wherever the column stands."""
-    return words_of(name)[-1:] in (["id"], ["userid"], ["uuid"])
+    """`User ID`, `ID_number`, `Student No.`: never a measurement, wherever the column stands."""
+    words = words_of(name)
+    numbered = re.fullmatch("(.+?)(no|nr|num|number|code|#)", "".join(words))
+    is_numbered_thing = numbered is not None and numbered[1] in _NUMBERED_THINGS
+    return words[-1:] in (["id"], ["userid"], ["uuid"]) or is_numbered_thing
 
 
 def is_named_like_counter(name: str) -> bool:
@@ -54,7 +82,7 @@ def _squeezed(name: str) -> str:
     return "".join(words_of(name))
 
 
-def _without_unit(name: str) -> str:
+def bare_name(name: str) -> str:
     """`Height (in cm)` and `height_cm` are both `height`; `X1 = Strength` is `x1`."""
     name = unicodedata.normalize("NFKC", name)
     if shorter := re.match(r"(.+?)(=|\(.*\)$|\[.*\]$)", name):
@@ -63,12 +91,30 @@ def _without_unit(name: str) -> str:
     return "".join(words[:-1] if len(words) > 1 and is_well_known(words[-1]) else words)
 
 
+def unit_in_name(name: str) -> str:
+    """`kg` for `Weight (in kg)` and `weight_kg`."""
+    words = words_of(name)
+    has_unit = len(words) > 1 and bare_name(name) != "".join(words) and is_well_known(words[-1])
+    return plain_unit(words[-1]) if has_unit else ""
+
+
+def resembles(one: str, other: str) -> bool:
+    """Like `Sci` and `Science`, `Wt` and `Weight`, or a slip of the keys."""
+    import difflib
+
+    short, long = sorted((bare_name(one), bare_name(other)), key=len)
+    letters = iter(long)
+    is_shortened = short[:1] == long[:1] and all(letter in letters for letter in short)
+    is_part = len(short) > 2 and short in long
+    return is_shortened or is_part or difflib.SequenceMatcher(None, short, long).ratio() > 0.85
+
+
 def columns_called(names: Sequence[str], wanted: str) -> list[int]:
     """The columns with this header, by the strictest comparison that finds any."""
     if wanted in names:
         return [names.index(wanted)]
     key = _squeezed(wanted)
-    for simplify in (_squeezed, _without_unit):
+    for simplify in (_squeezed, bare_name):
         if key and (found := [i for i, name in enumerate(names) if simplify(name) == key]):
             return found
     return []
@@ -100,14 +146,14 @@ def find_columns(names: Sequence[str], wanted: str) -> list[int]:
 
 
 def check_once_each(names: Sequence[str], found: Sequence[int]) -> None:
-    for index in found:
-        if found.count(index) > 1:
+    for index, count in Counter(found).items():
+        if count > 1:
             raise InputError(f"{names[index]} is named twice. Name each column once.")
 
 
 def did_you_mean(wanted: str, names: Sequence[str]) -> str:
     import difflib
 
-    by_key = {key(name): name for name in names for key in (_without_unit, _squeezed)}
+    by_key = {key(name): name for name in names for key in (bare_name, _squeezed)}
     close = difflib.get_close_matches(_squeezed(wanted), by_key, n=1)
     return f" Did you mean {by_key[close[0]]}?" if close else ""

@@ -3,19 +3,29 @@
 Options come first. The rules settle what those leave open, or stop and name the option that would.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from knn_cli.core.dataset import Task
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, setting
+from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.cells.table import Table
-from knn_cli.reading.query.typed_values import is_far_outside
-from knn_cli.reading.roles.clues import Clues, could_name_rows, counts_up
+from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.query.far_out import is_far_outside
+from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.features import find_features
-from knn_cli.reading.roles.names import is_named_like_target
-from knn_cli.reading.roles.target import find_target, which_target
+from knn_cli.reading.roles.given import check_one_column
+from knn_cli.reading.roles.ids import could_name_rows, counts_rows, holds_long_codes
+from knn_cli.reading.roles.names import mentions_a_target
+from knn_cli.reading.roles.target import (
+    find_target,
+    likely_targets,
+    taken_for_being_last,
+    target_fixes,
+    which_target,
+)
 from knn_cli.reading.roles.task import likely_task
 from knn_cli.words import listed
 
@@ -24,30 +34,67 @@ class Roles(NamedTuple):
     names: Field | None
     target: Field | None
     features: list[Field]
-    target_is_guess: bool = False
+    target_is_last: bool = False
+
+    @property
+    def target_is_guess(self) -> bool:
+        """Text at the end is nearly always the target. Numbers there may be anything."""
+        return self.target_is_last and self.target is not None and self.target.holds_numbers
 
 
 def find_roles(clues: Clues) -> Roles:
-    target, is_guess = find_target(clues)
+    target, is_last = find_target(clues)
     names = clues.row_names(target)
-    features = clues.stated_features or find_features(clues, target, names)
+    with doubting_target(clues, target if is_last else None):
+        features = clues.stated_features or find_features(clues, target, names)
     if target in features:
         raise InputError(
             f"{target.name} is the target, so it can't be a feature too. "
-            "Leave it out of the features and the query, or choose another --target."
+            f"Leave it out of the features and the query, or choose another {setting('target')}."
         )
-    return Roles(None if names in features else names, target, features, is_guess)
+    return Roles(None if names in features else names, target, features, is_last)
+
+
+@contextmanager
+def doubting_target(clues: Clues, last: Field | None) -> Iterator[None]:
+    """If the target was taken for being `last`, that may be the cause of a stop."""
+    try:
+        yield
+    except InputError as error:
+        if last is None:
+            raise
+        first, *outline = error.message.split("\n")
+        message = "\n".join([f"{first} {taken_for_being_last(last)}", *outline])
+        others = [field for field in likely_targets(clues) if field is not last]
+        raise InputError(message, *error.fixes, *target_fixes(clues, others)) from None
 
 
 def settle_roles(clues: Clues) -> Roles:
-    """The roles, unless the target was a guess and the values point to another."""
+    """The roles, unless one was a guess and the values point another way."""
     roles = find_roles(clues)
     first, last = roles.features[0], roles.target
-    is_open = roles.target_is_guess and not clues.stated_features
-    if last and is_open and _points_to_first(clues, roles.features, last):
+    if clues.diet is Diet.DISTANCES and not clues.matrix:
+        check_one_column(clues.table, roles.features)
+    if clues.stated_features:
+        return roles
+    if first.index == 0 and first.header is None and not (first.purpose or clues.values):
+        _check_not_codes(clues.table, roles.features)
+    if last and roles.target_is_guess and _points_to_first(clues, roles.features, last):
         opening = f"The target could be the first column, {first.name}, or the last, {last.name}."
         raise which_target(clues, opening, [first, last])
     return roles
+
+
+def _check_not_codes(table: InputTable, features: list[Field]) -> None:
+    first = features[0]
+    if len(features) > 1 and holds_long_codes(first):
+        raise InputError(
+            f"The first column has no header, and long numbers such as {first.sample[0]} that are "
+            f"nearly all different. If they name the rows, use {setting('id')}; if they are a "
+            f"feature, use {setting('features')}.",
+            {"id": table.option_for(first)},
+            {"features": table.option_for(*features)},
+        )
 
 
 def _points_to_first(clues: Clues, features: list[Field], last: Field) -> bool:
@@ -68,7 +115,7 @@ def _points_to_first(clues: Clues, features: list[Field], last: Field) -> bool:
         return False  # A faulty cell is reported when its column is read.
 
 
-def _misfits(table: Table, fields: list[Field], values: Sequence[str]) -> int:
+def _misfits(table: InputTable, fields: list[Field], values: Sequence[str]) -> int:
     pairs = zip(fields, map(read_number, values), strict=True)
     return sum(n is not None and is_far_outside(table.numbers(field), n) for field, n in pairs)
 
@@ -79,21 +126,25 @@ def role_notes(clues: Clues, roles: Roles) -> list[str]:
     if not table.has_header and table.options.header is None:
         notes.append("There is no header, so the columns are called col1, col2 and so on.")
     first = table.fields[0]
-    if first in roles.features and not (clues.values or clues.stated_features) and counts_up(first):
+    is_chosen = clues.values or clues.stated_features
+    if first in roles.features and not is_chosen and counts_rows(table, first):
         notes.append(
-            f"{first.name} counts up, and is a feature. If it only numbers the rows, use --id."
+            f"{first.name} counts up, and is a feature. "
+            f"If it only numbers the rows, use {setting('id')}."
         )
-    if names and table.options.id is None and _could_be_measured(names):
+    if clues.matrix and table.options.diet is not Diet.DISTANCES:
+        notes.append("The headers are the rows' names, so the table holds their distances.")
+    if names and table.options.id is None and not names.purpose and _could_be_measured(names):
         label = names.name if names.header else "The first column"
         notes.append(f"{label} names the rows and is not a feature.")
     if roles.target is None and not table.options.no_target:
-        notes.append("The query has a value for every column, so the rows are only ranked.")
-    if roles.target and not clues.stated_target and not is_named_like_target(roles.target.name):
-        notes += _doubts_about(roles.target, table)
+        notes.append("No column is left to predict, so the rows are only ranked.")
+    if roles.target and roles.target_is_last and not table.bundled:
+        notes.append(taken_for_being_last(roles.target) + _doubt_about(roles.target, table))
     used = {names, roles.target, *roles.features}
     if ignored := [field.name for field in table.fields if field not in used]:
         verb = "is" if len(ignored) == 1 else "are"
-        hint = "" if clues.stated_features else " --features chooses the columns."
+        hint = "" if clues.stated_features else f" {setting('features')} chooses the columns."
         notes.append(f"{listed(ignored)} {verb} ignored.{hint}")
     return notes
 
@@ -103,11 +154,12 @@ def _could_be_measured(names: Field) -> bool:
     return names.holds_numbers or any(cell[0].isdigit() for cell in names.sample[:3])
 
 
-def _doubts_about(target: Field, table: Table) -> list[str]:
-    if rivals := [field.name for field in table.fields if is_named_like_target(field.name)]:
-        return [f"To predict {listed(rivals, 'or')} instead, use --target."]
+def _doubt_about(target: Field, table: InputTable) -> str:
+    rivals = [f.name for f in table.fields if f is not target and mentions_a_target(f.name)]
+    if rivals:
+        return f" To predict {listed(rivals, 'or')} instead, use {setting('target')}."
     if len(table) > 3 and could_name_rows(target):
-        return [f"{target.name} is different in every row. If it only names them, use --id."]
+        return f" It is different in every row. If it only names them, use {setting('id')}."
     if len(table) > 3 and target.is_constant:
-        return [f"{target.name} is the same in every row. To predict another column, use --target."]
-    return []
+        return f" It is the same in every row. To predict another, use {setting('target')}."
+    return ""

@@ -1,14 +1,25 @@
-"""Which column to predict, when --target does not say."""
+"""Which column to predict, when the options do not say."""
 
 from collections.abc import Callable, Sequence
 
-from knn_cli.errors import InputError
+from knn_cli.errors import Fix, InputError, setting
 from knn_cli.reading.cells.fields import SAMPLE, Field
 from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.cells.spellings import label_key
-from knn_cli.reading.roles.clues import FEW_ROWS, Clues
+from knn_cli.reading.cells.spellings import is_missing, label_key
+from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.features import fits
-from knn_cli.reading.roles.names import is_named_like_remarks, is_named_like_target
+from knn_cli.reading.roles.ids import FEW_ROWS
+from knn_cli.reading.roles.names import (
+    is_named_like_remarks,
+    is_named_like_target,
+    mentions_a_target,
+)
+from knn_cli.words import listed
+
+
+def _named_like_target(clues: Clues) -> Field | None:
+    named = _all_named_like_target(clues)
+    return named[-1] if len(named) == 1 or clues.usable[-1] in named else None
 
 
 def _last_if_text(clues: Clues) -> Field | None:
@@ -18,12 +29,16 @@ def _last_if_text(clues: Clues) -> Field | None:
     is_unlike_classes = (
         last.is_nearly_unique or last.is_constant or is_named_like_remarks(last.name)
     )
-    return None if is_unlike_classes and _named_like_target(clues) else last
+    return None if is_unlike_classes and _all_named_like_target(clues) else last
 
 
-def _named_like_target(clues: Clues) -> Field | None:
-    named = [field for field in clues.candidates if is_named_like_target(field.name)]
-    return named[0] if len(named) == 1 else None
+def _last_if_the_only_flag(clues: Clues) -> Field | None:
+    """A column of 0 and 1, where the features are something else."""
+    *others, last = clues.usable
+    if last not in clues.candidates or not _is_flag(last):
+        return None
+    flags = [field for field in others if _is_flag(field) and not is_named_like_target(field.name)]
+    return None if flags else last
 
 
 def _left_by_features(clues: Clues) -> Field | None:
@@ -32,55 +47,73 @@ def _left_by_features(clues: Clues) -> Field | None:
     return left[0] if clues.stated_features and len(left) == 1 else None
 
 
-def _last_if_unrivalled(clues: Clues) -> Field | None:
-    last = clues.usable[-1]
-    if last not in clues.candidates or not last.holds_numbers:
-        return None
-    is_yes_or_no = all(read_number(cell) in (0, 1) for cell in set(last.sample))
-    return last if is_yes_or_no or not any(map(_could_be_labels, clues.candidates)) else None
-
-
+# Each of these is a sign of the target, so they must not disagree.
 TARGET_RULES: list[Callable[[Clues], Field | None]] = [
-    _last_if_text,
     _named_like_target,
+    _last_if_text,
+    _last_if_the_only_flag,
     _left_by_features,
-    _last_if_unrivalled,
 ]
 
 
 def find_target(clues: Clues) -> tuple[Field | None, bool]:
-    """The target, and whether it is only a guess."""
+    """The target, and whether it was taken for being last."""
     if clues.table.options.no_target:
         if clues.stated_target or clues.needs_target or clues.table.options.task:
-            raise InputError("This needs a target to predict, so --no-target can't be used.")
+            raise InputError(
+                f"This needs a target to predict, so {setting('no_target', True)} can't be used."
+            )
         return None, False
     if clues.stated_target:
         return clues.stated_target, False
     if _query_covers_all(clues):
         return None, False
     if not clues.candidates:
-        raise InputError("No column is left to be the target. Name one with --target.")
-    for rule in TARGET_RULES:
-        if target := rule(clues):
-            if rule is _last_if_text:
-                _check_not_names(clues, target)
-            return target, rule is _last_if_unrivalled
-    raise which_target(clues, "It isn't clear which column to predict.", _likely_targets(clues))
+        raise InputError(f"No column is left to be the target. Name one with {setting('target')}.")
+    found = list(dict.fromkeys(field for rule in TARGET_RULES if (field := rule(clues))))
+    if len(found) > 1:
+        opening = f"The target could be {listed([field.name for field in found], 'or')}."
+        raise which_target(clues, opening, found)
+    target = found[0] if found else _last_if_unrivalled(clues)
+    if target is None:
+        raise which_target(clues, "It isn't clear which column to predict.", likely_targets(clues))
+    is_for_being_last = target not in (_named_like_target(clues), _left_by_features(clues))
+    if is_for_being_last:
+        _check_not_names(clues, target)
+    return target, is_for_being_last
+
+
+def _last_if_unrivalled(clues: Clues) -> Field | None:
+    last = clues.usable[-1]
+    if last not in clues.candidates or not last.holds_numbers or _all_named_like_target(clues):
+        return None
+    rivals = [f for f in clues.candidates if _could_be_labels(f) and not clues.table.words(f)]
+    return last if _is_flag(last) or not rivals else None
 
 
 def _query_covers_all(clues: Clues) -> bool:
     """Then there is nothing left to predict, and the rows are only ranked."""
-    wants_target = clues.needs_target or clues.table.options.task
-    if wants_target or any(is_named_like_target(field.name) for field in clues.candidates):
+    if clues.needs_target or clues.table.options.task or _all_named_like_target(clues):
         return False
     names = clues.row_names(target=clues.usable[-1] if clues.usable else None)
     others = [field for field in clues.usable if field is not names]
     if clues.stated_features:
-        return all(field in clues.stated_features for field in others)
-    if clues.values is None or not fits(others, clues.values):
+        return set(others) <= set(clues.stated_features)
+    if not clues.values or is_missing(clues.values[-1]):
+        return False
+    if not fits(clues.table, others, clues.values):
         return False
     last = others[-1]
-    return last.holds_numbers or label_key(clues.values[-1]) in map(label_key, last.sample)
+    is_counted = last.holds_numbers or bool(clues.table.order.get(last))
+    return is_counted or label_key(clues.values[-1]) in map(label_key, last.sample)
+
+
+def _all_named_like_target(clues: Clues) -> list[Field]:
+    return [field for field in clues.candidates if is_named_like_target(field.name)]
+
+
+def _is_flag(field: Field) -> bool:
+    return field.holds_numbers and all(read_number(cell) in (0, 1) for cell in set(field.sample))
 
 
 def _is_mostly_blank(field: Field) -> bool:
@@ -93,23 +126,33 @@ def _could_be_labels(field: Field) -> bool:
 
 
 def _check_not_names(clues: Clues, target: Field) -> None:
-    if len(clues.table) > FEW_ROWS and 2 * len(set(target.sample)) > len(target.sample):
-        others = [field for field in _likely_targets(clues) if field is not target]
+    is_varied = len(clues.table) > FEW_ROWS and 2 * len(set(target.sample)) > len(target.sample)
+    if is_varied and not target.holds_numbers:
+        others = [field for field in likely_targets(clues) if field is not target]
         opening = f"The last column, {target.name}, looks more like names than classes."
         raise which_target(clues, opening, [*others[:3], target])
 
 
-def _likely_targets(clues: Clues) -> list[Field]:
-    """Columns named like a target, then repeating text, then the numbers at either end."""
-    named = [field for field in clues.candidates if is_named_like_target(field.name)]
+def likely_targets(clues: Clues) -> list[Field]:
+    """Those whose headers hint at it, the last column, repeating text, then the end numbers."""
+    named = [field for field in clues.candidates if mentions_a_target(field.name)]
+    last = [field for field in clues.candidates[-1:] if not _is_mostly_blank(field)]
     texts = [field for field in clues.candidates if _could_be_labels(field)]
     numbers = [field for field in clues.candidates if field.holds_numbers]
-    ends = [field for field in numbers if field in (numbers[0], numbers[-1])]
-    return list(dict.fromkeys(named + texts + ends))
+    return list(dict.fromkeys(named[:3] + last + texts[:6] + numbers[-1:] + numbers[:1]))
+
+
+def target_fixes(clues: Clues, choices: Sequence[Field]) -> list[Fix]:
+    return [{"target": clues.table.option_for(field)} for field in choices]
 
 
 def which_target(clues: Clues, opening: str, choices: Sequence[Field]) -> InputError:
-    fixes = [{"target": clues.table.option_for(field)} for field in choices[:4]]
-    if not clues.needs_target:
-        fixes.append({"no_target": True})
-    return InputError(f"{opening} Name the target with --target.\n{clues.table.outline()}", *fixes)
+    return InputError(
+        f"{opening} Name the target with {setting('target')}.\n{clues.table.outline()}",
+        *target_fixes(clues, choices),
+        {"no_target": True},
+    )
+
+
+def taken_for_being_last(target: Field) -> str:
+    return f"{target.name} is taken as the target because it is the last column."

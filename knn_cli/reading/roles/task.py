@@ -4,40 +4,49 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from knn_cli.core.dataset import Task
-from knn_cli.errors import InputError, quote
-from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.numbers import Mark, form_of, shape_of, value_of
+from knn_cli.errors import InputError, quote, setting
+from knn_cli.reading.cells.fields import Content, Field
+from knn_cli.reading.cells.numbers import DecimalMark, number_in
 from knn_cli.reading.cells.spellings import is_gap
-from knn_cli.reading.cells.table import Table
+from knn_cli.reading.cells.table import InputTable
 
 MOST_CLASSES = 10
 
 
-def find_task(table: Table, target: Field) -> Task:
+def find_task(table: InputTable, target: Field) -> Task:
     stated = table.options.task
-    if stated is Task.REGRESSION and not target.holds_numbers:
+    if target in table.order and stated is None:
+        raise InputError(
+            f"{target.name} is the target, and {setting('order')} makes numbers of its words. "
+            f"Say with {setting('task')} whether to average those or to vote on the words.",
+            *({"task": task.value} for task in Task),
+        )
+    if stated is Task.REGRESSION and not (target.holds_numbers or target in table.order):
         example = quote(next(iter(target.sample), ""))
         raise InputError(
             f"{target.name} holds text such as {example}, which can't be averaged. "
-            "Leave out --task, or choose a number column with --target."
+            f"Leave out {setting('task')}, or choose a number column with {setting('target')}."
         )
     task = stated or likely_task(table, target)
     if task is None:
         raise InputError(
             f"{target.name} holds whole numbers that could be classes to vote on or amounts to "
-            "average. Say which with --task.",
+            f"average. Say which with {setting('task')}.",
             *({"task": task.value} for task in Task),
         )
     return task
 
 
-def likely_task(table: Table, target: Field) -> Task | None:
+def likely_task(table: InputTable, target: Field) -> Task | None:
     """None where it could be either."""
     if not target.holds_numbers:
         return Task.CLASSIFICATION
     table.numbers(target)  # A stray cell must stop the reading before it can sway the choice.
     mark = table.mark(target)
-    if len(_values(target.sample, mark)) > 2 * MOST_CLASSES + 1:
+    if (
+        target.content is Content.AMOUNTS
+        or len(_values(target.sample, mark)) > 2 * MOST_CLASSES + 1
+    ):
         return Task.REGRESSION
     counts = target.cells.text_counts
     values = _values(counts, mark)
@@ -50,5 +59,5 @@ def likely_task(table: Table, target: Field) -> Task | None:
     return None if small or (repeat and len(values) <= MOST_CLASSES) else Task.REGRESSION
 
 
-def _values(cells: Iterable[str], mark: Mark) -> set[Fraction]:
-    return {value_of(cell, form) for cell in set(cells) if (form := form_of(shape_of(cell), mark))}
+def _values(cells: Iterable[str], mark: DecimalMark) -> set[Fraction]:
+    return {value for cell in set(cells) if (value := number_in(cell, mark)) is not None}

@@ -20,7 +20,7 @@ _DOCUMENT = re.compile(
 
 
 @dataclass(frozen=True)
-class Text:
+class LoadedText:
     """A source, read once. A sheet's cells are already split, so it has its `dialect`."""
 
     name: str
@@ -34,19 +34,19 @@ class SheetError(InputError):
     """The workbook's sheet has to be chosen."""
 
 
-def read_text(source: str, options: ReadingOptions) -> Text:
+def read_text(source: str, options: ReadingOptions) -> LoadedText:
     is_file = source == "-" or os.path.isfile(source)
     if bundled := None if is_file else bundled_tables().get(source):
-        return Text(source, _tidy(bundled.path.read_bytes()), [], bundled)
+        return LoadedText(source, _tidy(bundled.path.read_bytes()), [], bundled)
     name, subject = ("the input", "The input") if source == "-" else (source, source)
     data = read_bytes(source)
     if data.startswith(_WORKBOOK_SIGNATURES):
         from knn_cli.reading.source.workbook import read_sheet
 
-        return Text(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
+        return LoadedText(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
     decoded, notes = decode(data, options.encoding, subject)
     del data  # A third copy of a large table would set the peak memory.
-    text = Text(name, _tidy(decoded.encode(errors="replace")), notes)
+    text = LoadedText(name, _tidy(decoded.encode(errors="replace")), notes)
     if _DOCUMENT.match(text.data[:1000]):
         raise not_a_table(subject, "it holds a document, a web page or JSON")
     return text

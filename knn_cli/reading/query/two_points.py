@@ -1,0 +1,100 @@
+"""Two points to measure between, with no table."""
+
+import re
+from fractions import Fraction
+
+from knn_cli.columns import Value
+from knn_cli.core.dataset import Point
+from knn_cli.errors import InputError, quote
+from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells.numbers import DecimalMark, value_of
+from knn_cli.reading.cells.spellings import is_missing
+from knn_cli.reading.cells.vocabulary import YES_OR_NO
+from knn_cli.reading.limits import MOST_COLUMNS
+from knn_cli.reading.query.typed import Typed, in_order_of, split_query, typed_form
+from knn_cli.words import counted
+
+
+def read_points(
+    first: str | Typed,
+    second: str | Typed,
+    decimal: str | None = None,
+    *,
+    by_character: bool = False,
+    diet: Diet = Diet.NUMBERS,
+    keep_gaps: bool = False,
+) -> tuple[list[str] | None, Point, Point]:
+    """Their feature names, if they have any, and their values.
+
+    `by_character` takes two words, or two runs of digits, a character at a time.
+    """
+    keep_gaps = keep_gaps or diet is Diet.MIXED
+    one, other = (p if isinstance(p, Typed) else split_query(p, keep_gaps) for p in (first, second))
+    if diet is Diet.YES_OR_NO:
+        one, other = _as_flags(one), _as_flags(other)
+    noun, fix = "value", "Give both a value for each feature, like 150,45 158,50."
+    if (
+        isinstance(first, str)
+        and isinstance(second, str)
+        and _are_strings(one, other, by_character)
+    ):
+        one, other = (Typed(list("".join(point.values))) for point in (one, other))
+        noun, fix = "character", "They are compared one by one, so give both the same number."
+    if len(one.values) != len(other.values):
+        raise InputError(
+            f"The first point has {counted(len(one.values), noun)} and the second has "
+            f"{len(other.values)}. {fix}"
+        )
+    if len(one.values) > MOST_COLUMNS:
+        raise InputError(f"A point can have at most {counted(MOST_COLUMNS, noun)}.")
+    texts = zip(
+        one.values, in_order_of(one.names, other) if one.names else other.values, strict=True
+    )
+    marks = [DecimalMark(decimal)] if decimal else []
+    if noun == "character":
+        are_digits = "".join(one.values + other.values).isdecimal()
+        pairs = [(Fraction(a), Fraction(b)) if are_digits else _words(a, b) for a, b in texts]
+    else:
+        pairs = [_read_pair(a, b, marks, keep_gaps) for a, b in texts]
+    return one.names or other.names, tuple(a for a, _ in pairs), tuple(b for _, b in pairs)
+
+
+def _as_flags(point: Typed) -> Typed:
+    return Typed([str(YES_OR_NO.get(text.casefold(), text)) for text in point.values], point.names)
+
+
+def _are_strings(one: Typed, other: Typed, by_character: bool) -> bool:
+    """A leading zero proves a string of bits under any metric, even one typed in groups."""
+    texts = [*one.values, *other.values]
+    if one.names or other.names:
+        return False
+    if all(re.fullmatch("[01]{2,}", text) for text in texts) and any(t[0] == "0" for t in texts):
+        return by_character or all(len(text) > 3 for text in texts)
+    is_plain = all(re.fullmatch(r"\w+", text) for text in texts)
+    return by_character and len(texts) == 2 and is_plain and len("".join(texts)) > 2
+
+
+def _read_pair(
+    first: str, second: str, marks: list[DecimalMark], keep_gaps: bool
+) -> tuple[Value | None, Value | None]:
+    if keep_gaps and (is_missing(first) or is_missing(second)):
+        a, b = (
+            None if is_missing(t) else _read_pair(t, t, marks, False)[0] for t in (first, second)
+        )
+        return a, b
+    for text in (first, second):
+        if is_missing(text) or text.casefold().lstrip("+-") in ("inf", "infinity"):
+            raise InputError(f"{quote(text)} is not a value. Give each feature a number or a word.")
+    one, other = typed_form(first, marks), typed_form(second, marks)
+    if one and other and one.unit == other.unit:
+        return value_of(first, one), value_of(second, other)
+    if any(form and not form.unit for form in (one, other)) or (one and other):
+        raise InputError(
+            f"{quote(first)} can't be compared with {quote(second)}. "
+            "Give two numbers in the same unit, or two words."
+        )
+    return _words(first, second)
+
+
+def _words(first: str, second: str) -> tuple[Value | None, Value | None]:
+    return first, first if first.casefold() == second.casefold() else second

@@ -1,0 +1,69 @@
+"""A stop suggests only the fixes that have been tried, with whatever more each one needed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from knn_cli.core.dataset import Task
+from knn_cli.errors import Fix, InputError, setting
+from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells.table import InputTable, split_table
+
+T = TypeVar("T")
+# Reads a table, given the query that a fix offers in place of the user's.
+Attempt = Callable[[InputTable, str | None], T]
+
+MOST_FIXES = 6
+MOST_STEPS = 3
+_TURNED: Fix = {"transpose": True}
+# Choosing the columns a second time would make nearly any fix work, and mean nothing.
+_CHOICES_OF_COLUMNS = {"target", "no_target", "features", "metric"}
+
+
+def with_tried_fixes(read: Attempt[T], table: InputTable) -> T:
+    try:
+        return read(table, None)
+    except InputError as error:
+        tried = (found for fix in error.fixes for found in islice(_completed(read, table, fix), 2))
+        turned = list(islice(_completed(read, table, _TURNED), 2)) if _is_wide(table) else []
+        if turned:
+            first, *outline = error.message.split("\n")
+            hint = f"If the table runs across the page, use {setting('transpose', True)}."
+            error.message = "\n".join([f"{first} {hint}", *outline])
+        error.fixes = (*turned, *islice(tried, MOST_FIXES))
+        raise
+
+
+def _is_wide(table: InputTable) -> bool:
+    """With words down its first column, as the headers of a table on its side would be."""
+    if table.text is None or table.options.transpose or table.fields[0].holds_numbers:
+        return False
+    return len(table.fields) > max(3, len(table)) and table.fields[0].is_nearly_unique
+
+
+def _completed(read: Attempt[T], table: InputTable, fix: Fix, steps: int = 1) -> Iterator[Fix]:
+    """The fix if it works, or else with the fixes for the stops that come after it."""
+    try:
+        read(_amended(table, fix), str(fix["query"]) if "query" in fix else None)
+    except InputError as error:
+        for more in error.fixes if steps < MOST_STEPS else ():
+            chooses_again = all(step.keys() & _CHOICES_OF_COLUMNS for step in (fix, more))
+            if not (chooses_again or more.keys() & fix.keys()):
+                yield from _completed(read, table, {**fix, **more}, steps + 1)
+    else:
+        yield fix
+
+
+def _amended(table: InputTable, fix: Fix) -> InputTable:
+    changes: dict[str, Any] = {key: fix[key] for key in fix.keys() - {"query", "metric", "missing"}}
+    if "task" in fix:
+        changes["task"] = Task(str(fix["task"]))
+    if "metric" in fix:
+        changes["diet"] = Diet.DISTANCES
+    if "missing" in fix:
+        changes["keep_gaps"] = True
+    options = replace(table.options, **changes)
+    if table.text and fix.keys() & {"transpose", "header"}:
+        return split_table(table.text, options)
+    return replace(table, options=options)
