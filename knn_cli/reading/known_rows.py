@@ -65,9 +65,9 @@ def _read_feature(field: Field, selection: Selection, roles: Roles) -> Column:
         return selection.numbers(field) if field.holds_numbers else selection.labels(field)
     except StrayError as error:
         others = [other for other in roles.features if other is not field]
-        raise InputError(
+        raise StrayError(
             f"{error.message} Fix the cell, or leave the column out with {setting('features')}.",
-            *([{"features": table.option_for(*others)}] if 0 < len(others) <= 12 else []),
+            *([{"features": table.option_for(*others)}] if 0 < len(others) <= 40 else []),
         ) from None
 
 

@@ -159,6 +159,9 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
     if len(rows) > most:
         raise _too_many_questions(clues, roles, rows, most)
     if not rows:
+        example = split_query(clues.table.bundled.query) if clues.table.bundled else None
+        if example and example.names and not clues.stated_features:
+            return _asked_problems(clues.table, [example], clues.needs_target)
         problem = _with_example(build_problem(clues, roles))
         if problem.query is None:
             raise _no_query(clues, problem)
@@ -195,9 +198,13 @@ def _with_example(problem: Problem) -> Problem:
     if table.bundled is None:
         return problem
     # The example is for the table's usual features, of which the options may keep only some.
-    values = split_query(table.bundled.query).values
-    usual = [field for field in table.fields if field.holds_numbers][: len(values)]
-    example = dict(zip(usual, values, strict=False))
+    typed = split_query(table.bundled.query)
+    usual = (
+        map(table.find, typed.names)
+        if typed.names
+        else (f for f in table.fields if f.holds_numbers)
+    )
+    example = dict(zip(usual, typed.values, strict=False))
     has_some = table.options.keeps_gaps and any(field in example for field in features)
     if not has_some and not all(field in example for field in features):
         return problem

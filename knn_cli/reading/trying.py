@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from knn_cli.core.dataset import Task
 from knn_cli.errors import Fix, InputError, setting
 from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells.fields import StrayError
 from knn_cli.reading.cells.table import InputTable, split_table
 
 T = TypeVar("T")
@@ -49,7 +50,7 @@ def _completed(read: Attempt[T], table: InputTable, fix: Fix, steps: int = 1) ->
     except InputError as error:
         for more in error.fixes if steps < MOST_STEPS else ():
             chooses_again = all(step.keys() & _CHOICES_OF_COLUMNS for step in (fix, more))
-            if not (chooses_again or more.keys() & fix.keys()):
+            if isinstance(error, StrayError) or not (chooses_again or more.keys() & fix.keys()):
                 yield from _completed(read, table, {**fix, **more}, steps + 1)
     else:
         yield fix

@@ -4,7 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-CLEAN = "Pupil,Height,Weight,Team\nAda,150,40,Red\nBen,162,55,Blue\nCy,171,61,Red\nDee,157,48,Red\n"
+CLEAN = (
+    "Pupil,Height,Weight,Class\nAda,150,40,Red\nBen,162,55,Blue\nCy,171,61,Red\nDee,157,48,Red\n"
+)
 ROWS = [(150, 40, "Red"), (162, 55, "Blue"), (171, 61, "Red"), (157, 48, "Red")]
 HEADER, BODY = CLEAN.split("\n", 1)
 
@@ -32,9 +34,9 @@ SILENT_FORMS = {
     "markdown": "```md\n"
     + each_line(lambda line: f"| {line.replace(',', ' | ')} |").replace("\n", "\n|-|-:|:-|-|\n", 1)
     + "```\n",
-    "short header": "Height Weight Team\n" + BODY.replace(",", " "),
+    "short header": "Height Weight Class\n" + BODY.replace(",", " "),
     "arff": "% pupils\n@relation p\n@attribute Pupil string\n@attribute 'Height' real\n"
-    "@attribute Weight numeric\n@attribute Team {Red,Blue}\n@data\n% first\n"
+    "@attribute Weight numeric\n@attribute Class {Red,Blue}\n@data\n% first\n"
     + BODY.replace("Ada", "'Ada, A'")
     + "%\n",
     "utf-16": CLEAN.encode("utf-16"),
@@ -46,7 +48,7 @@ NOTED_FORMS = {
     "export details": ("Made by,Kim\nRows,4\n\n" + CLEAN, "2 lines above"),
     "group names": (",Body,Body,\n" + CLEAN, "Body"),
     "units row": (f"{HEADER}\n,cm,(kg),\n{BODY}", "Line 2 gives units"),
-    "note below": (CLEAN.replace(",", "   ") + "\nNewcomer Z:  155 cm,  Team = ?\n", "Newcomer"),
+    "note below": (CLEAN.replace(",", "   ") + "\nNewcomer Z:  155 cm,  Class = ?\n", "Newcomer"),
     "total": (CLEAN + "Total,640,204,\n", "Line 6 sums up"),
     "unlabelled total": (CLEAN + ",640,204,\n", "Line 6 sums up"),
     "summary": (CLEAN + "Max,171,61,\nAverage,160.0,51,\n", "Lines 6 and 7 sum up"),
@@ -114,8 +116,8 @@ def test_number_styles(read, cells, values):
 
 
 def test_a_point_that_could_group_thousands_is_remarked_on_between_semicolons(read):
-    assert '"45.000" is read as a decimal' in read("x;c\n45.000;a\n").notes[0]
-    assert read("x,c\n45.000,a\n").notes == ()
+    assert '"45.000" is read as a decimal' in read("x;class\n45.000;a\n").notes[0]
+    assert read("x,class\n45.000,a\n").notes == ()
 
 
 @pytest.mark.parametrize(("mark", "value"), [("point", 45000), ("comma", 45)])
@@ -143,7 +145,7 @@ def test_classes(read, labels, classes):
 
 
 def test_short_codes_are_kept_apart_only_on_request(read):
-    content = "x,c\n1,AA\n2,Aa\n3,NA\n"
+    content = "x,class\n1,AA\n2,Aa\n3,NA\n"
     assert read.refusal(content).fixes == ({"exact_labels": True},)
     assert read(content, exact_labels=True).dataset.classes == ("AA", "Aa", "NA")
 
@@ -161,7 +163,7 @@ def test_short_codes_are_kept_apart_only_on_request(read):
         (CLEAN.replace("55,Blue", '55,"').replace("61,Red", '61,"'), "Line 3 opens a quote"),
         ("x,y,c\n1,5,2,a\n2,5,3,b\n", "Line 2 has 4 cells"),
         ("w,c\n5kg,a\n6kg,a\n7lb,b\n", '"7lb"'),
-        ("x;c\n1.234;a\n2.345;a\n2,5;b\n", "--decimal"),
+        ("x;c\n1.234;a\n2.345;a\n2,5;b\n", "decimal="),
         (CLEAN.replace("55", "1e101"), "limits"),
         (CLEAN.replace("55", "5" * 51), "Line 3, Weight"),
         (CLEAN.replace("Ben", "B" * 10_001), "10,000 characters"),

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, setting
 from knn_cli.reading.query.second_table import read_queries
 
 ROWS = [(150, 50, "a"), (170, 70, "b"), (172, 72, "b"), (175, 80, "b"), (154, 53, "a")]
@@ -38,7 +38,7 @@ def test_row_numbers_and_emphasis_are_not_data(read, content):
 def test_a_short_count_under_another_name_stays_a_feature_and_says_so(read):
     problem = read("Hours,Height,Weight,Class\n" + lines("{},{},{},{}"))
     assert problem.dataset.feature_names == ["Hours", "Height", "Weight"]
-    assert "--id" in problem.notes[0]
+    assert setting("id") in problem.notes[0]
 
 
 def test_a_query_that_includes_the_count_keeps_it(read):

@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 
 import pytest
@@ -109,7 +110,7 @@ def test_query_forms(small, query):
         ("hieght=160", "Did you mean Height(cm)?"),
         ("height=1,height=2", "twice"),
         ("height=1,2.5", "all or none"),
-        ("1,500; 50", "--decimal"),
+        ("1,500; 50", "decimal="),
         ("", "empty"),
     ],
 )
@@ -118,7 +119,7 @@ def test_a_bad_query_is_refused(small, query, words):
 
 
 def test_a_query_far_from_its_column_is_remarked_on(small):
-    assert "1.6, is far outside the table's 150 to 171" in small(PUPILS, "1.6,50").notes[0]
+    assert "1.6, is far outside the table's 150 to 171" in small(PUPILS, "1.6,50").notes[-1]
 
 
 def test_the_row_marked_with_a_question_is_the_query(read):
@@ -142,7 +143,9 @@ def test_with_no_query_the_error_has_an_example_from_the_table(small):
 @pytest.mark.parametrize("name", bundled_tables())
 def test_each_bundled_table_has_its_example_query(name):
     problem = read_problem(read_table(name, ReadingOptions()), None)
-    assert problem.query == tuple(map(Fraction, bundled_tables()[name].query.split(",")))
+    assert problem.query == tuple(
+        map(Fraction, re.findall(r"-?[\d.]+", bundled_tables()[name].query))
+    )
 
 
 def test_a_bundled_example_follows_the_chosen_features():

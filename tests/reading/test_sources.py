@@ -124,7 +124,7 @@ def test_a_wrong_path_is_explained(source, words):
 
 @pytest.mark.parametrize("encoding", ["ascii", "nonsense", "base64"])
 def test_a_wrong_encoding_names_the_option(small, encoding):
-    assert "--encoding" in str(small.refusal("x,c\n1,é\n", encoding=encoding))
+    assert "encoding=" in str(small.refusal("x,c\n1,é\n", encoding=encoding))
 
 
 def test_a_small_table_is_read_without_numpy():

@@ -20,20 +20,21 @@ SAMPLE_BYTES = 1_000_000
 CLEARLY_BETTER = 1.25
 
 
-def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
+def dialect_of(text: LoadedText, *, spaces: bool = True) -> tuple[Dialect, Position]:
     """How the text is separated, and where the table may start."""
     data, top = text.data, Position(0, 1)
     if text.dialect:
         return text.dialect, top
     if declared := re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', data, re.IGNORECASE):
         return Dialect(declared[1].decode()), Position(declared.end(), 2)
-    scores = {s: width_scores(sample(data, Dialect(s), top, TRIAL_RECORDS)) for s in SEPARATORS}
+    separators = [s for s in SEPARATORS if spaces or s != SPACES]
+    scores = {s: width_scores(sample(data, Dialect(s), top, TRIAL_RECORDS)) for s in separators}
     best, best_score = ",", 0
-    for separator in SEPARATORS:
+    for separator in separators:
         score = max((n for width, n in scores[separator].items() if width > 1), default=0)
         if score > best_score * CLEARLY_BETTER:
             best, best_score = separator, score
-    is_one_column = scores["\t"][1] > best_score
+    is_one_column = scores["\t"][1] > best_score if spaces else not best_score
     return Dialect("\t" if is_one_column else best), top
 
 

@@ -37,9 +37,10 @@ def words_of(name: str) -> list[str]:
 
 
 def is_named_like_target(name: str) -> bool:
-    """As a whole: `Class` and `Class label (0/1)` are, but `Class size` is not."""
-    words = set(words_of(re.sub(r"(?<=.)[(\[].*", "", name))) - _TARGET_FILLERS - {"="}
-    return bool(words) and {word.rstrip("?") for word in words} <= _TARGET_WORDS
+    """As a whole: `Class`, `Class (0/1)` and `fruit_label` are, but `Class size` is not."""
+    words = [word.rstrip("?") for word in words_of(re.sub(r"(?<=.)[(\[].*", "", name))]
+    meaning = set(words) - _TARGET_FILLERS - {"="}
+    return words[-1:] == ["label"] or (bool(meaning) and meaning <= _TARGET_WORDS)
 
 
 def mentions_a_target(name: str) -> bool:

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.grid.splitting import Dialect
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_BYTES
@@ -97,13 +97,13 @@ def decode(data: bytes, encoding: str | None, name: str) -> tuple[str, list[str]
         text = data.decode(codec).lstrip("\ufeff")
     except UnicodeError:
         raise InputError(
-            f"{name} is not {codec} text. Name its encoding with --encoding."
+            f"{name} is not {codec} text. Name its encoding with {setting('encoding')}."
         ) from None
     except (LookupError, ValueError):
-        message = f"{quote(codec)} is not an encoding. Give --encoding one like utf-8 or cp1252."
+        message = f"{quote(codec)} is not an encoding. Give {setting('encoding')} one like utf-8 or cp1252."
         raise InputError(message) from None
     guessed = not (encoding or text.isascii() or codec.casefold().startswith("utf"))
-    notes = [f"The text was read as {codec}. If letters look wrong, use --encoding."]
+    notes = [f"The text was read as {codec}. If letters look wrong, use {setting('encoding')}."]
     return text, notes if guessed else []
 
 
@@ -119,7 +119,9 @@ def _detect(data: bytes, name: str) -> str:
     if found["encoding"] is None:
         kind = found["mime_type"] or "application/octet-stream"
         if kind == "application/octet-stream":
-            raise not_a_table(name, "it holds binary data (if it is text, give its --encoding)")
+            raise not_a_table(
+                name, f"it holds binary data (if it is text, use {setting('encoding')})"
+            )
         raise not_a_table(name, f"it holds {kind} data")
     return found["encoding"]
 

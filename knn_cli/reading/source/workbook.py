@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.limits import MOST_SHEET_CELLS
 from knn_cli.reading.source.loading import SheetError, check_size, not_a_table
 from knn_cli.words import listed
@@ -94,7 +94,7 @@ def _only_table(book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 
 def _choose_sheet(opening: str, names: Sequence[str]) -> InputError:
-    message = f"{opening} {listed([quote(name) for name in names])}. Choose one with --sheet."
+    message = f"{opening} {listed(list(map(quote, names)))}. Choose one with {setting('sheet')}."
     return SheetError(message, *({"sheet": name} for name in names[:4]))
 
 
