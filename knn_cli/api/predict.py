@@ -3,27 +3,31 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Unpack
 
 from knn_cli.api.choosing import method_for
 from knn_cli.api.keywords import Data, Options, Progress, Whole, job
 from knn_cli.api.question import table_of
 from knn_cli.api.result import Result
+from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.errors import InputError, setting
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step, Table, quiet
 from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.metrics.refusals import check_method
-from knn_cli.reading.query.second_table import read_queries
+from knn_cli.reading.query.second_table import Queries, read_queries
 from knn_cli.render.predictions import Answered
 from knn_cli.search import many
 from knn_cli.words import counted
 
 FORMATS = ("csv", "json")
+MOST_PROBABILITIES = 20_000_000
 
 
-class Predictions(Result):
+class PredictionTable(Result):
     def __init__(self, answered: Answered, remarks: Sequence[str]) -> None:
         super().__init__(
             lambda: _first_few(answered, remarks),
@@ -46,9 +50,10 @@ def predict(
     queries: Data,
     k: Whole | None = None,
     *,
+    probabilities: bool = False,
     progress: Progress | None = None,
     **options: Unpack[Options],
-) -> Predictions:
+) -> PredictionTable:
     """A prediction for each row of `queries`.
 
     >>> predict("fitness", [[160, 60], [180, 85]]).predictions
@@ -57,14 +62,43 @@ def predict(
     problem, asked = read_queries(table_of(data, options), os.fspath(queries))
     dataset, method = problem.dataset, method_for(problem, options, k)
     check_method(dataset, method)
-    found = many.predict(dataset, asked.features, method, progress)
+    if probabilities:
+        _refuse_probabilities(dataset, len(asked.complete))
+    found = many.predict(dataset, asked.features, method, progress, shares=probabilities)
     remarks = [
         " ".join([reading_in_full(dataset, problem.notes), f"k = {method.k:,}.", *asked.notes])
     ]
     if lopsided := lopsided_ranges(dataset, method):
         remarks.append(units_warning(lopsided))
-    answered = Answered(asked.header, asked.columns(), asked.complete, found.values, found.ties)
-    return Predictions(answered, remarks)
+    if unanswered := found.values.count(None):
+        queries = counted(unanswered, "query", "queries")
+        remarks.append(f"No prediction for {queries} with too little in common with any known row.")
+    classes = dataset.classes if probabilities else ()
+    return PredictionTable(_answered(asked, found, classes), remarks)
+
+
+def _refuse_probabilities(dataset: Dataset, queries: int) -> None:
+    if not (classes := len(dataset.classes)):
+        raise InputError(
+            f"{setting('probabilities')} gives each class's share of the vote, but "
+            f"{target_of(dataset).name} is a number to average, so there are no classes."
+        )
+    if queries * classes > MOST_PROBABILITIES:
+        raise InputError(
+            f"{queries:,} queries and {classes:,} classes are over "
+            f"the limit of {MOST_PROBABILITIES:,} probabilities. Split the queries into parts."
+        )
+
+
+def _answered(asked: Queries, found: many.Predictions, classes: Sequence[str]) -> Answered:
+    rows, ties, shares = asked.complete, found.ties, found.shares or []
+    values = [value for value in found.values if value is not None]
+    if len(values) < len(rows):
+        has_value = [value is not None for value in found.values]
+        rows, ties = [*compress(rows, has_value)], [*compress(ties, has_value)]
+        shares = [*compress(shares, has_value)]
+    by_class = {label: [one[place] for one in shares] for place, label in enumerate(classes)}
+    return Answered(asked.header, asked.columns(), rows, values, ties, by_class)
 
 
 def _first_few(answered: Answered, remarks: Sequence[str]) -> Lesson:

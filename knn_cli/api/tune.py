@@ -76,6 +76,9 @@ def tune(
         hiding = _one_split(str(split), len(dataset), deal)
     trial = hiding.of(dataset)
     tuning = try_each_k(hiding, trial, method, _ks_to_try(trial, k, k_max), progress)
+    if unanswered := tuning.evaluation.unanswered:
+        why = "too little in common with the others to be measured"
+        notes = [*notes, f"Not tested: {counted(unanswered, 'row')} with {why}."]
     return Result(
         lambda: tuning_lesson(
             tuning, detail, [*problem.notes, *notes], lopsided_ranges(trial.known, method)
@@ -113,7 +116,7 @@ def _ks_to_try(trial: Trial, k: Wholes | None, k_max: Whole | None) -> Sequence[
     most, why = trial.largest_k, " (the rows left to predict from)"
     ks: Sequence[int] = range(1, min(USUAL_K_MAX, most) + 1)
     if k is not None:
-        ks = several_ks(k, most, most)
+        ks = several_ks(k, most, most, why)
     elif k_max is not None:
         ks = range(1, whole("k_max", k_max, 1, most, why) + 1)
     rows = len(trial.tested)

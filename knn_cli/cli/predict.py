@@ -9,14 +9,15 @@ from knn_cli.cli.progress import progress_bar
 from knn_cli.errors import InputError
 
 QUERIES = Option("queries", "QUERIES", "A table of new rows, or - for piped input.", is_read=True)
+PROBABILITIES = Option("--probabilities", "", "Add each class's share of the vote.", "Question")
 
 
-@command(DATA, QUERIES, K, *SHARED, formats=api.FORMATS)
+@command(DATA, QUERIES, K, PROBABILITIES, *SHARED, formats=api.FORMATS)
 def predict(output: Output, data: str, queries: str | None = None, **options: Any) -> None:
     """Predict many queries: their table comes back with prediction and tie columns.
 
     Examples:
-      knn predict iris new-flowers.csv --k 5
+      knn predict iris new-flowers.csv --k 5 --probabilities
       cat new-flowers.csv | knn predict iris - -o answers.csv
     """
     if queries is None:

@@ -103,4 +103,10 @@ def _remeasured(
             working = base if method == base.method else answer(base.dataset, base.query, method)
         except InputError:
             continue  # It doesn't suit this table, or this query.
-        yield setting, working
+        if working is base or not _all_tie(working):
+            yield setting, working
+
+
+def _all_tie(working: Working) -> bool:
+    """A way of measuring that can't tell any two rows apart says nothing about the answer."""
+    return len(working.ranking) == len(working.dataset) > 1 and working.ranking[-1].rank == 1

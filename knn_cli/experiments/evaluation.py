@@ -1,6 +1,7 @@
 """Choosing k: predict rows whose answer is known, and score how well each k does."""
 
 import heapq
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,28 +9,39 @@ from fractions import Fraction
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, TextColumn, Value, as_list
-from knn_cli.core.dataset import target_of
+from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.core.measuring import THE_QUERY, UnmeasurableError
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working
+from knn_cli.errors import InputError
 from knn_cli.experiments.confusion import Confusion
 from knn_cli.experiments.scoring import AnswerKey, Score
 from knn_cli.experiments.splits import Trial
-from knn_cli.search.job import Job, Progress
-from knn_cli.search.many import answer_all
+from knn_cli.search.job import Progress
+from knn_cli.search.many import predict_each_k
 from knn_cli.search.single import answer
 
 # Errors are added up as floats. Two that differ by less than this part of the targets are equal.
 ROUNDING = 1e-14
 MOST_CLASSES = 100
+# Leads, in standard errors. On pure noise the best of many k leads by 2.5 quite often, so
+# where KNN hasn't clearly beaten the baseline, more is asked.
+BEYOND_LUCK, BEYOND_NOISE = 2.5, 4.5
+# With more predictions than this to mark, the table is large enough for NumPy.
+FEW_GUESSES = 50_000
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`guesses[k]` has a number, or a place in `labels`, for each tested row."""
+    """`guesses[k]` has a number, or a place in `labels`, for each tested row.
+
+    Rows that gaps left `unanswered` are not among the tested ones.
+    """
 
     trial: Trial
     method: Method
     guesses: Mapping[int, Sequence[float]]
+    unanswered: int = 0
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -46,7 +58,7 @@ class Evaluation:
         else:
             unit = 10**target.most_places
             truths += (steps / unit for steps in as_list(target.steps))
-        if all(hasattr(guesses, "dtype") for guesses in self.guesses.values()):
+        if len(truths) * len(self.guesses) > FEW_GUESSES:
             from knn_cli.experiments.bulk import ArrayAnswerKey
 
             return ArrayAnswerKey(truths, classifies=bool(self.labels))
@@ -77,7 +89,10 @@ class Evaluation:
         return as_list(self.guesses[self.best_k])
 
     def is_clearly_worse(self, k: int) -> bool:
-        return self.key.is_clearly_worse(as_list(self.guesses[k]), than=self.predictions)
+        """Than the best k, by more than luck explains."""
+        lead = self.key.lead(self.predictions, over=as_list(self.guesses[k]))
+        has_pattern = self.key.lead(self.predictions, over=self._baseline_guesses) > BEYOND_LUCK
+        return lead > (BEYOND_LUCK if has_pattern else BEYOND_NOISE)
 
     @cached_property
     def baseline_guess(self) -> Value:
@@ -89,10 +104,14 @@ class Evaluation:
         return target.labels[max(sorted(counts), key=counts.__getitem__)]
 
     @cached_property
-    def baseline(self) -> Score:
+    def _baseline_guesses(self) -> list[float]:
         guess = self.baseline_guess
         number = float(guess) if isinstance(guess, Fraction) else self.labels.index(guess)
-        return self.key.score([number] * len(self.trial.tested))
+        return [number] * len(self.trial.tested)
+
+    @cached_property
+    def baseline(self) -> Score:
+        return self.key.score(self._baseline_guesses)
 
     @cached_property
     def confusion(self) -> Confusion | None:
@@ -116,22 +135,27 @@ class Evaluation:
 def evaluate(
     trial: Trial, method: Method, ks: Sequence[int], progress: Progress | None = None
 ) -> Evaluation:
-    """`ks` are in rising order."""
-    found = predict_each_k(trial.known, trial.tested.features, method, ks, progress, trial.piles)
-    return Evaluation(trial, method, found)
+    try:
+        found = predict_each_k(
+            trial.known, trial.tested.features, method, ks, progress, trial.piles
+        )
+    except UnmeasurableError as error:
+        raise _with_its_name(error, trial.tested) from None
+    # Gaps can leave a row nothing to be compared by. It then has no class (-1) or no number (NaN).
+    first, classifies = found[ks[0]], bool(trial.known.classes)
+    if not (-1 in first if classifies else math.isnan(sum(first))):
+        return Evaluation(trial, method, found)
+    kept = [at for at, one in enumerate(first) if (one >= 0 if classifies else not math.isnan(one))]
+    if not kept:
+        raise InputError("No tested row has enough in common with another row to be measured.")
+    guesses = {k: [found[k][at] for at in kept] for k in ks}
+    trial = replace(trial, tested=trial.tested.take(kept))
+    return Evaluation(trial, method, guesses, unanswered=len(first) - len(kept))
 
 
-def predict_each_k(known, queries, method, ks, progress, piles):  # OLD
-    if piles is None or isinstance(piles, range):
-        values = answer_all(Job(known, queries, method, ks, piles is not None), progress).values
-        return {k: values[at :: len(ks)] for at, k in enumerate(ks)}
-    found = {k: [0] * len(known) for k in ks}
-    for pile in set(piles):
-        rows = [row for row, one in enumerate(piles) if one == pile]
-        rest = Trial(known, known, piles).known_to(rows[0])
-        for k, part in predict_each_k(
-            rest, known.take(rows).features, method, ks, None, None
-        ).items():
-            for row, value in zip(rows, part, strict=True):
-                found[k][row] = value
-    return found
+def _with_its_name(error: UnmeasurableError, tested: Dataset) -> UnmeasurableError:
+    """The search knows a tested row only as the query, or as `Query 3`."""
+    number = "1" if error.who == THE_QUERY else error.who.removeprefix("Query ")
+    if not number.isdecimal():
+        return error
+    return UnmeasurableError(f"Row {tested.name(int(number) - 1)}", error.why, *error.fixes)

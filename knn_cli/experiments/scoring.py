@@ -5,9 +5,6 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# A lead this many times its standard error comes by luck in under 1 test in 100.
-BEYOND_LUCK = 2.5
-
 
 @dataclass(frozen=True)
 class Score:
@@ -54,7 +51,10 @@ class AnswerKey:
         mse = math.fsum(loss / rows for loss in self.losses(guesses))
         return Score(rows, mse, math.fsum(misses) / rows)
 
-    def is_clearly_worse(self, guesses: Sequence[float], than: Sequence[float]) -> bool:
-        """Whether the two differ, row by row, by more than luck explains. It takes 7 rows."""
-        gaps = list(map(operator.sub, self.losses(guesses), self.losses(than)))
-        return sum(gaps) > BEYOND_LUCK * math.hypot(*gaps)
+    def lead(self, guesses: Sequence[float], over: Sequence[float]) -> float:
+        """How much better one list is than the other, row by row, in standard errors.
+
+        However large the errors are, n rows give a lead of at most √n.
+        """
+        gains = list(map(operator.sub, self.losses(over), self.losses(guesses)))
+        return sum(gains) / (math.hypot(*gains) or 1)

@@ -15,7 +15,7 @@ from knn_cli.core.dataset import Dataset, target_of
 class Trial:
     """The `tested` rows are predicted from the `known` ones.
 
-    With `piles` they are the same rows, and row i is predicted without the rows of `piles[i]`.
+    With `piles` they are known rows too, and row i is predicted without the rows of `piles[i]`.
     """
 
     known: Dataset
@@ -31,7 +31,7 @@ class Trial:
         """The rows that this tested row is predicted from."""
         if self.piles is None:
             return self.known
-        hidden = self.piles[index]
+        hidden = self.piles[as_list(self.known.numbers).index(self.tested.numbers[index])]
         return self.known.take([row for row, pile in enumerate(self.piles) if pile != hidden])
 
 

@@ -42,7 +42,8 @@ def test_a_coin_toss_is_not_called_firm(knn):
 
 
 def test_one_feature_and_one_neighbour_leave_nothing_that_could_change(knn):
-    assert counted(knn, "--query 2.9 --k 1,2", ONE_FEATURE) == set()
+    assert counted(knn, "--query 2.9 --k 1", ONE_FEATURE) == set()
+    assert 1 not in counted(knn, "--query 2.9 --k 1,2", ONE_FEATURE)
     shown = knn("compare --query 2.9 --k 1", ONE_FEATURE).words
     assert "None of these changes could alter it" in shown
     assert "is firm" not in shown
@@ -78,7 +79,7 @@ def test_nothing_can_change_the_only_class(knn):
     ("question", "table", "suits", "does_not"),
     [
         ("fitness", "", {"cosine"}, {"hamming", "jaccard", "correlation", "gower", "gaussian"}),
-        ("flowers", "", {"correlation", "gaussian"}, {"given", "similarity"}),
+        ("iris", "", {"correlation", "gaussian"}, {"given", "similarity"}),
         ("flowers --metric cosine", "", {"similarity"}, set()),
         ("--query 1,0,1", "a,b,c,y\n1,0,0,p\n1,1,1,q\n0,1,1,q\n", {"jaccard", "hamming"}, set()),
         ("--query dark,green", WORDS, {"gower", "hamming"}, {"cosine", "jaccard"}),

@@ -15,7 +15,6 @@ from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.experiments.evaluation import Evaluation
-from knn_cli.experiments.scoring import AnswerKey
 from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Trial
 from knn_cli.experiments.tuning import try_each_k
 from knn_cli.metrics.catalogue import METRICS
@@ -120,10 +119,15 @@ def scored(targets, guesses):
     return Evaluation(LeaveOneOut().of(table(targets)), Method(), guesses)
 
 
-@pytest.mark.parametrize("as_given", [list, np.array])
-def test_the_smallest_k_wins_among_equal_scores(as_given):
+@pytest.fixture(params=["plain", "numpy"])
+def each_key(request, monkeypatch):
+    if request.param == "numpy":
+        monkeypatch.setattr("knn_cli.experiments.evaluation.FEW_GUESSES", 0)
+
+
+def test_the_smallest_k_wins_among_equal_scores(each_key):
     guesses = {1: [1, 1, 1, 1], 2: [0, 0, 0, 1], 3: [0, 1, 1, 1]}
-    evaluation = scored("aabb", {k: as_given(one) for k, one in guesses.items()})
+    evaluation = scored("aabb", guesses)
     assert [score.right for score in evaluation.scores.values()] == [2, 3, 3]
     assert (evaluation.best_k, evaluation.best.accuracy, evaluation.mistakes(5)) == (2, 0.75, [2])
 
@@ -138,9 +142,8 @@ def test_the_baseline_guesses_the_commonest_class():
     assert (evaluation.baseline_guess, evaluation.baseline.right) == ("b", 2)
 
 
-@pytest.mark.parametrize("as_given", [list, np.array])
-def test_numbers_are_scored_by_their_errors_against_guessing_the_mean(as_given):
-    evaluation = scored([1, 1, 5, 5], {1: as_given([1.0, 4.0, 1.0, 5.0])})
+def test_numbers_are_scored_by_their_errors_against_guessing_the_mean(each_key):
+    evaluation = scored([1, 1, 5, 5], {1: [1.0, 4.0, 1.0, 5.0]})
     assert (evaluation.best.error, evaluation.best.rmse, evaluation.best.mae) == (6.25, 2.5, 1.75)
     assert (evaluation.baseline_guess, evaluation.baseline.rmse) == (3, 2)
     assert (evaluation.mistakes(1), evaluation.mistakes(9)) == ([2], [2, 1])
@@ -155,7 +158,7 @@ def test_the_confusion_matrix_includes_a_class_that_only_the_test_rows_have():
     assert (confusion.f1, confusion.balanced_accuracy) == ([0, Fraction(1, 2), 0], Fraction(1, 4))
 
 
-@pytest.mark.parametrize(("rows", "is_clear"), [(1, False), (6, False), (7, True)])
+@pytest.mark.parametrize(("rows", "is_clear"), [(2, False), (6, False), (8, True)])
 def test_no_error_is_large_enough_to_be_proof_on_a_few_rows(rows, is_clear):
-    key = AnswerKey([0] * rows, classifies=False)
-    assert key.is_clearly_worse([1000] * rows, than=[0] * rows) is is_clear
+    truths = [0, 2] * (rows // 2)
+    assert scored(truths, {1: truths, 2: [1000] * rows}).is_clearly_worse(2) is is_clear

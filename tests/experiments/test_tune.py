@@ -176,3 +176,14 @@ def test_each_hidden_row_gets_what_explain_gives_it(knn, options):
     confusion = knn(f"tune {options} --k 3 --format json").json["confusion"]
     labels = confusion["labels"]
     assert confusion["counts"] == [[pairs.count((a, b)) for b in labels] for a in labels]
+
+
+@pytest.mark.parametrize("targets", ["abab", "1212"])
+def test_a_row_that_gaps_cut_off_from_the_rest_is_not_tested(knn, targets):
+    rows = zip(["1.5,?", "2.5,?", "?,7.5", "4.5,?"], targets, strict=True)
+    table = "x,y,t\n" + "".join(f"{point},{target}\n" for point, target in rows)
+    task = "regression" if targets.isdigit() else "classification"
+    shown = knn(f"tune --missing skip --features x,y --task {task} --k 1", table).words
+    assert "Not tested: 1 row" in shown
+    assert "P4 │" in shown
+    assert "P3 │" not in shown

@@ -22,7 +22,7 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.choices import TIED_VOTE_RULE, in_words
+from knn_cli.lesson.choices import TIE_RULES, TIED_VOTE_RULE, in_words
 from knn_cli.lesson.compare.tally import tally_text
 from knn_cli.lesson.explain.answer import against_truth
 from knn_cli.lesson.explain.asking import reading
@@ -81,7 +81,7 @@ class _Firmness:
         return blocks or [Paragraph("No other method suits this table.")]
 
     def _line(self, variant: Variant) -> list[Cell]:
-        option = f"--{variant.setting} {variant.choice}"  # OLD
+        option = setting(variant.setting, variant.choice)
         if self.classifies:
             return [option, *self._result(variant)]
         return [option, _names(variant.working), *self._result(variant)]
@@ -110,8 +110,7 @@ class _Firmness:
         if any(decision.vote_tie for decision in decisions):
             notes.append(f"{TIED_VOTE_RULE} If that ties too, the first by name wins.")
         if any(decision.distance_tie for decision in decisions):
-            rule = setting("ties", self.comparison.base.method.ties)
-            notes.append(f"Rows that tie for the last place are settled by {rule}.")
+            notes.append(f"In a distance tie, {TIE_RULES[self.comparison.base.method.ties]}.")
         return [Paragraph(quiet(" ".join(notes)))] if notes else []
 
     def verdict(self) -> Answer:
