@@ -1,5 +1,6 @@
 """The neighbourhood and the decision regions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Unpack
@@ -10,18 +11,23 @@ from knn_cli.api.keywords import Data, Names, Options, Query, Whole, Wholes, job
 from knn_cli.api.question import problem_of
 from knn_cli.api.result import PICTURE_FORMATS, Result
 from knn_cli.api.values import several_ks
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError
-from knn_cli.lesson.blocks import Lesson, Step
+from knn_cli.experiments.units import lopsided_ranges
+from knn_cli.lesson.blocks import Lesson, Paragraph, Step
 from knn_cli.lesson.explain.asking import reading
+from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.how_read import reading_in_full
-from knn_cli.lesson.pictures import decision_regions as lessons
-from knn_cli.lesson.pictures.plane import Plane, number_features
+from knn_cli.lesson.pictures.decision_regions import Plot
+from knn_cli.lesson.pictures.plane import Plane, drawable
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
-from knn_cli.search.regions import regions
+from knn_cli.search.regions import predict_at
 from knn_cli.search.single import answer
+from knn_cli.words import listed
 
 FORMATS = ("text", *PICTURE_FORMATS, "html", "markdown")
 MOST_PANELS = 9
@@ -34,6 +40,7 @@ def plot(
     k: Wholes | None = None,
     *,
     axes: Names | None = None,
+    bare: bool = False,
     digits: Whole = DIGITS,
     **options: Unpack[Options],
 ) -> Result:
@@ -47,30 +54,76 @@ def plot(
     usual = method_for(problem, options, is_example=query is None)
     ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_PANELS)
     methods = [replace(usual, k=one) for one in ks]
-    drawn = chosen_axes(dataset, axes) or number_features(dataset)[:2]
-    if not drawn:
-        raise InputError("Every feature is text, so there is nothing to draw. Try knn explain.")
-    plane = Plane(dataset, drawn, fit_scaling(dataset, usual))
+    check_method(dataset, usual)
+    plane = plane_for(dataset, point, usual, chosen_axes(dataset, axes))
     if problem.table.bundled and query is None and not plane.has_every_feature:
         point = None  # Nobody asked for the example, and here its neighbours would look scattered.
-
-    def regions_of(method: Method, *grid):  # type: ignore[no-untyped-def]
-        check_method(dataset.with_features(drawn), usual)
-        return regions(dataset, drawn, method, *grid)
-
-    check_method(dataset, usual)
     sheets = [Sheet(answer(dataset, point, method), detail) for method in methods if point]
-    title, figure = lessons.plot(plane, methods, sheets, lambda method: partial(regions_of, method))
-    step = Step("plot", title, [reading(dataset, problem.notes), figure])
+    # With no query, the features that aren't drawn play no part.
+    measured = dataset if sheets else dataset.with_features(plane.axes)
+    if not bare:
+        _check_alone(measured, usual)
+    drawn = plot_of(plane, methods, sheets)
+    figure = drawn.bare() if bare else drawn.figure()
+    ranges = None if bare else lopsided_ranges(measured, usual)
+    warnings = [units_warning(ranges)] if ranges else []
+    blocks = [reading(dataset, problem.notes), figure, *map(Paragraph, warnings)]
+    heading = "The known rows" if bare else "Decision regions"
 
     def picture(format: str) -> bytes:
         from knn_cli.render.picture import saving
 
-        return saving.picture(figure, title, format)
+        return saving.picture(figure, drawn.title, format)
 
     return Result(
-        lambda: Lesson("Decision regions", [step], numbered=False),
+        lambda: Lesson(heading, [Step("plot", drawn.title, blocks)], numbered=False),
         formats=FORMATS,
         own={format: partial(picture, format) for format in PICTURE_FORMATS},
-        remarks=[reading_in_full(dataset, problem.notes)],
+        remarks=[reading_in_full(dataset, problem.notes), *warnings],
     )
+
+
+def plane_for(
+    dataset: Dataset, query: Point | None, method: Method, chosen: Sequence[int]
+) -> Plane:
+    """The `chosen` features, or else the first two that can be drawn."""
+    if method.metric.diet is Diet.DISTANCES:
+        raise InputError(
+            "This table gives distances, and not where each row lies, so there is nothing to "
+            "draw. Try knn explain."
+        )
+    if not drawable(dataset, None):
+        raise InputError("Every feature is text, so there is nothing to draw. Try knn explain.")
+    axes = drawable(dataset, query, chosen)[:2]
+    if not axes or len(axes) < len(chosen):
+        gaps = [
+            dataset.features[at].name for at in drawable(dataset, None, chosen) if at not in axes
+        ]
+        raise InputError(f"The query has no {listed(gaps, 'or')}, so it has no place on the axes.")
+    plane = Plane(dataset, axes, fit_scaling(dataset, method))
+    if not any(map(plane.can_draw, plane.sample)):
+        raise InputError(f"No row has {listed(plane.features)}, so there is nothing to draw.")
+    return plane
+
+
+def plot_of(plane: Plane, methods: Sequence[Method], sheets: Sequence[Sheet]) -> Plot:
+    """There is a sheet for each method, or none if there is no query."""
+    through = sheets[0].working.query if sheets else None
+    return Plot(
+        plane,
+        methods,
+        sheets,
+        lambda dataset, method: partial(predict_at, dataset, method, plane.axes, through),
+    )
+
+
+def _check_alone(measured: Dataset, method: Method) -> None:
+    """A method that suits the whole table may not suit the features that are drawn."""
+    try:
+        check_method(measured, method)
+    except InputError as error:
+        raise InputError(
+            f"With no query, the picture uses {listed(measured.feature_names)} alone. "
+            f"{error.message}",
+            *error.fixes,
+        ) from None

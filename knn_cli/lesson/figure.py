@@ -141,6 +141,7 @@ class Panel:
     inset: Window | None = None
     x_words: Words = ()
     y_words: Words = ()
+    footnote: str = ""
 
     def seen(self, aspect: float) -> Window:
         """What a drawing shows that is `aspect` times as wide as it is high."""

@@ -47,11 +47,6 @@ class Survey:
             crossing = between(start, end, (same + 0.5) / steps)
             self.crossings[start, end] = self.crossings[end, start] = crossing
 
-    def zone_filling(self, column: int, row: int) -> int | None:
-        """None if a border passes through this cell."""
-        zones = {self.zone[corner] for corner in _round(column, row, 1, 1)}
-        return zones.pop() if len(zones) == 1 else None
-
     @cached_property
     def _pieces(self) -> list[tuple[int, int, Spot, Spot]]:
         """Each piece of border runs from a crossing to the middle of its cell's crossings.

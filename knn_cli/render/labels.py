@@ -5,7 +5,7 @@ The terminal and the picture files share this. Sizes are in characters, from the
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -65,12 +65,12 @@ class Paper(NamedTuple):
 
 
 class Labeller:
-    """Gives `labels`, and `left_over`: the neighbours' captions that must go below the panel."""
+    """Gives `labels`, and a `footnote` that names any neighbour whose label found no room."""
 
     def __init__(self, panel: Panel, marks: Sequence[tuple[Mark, Patch]], paper: Paper) -> None:
         self.panel, self.paper = panel, paper
         self.labels: list[Label] = []
-        self.left_over: list[str] = []
+        self._left_over: list[str] = []
         named = [patch for mark, patch in marks if mark.label or mark.role is not Role.ROW]
         self.taken = [patch.widened(paper.gap) for patch in named]
         self.on_links = {link: self._cells_on([link.start, link.end]) for link in panel.links}
@@ -88,6 +88,11 @@ class Labeller:
                 )
         for patch, sharing in together.items():
             self._label_marks(sharing, patch)
+
+    @property
+    def footnote(self) -> str:
+        also = f"Also ringed: {', '.join(self._left_over)}." if self._left_over else ""
+        return f"{self.panel.footnote} {also}".strip()
 
     def _cells_on(self, line: Sequence[Spot]) -> set[Spot]:
         window, size = self.paper[:2]
@@ -135,7 +140,7 @@ class Labeller:
             for text in (full, ",".join(names))
             for places in (self._beside, self._apart)
         ):
-            self.left_over.append(full)
+            self._left_over.append(full)
 
     def _beside(self, mark: Patch, text: str, role: Role) -> list[Label]:
         """To the right or left first, then above or below, then at the corners."""
@@ -207,7 +212,3 @@ def _cell(position: Spot) -> Spot:
 
 def shortened(label: str) -> str:
     return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 2]}.."
-
-
-def also_ringed(captions: Iterable[str]) -> str:
-    return f"Also ringed: {', '.join(captions)}."

@@ -1,77 +1,204 @@
 """The decision regions: what KNN would answer everywhere, for one k or for several."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from knn_cli.columns import NumberColumn
+from knn_cli.columns import NumberColumn, TextColumn
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.lesson.choices import in_words
-from knn_cli.lesson.figure import Figure, Panel, Regions, Shading, Window
-from knn_cli.lesson.pictures.neighbourhood import key_to, overview, uncluttered, with_close_up
-from knn_cli.lesson.pictures.plane import Plane
-from knn_cli.lesson.sheet import Sheet, outcome, point_text
+from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Role, Shading, Window
+from knn_cli.lesson.pictures.neighbourhood import (
+    close_up,
+    key_to,
+    overview,
+    with_close_up,
+    with_query,
+)
+from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane
+from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.terms import TermMetric
+from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 
-
-def plot(
-    plane: Plane,
-    methods: Sequence[Method],
-    sheets: Sequence[Sheet],
-    regions: Callable[[Method], Regions],
-) -> tuple[str, Figure]:
-    """The title and the figure. There is a sheet for each method, or none with no query."""
-    dataset, target = plane.dataset, plane.dataset.target
-    panels = [overview(sheet, plane) for sheet in sheets] or [_rows_alone(plane)] * len(methods)
-    if len(panels) > 1:
-        panels = [uncluttered(panel) for panel in panels]
-    widest = max(panels, key=lambda panel: panel.window.width)
-    panels = [
-        replace(
-            panel,
-            window=widest.window,
-            equal=widest.equal,
-            regions=regions(method) if target else None,
-        )
-        for panel, method in zip(panels, methods, strict=True)
-    ]
-    notes = [f"Method: {in_words(methods[0])}."]
-    notes += _notes(plane, len(methods), bool(sheets)) + plane.remarks(widest)
-    if sheets:
-        notes += key_to(sheets[0], plane, panels[0])
-    titles = [f"k = {method.k:,}" for method in methods]
-    for position, sheet in enumerate(sheets):
-        if (prediction := sheet.working.decision.prediction) is not None:
-            titles[position] += f": {outcome(dataset, prediction, sheet.detail.digits).text}"
-    if len(sheets) == 1:
-        panels = with_close_up(plane, panels[0])
-    panels[: len(titles)] = [replace(p, title=t) for p, t in zip(panels, titles, strict=False)]
-    shading = (
-        Shading(target.name, *map(float, target.range))
-        if isinstance(target, NumberColumn)
-        else None
-    )
-    title = f"Predicting {target.name}" if target else "The nearest rows"
-    if sheets:
-        title += f" for Q = {point_text(sheets[0].query_cells)}"
-    return title, Figure(panels, dataset.classes, notes, shading)
+MARGIN = 0.1
+MOST_CELLS = 30
+CURVE_SPOTS = 600
+# So few names find room even in a crowd.
+FEW_NAMES = 3
 
 
-def _rows_alone(plane: Plane) -> Panel:
-    marks = plane.marks(plane.drawn)
-    window = Window.around([mark.spot for mark in marks], margin=0.1)
-    return Panel(*plane.names, window, marks, equal=plane.is_fair(window))
+@dataclass(frozen=True)
+class Plot:
+    """There is a sheet for each method, or none if there is no query.
+
+    `regions_of` predicts at spots of the plane. Any other feature is held at the query's value,
+    so that the query always lies in the region of its own answer.
+    """
+
+    plane: Plane
+    methods: Sequence[Method]
+    sheets: Sequence[Sheet]
+    regions_of: Callable[[Dataset, Method], Regions]
+
+    @property
+    def title(self) -> str:
+        target = self.plane.dataset.target
+        title = f"Predicting {target.name}" if target else "The nearest rows"
+        return f"{title} for {self.sheets[0].asked}" if self.sheets else title
+
+    def bare(self) -> Figure:
+        """Nothing that gives an answer away."""
+        panel, total = self._points(), len(self.plane.dataset.features)
+        notes = self.plane.remarks(panel)
+        if not self.plane.has_every_feature:
+            notes.append(f"The picture uses {listed(self.plane.features)}, of {total} features.")
+        return Figure([panel], self.plane.dataset.classes, notes)
+
+    def figure(self, window: Window | None = None) -> Figure:
+        """A fixed `window` has no close-up."""
+        plane, target = self.plane, self.plane.dataset.target
+        panels = [self._answered(sheet) for sheet in self.sheets] or [
+            replace(self._points(), title=f"k = {method.k:,}") for method in self.methods
+        ]
+        widest = max(panels, key=lambda panel: panel.window.width)
+        if self.sheets and len(panels) > 1:
+            panels = list(map(self._uncluttered, panels, self.sheets))
+        notes = [*self._notes(), *plane.remarks(widest)]
+        if self.sheets:
+            notes += key_to(self.sheets[0], plane, panels[0])
+        panels = [
+            replace(one, window=window or widest.window, equal=widest.equal) for one in panels
+        ]
+        methods = self.methods
+        if len(self.sheets) == 1 and window is None:
+            panels = with_close_up(plane, panels[0])
+            methods = [methods[0] for _ in panels]
+        shading = None
+        if isinstance(target, NumberColumn):
+            shading = Shading(target.name, *map(float, target.range))
+        return Figure([*map(self._filled, panels, methods)], plane.dataset.classes, notes, shading)
+
+    def _points(self) -> Panel:
+        plane = self.plane
+        rows = plane.marks(plane.sample, named=plane.is_small)
+        if self.sheets:
+            return with_query(plane, rows, self.sheets[0], MARGIN)
+        return plane.panel(rows, MARGIN)
+
+    def _answered(self, sheet: Sheet) -> Panel:
+        panel, title = overview(sheet, self.plane), f"k = {sheet.working.method.k:,}"
+        prediction = sheet.working.decision.prediction
+        if prediction is not None:
+            title += f": {outcome(sheet.dataset, prediction, sheet.detail.digits).text}"
+        if prediction is not None and self.plane.shows_target:
+            *rows, query = panel.marks
+            on_curve = query._replace(spot=(query.spot[0], float(prediction)))
+            panel = replace(panel, marks=[*rows, on_curve])
+        if len(sheet.working.neighbours) > MOST_LABELLED:
+            panel = replace(panel, footnote=_roll_call(sheet))
+        return replace(panel, title=title)
+
+    def _uncluttered(self, panel: Panel, sheet: Sheet) -> Panel:
+        """One of several has no distances, and no close-up: a crowd's names go underneath."""
+        marks = [mark._replace(note="") for mark in panel.marks]
+        if len(sheet.working.neighbours) > FEW_NAMES and close_up(self.plane, panel):
+            marks = [one._replace(label="") if one.role is Role.RINGED else one for one in marks]
+            panel = replace(panel, footnote=_roll_call(sheet))
+        return replace(panel, marks=marks, links=[link for link in panel.links if not link.label])
+
+    @property
+    def _has_between(self) -> bool:
+        """Whether a spot between the table's values has a distance that means anything."""
+        metric = self.methods[0].metric
+        only_compares = isinstance(metric, TermMetric) and metric.only_compares
+        return metric.diet is not Diet.YES_OR_NO and not only_compares
+
+    def _has_cells(self, method: Method) -> bool:
+        """A row lies in its own cell only if we can see all that is measured."""
+        plane = self.plane
+        is_whole = not (self.sheets and plane.hidden(self.sheets[0].working.query))
+        is_small = len(plane.dataset) <= MOST_CELLS and all(map(plane.can_draw, plane.sample))
+        return method.k == 1 and is_small and is_whole and not plane.shows_target
+
+    def _filled(self, panel: Panel, method: Method) -> Panel:
+        dataset = self.plane.dataset
+        if not self._has_between:
+            return panel
+        if self._has_cells(method):
+            panel = replace(panel, voronoi=self.regions_of(_each_row_a_class(dataset), method))
+        if dataset.target is None:
+            return panel
+        regions = self.regions_of(dataset, method)
+        if self.plane.shows_target:
+            return replace(panel, curves=[_fitted_curve(panel, regions, method)])
+        return replace(panel, regions=regions)
+
+    def _notes(self) -> list[str]:
+        plane, method = self.plane, self.methods[0]
+        is_filled = self._has_between and plane.dataset.target is not None
+        notes = [f"Method: {in_words(method)}."]
+        if not self._has_between:
+            notes.append("It only asks which values match, so there are no regions between them.")
+        elif is_filled and not plane.shows_target:
+            notes.append("The shading is the prediction at each spot.")
+        if self._has_between and any(map(self._has_cells, self.methods)):
+            notes.append("At k = 1 each row has a Voronoi cell: the spots that are nearest to it.")
+        if not plane.has_every_feature:
+            notes += self._out_of_sight(is_filled)
+        if is_filled and len(self.methods) > 1:
+            notes.append(
+                "A smaller k bends around single rows (overfitting); a larger one smooths the "
+                f"{'curve' if plane.shows_target else 'borders'}, until real detail is lost "
+                "(underfitting)."
+            )
+        if self.sheets and (truth := self.sheets[0].truth) is not None:
+            sheet = self.sheets[0]
+            told = outcome(plane.dataset, truth, sheet.detail.digits).text
+            notes.append(f"{sheet.query_name} is hidden from the known rows. It is really {told}.")
+        return notes
+
+    def _out_of_sight(self, is_filled: bool) -> list[str]:
+        plane, features = self.plane, self.plane.dataset.features
+        notes = [f"The picture uses {listed(plane.features)}, of {len(features)} features."]
+        if not self.sheets:
+            return [*notes, "The predictions ignore the others."] if is_filled else notes
+        sheet = self.sheets[0]
+        hidden = plane.hidden(sheet.working.query)
+        held = [f"{features[at].name} = {sheet.query_cells[at].text}" for at in hidden]
+        if held and is_filled:
+            notes.append(f"Predictions are for {listed(held, most=4)}, as in {sheet.query_name}.")
+        if held:
+            notes.append("The distances use the others too, so a row that looks near may not be.")
+        return notes
 
 
-def _notes(plane: Plane, ks: int, has_query: bool) -> list[str]:
-    notes = ["The shading is the prediction at each spot."] if plane.dataset.target else []
-    if not plane.has_every_feature:
-        total = len(plane.dataset.features)
-        notes.append(f"The picture uses {listed(plane.features)}, of {total} features.")
-        notes += ["The regions are for these alone."] * bool(plane.dataset.target)
-        notes += [f"Q's neighbours and answer come from all {total}."] * has_query
-    if ks > 1 and plane.dataset.target:
-        notes.append(
-            "A smaller k bends around single rows (overfitting); "
-            "a larger one smooths the borders, until real detail is lost (underfitting)."
-        )
-    return notes
+def _roll_call(sheet: Sheet) -> str:
+    names = [neighbour.row.name for neighbour in sheet.working.neighbours]
+    return f"Neighbours, nearest first: {listed(names, most=MOST_LABELLED)}."
+
+
+def _each_row_a_class(dataset: Dataset) -> Dataset:
+    """Named so that a tie between rows goes the same way as the tie between their classes."""
+    target, rows = dataset.target, range(len(dataset))
+    order = sorted(rows, key=lambda at: target.codes[at] if isinstance(target, TextColumn) else 0)
+    return replace(dataset, target=TextColumn("", [*map(order.index, rows)], (*map(str, rows),)))
+
+
+def _fitted_curve(panel: Panel, regions: Regions, method: Method) -> Curve:
+    window = panel.window
+    xs = [window.left + window.width * step / CURVE_SPOTS for step in range(CURVE_SPOTS + 1)]
+    if method.weights != UNIFORM:
+        # A weighted curve may come to a sharp point at each row.
+        xs = sorted({*xs, *(mark.spot[0] for mark in panel.marks if window.holds(mark.spot))})
+    spots = list(zip(xs, regions([(x, 0) for x in xs]), strict=True))
+    if method.weights != UNIFORM:
+        return Curve("prediction", spots)
+    # A plain mean changes only when the neighbours do, so the curve is level between its steps.
+    corners = spots[:1]
+    for (before, height), (after, next_height) in pairwise(spots):
+        if height != next_height:
+            corners += [((before + after) / 2, height), ((before + after) / 2, next_height)]
+    return Curve("prediction", [*corners, spots[-1]])

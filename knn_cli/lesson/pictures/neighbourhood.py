@@ -1,29 +1,25 @@
 """The neighbourhood diagram: the rows, the query, and a ring on each neighbour."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
-from knn_cli.core.method import Method
-from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Spot, Window
-from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane, number_features
+from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Window
+from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane, drawable
+from knn_cli.lesson.pictures.reach import reach, shape_name
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.exact import ZERO
-from knn_cli.scales import UNSCALED
 from knn_cli.words import listed
 
 MOST_LINKS = 12
 MOST_RINGS = 200
-QUARTER_STEPS = 24
+MARGIN = 0.06
 # A neighbourhood that takes up less than this much of the picture gets a close-up.
 CROWDED = 0.5
-SHAPES = {"euclidean": "circle", "manhattan": "diamond", "chebyshev": "square"}
 
 
 def plane_of(sheet: Sheet) -> Plane | None:
-    axes = sheet.detail.axes or number_features(sheet.dataset)
-    return Plane(sheet.dataset, axes, sheet.working.scaling) if len(axes) in (1, 2) else None
+    axes = drawable(sheet.dataset, sheet.working.query, sheet.detail.axes)
+    if sheet.distances_are_given or len(axes) not in (1, 2):
+        return None
+    return Plane(sheet.dataset, axes, sheet.working.scaling)
 
 
 def neighbourhood(sheet: Sheet) -> list[Figure]:
@@ -33,106 +29,97 @@ def neighbourhood(sheet: Sheet) -> list[Figure]:
         return []
     whole = overview(sheet, plane)
     notes = [*key_to(sheet, plane, whole), *plane.remarks(whole)]
-    if not plane.has_every_feature:
-        total = len(sheet.dataset.features)
+    if hidden := plane.hidden(sheet.working.query):
         notes.append(
             f"Only {listed(plane.features)} can be seen here, but the distances use all "
-            f"{total} features, so a row that looks near may not be."
+            f"{len(hidden) + len(plane.axes)} features, so a row that looks near may not be."
         )
     return [Figure(with_close_up(plane, whole), sheet.dataset.classes, notes)]
 
 
+def with_query(plane: Plane, rows: list[Mark], sheet: Sheet, margin: float = MARGIN) -> Panel:
+    """Where the target goes up the page, the query's height is not yet known, so it is a line."""
+    query = Mark(plane.spot(sheet.working.query), sheet.query_name, role=Role.QUERY)
+    if not (plane.shows_target and rows):
+        return plane.panel([*rows, query], margin)
+    x, heights = query.spot[0], Window.around([row.spot for row in rows], margin=0.15)
+    panel = plane.panel([*rows, query._replace(spot=(x, heights.bottom))], margin)
+    return replace(panel, links=[Link((x, panel.window.bottom), (x, panel.window.top))])
+
+
 def overview(sheet: Sheet, plane: Plane) -> Panel:
-    working = sheet.working
-    query = Mark(plane.spot(working.query), sheet.query_name, role=Role.QUERY)
-    neighbours = working.neighbours[:MOST_RINGS]
-    ringed = plane.marks([neighbour.row.index for neighbour in neighbours], Role.RINGED)
-    near = [ranked.row.index for ranked in sheet.nearest[:MOST_RINGS]]
-    others = sorted({*plane.drawn, *near} - {neighbour.row.index for neighbour in neighbours})
-    rows = plane.marks(others)
-    if len(sheet.dataset) > MOST_LABELLED:
-        rows = [mark._replace(label="") for mark in rows]
-    links = []
-    if len(neighbours) <= MOST_LINKS:
-        distances = (sheet.distance(neighbour).text for neighbour in neighbours)
+    voters = sheet.working.neighbours
+    neighbours = {
+        one.row.index: one for one in voters[:MOST_RINGS] if plane.can_draw(one.row.index)
+    }
+    ringed = plane.marks(neighbours, Role.RINGED, named=len(voters) <= MOST_LABELLED)
+    if len(voters) <= MOST_LINKS:
+        distances = (sheet.distance(neighbour).text for neighbour in neighbours.values())
         ringed = [mark._replace(note=note) for mark, note in zip(ringed, distances, strict=True)]
-        links = [Link(query.spot, mark.spot, mark.note) for mark in ringed if not plane.is_line]
-    boundary = _boundary(sheet, plane, query.spot)
-    marks = [*rows, *ringed, query]
-    window = Window.around([mark.spot for mark in marks])
-    # A stretched picture would be flattened again by making room for the whole boundary.
-    equal = plane.is_fair(window) or _is_level(marks)
-    if equal:
-        window = Window.around([*(mark.spot for mark in marks), *boundary])
+    near = (ranked.row.index for ranked in sheet.nearest[:MOST_RINGS])
+    others = plane.marks(sorted({*plane.sample, *near} - {*neighbours}), named=plane.is_small)
+    panel = with_query(plane, [*others, *ringed], sheet)
+
+    x, y = centre = panel.marks[-1].spot
+    outline = [(x + across, y + up) for across, up in reach(sheet.working, plane)]
+    # A stretched picture would be flattened again by making room for the whole outline.
+    if panel.equal or plane.shows_target:
+        spots = [*(mark.spot for mark in panel.marks), *outline]
+        panel = replace(panel, window=Window.around(spots, MARGIN))
+    if len(plane.axes) == 1:
+        return replace(panel, walls=[wall for wall, _ in outline])
+    links = [Link(centre, mark.spot, mark.note) for mark in ringed if mark.note]
+    return replace(panel, links=links, boundary=outline)
+
+
+def close_up(plane: Plane, whole: Panel) -> Window | None:
+    """The window round the neighbours, if they are crowded into a small part of the picture."""
+    inner = [mark.spot for mark in whole.marks if mark.role is not Role.ROW]
+    outline = [*whole.boundary] if whole.equal else []
+    walls = [(x, inner[0][1]) for x in whole.walls]
+    window = Window.around([*inner, *outline, *walls], margin=0.12)
+    share = window.width / whole.window.width
     if plane.is_line:
-        return Panel(*plane.names, window, marks, walls=[x for x, _ in boundary])
-    return Panel(*plane.names, window, marks, links, boundary, equal)
-
-
-def _is_level(marks: Sequence[Mark]) -> bool:
-    """Marks that lie in one row or column have nothing that stretching could show."""
-    return any(len({mark.spot[axis] for mark in marks}) == 1 for axis in (0, 1))
+        window = window._replace(bottom=-0.7, top=0.7)
+    elif not plane.shows_target:
+        share = max(share, window.height / whole.window.height)
+    is_crowded = share < CROWDED and len(set(inner)) > 1
+    # Names on a handful of rows at their own heights don't get in each other's way.
+    return window if is_crowded and not (plane.shows_target and plane.is_small) else None
 
 
 def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
-    inner = [mark.spot for mark in whole.marks if mark.role is not Role.ROW]
-    window = Window.around([*inner, *whole.boundary] if whole.equal else inner, margin=0.12)
-    share = window.width / whole.window.width
-    if not plane.is_line:
-        share = max(share, window.height / whole.window.height)
-    if share >= CROWDED or len(set(inner)) == 1:
+    window = close_up(plane, whole)
+    if window is None:
         return [whole]
+    plain = [
+        Mark(mark.spot, "", mark.class_index) if mark.role is Role.RINGED else mark
+        for mark in whole.marks
+    ]
+    far = replace(whole, marks=plain, links=(), boundary=(), walls=(), inset=window)
     return [
-        replace(uncluttered(whole), title="All rows"),
-        replace(whole, title="Close-up", window=window),
+        replace(far, title=whole.title or "All rows"),
+        replace(whole, title="Close-up of the box", window=window),
     ]
-
-
-def uncluttered(panel: Panel) -> Panel:
-    """Without the names and distances of the neighbours."""
-    marks = [
-        mark._replace(label="", note="") if mark.role is Role.RINGED else mark
-        for mark in panel.marks
-    ]
-    return replace(panel, marks=marks, links=())
 
 
 def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
-    key = "Neighbours are ringed."
-    if any(mark.note for mark in panel.marks):
-        key = "Neighbours are ringed, with their distances."
-    if panel.boundary:
-        shape = SHAPES.get(sheet.working.method.metric.name, "curve") if panel.equal else "line"
-        shape = "lines are" if plane.is_line else f"{shape} is"
-        key += f" The dotted {shape} as far from {sheet.query_name} as the last of them."
-    if not sheet.working.method.metric.is_length:
-        key += " This metric is not a length, so near may not look near."
-    return [key]
-
-
-def _boundary(sheet: Sheet, plane: Plane, centre: Spot) -> list[Spot]:
-    """Every spot at the k-th distance. With a feature out of sight, no such line would be true."""
-    method = sheet.working.method
-    radius = float(sheet.working.neighbours[-1].measurement.distance)
-    if not (plane.has_every_feature and radius and method.metric.is_length):
-        return []
-    if not all(plane.scaling[axis].spread_squared for axis in plane.axes):
-        return []
-    if plane.is_line:
-        return [(centre[0] - radius, 0), (centre[0] + radius, 0)]
-    quarter = [(x * radius, y * radius) for x, y in _quarter_at_distance_one(method)]
-    half = quarter + [(-x, y) for x, y in reversed(quarter)]
-    whole = half + [(x, -y) for x, y in reversed(half)]
-    return [(centre[0] + x, centre[1] + y) for x, y in whole]
-
-
-def _quarter_at_distance_one(method: Method) -> list[Spot]:
-    """Found by asking the metric how long a step in each direction is."""
-    spots = []
-    for turn in range(QUARTER_STEPS + 1):
-        angle = turn / QUARTER_STEPS * math.pi / 2
-        x, y = Fraction(f"{math.cos(angle):.4f}"), Fraction(f"{math.sin(angle):.4f}")
-        step = method.metric.measure((x, y), (ZERO, ZERO), (UNSCALED, UNSCALED))
-        length = step.distance if step else 1
-        spots.append((float(x / length), float(y / length)))
-    return spots
+    name, has_distances = sheet.query_name, any(mark.note for mark in panel.marks)
+    key = [
+        "Neighbours are ringed, with their distances."
+        if has_distances
+        else "Neighbours are ringed."
+    ]
+    if panel.walls:
+        key.append(f"The dotted lines are as far from {name} as the last of them.")
+    elif panel.boundary:
+        shape = shape_name(panel.boundary) if panel.equal else "line"
+        key.append(f"The dotted {shape} is as far from {name} as the last of them.")
+    elif not sheet.working.method.metric.is_length:
+        key.append("This metric is not a length, so near may not look near.")
+    if plane.shows_target:
+        key.append(f"Only {plane.features[0]} counts in a distance: height on the page does not.")
+    neighbours = sheet.working.neighbours[:MOST_RINGS]
+    if unseen := [one.row.name for one in neighbours if not plane.can_draw(one.row.index)]:
+        key.append(f"Also near, but with a gap: {listed(unseen)}.")
+    return key

@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import cast
 
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset, Point
-from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window
+from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, Words
 from knn_cli.lesson.pictures.class_looks import class_indexes
-from knn_cli.scales import Scaling
+from knn_cli.scales import UNSCALED, FeatureScale, Scaling
+from knn_cli.words import counted
 
 MOST_DRAWN = 2000
 MOST_LABELLED = 20
@@ -25,71 +27,119 @@ class Plane:
     scaling: Scaling
 
     @property
+    def shows_target(self) -> bool:
+        """Regression on one feature has an axis to spare, so the target goes up it."""
+        return len(self.axes) == 1 and isinstance(self.dataset.target, NumberColumn)
+
+    @property
     def is_line(self) -> bool:
-        return len(self.axes) == 1
+        return len(self.axes) == 1 and not self.shows_target
 
     @property
     def has_every_feature(self) -> bool:
         return len(self.axes) == len(self.dataset.features)
 
+    def hidden(self, query: Point) -> list[int]:
+        """The features that count in this query's distances, but can't be seen."""
+        return [at for at, value in enumerate(query) if value is not None and at not in self.axes]
+
     @property
     def features(self) -> list[str]:
         return [self.dataset.features[axis].name for axis in self.axes]
 
+    @cached_property
+    def _columns(self) -> list[tuple[NumberColumn, FeatureScale]]:
+        """What goes across, and then what goes up."""
+        columns = [(self.dataset.features[axis], self.scaling[axis]) for axis in self.axes]
+        if self.shows_target:
+            columns.append((cast(NumberColumn, self.dataset.target), UNSCALED))
+        return cast(list[tuple[NumberColumn, FeatureScale]], columns)
+
     @property
     def names(self) -> tuple[str, str | None]:
-        scaled = " (scaled)" * (self.scaling[self.axes[0]].is_scaled)
-        x, *y = (name + scaled for name in self.features)
+        x, *y = (
+            f"{column.name} (scaled)" if scale.is_scaled else column.name
+            for column, scale in self._columns
+        )
         return x, y[0] if y else None
 
     def spot(self, point: Point) -> Spot:
-        x, *y = (float(self.scaling[axis].apply(Fraction(point[axis] or 0))) for axis in self.axes)
+        x, *y = (float(self.scaling[at].apply(cast(Fraction, point[at]))) for at in self.axes)
         return x, y[0] if y else 0.0
 
-    def marks(self, indexes: Sequence[int], role: Role = Role.ROW) -> list[Mark]:
-        """Rows are named while they are few enough for names to help."""
-        dataset, target = self.dataset, self.dataset.target
-        xs, *ys = (self._along(axis, indexes) for axis in self.axes)
+    def can_draw(self, index: int) -> bool:
+        """A row with a gap on an axis has no place in the picture."""
+        return all(column.filled is None or column.filled[index] for column, _ in self._columns)
+
+    def marks(self, indexes: Iterable[int], role: Role = Role.ROW, *, named: bool) -> list[Mark]:
+        dataset, target, drawn = (
+            self.dataset,
+            self.dataset.target,
+            [*filter(self.can_draw, indexes)],
+        )
+        xs, *ys = (_along(*column, drawn) for column in self._columns)
         spots = zip(xs, ys[0] if ys else [0.0] * len(xs), strict=True)
+        looks = class_indexes(dataset.classes)
         return [
             Mark(
                 spot,
-                dataset.name(index) if len(indexes) <= MOST_LABELLED else "",
-                class_indexes(target.labels)[target.codes[index]]
-                if isinstance(target, TextColumn)
-                else None,
+                dataset.name(index) if named else "",
+                looks[target.codes[index]] if isinstance(target, TextColumn) else None,
                 role,
             )
-            for index, spot in zip(indexes, spots, strict=True)
+            for index, spot in zip(drawn, spots, strict=True)
         ]
 
-    def _along(self, axis: int, indexes: Iterable[int]) -> list[float]:
-        column, scale = cast(NumberColumn, self.dataset.features[axis]), self.scaling[axis]
-        centre, stretch = float(scale.centre), float(scale.stretch)
-        values = (int(column.digits[i]) / 10 ** int(column.places[i]) for i in indexes)
-        return [(value - centre) * stretch for value in values]
-
     @property
-    def drawn(self) -> range:
+    def sample(self) -> range:
         """Every row, or an even sample of a table that would paint the picture solid."""
         rows = len(self.dataset)
         return range(0, rows, math.ceil(rows / MOST_DRAWN))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the rows are few enough for all their names to help."""
+        return len(self.dataset) <= MOST_LABELLED
 
     def is_fair(self, window: Window) -> bool:
         """Whether both axes can have one scale without flattening the picture."""
         return self.is_line or 1 / FLATTEST <= window.width / window.height <= FLATTEST
 
+    def panel(self, marks: Sequence[Mark], margin: float) -> Panel:
+        """These marks on their axes."""
+        window = Window.around([mark.spot for mark in marks], margin)
+        # Marks that lie in one row or column have nothing that stretching could show.
+        is_level = any(len({mark.spot[axis] for mark in marks}) == 1 for axis in (0, 1))
+        equal = (is_level or self.is_fair(window)) and not self.shows_target
+        across, up = [*(_words(*column) for column in self._columns), ()][:2]
+        return Panel(*self.names, window, marks, equal=equal, x_words=across, y_words=up)
+
     def remarks(self, panel: Panel) -> list[str]:
-        remarks = []
-        if not panel.equal:
+        remarks, rows = [], len(self.dataset)
+        if not (panel.equal or self.shows_target):
             narrow = self.features[panel.window.height < panel.window.width]
             remarks.append(f"{narrow} is stretched to be seen, so near may not look near.")
-        if len(self.drawn) < len(self.dataset):
-            remarks.append(
-                f"About {len(self.drawn):,} of the {len(self.dataset):,} rows are drawn."
-            )
+        drawn = sum(map(self.can_draw, self.sample))
+        if len(self.sample) < rows:
+            remarks.append(f"About {drawn:,} of the {rows:,} rows are drawn.")
+        elif drawn < rows:
+            remarks.append(f"{counted(rows - drawn, 'row')} with a gap can't be drawn.")
         return remarks
 
 
-def number_features(dataset: Dataset) -> tuple[int, ...]:
-    return tuple(at for at, one in enumerate(dataset.features) if isinstance(one, NumberColumn))
+def _along(column: NumberColumn, scale: FeatureScale, indexes: Iterable[int]) -> list[float]:
+    centre, stretch = float(scale.centre), float(scale.stretch)
+    values = (int(column.digits[i]) / 10 ** int(column.places[i]) for i in indexes)
+    return [(value - centre) * stretch for value in values]
+
+
+def _words(column: NumberColumn, scale: FeatureScale) -> Words:
+    """Where a number has several spellings, the first is used."""
+    words = {number: word for word, number in reversed([*column.words.items()])}
+    return sorted((float(scale.apply(Fraction(number))), word) for number, word in words.items())
+
+
+def drawable(dataset: Dataset, query: Point | None, chosen: Sequence[int] = ()) -> tuple[int, ...]:
+    """The `chosen` features, or else all that hold numbers, less any where the query has a gap."""
+    numbers = [at for at, one in enumerate(dataset.features) if isinstance(one, NumberColumn)]
+    return tuple(at for at in chosen or numbers if query is None or query[at] is not None)

@@ -30,7 +30,7 @@ TICK_SIZE = 9
 
 
 class Painting:
-    """`size` is that of the part inside the axes. `left_over` are the captions with no room."""
+    """`size` is that of the part inside the axes."""
 
     def __init__(self, panel: Panel, legend: Legend, size: Spot) -> None:
         self.panel, self.legend, self.size = panel, legend, size
@@ -40,7 +40,7 @@ class Painting:
         letters = size[0] / LETTER[0], size[1] / LETTER[1]
         paper = Paper(self.window, letters, _letters_in, gap=0.3)
         labeller = Labeller(panel, [(mark, self._patch(mark)) for mark in self.marks], paper)
-        self.labels, self.left_over = labeller.labels, labeller.left_over
+        self.labels, self.footnote = labeller.labels, labeller.footnote
 
     def scene(self) -> Scene:
         behind = [*self._regions(), *self._lines()]
@@ -66,8 +66,6 @@ class Painting:
         return Patch.about(middle, across / LETTER[0], across / LETTER[1])
 
     def _regions(self) -> Iterator[Strands]:
-        if self.panel.regions is None:
-            return
         columns = round(self.size[0] / SURVEY_CELL)
         rows = 1 if self.panel.y_name is None else round(self.size[1] / SURVEY_CELL)
         across, down = self.size[0] / columns, self.size[1] / rows
@@ -75,13 +73,15 @@ class Painting:
         def in_points(lines: list[list[Spot]]) -> list[list[Spot]]:
             return [[(x * across, y * down) for x, y in line] for line in lines]
 
-        survey = Survey(self.legend.zones(self.panel.regions), self.window, (columns, rows), PROBES)
-        for zone, loops in survey.outlines().items():
-            yield from zone_parts(zone, in_points(loops), self.legend)
+        if self.panel.regions:
+            zones = self.legend.zones(self.panel.regions)
+            survey = Survey(zones, self.window, (columns, rows), PROBES)
+            for zone, loops in survey.outlines().items():
+                yield from zone_parts(zone, in_points(loops), self.legend)
+            yield Strands(in_points(survey.borders()), INK, 0.4 if self.legend.shading else 1.7)
         if self.panel.voronoi:
             cells = Survey(self.panel.voronoi, self.window, (columns, rows), PROBES)
-            yield Strands(in_points(cells.borders()), INK, 0.6)
-        yield Strands(in_points(survey.borders()), INK, 0.4 if self.legend.shading else 1.6)
+            yield Strands(in_points(cells.borders()), INK, 0.7)
 
     def _visible(self, *lines: Sequence[Spot]) -> list[Sequence[Spot]]:
         parts = (part for line in lines for part in _inside(line, self.window))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from knn_cli.lesson.figure import Figure, Panel, Spot
-from knn_cli.render.labels import also_ringed
 from knn_cli.render.legend import Legend, packed
 from knn_cli.render.picture.painting import Painting
 from knn_cli.render.picture.scene import (
@@ -61,9 +60,8 @@ def _panel(panel: Panel, legend: Legend) -> Scene:
     elif first.small:
         height *= 0.8
     painting = Painting(panel, legend, (width, height))
-    scene = painting.scene()
-    footnote = also_ringed(painting.left_over) if painting.left_over else ""
-    return stacked([scene, _wrapped(footnote, width, Lettering("", (0, 0), size=9))])
+    footnote = _wrapped(painting.footnote, width, Lettering("", (0, 0), size=9))
+    return stacked([painting.scene(), footnote])
 
 
 def _wrapped(text: str, width: float, model: Lettering) -> Scene:

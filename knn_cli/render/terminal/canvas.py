@@ -37,6 +37,11 @@ class Canvas:
         if size and 0 <= row < self.rows and 0 <= column <= self.columns - size:
             self.cells[row][column : column + size] = [(text, look)] + [("", look)] * (size - 1)
 
+    def is_clear(self, place: Place) -> bool:
+        """Whether this cell and those beside it are empty."""
+        column, row = place
+        return all(text == " " for text, _ in self.cells[row][max(column - 1, 0) : column + 2])
+
     def trace(self, spots: Sequence[Spot], look: str, pattern: str = "-", letter: str = "") -> None:
         """A line through the spots, with a dot for each dash in `pattern`."""
         self.join([self.position(spot) for spot in spots], look, pattern, letter)
@@ -57,6 +62,8 @@ class Canvas:
             walked = (walked + length) % len(pattern)
 
     def _dot(self, x: float, y: float, look: str, letter: str) -> None:
+        # A level line's dots fall on the edges between cells, and must all go the same way.
+        x, y = x + 1e-9, y + 1e-9
         place = math.floor(x), math.floor(y)
         self.dots[place] = self.dots.get(place, 0) | DOT_BITS[int(x * 2) % 2][int(y * 4) % 4]
         self.write(place, letter if self.ascii else chr(BRAILLE + self.dots[place]), look)

@@ -10,7 +10,6 @@ from rich.segment import Segment
 
 from knn_cli.lesson.blocks import Span, joined, quiet, strong
 from knn_cli.lesson.figure import Curve, Figure, Panel, Spot, Window
-from knn_cli.render.labels import also_ringed
 from knn_cli.render.legend import Legend, packed
 from knn_cli.render.terminal.canvas import Canvas
 from knn_cli.render.terminal.pen import Line, Pen, style, width_of
@@ -155,8 +154,8 @@ class _Framed:
             if (needed := max(map(cell_len, self.y_ticks.values()), default=0)) <= self.margin:
                 break
             self.margin = needed
-        left_over = sketch(panel, self.canvas, pen, legend)
-        self.footnote = pen.wrap(also_ringed(left_over), self.width) if left_over else []
+        footnote = sketch(panel, self.canvas, pen, legend)
+        self.footnote = pen.wrap(footnote, self.width) if footnote else []
 
     def area(self, left: int, top: int) -> Area:
         return Area(left + self.margin + 1, top + len(self.heading), self.canvas)

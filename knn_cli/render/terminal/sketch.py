@@ -1,6 +1,7 @@
 """One panel of a figure, drawn on the character canvas."""
 
 import math
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ from knn_cli.render.terminal.pen import Pen
 
 SHADES = ".,:-=+*%#"
 PROBES = 5
-LABEL_LOOKS = {None: "none", Role.ROW: "dim", Role.RINGED: "bold"}
+# Any more could not be told from the borders.
+MOST_LINKS_OVER_REGIONS = 4
+LABEL_LOOKS = {None: "none", Role.ROW: "dim", Role.RINGED: "bold", Role.QUERY: "bold"}
 
 
 class Dots(NamedTuple):
@@ -34,9 +37,11 @@ STROKE_DOTS = {
 }
 
 
-def sketch(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> list[str]:
-    """From back to front: regions, lines, marks, labels. Gives the captions that found no room."""
-    _draw_regions(panel, canvas, legend)
+def sketch(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
+    """Lines, marks and labels, and then the regions' hatching round them. Gives the footnote."""
+    survey = _draw_borders(panel, canvas, legend)
+    if survey and len(panel.links) > MOST_LINKS_OVER_REGIONS:
+        panel = replace(panel, links=())
     for line in panel.dotted(canvas.window):
         canvas.trace(line, "dim", "-  ", ":" if panel.walls else "+" if panel.regions else ".")
     canvas.trace(panel.inset_frame, "none")
@@ -55,7 +60,9 @@ def sketch(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> list[str]:
     for text, patch, role, _ in labeller.labels:
         written = pen.clean(text) if role is not None else f" {pen.clean(text)} "
         canvas.write((int(patch.x), int(patch.y)), written, LABEL_LOOKS[role])
-    return labeller.left_over
+    if survey:
+        _draw_hatching(survey, canvas, legend)
+    return labeller.footnote
 
 
 def hatch(zone: int, legend: Legend) -> tuple[str, str]:
@@ -65,22 +72,26 @@ def hatch(zone: int, legend: Legend) -> tuple[str, str]:
     return palette.shape(zone).hatch, f"dim {palette.colour(zone)}"
 
 
-def _draw_regions(panel: Panel, canvas: Canvas, legend: Legend) -> None:
-    if panel.regions is None:
-        return
-    survey = Survey(legend.zones(panel.regions), canvas.window, canvas.size, PROBES)
-    for column, row in product(range(canvas.columns), range(canvas.rows)):
-        # Bands may be narrower than a cell, so for them one corner must do.
-        zone = survey.zone[column, row] if legend.shading else survey.zone_filling(column, row)
-        # Every other cell is left empty, so that marks and lines stand out.
-        if (column + row) % 2 and zone is not None:
-            canvas.write((column, row), *hatch(zone, legend))
-    # ASCII has too few kinds of line to tell the cells from the regions.
-    if panel.voronoi and not canvas.ascii:
+def _draw_borders(panel: Panel, canvas: Canvas, legend: Legend) -> Survey | None:
+    if panel.voronoi:
         for border in Survey(panel.voronoi, canvas.window, canvas.size, PROBES).borders():
-            canvas.join(border, "dim", "- ")
-    for border in () if legend.shading else survey.borders():
+            canvas.join(border, "dim", "- ", letter="`")
+    if panel.regions is None:
+        return None
+    # Bands are too many to outline with dots.
+    probes = 0 if legend.shading else PROBES
+    survey = Survey(legend.zones(panel.regions), canvas.window, canvas.size, probes)
+    for border in survey.borders() if probes else ():
         canvas.join(border, "bold", letter="*")
+    return survey
+
+
+def _draw_hatching(survey: Survey, canvas: Canvas, legend: Legend) -> None:
+    """Every other cell is left empty, and so is each one beside a mark, a label or a line."""
+    for row in range(canvas.rows):
+        for column in range(1 - row % 2, canvas.columns, 2):
+            if canvas.is_clear((column, row)):
+                canvas.write((column, row), *hatch(survey.zone[column, row], legend))
 
 
 def draw_curve(curve: Curve, canvas: Canvas) -> None:
@@ -93,14 +104,14 @@ def draw_curve(curve: Curve, canvas: Canvas) -> None:
 
 
 def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
-    """Each mark's cell. A named neighbour steps aside, if it must, to have a ring of its own."""
+    """Each mark's cell. A named row steps aside, if it must, to be seen and to have its own ring."""
     marks = [mark for mark in panel.marks if canvas.window.holds(mark.spot)]
     # On a number line, height means nothing, so a step up or down tells no lie.
     across, down = (0, 2) if panel.y_name is None else (2, 1)
     placed: list[tuple[Mark, Place]] = []
     for mark in sorted(marks, key=lambda mark: -mark.role):
         place = column, row = canvas.place(mark.spot)
-        if mark.role is Role.RINGED and mark.label:
+        if mark.label and mark.role is not Role.QUERY:
             x, y = canvas.position(mark.spot)
             columns = range(max(column - across, 0), min(column + across + 1, canvas.columns))
             rows = range(max(row - down, 0), min(row + down + 1, canvas.rows))
@@ -109,7 +120,7 @@ def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
                 key=lambda at: math.hypot(at[0] + 0.5 - x, 2 * (at[1] + 0.5 - y)),
             )
             twins = [at for other, at in placed if _is_twin(mark, other)]
-            free = (at for at in near if not any(_crowds(at, *other) for other in placed))
+            free = (at for at in near if not any(_crowds(mark, at, *other) for other in placed))
             place = twins[0] if twins else next(free, place)
         placed.append((mark, place))
     return placed
@@ -120,14 +131,15 @@ def _is_twin(mark: Mark, other: Mark) -> bool:
     return is_alike and other.spot == mark.spot
 
 
-def _crowds(ring: Place, other: Mark, place: Place) -> bool:
-    return ring[1] == place[1] and abs(ring[0] - place[0]) < (3 if other.role is Role.RINGED else 2)
+def _crowds(mark: Mark, at: Place, other: Mark, place: Place) -> bool:
+    room = 1 + [mark.role, other.role].count(Role.RINGED)
+    return at[1] == place[1] and abs(at[0] - place[0]) < room
 
 
 def _to_label(mark: Mark, place: Place) -> tuple[Mark, Patch]:
-    """The query's mark is its initial, so it needs no label."""
+    """The query's mark is a Q, so it needs a label only if it has another name."""
     patch = Patch(*place, 1, 1)
-    if mark.role is Role.QUERY:
+    if mark.role is Role.QUERY and mark.label == "Q":
         return mark._replace(label=""), patch
     return mark, patch.widened(1) if mark.role is Role.RINGED else patch
 
@@ -136,8 +148,7 @@ def _draw_marks(placed: list[tuple[Mark, Place]], canvas: Canvas, pen: Pen) -> N
     def draw(role: Role) -> None:
         for mark, place in placed:
             if mark.role is role is Role.QUERY:
-                initial = pen.clean(mark.label)[:1]
-                canvas.write(place, initial if cell_len(initial) == 1 else "Q", "bold reverse")
+                canvas.write(place, "Q", "bold reverse")
             elif mark.role is role:
                 look = "none" if mark.class_index is None else palette.colour(mark.class_index)
                 canvas.write(place, pen.symbol(mark.class_index), look)
