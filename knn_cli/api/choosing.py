@@ -50,6 +50,7 @@ def method_for(
         usual = k_like(like)
     return replace(
         method,
+        metric=_metric_for(problem, method.metric, options),
         k=min(usual, len(dataset)) if k is None else one_k(k, len(dataset)),
         # With no target nothing votes, so there is nothing to weigh.
         weights=method.weights if dataset.target else UNIFORM,
@@ -103,6 +104,19 @@ def _metric(name: str | None, p: object) -> Metric:
             {"metric": "minkowski"},
         )
     return Minkowski(power)
+
+
+def _metric_for(problem: Problem, metric: Metric, options: Options) -> Metric:
+    """A matrix of distances needs no option."""
+    if problem.diet is metric.diet:
+        return metric
+    suited = next(one for one in METRICS.values() if one.diet is problem.diet)
+    if options.get("metric") or options.get("p"):
+        raise InputError(
+            f"The table holds distances already, so {metric.title} has nothing to measure.",
+            {"metric": suited.name, "p": None} if options.get("p") else {"metric": suited.name},
+        )
+    return suited
 
 
 def _weighting(name: str | None, bandwidth: object) -> Weighting:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from knn_cli.api.choosing import method_of
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.keywords import Options, Query, Whole, job
-from knn_cli.api.question import decimal_mark
+from knn_cli.api.queries import typed
+from knn_cli.api.question import reading_of
 from knn_cli.api.records import Record
 from knn_cli.api.result import Result
-from knn_cli.api.values import as_text
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
@@ -16,7 +16,7 @@ from knn_cli.core.working import Working, work_out
 from knn_cli.lesson.explain.one_distance import feature_names, one_distance
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.refusals import check_method
-from knn_cli.reading.query.typed import read_points
+from knn_cli.reading.query.two_points import read_points
 
 
 @job
@@ -26,6 +26,7 @@ def distance(
     *,
     metric: str | None = None,
     p: float | str | None = None,
+    missing: str | None = None,
     decimal: str | None = None,
     digits: Whole = DIGITS,
     no_plot: bool = False,
@@ -35,9 +36,17 @@ def distance(
     >>> distance([150, 45], [158, 50], metric="manhattan").distance
     13
     """
-    method = method_of(Options(metric=metric, p=p))
+    options = Options(metric=metric, p=p, decimal=decimal, missing=missing)
+    method, reading = method_of(options), reading_of(options)
     detail = detail_of(digits, no_plot=no_plot)
-    names, first, second = read_points(as_text(a), as_text(b), decimal_mark(decimal))
+    names, first, second = read_points(
+        typed(a),
+        typed(b),
+        reading.decimal,
+        by_character=method.metric.compares_characters,
+        diet=reading.diet,
+        keep_gaps=reading.keep_gaps,
+    )
     features = map(column_of, names or feature_names(len(second)), ([one] for one in second))
     dataset = Dataset(tuple(features), target=None, numbers=[1], names=["B"])
     check_method(dataset, method)

@@ -24,6 +24,10 @@ ByFeature: TypeAlias = str | Sequence[str] | Mapping[Any, Any]
 Progress: TypeAlias = Callable[[int, int], None]
 
 
+class Repeated(tuple[str, ...]):
+    """The texts of an option that was given more than once."""
+
+
 class Options(TypedDict, total=False):
     """How to measure and vote, and how to read the table."""
 

@@ -1,15 +1,18 @@
 """From options to a table, a query and a method that suit each other."""
 
 import os
+from collections.abc import Mapping
 from typing import NamedTuple, Unpack, cast
 
 from knn_cli.api.by_feature import orders
 from knn_cli.api.choosing import method_for, method_of
 from knn_cli.api.keywords import Data, Options, Query, Whole
+from knn_cli.api.queries import queries_of
 from knn_cli.api.values import as_text, one_of
 from knn_cli.core.dataset import Point, Task
 from knn_cli.core.method import Method
-from knn_cli.reading.cells.table import Table, read_table
+from knn_cli.errors import InputError
+from knn_cli.reading.cells.table import InputTable, read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import Problem, read_problem
 
@@ -45,15 +48,45 @@ def problem_of(
     needs_query: bool = False,
     needs_target: bool = False,
 ) -> Problem:
-    typed = None if query is None else as_text(query)
     table = table_of(data, options)
-    return read_problem(table, typed, needs_query=needs_query, needs_target=needs_target)
+    queries = queries_of(query, table)
+    if len(queries) > 1:
+        raise InputError(
+            f"This takes one query, not {len(queries):,}. explain works through several, and "
+            "predict answers a table of them.",
+            *({"query": one} for one in queries[:2] if isinstance(one, str)),
+        )
+    asked = queries[0] if queries else None
+    return read_problem(table, asked, needs_query=needs_query, needs_target=needs_target)
 
 
-def table_of(data: Data, options: Options) -> Table:
-    if isinstance(data, Table):
+def table_of(data: Data, options: Options) -> InputTable:
+    if isinstance(data, InputTable):
         return data
-    return read_table(os.fspath(data), reading_of(options))
+    reading = reading_of(options)
+    if isinstance(data, str | os.PathLike):
+        return read_table(os.fspath(data), reading)
+    from knn_cli.reading.frames.building import frame_table
+
+    return frame_table(data, reading)
+
+
+def second_table(table: InputTable, data: Data, name: str) -> str | InputTable:
+    """Queries or test rows, as the reader takes them. `name` is what messages call a frame."""
+    if isinstance(data, str | os.PathLike):
+        return os.fspath(data)
+    from knn_cli.reading.frames.building import frame_beside
+
+    return frame_beside(table, data, name)
+
+
+def labels_of(problem: Problem) -> Mapping[str, object]:
+    """The classes as the caller's own values, where the table came from Python."""
+    if problem.table.text or not (problem.roles.target and problem.dataset.classes):
+        return {}
+    from knn_cli.reading.frames.building import own_labels
+
+    return own_labels(problem.roles.target)
 
 
 def reading_of(options: Options) -> ReadingOptions:

@@ -27,6 +27,7 @@ class Result:
         formats: Sequence[str] = LESSON_FORMATS,
         own: Mapping[str, Callable[[], str | bytes]] | None = None,
         remarks: Sequence[str] = (),
+        labels: Mapping[str, object] | None = None,
     ) -> None:
         """`own` makes the formats that are not the lesson, such as a picture alone or a CSV.
 
@@ -36,6 +37,8 @@ class Result:
         self.formats, self.remarks = formats, remarks
         self.inputs: Sequence[str] = ()
         self.voice = Voice()
+        # JSON has a class as text, and `prediction` gives it back as the caller's table has it.
+        self.labels = labels or {}
 
     @cached_property
     def lesson(self) -> Lesson:
@@ -87,6 +90,9 @@ class Result:
     def _keys(self) -> dict[str, Any]:
         """A list of records gives a list for each key."""
         record = self.to_dict()
+        for one in record if isinstance(record, list) else [record]:
+            for key in one.keys() & {"prediction", "truth"}:
+                one[key] = self.labels.get(one[key], one[key])
         if isinstance(record, dict):
             return record
         return {key: [one.get(key) for one in record] for key in (record[0] if record else ())}

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from knn_cli.api.choosing import method_of
@@ -10,7 +11,8 @@ from knn_cli.api.records import Record
 from knn_cli.columns import NumberColumn
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError, setting
-from knn_cli.lesson.blocks import Items, Paragraph, Step, notice
+from knn_cli.lesson.blocks import Block, Items, Paragraph, Step, notice
+from knn_cli.lesson.sheet import Sheet
 from knn_cli.words import counted, listed
 
 # scikit-learn's distances carry more rounding than one operation would give.
@@ -22,23 +24,42 @@ class Opinion(NamedTuple):
     agrees: bool
     reasons: list[str]
 
+
+class Opinions(NamedTuple):
+    sheets: Sequence[Sheet]
+    each: Sequence[Opinion]
+
     def step(self) -> Step:
-        answer = self.prediction if isinstance(self.prediction, str) else f"{self.prediction:.6g}"
-        if self.agrees:
-            return Step("model", "Your model", [Paragraph(f"Your model also predicts {answer}.")])
-        said = Paragraph(notice(f"Your model predicts {answer}, which is not what this gives."))
-        return Step("model", "Your model", [said, Items(self.reasons)])
+        blocks: list[Block] = []
+        for sheet, opinion in zip(self.sheets, self.each, strict=True):
+            theirs, model = opinion.prediction, "Your model"
+            if len(self.sheets) > 1:
+                model = f"For {sheet.query_name} with k = {sheet.working.method.k}, your model"
+            if opinion.agrees:
+                blocks.append(Paragraph(f"{model} gives the same answer."))
+            else:
+                answer = theirs if isinstance(theirs, str) else f"{theirs:.8g}"
+                said = notice(f"{model} answers differently: it predicts {answer}.")
+                blocks += [Paragraph(said), Items(opinion.reasons)]
+        return Step("model", "Your model", blocks)
 
-    def record(self) -> Record:
-        return {"model": self._asdict()}
+    def added_to(self, records: Sequence[Record]) -> list[Record]:
+        pairs = zip(records, self.each, strict=True)
+        return [record | {"model": opinion._asdict()} for record, opinion in pairs]
 
 
-def opinion_of(like: Any, working: Working) -> Opinion | None:
-    """None if the model isn't fitted, or predicts nothing."""
-    *before, model = steps = steps_of(like)
-    ours = working.decision.prediction
-    if ours is None or not (hasattr(model, "n_samples_fit_") and hasattr(model, "predict")):
+def ask_model(like: Any, sheets: Sequence[Sheet]) -> Opinions | None:
+    """None if the model isn't fitted, or if there is nothing to predict."""
+    model = steps_of(like)[-1]
+    can_predict = hasattr(model, "n_samples_fit_") and hasattr(model, "predict")
+    if not can_predict or sheets[0].dataset.target is None:
         return None
+    return Opinions(sheets, [_opinion(like, sheet.working) for sheet in sheets])
+
+
+def _opinion(like: Any, working: Working) -> Opinion:
+    *before, model = steps = steps_of(like)
+    ours = working.decision.prediction or 0
     try:
         # It would warn that a plain row has no column names.
         with warnings.catch_warnings(action="ignore"):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from knn_cli.api.keywords import Repeated
 from knn_cli.cli.options import DATA, Option, output_options
 from knn_cli.cli.output import Output
 from knn_cli.cli.parsing import Parser
@@ -22,7 +23,11 @@ class Subcommand(NamedTuple):
 
     def built(self) -> Any:
         def callback(context: typer.Context, **values: Any) -> None:
-            given = {key: value for key, value in values.items() if value not in (None, [], ())}
+            given = {
+                key: Repeated(value) if isinstance(value, list | tuple) else value
+                for key, value in values.items()
+                if value not in (None, [], ())
+            }
             self._run(context, given)
 
         context = inspect.Parameter(
@@ -51,7 +56,10 @@ class Subcommand(NamedTuple):
             )
         format, file, ascii = (given.pop(name, None) for name in ("format", "output", "ascii"))
         output = Output(context.obj, ascii=bool(ascii), inputs=inputs)
-        self.function(output.to(file, self.formats, format), **given)
+        if any(one.makes_folder and one.keyword in given for one in self.options):
+            self.function(output, **given, folder=file, format=format)
+        else:
+            self.function(output.to(file, self.formats, format), **given)
 
 
 def command(

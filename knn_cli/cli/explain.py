@@ -14,12 +14,16 @@ STEP = Option("--step", "", "Wait for a key after each step.", "Showing")
 PROMPT = "Press a key for the next step, or q to stop."
 
 
-@command(DATA, QUERY, K, *SHARED, DIGITS, ROWS, NO_PLOT, AXES, STEP, formats=LESSON_FORMATS)
+KS = K._replace(help="How many neighbours vote (3), or several numbers: 1,3.")
+
+
+@command(DATA, QUERY, KS, *SHARED, DIGITS, ROWS, NO_PLOT, AXES, STEP, formats=LESSON_FORMATS)
 def explain(output: Output, data: str, step: bool = False, **options: Any) -> None:
-    """The hand calculation for one query: distances, ranking, neighbours, vote.
+    """The hand calculation for a query: distances, ranking, neighbours, vote.
 
     Examples:
       knn explain fitness --query 160,60 --k 3
+      knn explain fitness --query P3 --query 170,70 --k 1,3
       knn explain income --scale minmax
       knn explain iris --axes petal_length,petal_width -o handout.html
     """

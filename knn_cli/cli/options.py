@@ -17,7 +17,8 @@ from knn_cli.words import listed
 class Option(NamedTuple):
     """`names` are `--k -k`, or an argument's keyword. With no `value` to take, it is a switch.
 
-    A file that `is_read` is one that the output must never replace.
+    A file that `is_read` is one that the output must never replace. With an option that
+    `makes_folder`, -o and --format reach the command as they were typed, as `folder` and `format`.
     """
 
     names: str
@@ -28,6 +29,7 @@ class Option(NamedTuple):
     repeats: bool = False
     is_read: bool = False
     is_needed: bool = False
+    makes_folder: bool = False
 
     @property
     def keyword(self) -> str:
@@ -42,7 +44,13 @@ def _choice(name: str, choices: Iterable[str], help: str) -> Option:
 
 
 DATA = Option("data", "DATA", "A file, a bundled table's name, or - for piped input.", is_read=True)
-QUERY = Option("--query", "VALUES", "The new row: 160,60 or height=160,weight=60.", "Question")
+QUERY = Option(
+    "--query",
+    "VALUES",
+    "The new row: 160,60, height=160,weight=60 or a row's name.",
+    "Question",
+    repeats=True,
+)
 K = Option("--k -k", "N", "How many neighbours vote (3).", "Question")
 KS = Option("--k -k", "LIST", "The values of k: 1,3,5 or a range, 1-9.", "Question")
 
@@ -50,6 +58,9 @@ METRIC = _choice("--metric", METRICS, "The distance")
 POWER = Option("--p", "P", "Minkowski's power, 1 to 10 (3).", RARE)
 DECIMAL = Option(
     "--decimal", "MARK", "point or comma, if the numbers could be read either way.", RARE, DECIMALS
+)
+GAPS = Option(
+    "--missing", "RULE", "drop rows with gaps (default), or skip the gaps.", RARE, MISSING
 )
 # One for each of api.keywords.Options.
 SHARED = (
@@ -66,7 +77,7 @@ SHARED = (
     Option("--scale-by", "LIST", "Own divisors or ranges: Age=2,Pay=10..90.", RARE, repeats=True),
     Option("--feature-weights", "LIST", "Multiply a feature's term: Age=2.", RARE, repeats=True),
     Option("--order", "COL=LIST", "Count words as 1, 2, 3: Size=S,M,L.", RARE, repeats=True),
-    Option("--missing", "RULE", "drop rows with gaps (default), or skip the gaps.", RARE, MISSING),
+    GAPS,
     Option("--transpose", "", "The table runs across the page.", RARE),
     Option("--no-target", "", "Only rank the rows.", RARE),
     Option("--header/--no-header", "", "Whether the first row names the columns.", RARE),

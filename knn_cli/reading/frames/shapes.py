@@ -3,7 +3,7 @@
 pandas and polars are known by what their objects can do, so neither is ever imported.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any, NamedTuple
 
 from knn_cli.errors import InputError, setting
@@ -27,13 +27,24 @@ class Frame(NamedTuple):
     names: Series | None = None
     target: Series | None = None
 
+    @property
+    def series(self) -> list[Series]:
+        return [one for one in (self.names, *self.columns, self.target) if one]
+
+
+def is_flat(data: Any) -> bool:
+    """A list, an array or a series of single values."""
+    if hasattr(data, "columns") or isinstance(data, Mapping) or not is_list(data):
+        return False
+    return isinstance(data, Sized) and len(data) > 0 and not is_list(next(iter(data)))
+
 
 def frame_of(data: Any, header: bool | None = None) -> Frame:
     if isinstance(data, tuple) and len(data) == 2 and all(map(is_list, data)):
         frame = _frame(data[0], header=False)._replace(target=_target(data[1]))
     else:
         frame = _frame(data, header)
-    sizes = {len(one.values): one for one in (*frame.columns, frame.target) if one}
+    sizes = {len(one.values): one for one in frame.series if one is not frame.names}
     if len(sizes) > 1:
         (size, one), (other_size, other), *_ = sizes.items()
         raise InputError(

@@ -1,0 +1,161 @@
+"""One column of a frame as Cells, whose text is made only when something asks for it."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from numbers import Number
+from typing import Any, Self, cast
+
+import numpy as np
+
+from knn_cli.columns import NumberColumn
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.numbers import Form, LimitError
+from knn_cli.reading.cells.texts import Cells
+from knn_cli.reading.frames.floats import decimals
+from knn_cli.reading.frames.scalars import is_bool, is_null, text_of
+from knn_cli.reading.large.array_cells import AlikeCells, ArrayCells
+from knn_cli.reading.large.array_numbers import Array, ArrayNumbers
+from knn_cli.reading.limits import MOST_EXPONENT
+
+# Floats tell whole numbers apart up to here.
+LARGEST_WHOLE = 2**53
+
+
+class ValueCells(ArrayCells):
+    """An array of any of Python's values."""
+
+    def __init__(self, values: Array) -> None:
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._by_text.keys.__getitem__, self._by_text.of_row.tolist())
+
+    def text(self, row: int) -> str:
+        return text_of(self.values[row])
+
+    def take(self, rows: Sequence[int] | Array) -> Self:
+        if isinstance(rows, range) and rows.step == 1:
+            return type(self)(self.values[rows.start : rows.stop])
+        return type(self)(self.values.take(rows))
+
+    def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
+        return Cells(list(self)).numbers(name, forms)
+
+    @cached_property
+    def _distinct(self) -> tuple[Sequence[Any], Array]:
+        """The different values, and each row's place among them."""
+        values = self.values.tolist()
+        place_of = {value: place for place, value in enumerate(dict.fromkeys(values))}
+        return list(place_of), np.fromiter(map(place_of.__getitem__, values), np.int32, len(self))
+
+    @property
+    def value_of_text(self) -> dict[str, Any]:
+        return {text_of(value): np.asarray(value).item() for value in self._distinct[0]}
+
+    def _grouped(self, _: object, key_of: Callable[[str], str]) -> AlikeCells:
+        distinct, of_row = self._distinct
+        keys = [key_of(text_of(value)) for value in distinct]
+        counts: Counter[str] = Counter()
+        for key, count in zip(keys, np.bincount(of_row).tolist(), strict=True):
+            counts[key] += count
+        return AlikeCells(keys, of_row, counts)
+
+
+class NumberCells(ValueCells):
+    """An array of numbers, with NaN for a gap. No unit or decimal mark is in doubt."""
+
+    @cached_property
+    def _gaps(self) -> Array:
+        return np.flatnonzero(np.isnan(self.values))
+
+    @cached_property
+    def shape_counts(self) -> Mapping[str, int]:
+        return +Counter({"1": len(self) - len(self._gaps), "": len(self._gaps)})
+
+    def rows_shaped(self, shapes: Collection[str]) -> list[int]:
+        is_wanted = np.where(np.isnan(self.values), "" in shapes, "1" in shapes)
+        return np.flatnonzero(is_wanted).tolist()
+
+    @cached_property
+    def _distinct(self) -> tuple[Sequence[Any], Array]:
+        distinct = np.unique(self.values)
+        return list(distinct), distinct.searchsorted(self.values)
+
+    def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
+        if self.values.dtype.kind == "f":
+            digits, places = decimals(self._finite(name))
+        else:
+            digits = self.values.astype(object if self.values.max() >= 2**63 else np.int64)
+            places = np.broadcast_to(np.int16(0), len(self))
+        return ArrayNumbers(name, cast(Sequence[int], digits), cast(Sequence[int], places))
+
+    def _finite(self, name: str) -> Array:
+        floats = np.where(np.isnan(self.values), 0, self.values) if len(self._gaps) else self.values
+        sizes, limit = np.abs(floats, dtype=np.float64), 10.0**MOST_EXPONENT
+        if len(beyond := np.flatnonzero((sizes > limit) | ((sizes < 1 / limit) & (sizes > 0)))):
+            place, value = f"Line {beyond[0] + 1}, {name}", floats[beyond[0]]
+            fault = f"{value} is not a value. Use NaN for a gap."
+            raise InputError(f"{place}: {fault if np.isinf(value) else LimitError(str(value))}")
+        return floats
+
+
+def array_of(values: Any) -> Array:
+    """A list, an array, or a pandas or polars series. Categories are text, even if numbered."""
+    if isinstance(values, list):
+        return np.fromiter(values, object, len(values))
+    array: Array = (
+        np.ma.filled(values.astype(float), np.nan) if np.ma.isMA(values) else np.asarray(values)
+    )
+    if str(values.dtype) == "category":
+        texts = [*map(text_of, values.dtype.categories), None]
+        array = np.array(texts, object).take(values.array.codes)
+    if array.dtype.kind in "Mm":
+        return np.array([text_of(value) for value in values], object)
+    return array if array.dtype.kind in "biuf" else array.astype(object, copy=False)
+
+
+def order_of(values: Any) -> tuple[str, ...]:
+    """The words of pandas' ordered categories or of polars' Enum, lowest first."""
+    dtype = getattr(values, "dtype", None)
+    if dtype is not None and (getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"):
+        return tuple(map(text_of, dtype.categories))
+    return ()
+
+
+def cells_of(name: str, array: Array, *, holds_labels: bool) -> tuple[Cells, bool]:
+    """The cells, and whether they are numbers. True and False are, unless it `holds_labels`."""
+    if array.dtype.kind in "iuf":
+        return NumberCells(np.ascontiguousarray(array)), True
+    if array.dtype.kind == "b":
+        return (
+            (ValueCells(array), False) if holds_labels else (NumberCells(array.astype(int)), True)
+        )
+    values = array.tolist()
+    examples = dict(zip(map(type, values), values, strict=True))
+    if any(isinstance(one, Collection) and not isinstance(one, str) for one in examples.values()):
+        raise InputError(f"{name} holds several values in one cell. Give each its own column.")
+    if not any(issubclass(kind, Number | np.bool_) for kind in examples):
+        return ValueCells(array), False
+    filled = [value for value in values if not is_null(value)]
+    words = [value for value in filled if not isinstance(value, Number | np.bool_)]
+    if holds_labels and filled and all(map(is_bool, filled)):
+        return ValueCells(array), False
+    if words and len(words) < len(filled):
+        raise InputError(
+            f"{name} mixes numbers with text, such as {quote(str(words[0]))}. "
+            "Make them all numbers, with None for a gap, or all text."
+        )
+    return (ValueCells(array), False) if words else (_number_cells(values), True)
+
+
+def _number_cells(values: list[Any]) -> Cells:
+    """Numbers that a float64 would change are read from their text."""
+    if all(type(value) is float or is_null(value) for value in values):
+        return NumberCells(np.array([np.nan if is_null(one) else one for one in values], float))
+    if all(type(value) is int and abs(value) < LARGEST_WHOLE for value in values):
+        return NumberCells(np.array(values))
+    return ValueCells(np.array([int(one) if is_bool(one) else one for one in values], object))
