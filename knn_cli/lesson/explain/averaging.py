@@ -4,6 +4,7 @@ from fractions import Fraction
 from operator import mul, truediv
 
 from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import target_of
 from knn_cli.lesson.blocks import Formula, Paragraph, Spoiler, Step
 from knn_cli.lesson.explain.weighing import NEXT_TO_NOTHING, weights_table
 from knn_cli.lesson.sheet import Sheet
@@ -14,14 +15,15 @@ from knn_cli.weightings import UNIFORM, VANISHED
 
 def mean_step(sheet: Sheet, target: NumberColumn) -> Step:
     intro = f"{target.name} is a number, so the neighbours don't vote: we take their mean."
-    blocks = [Paragraph(intro), *weights_table(sheet), Spoiler([_mean(sheet, target)])]
+    blocks = [Paragraph(intro), *weights_table(sheet), Spoiler([mean_formula(sheet)])]
     title = "Average" if sheet.working.method.weights == UNIFORM else "Weighted average"
     return Step("vote", title, blocks)
 
 
-def _mean(sheet: Sheet, target: NumberColumn) -> Formula:
+def mean_formula(sheet: Sheet) -> Formula:
+    target = target_of(sheet.dataset)
     working, shown, digits = sheet.working, sheet.neighbours, sheet.detail.digits
-    targets = [target[neighbour.row.index] for neighbour in shown]
+    targets = [Fraction(target[neighbour.row.index]) for neighbour in shown]
     votes = [neighbour.vote for neighbour in shown]
     total, divided_by = write_operands([working.weighted_sum, working.votes_cast], truediv, digits)
     more = [DOTS] if len(shown) < len(working.neighbours) else []

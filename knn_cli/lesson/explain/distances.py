@@ -9,24 +9,11 @@ from knn_cli.lesson.explain.scaled_values import ranges_table
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet
 from knn_cli.words import listed
 
-REVEALED_ONE_BY_ONE = 8
-
 
 def distances_step(sheet: Sheet) -> Step:
-    rows = sheet.in_file_order
-
-    def stacked() -> list[Block]:
-        return [block for ranked in rows[1:] for block in worked(sheet, ranked, briefly=True)]
-
-    def one_by_one() -> list[list[Block]]:
-        few = rows if len(sheet.dataset) <= REVEALED_ONE_BY_ONE else rows[:3]
-        return [introduction(sheet), *(worked(sheet, ranked) for ranked in few), every_row]
-
-    every_row = [*_left_out(sheet), Choice([*_layouts(sheet), stacked])]
-    if sheet.distances_are_given:
-        return Step("distances", "Distance to every row", [*introduction(sheet), *every_row])
-    blocks = [*introduction(sheet), *worked(sheet, _example(sheet)), *every_row]
-    return Step("distances", "Distance to every row", blocks, one_by_one)
+    example = [] if sheet.distances_are_given else worked(sheet, _example(sheet))
+    blocks = [*introduction(sheet), *example, *every_row(sheet)]
+    return Step("distances", "Distance to every row", blocks)
 
 
 def introduction(sheet: Sheet) -> list[Block]:
@@ -49,6 +36,17 @@ def worked(sheet: Sheet, ranked: Ranked, *, briefly: bool = False) -> list[Block
     return [*metric.worked(sheet.shown(ranked), briefly=briefly)]
 
 
+def every_row(sheet: Sheet) -> list[Block]:
+    def stacked() -> list[Block]:
+        example = _example(sheet)
+        others = (ranked for ranked in sheet.in_file_order if ranked is not example)
+        return [block for ranked in others for block in worked(sheet, ranked, briefly=True)]
+
+    if sheet.distances_are_given:
+        return [*_left_out(sheet), _table(sheet, with_values=False)]
+    return [*_left_out(sheet), Choice([*_layouts(sheet), stacked])]
+
+
 def _example(sheet: Sheet) -> Ranked:
     """The first row, unless another can show what a gap does."""
     rows = sheet.in_file_order
@@ -58,10 +56,7 @@ def _example(sheet: Sheet) -> Ranked:
 def _layouts(sheet: Sheet) -> list[Callable[[], Sequence[Block]]]:
     if notation := in_terms(sheet):
         return TermTables(sheet, notation).layouts()
-    layouts: list[Callable[[], Sequence[Block]]] = [lambda: [_table(sheet, with_values=False)]]
-    if not sheet.distances_are_given:
-        layouts.insert(0, lambda: [_table(sheet, with_values=True)])
-    return layouts
+    return [lambda: [_table(sheet, with_values=True)], lambda: [_table(sheet, with_values=False)]]
 
 
 def _table(sheet: Sheet, *, with_values: bool) -> Table:

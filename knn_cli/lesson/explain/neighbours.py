@@ -47,7 +47,7 @@ def ranking_step(sheet: Sheet) -> Step:
 
 def neighbours_step(sheet: Sheet) -> Step:
     k = sheet.working.method.k
-    blocks = [*_chosen(sheet), *ties_among(sheet), *neighbourhood(sheet)]
+    blocks = [*chosen(sheet), *ties_among(sheet), *neighbourhood(sheet)]
     return Step("neighbours", "The nearest row" if k == 1 else f"The {k:,} nearest", blocks)
 
 
@@ -56,7 +56,7 @@ def more_neighbours(sheet: Sheet) -> list[Block]:
     return [Paragraph(quiet(f"... and {counted(more, 'more neighbour')}."))] if more else []
 
 
-def _chosen(sheet: Sheet) -> list[Block]:
+def chosen(sheet: Sheet) -> list[Block]:
     headers = ["Neighbour", "Distance", *sheet.target_header]
     rows: list[list[Cell]] = [
         [one.row.name, sheet.distance(one).cell(), *sheet.target_cell(one.row)]

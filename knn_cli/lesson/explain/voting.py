@@ -39,7 +39,7 @@ def deciding_step(sheet: Sheet) -> Step:
     target = sheet.dataset.target
     if isinstance(target, NumberColumn):
         return mean_step(sheet, target)
-    return Step("vote", "Vote", [*weights_table(sheet), *_tally(sheet), *_tied_vote(sheet)])
+    return Step("vote", "Vote", [*weights_table(sheet), *tally_table(sheet), *_tied_vote(sheet)])
 
 
 def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
@@ -58,7 +58,7 @@ def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
     }
 
 
-def _tally(sheet: Sheet) -> list[Block]:
+def tally_table(sheet: Sheet, *, naming_voters: bool = True) -> list[Block]:
     working = sheet.working
     votes = working.decision.votes or {}
     totals, cast = totals_of(working, sheet.detail.digits), working.votes_cast
@@ -68,11 +68,11 @@ def _tally(sheet: Sheet) -> list[Block]:
         voters = [one for one in working.neighbours if one.row.target == label]
         span = class_span(sheet.dataset, label)
         bar = Bar(float(votes[label] / cast), span.class_index)
-        return [span, _voters(sheet, voters), bar, totals[label].cell()]
+        who = [_voters(sheet, voters)] if naming_voters else []
+        return [span, *who, bar, totals[label].cell()]
 
-    blocks: list[Block] = [
-        Table([*sheet.target_header, "Who voted", "", "Votes"], [*map(cells, labels)])
-    ]
+    headers = ["Who voted", "", "Votes"] if naming_voters else ["", "Votes"]
+    blocks: list[Block] = [Table([*sheet.target_header, *headers], [*map(cells, labels)])]
     if silent := len(votes) - len(labels):
         blocks.append(
             Paragraph(quiet(f"No votes for {counted(silent, 'other class', 'other classes')}."))
