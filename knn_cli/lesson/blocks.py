@@ -131,7 +131,7 @@ class Spoiler:
     blocks: Sequence["Block"]
 
 
-Plain = Paragraph | Items | Formula | Table | Command | Answer | Room | Figure
+Plain = Paragraph | Items | Formula | Table | Command | Answer | Blanks | Room | Figure
 Block = Plain | Choice | Spoiler
 
 
@@ -159,5 +159,6 @@ class Lesson:
         """Each step with its number, or with "" if it has none."""
         number = 0
         for step in self.steps:
-            number += bool(step.title)
+            if step.title:
+                number += 1
             yield str(number) if step.title and self.numbered else "", step

@@ -1,7 +1,6 @@
 """A formula's tree as one line of text, with the places where that line may be broken."""
 
 from collections.abc import Iterator
-from enum import Enum, auto
 
 from knn_cli.maths.expression import (
     TWO,
@@ -20,57 +19,62 @@ from knn_cli.maths.expression import (
     is_sum,
 )
 
-
-class Break(Enum):
-    """A space. It is better to break between terms than inside one."""
-
-    BETWEEN_TERMS = auto()
-    INSIDE_A_TERM = auto()
-
-
-def as_text(expression: Expression | str) -> str:
-    if isinstance(expression, str):
-        return expression
-    return "".join(" " if isinstance(one, Break) else one for one in pieces(expression))
+ASCII_SIGNS = str.maketrans(
+    {"√": "sqrt", "²": "^2", "Δ": "d_", "≈": "~", "×": "*", "·": ".", "Σ": "sum", "→": "->"}
+)
+NOTHING = Run(())
+# Spaces where a line may end, told apart by `is`. A break between terms is the better one.
+BETWEEN_TERMS, INSIDE_A_TERM = Symbol(" "), Symbol(" ")
 
 
-def lead_in(number: Number) -> str:
+def as_text(expression: Expression | str, *, ascii: bool = False) -> str:
+    if isinstance(expression, str | Numeral | Word | Symbol):
+        text = expression if isinstance(expression, str) else expression.text
+        return text.translate(ASCII_SIGNS) if ascii else text
+    return "".join(as_text(piece, ascii=ascii) for piece in pieces(expression, ascii=ascii))
+
+
+def lead_in(number: Number, *, ascii: bool = False) -> str:
     """What stands before a cell's number: `(-6)² =`, `≈`, or nothing."""
-    return f"{as_text(number.working)} {number.sign}" if number.working else number.sign
+    sign = as_text(number.sign, ascii=ascii)
+    return f"{as_text(number.working, ascii=ascii)} {sign}" if number.working else sign
 
 
-def pieces(expression: Expression) -> Iterator[str | Break]:
+def pieces(expression: Expression, *, ascii: bool = False) -> Iterator[Expression]:
+    """Its parts and signs from left to right, one level down: √(9 + 16) is √ and (9 + 16)."""
     match expression:
-        case Numeral(text) | Word(text) | Symbol(text):
-            yield text
+        case Run((Symbol("Σ") as sigma, Symbol() | Power(Symbol()), *_) as parts) if ascii:
+            yield from (sigma, Fenced(Run(parts[1:])))  # "sumpq" would read as one word.
         case Run(parts):
-            for part in parts:
-                yield from pieces(part)
+            yield from parts
         case Chain(operator, (first, *others)):
-            yield from pieces(first)
+            yield first
             for part in others:
-                yield from _operator(operator)
-                yield from pieces(part)
+                yield from (*_operator(operator, part), part)
         case Over(top, bottom, small):
-            yield from pieces(Fenced(top) if is_sum(top) else top)
-            yield from "/" if small else _operator("/")
+            yield Fenced(top) if is_sum(top) else top
+            yield from (Symbol("/"),) if small else _operator("/", bottom)
             is_whole = not (isinstance(bottom, Chain | Over) or is_negative(bottom))
-            yield from pieces(bottom if is_whole else Fenced(bottom))
-        case Power(base, exponent):
-            yield from pieces(base)
-            yield from "²" if exponent == TWO else ("^", *pieces(_closed(exponent)))
+            yield bottom if is_whole else Fenced(bottom)
+        case Power(base, exponent) if base != NOTHING:
+            yield from (base, Power(NOTHING, exponent))
+        case Power(_, exponent):
+            yield from (Symbol("²"),) if exponent == TWO else (Symbol("^"), _closed(exponent))
         case Root(inner):
-            yield from ("√", *pieces(_closed(inner)))
+            yield from (Symbol("√"), Fenced(inner) if ascii else _closed(inner))
         case Fenced(inner, fences):
-            yield from (fences[0], *pieces(inner), fences[1])
+            yield from (Symbol(fences[0]), inner, Symbol(fences[1]))
+        case _:
+            yield expression
 
 
-def _operator(sign: str) -> tuple[str | Break, ...]:
+def _operator(sign: str, after: Expression) -> tuple[Symbol, ...]:
     if sign == "·":
-        return (sign,)
+        return (Symbol(sign),)
     if sign == ",":
-        return sign, Break.BETWEEN_TERMS
-    return Break.BETWEEN_TERMS if sign in "+/" else Break.INSIDE_A_TERM, sign, Break.INSIDE_A_TERM
+        return Symbol(sign), BETWEEN_TERMS
+    starts_a_term = sign in "+/" or isinstance(after, Root)
+    return BETWEEN_TERMS if starts_a_term else INSIDE_A_TERM, Symbol(sign), INSIDE_A_TERM
 
 
 def _closed(expression: Expression) -> Expression:

@@ -2,11 +2,10 @@
 
 import re
 
+from knn_cli.maths.text import ASCII_SIGNS
+
 # Control codes would move the cursor, and direction overrides would reorder the digits near them.
 ACTIVE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-ASCII = str.maketrans(
-    {"√": "sqrt", "²": "^2", "Δ": "d_", "≈": "~", "×": "*", "·": ".", "Σ": "sum", "→": "->"}
-)
 BARE_ROOT = re.compile(r"√([\d.]*\d)")
 
 
@@ -16,5 +15,5 @@ def visible(text: str) -> str:
 
 
 def in_ascii(text: str) -> str:
-    """Mathematical signs in ASCII. Words, in whatever script, stay as they are."""
-    return text if text.isascii() else BARE_ROOT.sub(r"√(\1)", text).translate(ASCII)
+    """Prose with its signs in ASCII. Words, in whatever script, stay as they are."""
+    return text if text.isascii() else BARE_ROOT.sub(r"√(\1)", text).translate(ASCII_SIGNS)

@@ -1,12 +1,16 @@
-"""A lesson as one self-contained page, for a phone or for A4."""
+"""A lesson as one self-contained page, for a phone or for A4, or as a part of another page."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
 from html import escape
 from pathlib import Path
 
 from knn_cli.lesson.blocks import (
     Answer,
     Bar,
+    Blanks,
+    Block,
     Cell,
     Command,
     Formula,
@@ -20,21 +24,21 @@ from knn_cli.lesson.blocks import (
     Table,
     Text,
     Tone,
-    joined,
-    quiet,
     spans,
     strong,
 )
 from knn_cli.lesson.figure import Figure
-from knn_cli.maths.expression import sign_of
-from knn_cli.maths.text import as_text, lead_in
+from knn_cli.maths.expression import Expression, Numeral, Root
 from knn_cli.render import palette
-from knn_cli.render.characters import visible
-from knn_cli.render.layout import laid_out
-from knn_cli.render.terminal.pen import Pen
+from knn_cli.render.breaking import signed_steps, terms_of, typeset_size
+from knn_cli.render.characters import BARE_ROOT, visible
+from knn_cli.render.formats import Document
+from knn_cli.render.layout import SHORT_TABLE, columns_of, holds_numbers, is_blank, on_paper
+from knn_cli.render.mathml import mathml, with_minus
 
-PAGE_WIDTH = 84
-SHORT_TABLE = 22
+# In characters. Browsers don't break MathML, so a long step comes in two widths.
+PAGE_WIDTH, FORMULA_WIDTH, PHONE_WIDTH = 84, 62, 34
+NUMERAL = re.compile(r"-[\d.]+")
 PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -46,7 +50,7 @@ style-src 'unsafe-inline'">
 <style>
 {style}</style>
 </head>
-<body>
+<body class="knn">
 <h1>{title}</h1>
 {body}
 </body>
@@ -55,105 +59,149 @@ style-src 'unsafe-inline'">
 
 
 def html(lesson: Lesson) -> str:
+    return write(lesson, Document())
+
+
+def write(lesson: Lesson, document: Document) -> str:
+    style = stylesheet() + stylesheet("page.css")
+    page = PAGE.format(title=_escaped(lesson.title), style=style, body=_steps(lesson))
+    return page.encode("ascii", "xmlcharrefreplace").decode() if document.ascii else page
+
+
+def fragment(lesson: Lesson) -> str:
+    """For a notebook, whose font and colours it takes. Its rules reach nothing outside it."""
+    # Said three times, the class outranks the notebook's own rules for tables and headings.
+    style = stylesheet().replace(".knn", ".knn.knn.knn")
+    # The other classes stop the notebook reading a user's $ signs as maths.
+    start = '<div class="knn tex2jax_ignore mathjax_ignore">'
+    return f"{start}<style>\n{style}</style>\n{_steps(lesson)}\n</div>"
+
+
+def blocks_as_html(blocks: Iterable[Block], width: int = PAGE_WIDTH) -> str:
+    """To go inside an element of the class `knn`, on a page that has the `stylesheet`."""
+    return "\n".join(map(_block, on_paper(blocks, width)))
+
+
+@cache
+def stylesheet(name: str = "lesson.css") -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def text_as_html(text: Text) -> str:
+    return "".join(map(_span, spans(text)))
+
+
+def _steps(lesson: Lesson) -> str:
     parts = []
     for number, step in lesson.headed_steps():
-        parts.append(f'<section class="{step.kind}-step{" new-page" * step.new_page}">')
+        parts.append(f'<section class="{step.kind}-step{" new-page" if step.new_page else ""}">')
         if step.title:
             badge = f'<span class="step">{number}</span>' if number else ""
-            parts.append(f"<h2>{badge}{_text(step.title)}</h2>")
-        parts += [*map(_block, laid_out(step.blocks, PAGE_WIDTH, Pen())), "</section>"]
-    style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
-    return PAGE.format(title=_text(lesson.title), style=style, body="\n".join(parts))
+            parts.append(f"<h2>{badge}{text_as_html(step.title)}</h2>")
+        parts += [blocks_as_html(step.blocks), "</section>"]
+    return "\n".join(parts)
 
 
 def _block(block: Plain) -> str:
     match block:
         case Paragraph(text):
-            return f"<p>{_text(text)}</p>"
+            return f"<p>{text_as_html(text)}</p>"
         case Items(texts):
-            return f"<ul>{''.join(f'<li>{_text(text)}</li>' for text in texts)}</ul>"
+            return f"<ul>{''.join(f'<li>{text_as_html(text)}</li>' for text in texts)}</ul>"
         case Answer(label, value, rest):
-            return f'<p class="answer">{_text((strong(f"{label}: "), value, rest))}</p>'
-        case Formula(head, steps):
-            written = " ".join(
-                f"<span>{sign_of(step)} {_text(as_text(step))}</span>" for step in steps
-            )
-            return f'<p class="formula">{_text(strong(as_text(head)))} {written}</p>'
+            return f'<p class="answer">{text_as_html((strong(f"{label}: "), value, rest))}</p>'
+        case Formula():
+            steps = " ".join(map(_formula_step, signed_steps(block)))
+            return f'<div class="formula">{mathml(block.head)} <div>{steps}</div></div>'
         case Table():
             return _table(block)
         case Command(text):
-            return f"<pre>{_text(text)}</pre>"
+            return f"<pre>{_escaped(text)}</pre>"
+        case Blanks(labels):
+            rules = " ".join(f"<span>{text_as_html(label)}</span>" for label in labels)
+            return f'<p class="blanks">{rules}</p>'
         case Room(lines):
             return f'<div style="height: {lines * 1.5}em"></div>'
     return _figure(block)
 
 
-def _text(text: Text) -> str:
-    return "".join(map(_span, spans(text)))
+def _formula_step(step: Expression) -> str:
+    wide, narrow = (
+        "<wbr>".join(mathml(term, large=True) for term in terms_of(step, width, typeset_size))
+        for width in (FORMULA_WIDTH, PHONE_WIDTH)
+    )
+    if wide == narrow:
+        return f"<span>{wide}</span>"
+    return f'<span class="wide">{wide}</span><span class="narrow" hidden>{narrow}</span>'
+
+
+def _escaped(text: str) -> str:
+    return escape(visible(text), quote=False)
 
 
 def _span(span: Span) -> str:
-    text = escape(visible(span.text), quote=False)
+    text = _escaped(span.text)
     if span.class_index is not None:
         colour, symbol = palette.colour(span.class_index), palette.shape(span.class_index).symbol
         return f'<span class="class" style="color: {colour}">{symbol}&nbsp;<bdi>{text}</bdi></span>'
     if span.tone is Tone.CODE:
         return f"<code>{text}</code>"
-    return (
-        text if span.tone is Tone.PLAIN else f'<span class="{span.tone.name.lower()}">{text}</span>'
-    )
+    text = BARE_ROOT.sub(lambda root: mathml(Root(Numeral(root[1]))), text).replace("≈ ", "≈&nbsp;")
+    if span.tone is Tone.PLAIN:
+        return text
+    return f'<span class="{span.tone.name.lower()}">{text}</span>'
 
 
 def _table(table: Table) -> str:
-    columns = [_column(cells) for cells in zip(*table.rows, strict=True)]
-    head = "".join(
-        f'<th class="number">{_text(header)}</th>'
-        if isinstance(cell, Number)
-        else f"<th>{_text(header)}</th>"
-        for header, cell in zip(map(as_text, table.headers), table.rows[0], strict=True)
-    )
+    columns = columns_of(table)
+    head = "".join(map(_header, table.headers, columns))
     rows = [
         ('<tr class="rule">' if number == table.rule_after < len(table.rows) else "<tr>")
         + "".join(cells)
         + "</tr>"
-        for number, cells in enumerate(zip(*columns, strict=True), start=1)
+        for number, cells in enumerate(zip(*map(_column, columns), strict=True), start=1)
     ]
-    body, short = "\n".join(rows), " short" * (len(rows) <= SHORT_TABLE)
+    body, look = "\n".join(rows), "scroll short" if len(rows) <= SHORT_TABLE else "scroll"
     inner = f"<thead><tr>{head}</tr></thead>\n{body}"
-    return f'<div class="scroll{short}"><table>\n{inner}\n</table></div>'
+    return f'<div class="{look}"><table>\n{inner}\n</table></div>'
+
+
+def _header(header: str | Expression, cells: Sequence[Cell]) -> str:
+    text = text_as_html(header) if isinstance(header, str) else mathml(header)
+    return f'<th class="number">{text}</th>' if holds_numbers(cells) else f"<th>{text}</th>"
 
 
 def _column(cells: Sequence[Cell]) -> list[str]:
     """Each number is two boxes of the column's widths, which meet at the point."""
     parts = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
-    whole_width = max((len(whole) for whole, _, _ in parts), default=0)
+    whole_width = max((len(whole) + whole.count("-") / 3 for whole, _, _ in parts), default=0)
     places_width = max((len(places) + len(point) / 2 for _, point, places in parts), default=0)
+    if is_blank(cells):
+        return ['<td class="blank"></td>'] * len(cells)
+    start = '<td class="number">' if holds_numbers(cells) else "<td>"
 
     def written(cell: Cell) -> str:
         if isinstance(cell, Number):
-            whole, point, places = cell.text.partition(".")
+            text = with_minus(cell.text) if NUMERAL.match(cell.text) else cell.text
+            whole, point, places = _escaped(text).partition(".")
+            working = f"{mathml(cell.working)} " if cell.working else ""
             return (
-                f'<td class="number">{_text(lead_in(cell))} '
-                f'<span style="min-width: {whole_width}ch">{_text(whole)}</span>'
-                f'<span class="places" style="min-width: {places_width}ch">'
-                f"{point}{_text(places)}</span></td>"
+                f'<td class="number">{working}{cell.sign} '
+                f'<span style="min-width: {whole_width:.3g}ch">{whole}</span>'
+                f'<span class="places" style="min-width: {places_width:g}ch">'
+                f"{point}{places}</span></td>"
             )
         if isinstance(cell, Bar):
             look = f"width: {cell.share:.1%}; color: {palette.colour(cell.class_index)}"
             return f'<td><div class="bar"><div style="{look}"></div></div></td>'
-        return f"<td>{_text(cell)}</td>" if any(cells) else '<td class="blank"></td>'
+        return f"{start}{text_as_html(cell)}</td>"
 
     return [written(cell) for cell in cells]
 
 
 def _figure(figure: Figure) -> str:
-    from knn_cli.render.picture.saving import (
-        panels_as_svg,  # matplotlib takes half a second to load.
-    )
+    from knn_cli.render.picture.saving import panels_as_svg  # Most sheets have no picture.
 
-    classes = (Span(label, class_index=index) for index, label in enumerate(figure.classes))
-    caption = _text((*joined(classes, " "), " ", quiet(" ".join(figure.notes))))
     panels = "\n".join(panels_as_svg(figure))
-    return (
-        f'<figure><div class="panels">\n{panels}</div>\n<figcaption>{caption}</figcaption></figure>'
-    )
+    caption = f'<figcaption class="quiet">{text_as_html(" ".join(figure.notes))}</figcaption>'
+    return f'<figure><div class="panels">\n{panels}</div>\n{caption}</figure>'

@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from knn_cli.lesson.blocks import Block, Choice, Plain, Spoiler, Table
+from knn_cli.lesson.blocks import Bar, Block, Cell, Choice, Number, Plain, Spoiler, Table, spans
+from knn_cli.maths.expression import Expression
+from knn_cli.render.breaking import typeset_size
 from knn_cli.render.terminal.pen import Pen
-from knn_cli.render.terminal.tables import Grid
+from knn_cli.render.terminal.tables import FittedTable
+
+# A table of up to this many rows is kept on one page.
+SHORT_TABLE = 22
+# In characters. Longer text wraps in its cell.
+WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 36, 12, 10, 2.4
 
 
 def laid_out(blocks: Iterable[Block], width: int, pen: Pen) -> Iterator[Plain]:
@@ -17,9 +24,65 @@ def laid_out(blocks: Iterable[Block], width: int, pen: Pen) -> Iterator[Plain]:
             yield block
 
 
+def on_paper(blocks: Iterable[Block], width: int) -> Iterator[Plain]:
+    """Paper can't scroll, so a table that is far too wide for it comes in parts."""
+    for block in laid_out(blocks, width, Pen()):
+        yield from in_parts(block, width * 1.2) if isinstance(block, Table) else [block]
+
+
+def in_parts(table: Table, width: float) -> Iterator[Table]:
+    """Each part starts with the first column, which names the rows."""
+    first, *others = (size + COLUMN_GAP for size in column_sizes(table))
+    parts, used = [[0]], first
+    for place, size in enumerate(others, start=1):
+        if used + size > width and len(parts[-1]) > 1:
+            parts.append([0])
+            used = first
+        parts[-1].append(place)
+        used += size
+    for places in parts:
+        rows = [[row[place] for place in places] for row in table.rows]
+        yield Table([table.headers[place] for place in places], rows, table.rule_after)
+
+
+def columns_of(table: Table) -> list[list[Cell]]:
+    return [[row[place] for row in table.rows] for place in range(len(table.headers))]
+
+
+def holds_numbers(cells: Sequence[Cell]) -> bool:
+    return any(isinstance(cell, Number) for cell in cells)
+
+
+def is_blank(cells: Sequence[Cell]) -> bool:
+    """Whether it is a column for the reader to fill in."""
+    return not any(cells)
+
+
+def column_sizes(table: Table) -> list[float]:
+    return list(map(_column_size, table.headers, columns_of(table)))
+
+
+def cell_size(cell: Cell) -> float:
+    if isinstance(cell, Bar):
+        return BAR_SIZE
+    if isinstance(cell, Number):
+        working = typeset_size(cell.working) if cell.working else 0
+        return working + (3 if cell.sign else 0) + len(cell.text)
+    marks = sum(3 for span in spans(cell) if span.class_index is not None)
+    return marks + sum(typeset_size(span.text) for span in spans(cell))
+
+
+def _column_size(header: str | Expression, cells: Sequence[Cell]) -> float:
+    widest = BLANK_SIZE if is_blank(cells) else max(map(cell_size, cells))
+    if not holds_numbers(cells):
+        widest = min(widest, WIDEST_TEXT)
+    heading = typeset_size(header) * 1.15  # Bold is wider.
+    return max(widest, min(heading, WIDEST_TEXT) if isinstance(header, str) else heading)
+
+
 def _first_that_fits(choice: Choice, width: int, pen: Pen) -> Sequence[Block]:
     for layout in choice.layouts[:-1]:
         blocks = layout()
-        if all(Grid(block, pen).fits(width) for block in blocks if isinstance(block, Table)):
+        if all(FittedTable(block, pen).fits(width) for block in blocks if isinstance(block, Table)):
             return blocks
     return choice.layouts[-1]()

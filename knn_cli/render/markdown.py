@@ -5,6 +5,7 @@ import re
 from knn_cli.lesson.blocks import (
     Answer,
     Bar,
+    Blanks,
     Cell,
     Command,
     Formula,
@@ -22,6 +23,7 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.maths.text import as_text, lead_in
+from knn_cli.render.formats import Document
 from knn_cli.render.layout import laid_out
 from knn_cli.render.terminal.diagram import draw
 from knn_cli.render.terminal.pen import Pen, plain
@@ -34,6 +36,10 @@ MARKUP = re.compile(r"[\\`*\[\]<>|~&#]|(?<![^\W_])_|_(?![^\W_])")
 STARTS_A_LIST = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
 # Maths, emoji, links and mentions are found after escapes are undone. Only code is safe from them.
 BEYOND_ESCAPES = re.compile(r"\$|:[\w+-]+:|://|www\.|@")
+
+
+def write(lesson: Lesson, document: Document) -> str:
+    return markdown(lesson, ascii=document.ascii)
 
 
 def markdown(lesson: Lesson, *, ascii: bool) -> str:
@@ -66,6 +72,8 @@ class _Writer:
                 return _fenced([*map(plain, self.pen.formula(block, CODE_WIDTH))])
             case Command(text):
                 return _fenced([self.pen.clean(text)])
+            case Blanks(labels):
+                return " ".join(self.text(f"{label} {'_' * 16}") for label in labels)
             case Room(lines):
                 return "\n\n".join(["&nbsp;"] * (lines // 2 + 1))
         # Braille is not as wide as a letter in browser fonts, which would bend the picture.

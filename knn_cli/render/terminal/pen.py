@@ -9,10 +9,11 @@ from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
 
-from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans
-from knn_cli.maths.expression import sign_of
+from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans, strong
+from knn_cli.maths.expression import Expression
 from knn_cli.maths.text import as_text
 from knn_cli.render import palette
+from knn_cli.render.breaking import CARRIED_INDENT, set_out
 from knn_cli.render.characters import in_ascii, visible
 
 Line = list[Segment]
@@ -83,24 +84,21 @@ class Pen:
         ]
         return _fill(_words(glued, width), width)
 
+    def maths(self, expression: Expression | str) -> str:
+        return visible(as_text(expression, ascii=self.ascii))
+
     def formula(self, formula: Formula, width: int) -> list[Line]:
-        """On one line if it fits. Otherwise the signs line up under each other, as on paper."""
-        head = self.clean(as_text(formula.head))
-        steps = [self.clean(f"{sign_of(step)} {as_text(step)}") for step in formula.steps]
-        start = Segment(head, style("bold"))
-        if cell_len(" ".join([head, *steps])) <= width:
-            return [[start, Segment(f" {' '.join(steps)}")]]
-        beside = cell_len(head) + 1 + max(map(cell_len, steps)) <= width or cell_len(head) < 4
-        indent = cell_len(head) + 1 if beside else 2
+        head = self.maths(formula.head)
+        beside, lines = set_out(formula, width, lambda part: cell_len(self.maths(part)))
         texts = [
-            text
-            for step in _paired(steps, width - indent)
-            for text in _broken(step, width - indent)
+            " " * (CARRIED_INDENT if line.carries_on else 0) + self.maths(line.content)
+            for line in lines
         ]
-        lines = indented(([Segment(text)] for text in texts), indent)
+        under = [[Segment(text)] for text in texts]
         if beside:
-            return [[start, Segment(f" {texts[0]}")], *lines[1:]]
-        return [*self.wrap(Span(as_text(formula.head), Tone.STRONG), width), *lines]
+            first = [Segment(head, style("bold")), Segment(f" {texts[0]}")]
+            return [first, *indented(under[1:], cell_len(head) + 1)]
+        return [*self.wrap(strong(head), width), *indented(under, CARRIED_INDENT)]
 
 
 def _glued(text: str, span: Span, width: int) -> str:
@@ -142,24 +140,4 @@ def _fill(words: Iterable[Line], width: int) -> list[Line]:
         elif size or not lines:
             lines.append(word)
             used = size
-    return lines
-
-
-def _paired(steps: list[str], width: int) -> list[str]:
-    """The short steps at the end share a line: `= √25 = 5`."""
-    *earlier, last = steps
-    while earlier[1:] and cell_len(f"{earlier[-1]} {last}") <= width:
-        last = f"{earlier.pop()} {last}"
-    return [*earlier, last]
-
-
-def _broken(step: str, width: int) -> list[str]:
-    """Broken between terms, and inside a term only if that term is too wide alone."""
-    lines: list[str] = []
-    for term in re.split(r" (?=[+/] )|(?<=,) ", step):
-        for piece in [term] if cell_len(term) + 2 <= width else term.split(" "):
-            if lines and cell_len(f"{lines[-1]} {piece}") <= width:
-                lines[-1] += f" {piece}"
-            else:
-                lines.append(f"  {piece}" if lines else piece)
     return lines

@@ -1,14 +1,17 @@
 """A lesson as lines for a terminal."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Literal
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment, Segments
 
 from knn_cli.lesson.blocks import (
     Answer,
+    Blanks,
     Block,
     Command,
     Formula,
@@ -24,14 +27,17 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.render import palette
+from knn_cli.render.formats import Document
 from knn_cli.render.layout import laid_out
 from knn_cli.render.terminal.diagram import draw
 from knn_cli.render.terminal.pen import Line, Pen, indented, style
-from knn_cli.render.terminal.tables import Grid
+from knn_cli.render.terminal.tables import FittedTable
 
 WIDEST_PROSE = 100
 NARROWEST = 20
+FILE_WIDTH = 80
 FIGURE_HEIGHT = 23
+SHORTEST_RULE, LONGEST_RULE = 10, 40
 
 
 class _Console(Console):
@@ -74,7 +80,7 @@ class Terminal:
 
     def steps(self, lesson: Lesson) -> Iterator[list[Line]]:
         for position, (number, step) in enumerate(lesson.headed_steps()):
-            gap: list[Line] = [[]] * bool(position)
+            gap: list[Line] = [[]] if position else []
             yield [*gap, *self.heading(number, step.title), *self.blocks(step.blocks)]
 
     def heading(self, number: str, title: str) -> list[Line]:
@@ -109,16 +115,35 @@ class Terminal:
             case Formula():
                 return indented(pen.formula(block, inner), self.indent)
             case Table():
-                return indented(Grid(block, pen).lines(self.console, inner), self.indent)
+                return indented(FittedTable(block, pen).lines(self.console, inner), self.indent)
             case Command(text):
                 return [[Segment(f"  {pen.clean(text)}", style(palette.ACCENT))]]
+            case Blanks(labels):
+                return self._blanks(labels)
             case Room(lines):
                 return [[]] * lines
         return draw(block, pen, self.width, FIGURE_HEIGHT).lines
 
+    def _blanks(self, labels: Sequence[str]) -> list[Line]:
+        """As many abreast as leave room to write."""
+        names = [f"{self.pen.clean(label)} " for label in labels]
+        width = min(self.width, WIDEST_PROSE)
+        rule = (width + 2 - sum(map(cell_len, names))) // len(names) - 2
+        if rule < SHORTEST_RULE and len(labels) > 1:
+            half = (len(labels) + 1) // 2
+            return [*self._blanks(labels[:half]), [], *self._blanks(labels[half:])]
+        rule = min(max(rule, SHORTEST_RULE), LONGEST_RULE)
+        return [[Segment("  ".join(name + "_" * rule for name in names))]]
+
     def _item(self, text: Text) -> list[Line]:
         first, *others = self.pen.wrap(text, min(self.width, WIDEST_PROSE) - 2)
         return [[Segment("- " if self.pen.ascii else "• "), *first], *indented(others, 2)]
+
+
+def write(lesson: Lesson, document: Document) -> str:
+    text = io.StringIO()
+    Terminal.on(text, FILE_WIDTH, ascii=document.ascii, coloured=False).show(lesson)
+    return text.getvalue()
 
 
 def belong_together(first: Plain, second: Plain) -> bool:

@@ -11,9 +11,10 @@ from rich.segment import Segment
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from knn_cli.lesson.blocks import Bar, Cell, Number, Span, Table, Tone, strong
-from knn_cli.maths.text import as_text, lead_in
+from knn_cli.lesson.blocks import Bar, Cell, Number, Span, Table, quiet, spans, strong
+from knn_cli.maths.text import lead_in
 from knn_cli.render import palette
+from knn_cli.render.characters import visible
 from knn_cli.render.terminal.pen import NUMBER, Line, Pen, indented, plain, style, width_of
 
 BAR_WIDTH = 16
@@ -32,21 +33,22 @@ def _box(down: str, across: str, cross: str) -> box.Box:
 
 def aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
     """Strings of one width, with the working to the right and the points under each other."""
-    parts = [(pen.clean(lead_in(one)), *one.text.partition(".")) for one in numbers]
+    parts = [(visible(lead_in(one, ascii=pen.ascii)), *one.text.partition(".")) for one in numbers]
     before = max(cell_len(part[0]) for part in parts)
     whole = max(len(part[1]) for part in parts)
     rest = max(len(part[2] + part[3]) for part in parts)
+    gap = " " if before else ""
     return [
-        f"{' ' * (before - cell_len(a))}{a}{' ' * bool(before)}{b:>{whole}}{point + c:<{rest}}"
+        f"{' ' * (before - cell_len(a))}{a}{gap}{b:>{whole}}{point + c:<{rest}}"
         for a, b, point, c in parts
     ]
 
 
-class Column:
+class FittedColumn:
     """Its `widths` run from everything on one line down to the least that can be read."""
 
     def __init__(self, header: str, cells: Sequence[Cell], pen: Pen) -> None:
-        self.header, self.cells, self.pen = pen.clean(header), cells, pen
+        self.header, self.cells, self.pen = header, cells, pen
         numbers = {row: cell for row, cell in enumerate(cells) if isinstance(cell, Number)}
         self.numbers = (
             dict(zip(numbers, aligned([*numbers.values()], pen), strict=True)) if numbers else {}
@@ -71,16 +73,9 @@ class Column:
         number = max(map(cell_len, self.numbers.values()), default=0)
         bar = any(isinstance(cell, Bar) for cell in self.cells)
         word = max(cell_len(word.rstrip()) for word in self.header_words)
-        return (
-            max(text, number, bar * BAR_WIDTH, cell_len(self.header)),
-            max(text, number, bar * BAR_WIDTH, word),
-            max(
-                narrowest,
-                number,
-                bar * NARROWEST_BAR,
-                min(word, NARROWEST_TEXT),
-            ),
-        )
+        full = max(text, number, BAR_WIDTH if bar else 0)
+        least = max(narrowest, number, NARROWEST_BAR if bar else 0, min(word, NARROWEST_TEXT))
+        return max(full, cell_len(self.header)), max(full, word), least
 
     def heading(self, width: int) -> list[Line]:
         lines = [""]
@@ -95,17 +90,17 @@ class Column:
         if isinstance(cell, Number):
             return [[Segment(self.numbers[row])]]
         if isinstance(cell, Bar):
-            length = max(round(cell.share * width), cell.share > 0.005)
+            length = max(round(cell.share * width), 1 if cell.share > 0.005 else 0)
             bar = ("#" if self.pen.ascii else "█") * length
             return [[Segment(bar, style(palette.colour(cell.class_index)))]]
         return self.pen.wrap(cell, width, is_list=True)
 
 
-class Grid:
+class FittedTable:
     def __init__(self, table: Table, pen: Pen) -> None:
         self.table, self.pen = table, pen
         self.columns = [
-            Column(as_text(header), [row[position] for row in table.rows], pen)
+            FittedColumn(pen.maths(header), [row[position] for row in table.rows], pen)
             for position, header in enumerate(table.headers)
         ]
 
@@ -170,27 +165,28 @@ class Grid:
     def _records(self, width: int) -> list[Line]:
         """For a table that can't fit: each row as a paragraph."""
         lines = []
+        first_header, *headers = (column.header for column in self.columns)
         for first, *others in self.table.rows:
-            lines += self.pen.wrap(
-                (strong(f"{as_text(self.table.headers[0])} "), *_words(first)), width
-            )
-            for header, cell in zip(self.table.headers[1:], others, strict=True):
+            lines += self.pen.wrap((strong(f"{first_header} "), *self._words(first)), width)
+            for header, cell in zip(headers, others, strict=True):
                 if not isinstance(cell, Bar):
-                    named = (Span(f"{as_text(header)}: ", Tone.QUIET), *_words(cell))
+                    named = (quiet(f"{header}: "), *self._words(cell))
                     lines += indented(self.pen.wrap(named, width - 2), 2)
         return lines
 
-
-def _words(cell: Cell) -> tuple[str | Span, ...]:
-    if isinstance(cell, Number):
-        return (f"{lead_in(cell)} {cell.text}".strip(),)
-    return cell if isinstance(cell, tuple) else () if isinstance(cell, Bar) else (cell,)
+    def _words(self, cell: Cell) -> Sequence[str | Span]:
+        if isinstance(cell, Number):
+            return [f"{lead_in(cell, ascii=self.pen.ascii)} {cell.text}".strip()]
+        return [] if isinstance(cell, Bar) else spans(cell)
 
 
 def _joined(lines: list[Line], right_edge: int) -> RichText:
     text = RichText()
     for number, line in enumerate(lines):
-        text.append("\n" * bool(number) + " " * (right_edge and right_edge - width_of(line)))
+        if number:
+            text.append("\n")
+        if right_edge:
+            text.append(" " * (right_edge - width_of(line)))
         for piece, look, _ in line:
             text.append(piece, look or None)
     return text

@@ -1,0 +1,121 @@
+"""Breaking a formula into lines, as a person would on paper. Every format breaks it this way."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from knn_cli.maths.expression import (
+    Expression,
+    Formula,
+    Numeral,
+    Over,
+    Power,
+    Run,
+    Symbol,
+    Word,
+    parts_of,
+    sign_of,
+)
+from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, pieces
+
+# How many characters wide something is, in the format at hand.
+Size = Callable[[Expression], float]
+# A line that carries a step on starts this much further in than the step did.
+CARRIED_INDENT = 2
+SHORT_HEAD = 4
+
+
+class FormulaLine(NamedTuple):
+    """It starts with = or ≈, unless it carries on the line above."""
+
+    content: Run
+    carries_on: bool = False
+
+
+class SetOut(NamedTuple):
+    """The lines start `beside` the head, or else under it."""
+
+    beside: bool
+    lines: list[FormulaLine]
+
+
+def set_out(formula: Formula, width: float, size: Size) -> SetOut:
+    """On one line if it fits. Otherwise the signs line up under each other."""
+    steps, head = signed_steps(formula), size(formula.head) + 1
+    if head + size(whole := spaced(steps)) <= width:
+        return SetOut(True, [FormulaLine(whole)])
+    beside = head + max(map(size, steps), default=0) <= width or head <= SHORT_HEAD
+    room = width - (head if beside else CARRIED_INDENT)
+    # The short steps at the end share a line: = √25 = 5.
+    while steps[2:] and size(last := spaced(steps[-2:])) <= room:
+        steps[-2:] = [last]
+    return SetOut(beside, [line for step in steps for line in _lines(step, room, size)])
+
+
+def signed_steps(formula: Formula) -> list[Run]:
+    return [Run((Symbol(sign_of(step)), Symbol(" "), step)) for step in formula.steps]
+
+
+def spaced(parts: Iterable[Expression]) -> Run:
+    return Run(tuple(one for part in parts for one in (INSIDE_A_TERM, part))[1:])
+
+
+def terms_of(expression: Expression, room: float, size: Size) -> Iterator[Run]:
+    """Stretches that fit the room. A term is broken up only if it is too wide alone."""
+    for term in _split(opened(expression, lambda part: size(part) <= room), BETWEEN_TERMS):
+        yield from [term] if size(term) <= room else _split(term.parts, INSIDE_A_TERM)
+
+
+def opened(expression: Expression, may_stay: Callable[[Expression], bool]) -> Iterator[Expression]:
+    """A root or a fraction that can't stay whole is spelt out with brackets, as in a terminal."""
+    if isinstance(expression, Numeral | Word | Symbol) or may_stay(expression):
+        yield expression
+    else:
+        for piece in pieces(expression):
+            yield from opened(piece, may_stay)
+
+
+def typeset_size(expression: Expression | str) -> float:
+    """About how many digits wide it is in print, where the parts of a fraction stack."""
+    match expression:
+        case str(text) | Word(text):
+            return sum(1.4 if letter.isupper() or letter in "mw" else 1 for letter in text)
+        case Numeral(text):
+            return len(text) + 0.6 * text.count("-") - 0.4 * text.count(".")
+        case Symbol(text):
+            return 0.5 if text == " " else 0.8 if text in "(),|" else 1.6
+        case Over(top, bottom, False):
+            return max(typeset_size(top), typeset_size(bottom)) + 0.5
+        case Power(base, exponent):
+            return typeset_size(base) + 0.9 * typeset_size(exponent)
+    return sum(map(typeset_size, pieces(expression)))
+
+
+def is_tall(expression: Expression) -> bool:
+    """Whether it holds a stacked fraction, so that brackets must grow around it."""
+    is_stacked = isinstance(expression, Over) and not expression.small
+    return is_stacked or any(map(is_tall, parts_of(expression)))
+
+
+def _lines(step: Expression, room: float, size: Size) -> list[FormulaLine]:
+    if size(step) <= room:
+        return [FormulaLine(Run((step,)))]
+    lines: list[list[Run]] = []
+    left = 0.0
+    for term in terms_of(step, room - 2 * CARRIED_INDENT, size):
+        if size(term) + 1 > left:
+            left = room + 1 - (CARRIED_INDENT if lines else 0)
+            lines.append([])
+        lines[-1].append(term)
+        left -= size(term) + 1
+    return [FormulaLine(spaced(line), number > 0) for number, line in enumerate(lines)]
+
+
+def _split(parts: Iterable[Expression], at: Symbol) -> Iterator[Run]:
+    run: list[Expression] = []
+    for part in parts:
+        if part is at:
+            yield Run(tuple(run))
+            run = []
+        else:
+            run.append(part)
+    yield Run(tuple(run))

@@ -1,0 +1,73 @@
+"""The one list of formats, and the way from a lesson to a file in any of them."""
+
+import re
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from knn_cli.lesson.blocks import Lesson
+
+LONGEST_STEM = 60
+
+
+class Format(NamedTuple):
+    """The `writer` is a module with `write(lesson, document) -> str`, loaded when it is used.
+
+    A format with no writer doesn't hold a lesson: it is a record, a table or a picture.
+    """
+
+    name: str
+    endings: tuple[str, ...]
+    writer: str | None = None
+
+
+FORMATS = {
+    one.name: one
+    for one in (
+        Format("text", (".txt",), "knn_cli.render.terminal.screen"),
+        Format("markdown", (".md", ".markdown"), "knn_cli.render.markdown"),
+        Format("html", (".html", ".htm"), "knn_cli.render.html"),
+        Format("json", (".json",)),
+        Format("csv", (".csv",)),
+        Format("png", (".png",)),
+        Format("svg", (".svg",)),
+        Format("pdf", (".pdf",)),
+    )
+}
+WRITTEN_FORMATS = tuple(name for name, one in FORMATS.items() if one.writer)
+ENDINGS = {ending: name for name, one in FORMATS.items() for ending in one.endings}
+
+
+@dataclass
+class Document:
+    """A lesson in one format. Without a `stem`, the file's name less its ending, it stands alone.
+
+    `side_files` go beside it, by their relative paths. `remarks` are for whoever asked for it.
+    """
+
+    ascii: bool = False
+    stem: str | None = None
+    text: str = ""
+    side_files: dict[str, bytes] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+    def attach(self, picture: bytes, ending: str) -> str:
+        """The picture's path, in characters that need no quoting in any format.
+
+        It is named after its content, so a file that has the name never needs replacing.
+        """
+        from hashlib import sha256
+
+        words = re.findall("[A-Za-z0-9]+", (self.stem or "")[:LONGEST_STEM])
+        path = f"{'-'.join([*words, 'pictures'])}/{sha256(picture).hexdigest()[:12]}{ending}"
+        self.side_files[path] = picture
+        return path
+
+
+def written(
+    lesson: "Lesson", format: str, *, ascii: bool = False, stem: str | None = None
+) -> Document:
+    document = Document(ascii, stem)
+    document.text = import_module(str(FORMATS[format].writer)).write(lesson, document)
+    return document

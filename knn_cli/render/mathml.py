@@ -1,0 +1,57 @@
+"""A formula's tree as MathML Core, which browsers draw with no script or download."""
+
+from html import escape
+
+from knn_cli.maths.expression import (
+    Expression,
+    Fenced,
+    Numeral,
+    Over,
+    Power,
+    Root,
+    Symbol,
+    Word,
+)
+from knn_cli.maths.text import pieces
+from knn_cli.render.breaking import is_tall
+from knn_cli.render.characters import visible
+
+TIGHT = '<mo lspace="0" rspace="0" stretchy="false">{}</mo>'
+SIGNS = {
+    " ": "",
+    "...": "<mi>…</mi>",
+    ",": "<mo>,</mo>",
+    **{sign: f'<mi mathvariant="normal">{sign}</mi>' for sign in "ΔΣ"},
+    **{sign: TIGHT.format(sign) for sign in "()[]|√/²^"},
+    # A line may start with one of these, and it still has something on its left.
+    **{sign: f'<mo form="infix">{sign.replace("-", "−")}</mo>' for sign in "+-×·=≈→"},
+}
+
+
+def mathml(expression: Expression, *, large: bool = False) -> str:
+    """Fractions are full size if it is `large`."""
+    start = '<math displaystyle="true">' if large else "<math>"
+    return f"{start}{_element(expression)}</math>"
+
+
+def with_minus(numeral: str) -> str:
+    return numeral.replace("-", "−")
+
+
+def _element(expression: Expression) -> str:
+    match expression:
+        case Numeral(text):
+            return f"<mn>{escape(with_minus(text))}</mn>"
+        case Word(text):
+            return f"<mtext>{escape(visible(text), quote=False)}</mtext>"
+        case Symbol(text):
+            return SIGNS.get(text, f"<mi>{escape(text)}</mi>")
+        case Over(top, bottom, False):
+            return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
+        case Power(base, exponent):
+            return f"<msup>{_element(base)}{_element(exponent)}</msup>"
+        case Root(inner):
+            return f"<msqrt>{_element(inner)}</msqrt>"
+        case Fenced(inner, fences) if is_tall(inner):
+            return f"<mrow><mo>{fences[0]}</mo>{_element(inner)}<mo>{fences[1]}</mo></mrow>"
+    return f"<mrow>{''.join(map(_element, pieces(expression)))}</mrow>"
