@@ -18,7 +18,7 @@ from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.metrics.refusals import check_method
-from knn_cli.reading.query.second_table import Queries, read_queries
+from knn_cli.reading.query.second_table import QueryFile, read_queries
 from knn_cli.render.predictions import Answered
 from knn_cli.search import many
 from knn_cli.words import counted
@@ -90,7 +90,7 @@ def _refuse_probabilities(dataset: Dataset, queries: int) -> None:
         )
 
 
-def _answered(asked: Queries, found: many.Predictions, classes: Sequence[str]) -> Answered:
+def _answered(asked: QueryFile, found: many.Predictions, classes: Sequence[str]) -> Answered:
     rows, ties, shares = asked.complete, found.ties, found.shares or []
     values = [value for value in found.values if value is not None]
     if len(values) < len(rows):

@@ -1,30 +1,60 @@
+import re
+
 import pytest
 
+from knn_cli.experiments.dimensions import add_noise, haystack
 from knn_cli.lesson.learn.topics import find_topic, topics
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.reading.source.bundled import bundled_tables
 
 # What each topic's command must print, for its claim to be true.
 SHOWS = {
     "knn": ["Fit, with 2 of 3 votes"],
     "training-data": ["Student,Height,Weight,Category"],
-    "test-data": ["hide each of the 6 rows"],
+    "feature": ["Features: Petal Length and Petal Width."],
     "k": ["3 Fit, 3 Unfit │ ● Fit vote tie"],
     "neighbour": ["Fit │ nobody", "P5, P6, P3"],
-    "distance": ["Distance: 8"],
-    "euclidean-distance": ["√(8² + 5²)", "√89"],
-    "feature": ["Features: Petal Length and Petal Width."],
-    "classification": ["Virginica │ nobody", "Prediction: ● Setosa"],
     "majority-voting": ["Fit, with 3 of 5 votes"],
+    "ties": ["have 3 each", "The nearest is P1"],
+    "classification": ["Virginica │ nobody", "Prediction: ● Setosa"],
+    "regression": ["Prediction: 14.2"],
     "prediction": ["Setosa is firm"],
-    "feature-scaling": ["Prediction: ▲ House"],
+    "probability": ["Faulty, with 3 of 5 votes"],
     "lazy-learner": ["All 150 distances were computed"],
     "hyperparameter": ["House changes"],
-    "overfitting": ["k = 1 ", "k = 25 "],
-    "underfitting": ["5 Gentoo │ ■ Gentoo", "Adelie changes"],
+    "distance": ["Distance: 8"],
+    "euclidean-distance": ["√(8² + 5²)", "√89"],
+    "manhattan-distance": ["3 + 4", "Distance: 7"],
+    "chebyshev-distance": ["max(3, 4)", "Distance: 4"],
+    "minkowski-distance": ["Distance: ≈ 4.498"],
+    "cosine-distance": ["Distance: 0"],
+    "hamming-distance": ["Distance: 3"],
+    "jaccard-distance": ["1 - 2 / 5", "Distance: 0.6"],
+    "correlation-distance": ["Distance: 0"],
+    "gower-distance": ["Coat, Home, Age and Weight", "Fig"],
+    "given-distances": ["nothing to work out", "1 │ Elm │ 9"],
+    "feature-scaling": ["Prediction: ▲ House"],
+    "text-features": ["1 │ Gus │ 0"],
+    "imputation": ["Bo", "Jet", "(3 + 5) / 2", "Prediction: 4"],
     "outlier": ["P107 │ 1 virginica", "versicolor changes"],
-    "ties": ["have 3 each", "The nearest is P1"],
-    "regression": ["Prediction: 14.2"],
+    "dimensionality": ["noise20"],
+    "decision-boundary": ["k = 1 ", "k = 7 "],
+    "voronoi-cell": ["Voronoi", "Fit"],
+    "overfitting": ["0.0% wrong on its training rows but 27.3% wrong", "That is overfitting"],
+    "underfitting": ["5 Gentoo │ ■ Gentoo", "Adelie changes"],
+    "bias-and-variance": ["k = 1 ", "k = 12 ", "Sales"],
+    "test-data": ["Hide 45 rows", "the other 105"],
+    "cross-validation": ["hide each of the 6 rows", "2/6"],
+    "training-error": ["1 │ 41/150 ≈ 27.3% │ 0/150", "Best k: 7"],
+    "confusion-matrix": [
+        "setosa │ 50 │ 0 │ 0",
+        "versicolor │ 0 │",
+        "virginica │ 0 │",
+        "145 of 150",
+    ],
+    "imbalance": ["92.0% accurate, and finds 3 of those 10"],
     "model": ["Q = (155, 70)"],
-    "bigger-k": ["Too large: k = 1", "That is underfitting"],
+    "bigger-k": ["Best k: 15", "k = 120 is too large, with 66.7% wrong"],
     "units": ["Weight(g) supplies >99.9%"],
     "best-k": ["Best k:"],
 }
@@ -32,9 +62,64 @@ SHOWS = {
 
 @pytest.mark.parametrize("topic", topics(), ids=lambda topic: topic.name)
 def test_each_topics_command_shows_its_point(knn, topic):
-    assert topic.command in knn(f"learn {topic.name}").out
     shown = knn(topic.command.removeprefix("knn "))
+    assert shown.status == 0
     assert [words for words in SHOWS[topic.name] if words not in shown.words] == []
+
+
+def test_a_topic_gives_its_command(knn):
+    assert "knn tune motors" in knn("learn imbalance").out
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_each_metric_has_a_topic(name):
+    assert find_topic(name).name.startswith(name)
+
+
+def test_noise_closes_up_the_distances_and_spoils_the_accuracy():
+    hazes = add_noise()
+    ratios = [haze.farthest / haze.nearest for haze in hazes]
+    accuracies = [haze.accuracy for haze in hazes]
+    assert ratios == sorted(ratios, reverse=True)
+    assert accuracies == sorted(accuracies, reverse=True)
+    assert ratios[0] > 10 and ratios[-1] < 1.2
+    assert accuracies[0] > 0.9 and accuracies[-1] < 0.65
+
+
+def test_the_haystack_table_gives_the_demonstrations_figures(knn):
+    made = haystack(20)
+    lines = [",".join(map(str, [*made.point(row), made.target[row]])) for row in range(len(made))]
+    assert knn("datasets haystack").out.splitlines()[1:] == lines
+    shown = knn("learn dimensionality").words
+    for noise, features in ((20, ""), (0, "--features x,y")):
+        accuracy = knn(f"tune haystack --k 5 {features} --format json").json["scores"][0][
+            "accuracy"
+        ]
+        assert re.search(rf" {noise} │ \d+ │ \d+ │ ≈ +[\d.]+ │ {accuracy:.1%}", shown)
+
+
+def test_a_large_k_is_biased_at_both_ends_and_k_1_copies_each_day(knn):
+    def predicted(k):
+        return [
+            row["prediction"]
+            for row in knn(
+                f"predict icecream - --k {k} --format json", "Temperature\n13\n37\n"
+            ).json
+        ]
+
+    assert predicted(1) == [17, 122]
+    cold, hot = predicted(12)
+    assert cold > 48 and hot < 102
+
+
+def test_an_odd_row_of_the_river_loses_its_island_as_k_grows(knn):
+    scores = knn("tune river --k 1,7 --format json").json["scores"]
+    assert [score["training_accuracy"] == 1 for score in scores] == [True, False]
+
+
+@pytest.mark.parametrize("name", bundled_tables())
+def test_each_bundled_table_runs_with_its_own_example(knn, name):
+    assert knn(f"explain {name} --format json").json["k"] == bundled_tables()[name].k
 
 
 def test_the_best_k_really_moves_with_the_scaling(knn):
@@ -56,6 +141,11 @@ def test_the_best_k_really_moves_with_the_scaling(knn):
         ("scaling", "feature-scaling"),
         ("voting", "majority-voting"),
         ("test", "test-data"),
+        ("cross validation", "cross-validation"),
+        ("curse of dimensionality", "dimensionality"),
+        ("bias", "bias-and-variance"),
+        ("Voronoi", "voronoi-cell"),
+        ("confusion", "confusion-matrix"),
     ],
 )
 def test_a_near_miss_finds_its_topic(typed, name):
