@@ -28,7 +28,7 @@ class Survey:
             spots = [window.spot_at(position, size) for position in positions]
             return map(int, zones(spots) if spots else ())
 
-        self.columns, self.rows = size
+        self.size = self.columns, self.rows = size
         corners: list[Spot] = [
             (x, y) for y in range(self.rows + 1) for x in range(self.columns + 1)
         ]
@@ -70,6 +70,7 @@ class Survey:
                 ]
         return pieces
 
+    @cached_property
     def borders(self) -> list[list[Spot]]:
         """The lines between zones, each of them once."""
         return _joined(

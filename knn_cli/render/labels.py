@@ -10,11 +10,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from knn_cli.lesson.figure import Link, Mark, Panel, Role, Spot, Window, between
+from knn_cli.render.borders import Survey
 
 LONGEST_LABEL = 16
 # How many lines of text away from its mark a label may go, with a line leading to it.
 FURTHEST = 6
-ROW_COST = 5
+LINE_COST, ROW_COST = 2, 5
 
 
 class Patch(NamedTuple):
@@ -67,15 +68,22 @@ class Paper(NamedTuple):
 class Labeller:
     """Gives `labels`, and a `footnote` that names any neighbour whose label found no room."""
 
-    def __init__(self, panel: Panel, marks: Sequence[tuple[Mark, Patch]], paper: Paper) -> None:
+    def __init__(
+        self, panel: Panel, marks: Sequence[tuple[Mark, Patch]], paper: Paper, survey: Survey | None
+    ) -> None:
         self.panel, self.paper = panel, paper
         self.labels: list[Label] = []
         self._left_over: list[str] = []
         named = [patch for mark, patch in marks if mark.label or mark.role is not Role.ROW]
         self.taken = [patch.widened(paper.gap) for patch in named]
         self.on_links = {link: self._cells_on([link.start, link.end]) for link in panel.links}
-        on_curves = (self._cells_on(curve.spots) for curve in panel.curves)
-        self.costs = Counter(set[Spot]().union(*self.on_links.values(), *on_curves))
+        self.costs = Counter(set[Spot]().union(*self.on_links.values()))
+        lines = [curve.spots for curve in panel.curves]
+        if survey:
+            lines += [
+                [paper.window.spot_at(at, survey.size) for at in one] for one in survey.borders
+            ]
+        self.costs.update({cell: LINE_COST for line in lines for cell in self._cells_on(line)})
         self.costs.update({_cell(patch.middle): ROW_COST for _, patch in marks})
 
         ends = Counter(link.end for link in panel.links if link.dashed)

@@ -16,5 +16,7 @@ def ticks(low: float, high: float, most: int, words: Words = (), *, whole: bool 
     steps = (Decimal(size).scaleb(power).normalize() for size in (1, 2, 5, 10))
     step = next(step for step in steps if step >= least * 0.999)
     counts = range(math.ceil(low / float(step)), math.floor(high / float(step)) + 1)
+    if whole:  # What is counted, as k is, starts at 1.
+        counts = range(max(counts.start, 1), counts.stop)
     form = "f" if abs(power) < 9 else "g"
     return [(float(count * step), format(count * step, form) if count else "0") for count in counts]

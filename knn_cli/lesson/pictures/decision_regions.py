@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset
@@ -59,7 +59,7 @@ class Plot:
 
     def figure(self, window: Window | None = None) -> Figure:
         """A fixed `window` has no close-up."""
-        plane, target = self.plane, self.plane.dataset.target
+        plane = self.plane
         panels = [self._answered(sheet) for sheet in self.sheets] or [
             replace(self._points(), title=f"k = {method.k:,}") for method in self.methods
         ]
@@ -72,14 +72,17 @@ class Plot:
         panels = [
             replace(one, window=window or widest.window, equal=widest.equal) for one in panels
         ]
-        methods = self.methods
         if len(self.sheets) == 1 and window is None:
             panels = with_close_up(plane, panels[0])
-            methods = [methods[0] for _ in panels]
-        shading = None
+        return self.shaded(Figure(panels, plane.dataset.classes, notes))
+
+    def shaded(self, figure: Figure) -> Figure:
+        """With whatever regions, cells or curve there are, for each panel's method."""
+        panels = list(map(self._filled, figure.panels, cycle(self.methods)))
+        target, shading = self.plane.dataset.target, None
         if isinstance(target, NumberColumn):
             shading = Shading(target.name, *map(float, target.range))
-        return Figure([*map(self._filled, panels, methods)], plane.dataset.classes, notes, shading)
+        return replace(figure, panels=panels, shading=shading)
 
     def _points(self) -> Panel:
         plane = self.plane
@@ -121,7 +124,7 @@ class Plot:
         plane = self.plane
         is_whole = not (self.sheets and plane.hidden(self.sheets[0].working.query))
         is_small = len(plane.dataset) <= MOST_CELLS and all(map(plane.can_draw, plane.sample))
-        return method.k == 1 and is_small and is_whole and not plane.shows_target
+        return method.k == 1 and is_small and is_whole and len(plane.axes) == 2
 
     def _filled(self, panel: Panel, method: Method) -> Panel:
         dataset = self.plane.dataset

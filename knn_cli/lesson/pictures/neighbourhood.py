@@ -13,6 +13,7 @@ MOST_RINGS = 200
 MARGIN = 0.06
 # A neighbourhood that takes up less than this much of the picture gets a close-up.
 CROWDED = 0.5
+ROOM_EACH = 0.08
 
 
 def plane_of(sheet: Sheet) -> Plane | None:
@@ -83,9 +84,9 @@ def close_up(plane: Plane, whole: Panel) -> Window | None:
         window = window._replace(bottom=-0.7, top=0.7)
     elif not plane.shows_target:
         share = max(share, window.height / whole.window.height)
-    is_crowded = share < CROWDED and len(set(inner)) > 1
-    # Names on a handful of rows at their own heights don't get in each other's way.
-    return window if is_crowded and not (plane.shows_target and plane.is_small) else None
+    # In a small table, a few neighbours can be named in little room.
+    needed = min(CROWDED, ROOM_EACH * (len(inner) - 1)) if plane.is_small else CROWDED
+    return window if share < needed and len(set(inner)) > 1 else None
 
 
 def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, between
+from knn_cli.lesson.figure import Mark, Panel, Regions, Role, Spot, Window, between
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey, straightened
 from knn_cli.render.labels import Labeller, Paper, Patch
@@ -37,16 +37,24 @@ class Painting:
         self.window = panel.seen(size[0] / size[1])
         self.marks = [mark for mark in panel.marks if self.window.holds(mark.spot)]
         self.radius = 4.0 if len(self.marks) < MANY_MARKS else 2.6
+        rows = 1 if panel.y_name is None else round(size[1] / SURVEY_CELL)
+        self.grid = round(size[0] / SURVEY_CELL), rows
+        self.survey = self._surveyed(legend.zones(panel.regions)) if panel.regions else None
         letters = size[0] / LETTER[0], size[1] / LETTER[1]
         paper = Paper(self.window, letters, _letters_in, gap=0.3)
-        labeller = Labeller(panel, [(mark, self._patch(mark)) for mark in self.marks], paper)
+        patches = [(mark, self._patch(mark)) for mark in self.marks]
+        labeller = Labeller(panel, patches, paper, self.survey)
         self.labels, self.footnote = labeller.labels, labeller.footnote
 
     def scene(self) -> Scene:
-        behind = [*self._regions(), *self._lines()]
-        cleared = [self._cleared(part) if isinstance(part, Strands) else part for part in behind]
         y_ticks = self._y_ticks()
-        parts = [*cleared, *self._marks(), *self._labels(), *self._axes(y_ticks)]
+        parts = [
+            *map(self._cleared, [*self._regions(), *self._faint_lines()]),
+            *self._bold_lines(),
+            *self._marks(),
+            *self._labels(),
+            *self._axes(y_ticks),
+        ]
         left = 14 if self.panel.y_name is None else _widest(y_ticks) + 28
         top = 24 if self.panel.title else 8
         inside = Scene(*self.size, parts)
@@ -65,36 +73,36 @@ class Painting:
         middle = x / LETTER[0], y / LETTER[1]
         return Patch.about(middle, across / LETTER[0], across / LETTER[1])
 
+    def _surveyed(self, zones: Regions) -> Survey:
+        return Survey(zones, self.window, self.grid, PROBES)
+
+    def _from_grid(self, lines: list[list[Spot]]) -> list[list[Spot]]:
+        across, down = self.size[0] / self.grid[0], self.size[1] / self.grid[1]
+        return [[(x * across, y * down) for x, y in line] for line in lines]
+
     def _regions(self) -> Iterator[Strands]:
-        columns = round(self.size[0] / SURVEY_CELL)
-        rows = 1 if self.panel.y_name is None else round(self.size[1] / SURVEY_CELL)
-        across, down = self.size[0] / columns, self.size[1] / rows
-
-        def in_points(lines: list[list[Spot]]) -> list[list[Spot]]:
-            return [[(x * across, y * down) for x, y in line] for line in lines]
-
-        if self.panel.regions:
-            zones = self.legend.zones(self.panel.regions)
-            survey = Survey(zones, self.window, (columns, rows), PROBES)
-            for zone, loops in survey.outlines().items():
-                yield from zone_parts(zone, in_points(loops), self.legend)
-            yield Strands(in_points(survey.borders()), INK, 0.4 if self.legend.shading else 1.7)
+        for zone, loops in self.survey.outlines().items() if self.survey else ():
+            yield from zone_parts(zone, self._from_grid(loops), self.legend)
         if self.panel.voronoi:
-            cells = Survey(self.panel.voronoi, self.window, (columns, rows), PROBES)
-            yield Strands(in_points(cells.borders()), INK, 0.7)
+            yield Strands(self._from_grid(self._surveyed(self.panel.voronoi).borders), INK, 0.7)
 
     def _visible(self, *lines: Sequence[Spot]) -> list[Sequence[Spot]]:
         parts = (part for line in lines for part in _inside(line, self.window))
         return [straightened([self._at(spot) for spot in part], 0.05) for part in parts]
 
-    def _lines(self) -> Iterator[Part]:
-        panel = self.panel
-        yield Strands(self._visible(*panel.dotted(self.window)), INK, 1.4, DOTS, opacity=0.8)
-        yield Strands(self._visible(panel.inset_frame), INK, 0.9)
-        for curve in reversed(panel.curves):
+    def _bold_lines(self) -> Iterator[Part]:
+        if self.survey:
+            width = 0.4 if self.legend.shading else 1.7
+            yield Strands(self._from_grid(self.survey.borders), INK, width)
+        for curve in reversed(self.panel.curves):
             points = [self._at(spot) for spot in curve.spots if self.window.holds(spot)]
             has_room = 6 * len(points) < self.size[0]
             yield from curve_parts(curve, self._visible(curve.spots), points if has_room else [])
+
+    def _faint_lines(self) -> Iterator[Strands]:
+        panel = self.panel
+        yield Strands(self._visible(*panel.dotted(self.window)), INK, 1.4, DOTS, opacity=0.8)
+        yield Strands(self._visible(panel.inset_frame), INK, 0.9)
         for start, end, _, dashed in panel.links:
             line = self._visible([start, end])
             yield Strands(line, INK, 0.9, DASHES) if dashed else Strands(line, palette.ACCENT, 1.5)

@@ -29,7 +29,7 @@ LONGEST_NAME = 36
 
 def poster(figure: Figure, title: str) -> Scene:
     legend, count = Legend(figure), len(figure.panels)
-    panels = [_panel(panel, legend) for panel in figure.panels]
+    panels = [_panel(panel, legend, _size(figure, panel)) for panel in figure.panels]
     across = 1 if figure.panels[0].y_name is None else 2 if count == 4 else MOST_ABREAST
     grid = stacked([abreast(panels[start:][:across]) for start in range(0, count, across)])
     room = grid.width - 2 * MARGIN
@@ -39,19 +39,19 @@ def poster(figure: Figure, title: str) -> Scene:
     return stacked([edge, heading, grid, _key(legend, room), edge, notes, edge])
 
 
-def lone_panel(figure: Figure, panel: Panel) -> Scene:
+def lone_panel(figure: Figure, panel: Panel, size: Spot | None) -> Scene:
     """With the legend, so that it can stand alone."""
     legend = Legend(figure)
-    scene = _panel(panel, legend)
+    scene = _panel(panel, legend, size or _size(figure, panel))
     return stacked([scene, _key(legend, scene.width)])
 
 
-def _panel(panel: Panel, legend: Legend) -> Scene:
-    is_alone = len(legend.figure.panels) == 1 or panel.y_name is None
+def _size(figure: Figure, panel: Panel) -> Spot:
+    is_alone = len(figure.panels) == 1 or panel.y_name is None
     width: float = LONE_WIDTH if is_alone else PANEL_WIDTH
     height: float = PANEL_HEIGHT
     # Panels that stand side by side take their height from the first.
-    first = legend.figure.panels[0]
+    first = figure.panels[0]
     if panel.y_name is None:
         height = NUMBER_LINE_HEIGHT
     elif first.equal:
@@ -59,8 +59,12 @@ def _panel(panel: Panel, legend: Legend) -> Scene:
         height = min(max(shaped, height * 0.6), height)
     elif first.small:
         height *= 0.8
-    painting = Painting(panel, legend, (width, height))
-    footnote = _wrapped(painting.footnote, width, Lettering("", (0, 0), size=9))
+    return width, height
+
+
+def _panel(panel: Panel, legend: Legend, size: Spot) -> Scene:
+    painting = Painting(panel, legend, size)
+    footnote = _wrapped(painting.footnote, size[0], Lettering("", (0, 0), size=9))
     return stacked([painting.scene(), footnote])
 
 

@@ -1,6 +1,6 @@
 """A figure as PNG, SVG or PDF."""
 
-from knn_cli.lesson.figure import Figure, Panel
+from knn_cli.lesson.figure import Figure, Panel, Spot
 from knn_cli.render.picture.poster import lone_panel, poster
 from knn_cli.render.picture.svg import as_svg
 
@@ -15,10 +15,13 @@ def picture(figure: Figure, title: str, kind: str) -> bytes:
     return printed(scene, kind)
 
 
-def panels_as_svg(figure: Figure) -> list[str]:
-    """Each panel alone and ready to go inside HTML, so that a phone can stack them."""
+def panels_as_svg(figure: Figure, size: Spot | None = None) -> list[str]:
+    """Each panel alone and ready to go inside HTML, so that a phone can stack them.
+
+    `size` is in points, inside the axes. The lettering stays as large.
+    """
     return [
-        as_svg(lone_panel(figure, panel), _described(panel), on_white=False)
+        as_svg(lone_panel(figure, panel, size), _described(panel), on_white=False)
         for panel in figure.panels
     ]
 

@@ -23,7 +23,7 @@ LEGEND_GAP = "   "
 # The heading above a canvas, and its axis, ticks and name below.
 FRAME_LINES = 4
 FEWEST_ROWS = 7
-SMALL_ROWS = 11
+SMALL_ROWS = 9
 
 
 class Area(NamedTuple):

@@ -53,7 +53,7 @@ def sketch(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
 
     placed = _placed(panel, canvas)
     paper = Paper(canvas.window, canvas.size, lambda text: cell_len(pen.clean(text)), math.floor)
-    labeller = Labeller(panel, [_to_label(*one) for one in placed], paper)
+    labeller = Labeller(panel, [_to_label(*one) for one in placed], paper, survey)
     for label in labeller.labels:
         canvas.join(label.leader, palette.NOTICE)
     _draw_marks(placed, canvas, pen)
@@ -74,14 +74,14 @@ def hatch(zone: int, legend: Legend) -> tuple[str, str]:
 
 def _draw_borders(panel: Panel, canvas: Canvas, legend: Legend) -> Survey | None:
     if panel.voronoi:
-        for border in Survey(panel.voronoi, canvas.window, canvas.size, PROBES).borders():
+        for border in Survey(panel.voronoi, canvas.window, canvas.size, PROBES).borders:
             canvas.join(border, "dim", "- ", letter="`")
     if panel.regions is None:
         return None
     # Bands are too many to outline with dots.
     probes = 0 if legend.shading else PROBES
     survey = Survey(legend.zones(panel.regions), canvas.window, canvas.size, probes)
-    for border in survey.borders() if probes else ():
+    for border in survey.borders if probes else ():
         canvas.join(border, "bold", letter="*")
     return survey
 
@@ -104,7 +104,7 @@ def draw_curve(curve: Curve, canvas: Canvas) -> None:
 
 
 def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
-    """Each mark's cell. A named row steps aside, if it must, to be seen and to have its own ring."""
+    """Each mark's cell. A named row steps aside if it would be hidden or would share a ring."""
     marks = [mark for mark in panel.marks if canvas.window.holds(mark.spot)]
     # On a number line, height means nothing, so a step up or down tells no lie.
     across, down = (0, 2) if panel.y_name is None else (2, 1)
