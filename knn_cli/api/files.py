@@ -2,26 +2,14 @@
 
 import os
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from knn_cli.api.values import one_of
 from knn_cli.errors import InputError, quote
+from knn_cli.render.formats import ENDINGS
 from knn_cli.words import listed
-
-ENDINGS = {
-    ".txt": "text",
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".html": "html",
-    ".htm": "html",
-    ".json": "json",
-    ".csv": "csv",
-    ".png": "png",
-    ".svg": "svg",
-    ".pdf": "pdf",
-}
 
 
 def format_for(path: Path | None, format: str | None, formats: Sequence[str]) -> str:
@@ -33,7 +21,7 @@ def format_for(path: Path | None, format: str | None, formats: Sequence[str]) ->
     endings = {ending: name for ending, name in ENDINGS.items() if name in formats}
     if path.suffix.casefold() not in endings:
         raise InputError(
-            f"This command can't write a {quote(path.suffix)} file. "
+            f"This can't be written as a {quote(path.suffix)} file. "
             f"End the file's name with {listed(list(endings), 'or', most=len(endings))}."
         )
     return endings[path.suffix.casefold()]
@@ -68,6 +56,24 @@ def write_file(path: Path, content: str | bytes) -> None:
         raise
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from None
+
+
+def can_have_side_files(path: Path) -> bool:
+    with suppress(OSError):
+        return _stream_at(path) is None
+    return False
+
+
+def write_side_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Each is named after its content, so one that is there already is left as it is."""
+    for name, content in files.items():
+        path = folder / name
+        try:
+            path.parent.mkdir(exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Can't make the folder {path.parent}: {error.strerror}.") from None
+        if not os.path.lexists(path):
+            write_file(path, content)
 
 
 def _stream_at(path: Path) -> Path | int | None:

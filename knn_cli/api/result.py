@@ -1,19 +1,24 @@
 """What every job gives: a lesson and a record, each made only if it is wanted."""
 
-import io
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from knn_cli.api.files import format_for, refuse_to_replace, write_file
+from knn_cli.api.files import (
+    can_have_side_files,
+    format_for,
+    refuse_to_replace,
+    write_file,
+    write_side_files,
+)
 from knn_cli.api.voice import Voice
 from knn_cli.lesson.blocks import Lesson
+from knn_cli.render.formats import WRITTEN_FORMATS, written
 
-LESSON_FORMATS = ("text", "markdown", "html", "json")
+LESSON_FORMATS = (*WRITTEN_FORMATS, "json")
 PICTURE_FORMATS = ("png", "svg", "pdf")
-FILE_WIDTH = 80
 
 
 class Result:
@@ -57,26 +62,24 @@ class Result:
         path = Path(path)
         format = format_for(path, format, self.formats)
         refuse_to_replace(path, self.inputs)
-        write_file(path, self.content(format, ascii=ascii))
+        stem = path.stem if can_have_side_files(path) else None
+        content, side_files = self._made(format, ascii, stem)
+        write_side_files(path.parent, side_files)
+        write_file(path, content)
 
     def content(self, format: str, *, ascii: bool = False) -> str | bytes:
-        if format in self._own:
-            return self._own[format]()
-        if format == "json":
-            return self._json(ascii=ascii)
-        if format == "markdown":
-            from knn_cli.render.markdown import markdown
+        """What a file in that format would hold, if it had to stand alone."""
+        return self._made(format_for(None, format, ["text", *self.formats]), ascii, None)[0]
 
-            return markdown(self.lesson, ascii=ascii)
-        if format == "html":
-            from knn_cli.render.html import html
-
-            return html(self.lesson).encode("ascii" if ascii else "utf-8", "xmlcharrefreplace")
-        from knn_cli.render.terminal.screen import Terminal
-
-        text = io.StringIO()
-        Terminal.on(text, FILE_WIDTH, ascii=ascii, coloured=False).show(self.lesson)
-        return text.getvalue()
+    def _made(
+        self, format: str, ascii: bool, stem: str | None
+    ) -> tuple[str | bytes, Mapping[str, bytes]]:
+        if not self.is_lesson(format):
+            return self._own[format]() if format in self._own else self._json(ascii=ascii), {}
+        document = written(self.lesson, format, ascii=ascii, stem=stem)
+        for remark in document.remarks:
+            self.voice.remark(self.voice.say(remark))
+        return document.text, document.side_files
 
     def is_lesson(self, format: str) -> bool:
         return format != "json" and format not in self._own
@@ -109,3 +112,8 @@ class Result:
 
     def __repr__(self) -> str:
         return str(self.content("text")).removesuffix("\n")
+
+    def _repr_html_(self) -> str:
+        from knn_cli.render.html import fragment
+
+        return fragment(self.lesson)

@@ -1,5 +1,6 @@
 """Spelling the options that a lesson mentions, in the terms of whoever asked for it."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, NamedTuple, TypeVar, cast
@@ -13,10 +14,14 @@ MOST_ROWS = 40
 
 
 class Voice(NamedTuple):
-    """`again` writes how to ask the same question with some options changed."""
+    """`again` writes how to ask the same question with some options changed.
+
+    `remark` tells what has no place in the result itself.
+    """
 
     spell: Spell = as_keyword
     again: Callable[[Fix], str] = as_keywords
+    remark: Callable[[str], None] = warnings.warn
 
     def say(self, part: T) -> T:
         """A text, a block or a whole lesson, with each `setting` in it spelt.

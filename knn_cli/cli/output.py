@@ -49,7 +49,7 @@ class Output(NamedTuple):
 
     @property
     def voice(self) -> Voice:
-        return Voice(as_flag, lambda fix: amended(self.arguments, fix))
+        return Voice(as_flag, lambda fix: amended(self.arguments, fix), tell)
 
     def terminal(self) -> "Terminal":
         from knn_cli.render.terminal.screen import Terminal

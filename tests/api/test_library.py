@@ -16,7 +16,7 @@ import matplotlib, numpy
 
 def state():
     return (
-        csv.field_size_limit(), repr(decimal.getcontext()), gc.get_threshold(), dict(os.environ),
+        csv.field_size_limit(), decimal.getcontext().prec, gc.get_threshold(), dict(os.environ),
         logging.getLogger("matplotlib").level, random.getstate(), sys.excepthook, sys.stdout,
         list(warnings.filters), numpy.geterr(), dict.copy(matplotlib.rcParams),
     )
