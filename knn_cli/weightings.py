@@ -35,6 +35,8 @@ WIDEST_STEP, DEEPEST = 50, 7000
 @dataclass(frozen=True)
 class Weighting(ABC):
     name: ClassVar[str]
+    # `written` is given the distance to this power.
+    power: ClassVar[int] = 1
 
     def __str__(self) -> str:
         return self.name
@@ -124,7 +126,7 @@ class Gaussian(Weighting):
     bandwidth_squared: Fraction = ONE
     offset: Fraction = ZERO
 
-    name = "gaussian"
+    name, power = "gaussian", 2
 
     @property
     def title(self) -> str:
@@ -167,9 +169,7 @@ class Gaussian(Weighting):
         return weights
 
     def written(self, distance: Expression) -> Expression:
-        square = squared(distance)
-        if self.offset:
-            square = bracketed(minus(square, write(self.offset, 6)))
+        square = bracketed(minus(distance, write(self.offset, 6))) if self.offset else distance
         top = Run((Symbol("-"), square))
         return call(Word("exp"), Over(top, write(2 * self.bandwidth_squared, 6)))
 

@@ -120,9 +120,7 @@ def test_a_picture_that_would_be_flat_is_stretched_and_says_so(knn):
     assert "Siblings is stretched" in knn("explain income").words
 
 
-@pytest.mark.parametrize(
-    ("metric", "scale"), list(product([*METRICS.values()][:6], SCALES.values()))
-)
+@pytest.mark.parametrize(("metric", "scale"), list(product([*METRICS][:6], SCALES.values())))
 def test_ascii_is_ascii_for_every_method(knn, metric, scale):
     for table, weights in zip(
         ("fitness", "sprint", "flowers"), [*WEIGHTINGS.values()][:3], strict=True

@@ -27,7 +27,7 @@ def introduction(sheet: Sheet) -> list[Block]:
     if sheet.has_gaps and not sheet.distances_are_given:
         told.append(metric.gap_rule)
     ranges = ranges_table(sheet) if metric.own_scale else []
-    return [Paragraph(" ".join(told)), *formulas, *ranges]
+    return [Paragraph(" ".join(told)), *ranges, *formulas]
 
 
 def worked(sheet: Sheet, ranked: Ranked, *, briefly: bool = False) -> list[Block]:

@@ -18,7 +18,7 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.expression import Atom, Numeral, Over, Word, in_brackets, minus
+from knn_cli.maths.expression import Atom, Numeral, Over, Word, in_brackets, minus, sign_of
 from knn_cli.maths.numerals import like_column, typed, write_finely, write_operands
 from knn_cli.scales import NO_SCALING, FeatureScale, Scale
 from knn_cli.words import listed
@@ -53,8 +53,11 @@ def scaling_step(sheet: Sheet) -> Step:
         blocks.append(Paragraph("Text features are not scaled."))
     scaled = {one.place for one in columns}
     blocks.append(Choice([lambda: [_values_table(sheet, scaled)], lambda: _values_stacked(sheet)]))
-    rounding = "Numbers are rounded only for printing, so your last digit may differ a little."
-    return Step("scaling", "Scale the features", [*blocks, Paragraph(quiet(rounding))])
+    values = (value for ranked in sheet.nearest for value in sheet.values(ranked.row))
+    if sign_of(*sheet.query_values, *values) == "≈":
+        rounding = "Numbers are rounded only for printing, so your last digit may differ a little."
+        blocks.append(Paragraph(quiet(rounding)))
+    return Step("scaling", "Scale the features", blocks)
 
 
 def ranges_table(sheet: Sheet) -> list[Block]:

@@ -82,11 +82,9 @@ def tally_table(sheet: Sheet, *, naming_voters: bool = True) -> list[Block]:
 
 def _voters(sheet: Sheet, voters: Sequence[Neighbour]) -> Text:
     def named(one: Neighbour) -> str:
-        return (
-            one.row.name
-            if one.vote == 1
-            else f"{one.row.name} ({write_vote(sheet, one.vote).text})"
-        )
+        vote = write_vote(sheet, one.vote)
+        amount = vote.marked if vote == NEXT_TO_NOTHING else vote.text
+        return one.row.name if one.vote == 1 else f"{one.row.name} ({amount})"
 
     if len(voters) > MOST_VOTERS_NAMED:
         first = ", ".join(map(named, voters[:3]))

@@ -27,13 +27,11 @@ def weights_table(sheet: Sheet) -> list[Block]:
 
     def cells(one: Neighbour) -> list[Cell]:
         weight = write_vote(sheet, one.weight)
-        distance = sheet.distance(one)
-        if weight != NEXT_TO_NOTHING:
-            (distance,) = write_operands(
-                [one.measurement.distance],
-                lambda rounded: weighting.weight(Measurement(rounded)),
-                sheet.detail.digits,
-            )
+        (distance,) = write_operands(
+            [one.measurement.distance_to_the(weighting.power)],
+            lambda rounded: weighting.weight(Measurement(rounded, (), Fraction(weighting.power))),
+            sheet.detail.digits,
+        )
         row = [one.row.name, *sheet.target_cell(one.row), weight.cell(weighting.written(distance))]
         if shared:
             row.append(write_vote(sheet, one.vote).cell(times(weight, Numeral(str(one.share)))))
