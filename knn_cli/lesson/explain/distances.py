@@ -26,6 +26,8 @@ def introduction(sheet: Sheet) -> list[Block]:
         told, formulas = [metric.recipe], metric.formulas(sheet.shown(sheet.nearest[0]))
     if sheet.has_gaps and not sheet.distances_are_given:
         told.append(metric.gap_rule)
+    elif sheet.distances_are_given and sheet.query_name in sheet.dataset.feature_names:
+        told.append(f"Read them from the column headed {sheet.query_name}.")
     ranges = ranges_table(sheet) if metric.own_scale else []
     return [Paragraph(" ".join(told)), *ranges, *formulas]
 
