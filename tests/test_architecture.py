@@ -1,23 +1,31 @@
 import ast
+import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from knn_cli.metrics.catalogue import METRICS
+
 PACKAGE = Path(__file__).parent.parent / "knn_cli"
-LIBRARIES = {"rich", "typer", "numpy", "textual", "matplotlib", "chardet", "python_calamine", "PIL"}
+SOURCES = sorted(path for path in PACKAGE.rglob("*.py") if not path.name.startswith("__"))
+LIBRARIES = {"rich", "typer", "numpy", "textual", "matplotlib", "chardet", "python_calamine"}
+NEVER_IMPORTED = {"pandas", "polars", "sklearn", "scipy", "PIL", "multiprocessing"}
 BASE = {"maths", "core", "metrics"}
+RESULTS = BASE | {"experiments", "practice"}
 MAY_IMPORT = {
-    "maths": {"lesson"},
+    "maths": set(),
     "core": BASE,
     "metrics": BASE,
-    "search": BASE | {"experiments", "numpy"},
+    "search": BASE | {"numpy"},
     "experiments": BASE | {"search", "numpy"},
     "reading": BASE | {"numpy", "chardet", "python_calamine"},
-    "practice": BASE | {"experiments", "reading"},
-    "lesson": BASE | {"experiments", "practice"},
-    "render": BASE | {"experiments", "practice", "lesson", "rich", "matplotlib", "numpy"},
-    "present": BASE | {"search", "reading", "lesson", "render", "api", "rich", "textual", "PIL"},
+    "practice": BASE | {"experiments", "search", "reading"},
+    "lesson": RESULTS,
+    "render": BASE | {"lesson", "rich", "matplotlib", "numpy"},
+    "api": RESULTS | {"search", "reading", "lesson", "render", "numpy"},
+    "present": RESULTS | {"api", "search", "reading", "lesson", "render", "rich", "textual"},
 }
 
 
@@ -33,8 +41,25 @@ def imports_of(package):
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_point_toward_the_core(package):
-    watched = {*LIBRARIES, *MAY_IMPORT, "cli"} - {package}
+    watched = {*LIBRARIES, *NEVER_IMPORTED, *MAY_IMPORT, "cli"} - {package}
     assert set(imports_of(package)) & watched <= MAY_IMPORT[package]
+
+
+def test_one_name_has_one_meaning():
+    """A command's files in api/ and cli/ are the exception: both are named for it."""
+    modules = Counter(path.stem for path in SOURCES if path.parent.name != "cli")
+    texts = (path.read_text(encoding="utf-8") for path in SOURCES)
+    classes = Counter(name for text in texts for name in re.findall(r"^class (\w+)", text, re.M))
+    assert [name for name, count in (modules + classes).items() if count > 1] == []
+
+
+@pytest.mark.parametrize("package", ["search", "reading", "experiments", "render", "present"])
+def test_metrics_are_known_by_name_only_in_their_own_files(package):
+    names = re.compile("|".join(f'"{name}"' for name in METRICS if name != "given"))
+    texts = {
+        path.name: path.read_text(encoding="utf-8") for path in (PACKAGE / package).rglob("*.py")
+    }
+    assert [name for name, text in texts.items() if names.search(text)] == []
 
 
 @pytest.mark.parametrize(
