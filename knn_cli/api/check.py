@@ -71,8 +71,9 @@ def checked(question: Question, attempt: Attempt, detail: Detail) -> Result:
     reach = method.k + len(attempt.distances) + SMALL_TABLE
     working = single.answer(problem.dataset, point, method, reach)
     marks = mark(working, attempt)
+    sheet = Sheet(working, detail, problem.query_name, problem.truth)
     return Result(
-        lambda: marks_lesson(marks, Sheet(working, detail), problem.notes),
+        lambda: marks_lesson(marks, sheet, problem.notes),
         lambda: marks_record(marks) | reading_record(problem),
     )
 

@@ -1,45 +1,86 @@
-"""Fresh exercises, with their key."""
+"""Fresh exercises: a worksheet and its key, or a folder of them for a class."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from random import Random
-from typing import NamedTuple, Unpack
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
 
-from knn_cli.api.choosing import method_for
+from knn_cli.api import drawing
 from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.keywords import Data, Names, Options, Query, Whole, job
-from knn_cli.api.question import problem_of
-from knn_cli.api.records import Record, decision_record, method_record, ranked_record
-from knn_cli.api.result import Result
-from knn_cli.api.values import as_text, one_of, whole
-from knn_cli.core.dataset import target_of
-from knn_cli.core.working import Working
+from knn_cli.api.files import format_for, refuse_to_replace
+from knn_cli.api.folders import check_folder, ending_of, write_folder
+from knn_cli.api.key import key_record
+from knn_cli.api.keywords import Data, Names, Options, Progress, Query, Whole, job
+from knn_cli.api.question import reading_of
+from knn_cli.api.result import LESSON_FORMATS, Result
+from knn_cli.api.values import whole
 from knn_cli.errors import InputError, setting
-from knn_cli.lesson.homework.worksheet import worksheet
-from knn_cli.lesson.how_read import reading_in_full
+from knn_cli.lesson.blocks import Lesson, Step
+from knn_cli.lesson.homework.solutions import grid_steps, worked_steps
+from knn_cli.lesson.homework.worksheet import question_steps
 from knn_cli.lesson.sheet import Detail
-from knn_cli.metrics.refusals import check_method
-from knn_cli.practice.exercises import Exercise, Level, Topic, from_table, invent
+from knn_cli.practice.answer_table import headings_of
+from knn_cli.practice.exercises import Version
+from knn_cli.practice.roster import file_stem, read_roster
+from knn_cli.reading.grid.as_typed import read_grid
+from knn_cli.render.spreadsheet import as_csv
 
-MOST_EXERCISES, MOST_VERSIONS, MOST_ON_PAPER = 50, 200, 1000
-# Makes exercise number n, from these random numbers.
-Maker = Callable[[int, Random], Exercise]
+File = str | os.PathLike[str]
+# What a class's folder holds, less the endings.
+SET_FILES = ("sheets", "all-sheets", "key", "answers")
+# Below this, a student could find a seed by trying them all.
+GUESSABLE = 10**9
 
 
-class Drawn(NamedTuple):
-    """The exercises of each version."""
+@dataclass(frozen=True)
+class Homework:
+    """Every version's exercises. A seed that `is_secret` is kept off the students' sheets."""
 
-    sheets: list[list[Exercise]]
+    versions: Sequence[Version]
     seed: int
-    stamp: str
+    is_secret: bool
+    about: str
+    remarks: Sequence[str]
     detail: Detail
+    is_worked: bool
+
+    @property
+    def stamp(self) -> str:
+        return f"Seed {self.seed}. {self.about}"
 
     def result(self, *, questions: bool = True, key: bool = True) -> Result:
-        return Result(
-            lambda: worksheet(self.sheets, self.stamp, self.detail, questions=questions, key=key),
-            lambda: exercises_record(self.seed, self.sheets, key=key),
+        """Keys come after every student's questions."""
+
+        def lesson() -> Lesson:
+            pages = [*map(self._questions, self.versions)] if questions else []
+            if key:
+                pages += self._key()
+            steps: list[Step] = []
+            for first, *others in pages:
+                steps += [replace(first, new_page=bool(steps)), *others]
+            title = f"K-nearest neighbours: {'practice' if questions else 'key'}"
+            return Lesson(title, steps, numbered=False)
+
+        seed = self.seed if key or not self.is_secret else None
+        return Result(lesson, lambda: key_record(seed, self.versions, solved=key))
+
+    def _label(self, version: Version, stamp: str) -> str:
+        is_only = len(self.versions) == 1 and not version.student
+        return stamp if is_only else f"Version {version.number}. {stamp}"
+
+    def _questions(self, version: Version) -> list[Step]:
+        label = self._label(version, self.about if self.is_secret else self.stamp)
+        return question_steps(version, label, self.detail)
+
+    def _key(self) -> list[list[Step]]:
+        pages = (
+            [grid_steps(self.versions, self.stamp, self.detail)] if len(self.versions) > 1 else []
         )
+        if self.is_worked or not pages:
+            labels = ((one, self._label(one, self.stamp)) for one in self.versions)
+            pages += [worked_steps(one, label, self.detail) for one, label in labels]
+        return pages
 
 
 @job
@@ -52,20 +93,39 @@ def practice(
     level: str | None = None,
     count: Whole = 5,
     seed: Whole | None = None,
-    versions: Whole = 1,
-    key: str | os.PathLike[str] | None = None,
+    versions: Whole | None = None,
+    key: File | None = None,
+    class_: File | Sequence[str] | None = None,
+    output: File | None = None,
+    format: str | None = None,
+    worked: bool = False,
     digits: Whole = DIGITS,
+    progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """A worksheet of fresh exercises. Its worked key follows it, or goes to the file `key`.
+    """A worksheet of fresh exercises. Its key follows it, or goes to the file `key`.
+
+    With `class_`, a roster or a list of names, it writes the whole set into the folder `output`,
+    and gives the key.
 
     >>> len(practice(count=2, seed=7).exercises)
     2
     """
-    drawn = draw(data, query, k, topic, level, count, seed, versions, digits, **options)
+    if class_ is None and (output or format):
+        raise InputError(f"output and format are for {setting('class_')}. Use the result's save().")
+    folder = None if class_ is None else class_folder(output, format, key)
+    asked = (topic, level, count, seed, versions, class_, worked, digits, progress)
+    homework = draw(data, query, k, *asked, is_secret=key is not None, **options)
+    if folder:
+        write_set(homework, *folder, progress=progress)
+    result = homework.result(questions=not folder, key=key is None)
+    result.remarks = homework.remarks
     if key is not None:
-        drawn.result(questions=False).save(key)
-    return drawn.result(key=key is None)
+        if isinstance(data, str | os.PathLike):
+            refuse_to_replace(Path(key), [os.fspath(data)])
+        homework.result(questions=False).save(key)
+        result.inputs = [os.path.abspath(key)]
+    return result
 
 
 def draw(
@@ -76,97 +136,114 @@ def draw(
     level: str | None = None,
     count: Whole = 5,
     seed: Whole | None = None,
-    versions: Whole = 1,
+    versions: Whole | None = None,
+    class_: File | Sequence[str] | None = None,
+    worked: bool = False,
     digits: Whole = DIGITS,
+    progress: Progress | None = None,
+    *,
+    is_secret: bool = False,
     **options: Unpack[Options],
-) -> Drawn:
-    detail = detail_of(digits)
-    exercises = whole("count", count, 1, MOST_EXERCISES)
-    sheets = whole("versions", versions, 1, MOST_VERSIONS)
-    if exercises * sheets > MOST_ON_PAPER:
+) -> Homework:
+    detail, is_secret = detail_of(digits), is_secret or class_ is not None
+    number = drawing.seed_of(seed, is_secret=is_secret)
+    students: Sequence[str | None]
+    remarks: list[str]
+    if class_ is None:
+        students, remarks = [None] * whole("versions", versions or 1, 1, drawing.MOST_VERSIONS), []
+    elif versions is not None:
         raise InputError(
-            f"{setting('count')} times {setting('versions')} can be at most {MOST_ON_PAPER:,}."
+            f"{setting('class_')} makes a version for each student. "
+            f"Leave out {setting('versions')}."
         )
-    number = Random().randrange(1, 10_000) if seed is None else whole("seed", seed, 0)
+    else:
+        # These are for the user's table if there is one, and otherwise for the roster.
+        reading: Options = {}
+        if data is None:
+            reading = {
+                "sheet": options.pop("sheet", None),
+                "encoding": options.pop("encoding", None),
+            }
+        students, remarks = _students(class_, reading)
+    if data is None and query is not None:
+        raise InputError(
+            f"Invented exercises set their own query. "
+            f"Leave out {setting('query')}, or give a table."
+        )
     if data is not None and (topic or level):
         raise InputError(
             f"{setting('topic')} and {setting('level')} are for invented tables. "
             "Leave them out, or the table."
         )
-    if data is None and (query is not None or k or options):
-        raise InputError(
-            "Invented exercises set their own query, k and method. "
-            f"Choose one with {setting('topic')}, or give a table."
-        )
-    make, about = (
-        _invented(topic, level, number) if data is None else _from_table(data, query, k, options)
+    source = (
+        drawing.invented(topic, level, k, number, options)
+        if data is None
+        else drawing.own_table(data, query, k, options)
     )
-    drawn = [
-        [make(at, Random(f"{number}/{sheet}/{at}")) for at in range(exercises)]
-        for sheet in range(sheets)
-    ]
-    if query is not None:
-        # A table that is used whole, with one query, makes only one exercise.
-        drawn = [
-            list({tuple(one.parts[0].dataset.numbers): one for one in sheet}.values())
-            for sheet in drawn
-        ]
-    return Drawn(drawn, number, f"Seed {number}. {about}", detail)
-
-
-def _invented(topic: Names | None, level: str | None, seed: int) -> tuple[Maker, str]:
-    topics = [one_of("topic", one, Topic) for one in as_text(topic or Topic).split(",")]
-    chosen = one_of("level", level or Level.EASY, Level)
-    about = f"Level: {chosen}. All the figures are invented."
-    return lambda at, random: invent(topics[at % len(topics)], chosen, random, seed + at), about
-
-
-def _from_table(
-    data: Data, query: Query | None, k: Whole | None, options: Options
-) -> tuple[Maker, str]:
-    problem = problem_of(data, query, options, needs_target=True)
-    dataset, point = problem.dataset, None if query is None else problem.query
-    if len(dataset) < 2 and point is None:
-        raise InputError(
-            "With its one row hidden as the query, this table has none left. "
-            f"Give {setting('query')}."
+    drawn = drawing.versions_from(source, count, students, number, progress)
+    remarks += drawing.repeats(drawn)
+    if is_secret and number < GUESSABLE:
+        remarks.append(
+            "A student could find so small a seed by trying them all, and then make the key. "
+            f"Leave out {setting('seed')} for one that can't be guessed."
         )
-    method = method_for(problem, options, k)
-    if point is None and method.k == len(dataset):
-        if k:
+    return Homework(drawn, number, is_secret, source.about, remarks, detail, worked)
+
+
+def _students(roster: File | Sequence[str], reading: Options) -> tuple[list[str], list[str]]:
+    if isinstance(roster, str | os.PathLike):
+        return read_roster(*read_grid(os.fspath(roster), reading_of(reading)))
+    return read_roster("The class", [*enumerate([str(name)] for name in ("student", *roster))])
+
+
+def class_folder(output: File | None, format: str | None, key: File | None) -> tuple[Path, str]:
+    """The folder for a class's set, and the format of its sheets."""
+    if key is not None:
+        raise InputError(f"{setting('class_')} writes its own key. Leave out {setting('key')}.")
+    if output in (None, "", "-"):
+        raise InputError("A class's sheets need a folder to go in.", {"output": "homework"})
+    folder = Path(output or "")
+    check_folder(folder)
+    _refuse_earlier_set(folder)
+    return folder, format_for(None, format or "html", LESSON_FORMATS)
+
+
+def _refuse_earlier_set(folder: Path) -> None:
+    for path in folder.glob("*"):
+        if path.stem.casefold() in SET_FILES:
             raise InputError(
-                f"One row is hidden as the query, so {setting('k')} can be at most {method.k - 1}."
+                f"{folder} already has {path.name}, and an earlier set is never overwritten. "
+                "Choose a new folder."
             )
-        method = replace(method, k=method.k - 1)
-
-    def make(_: int, random: Random) -> Exercise:
-        check_method(dataset, method)
-        return from_table(dataset, method, random, point)
-
-    return make, reading_in_full(dataset, problem.notes)
 
 
-def exercises_record(
-    seed: int, versions: Sequence[Sequence[Exercise]], *, key: bool = True
-) -> Record:
-    def solution(working: Working) -> Record:
-        return (
-            {"ranking": [*map(ranked_record, working.ranking)], **decision_record(working)}
-            if key
-            else {}
-        )
+def write_set(
+    homework: Homework,
+    folder: Path,
+    format: str,
+    *,
+    ascii: bool = False,
+    progress: Progress | None = None,
+) -> None:
+    versions, ending = homework.versions, ending_of(format)
 
-    def record(version: int, exercise: Exercise) -> Record:
-        dataset = exercise.parts[0].dataset
-        rows = map(dataset.row, range(len(dataset)))
-        return {
-            "version": version,
-            "topic": exercise.topic,
-            "columns": [dataset.name_header, *dataset.feature_names, target_of(dataset).name],
-            "rows": [[row.name, *row.point, row.target] for row in rows],
-            "query": exercise.parts[0].query,
-            "parts": [method_record(part.method) | solution(part) for part in exercise.parts],
-        }
+    def files() -> Iterator[tuple[str, str | bytes]]:
+        for version in versions:
+            sheet = replace(homework, versions=[version]).result(key=False)
+            stem = file_stem(version.number, len(versions), version.student)
+            yield f"sheets/{stem}{ending}", sheet.content(format, ascii=ascii)
+            if progress:
+                progress(version.number, len(versions))
+        yield f"all-sheets{ending}", homework.result(key=False).content(format, ascii=ascii)
+        key = homework.result(questions=False)
+        for kind in dict.fromkeys([format, "json"]):
+            yield f"key{ending_of(kind)}", key.content(kind, ascii=ascii)
+        headings = [str(heading) for heading in headings_of(*versions)]
+        columns = [
+            [version.name for version in versions],
+            *([""] * len(versions) for _ in headings),
+        ]
+        yield "answers.csv", as_csv(["student", *headings], columns, for_terminal=False)
+        _refuse_earlier_set(folder)  # Another run may have finished in the meantime.
 
-    numbered = enumerate(versions, start=1)
-    return {"seed": seed, "exercises": [record(n, one) for n, sheet in numbered for one in sheet]}
+    write_folder(folder, files())

@@ -22,6 +22,7 @@ COMMANDS = {
     "predict": "Many queries, CSV in and out",
     "check": "Find the slip in your own working",
     "practice": "Fresh exercises: a quiz, or a worksheet with its key",
+    "mark": "Mark a class's answers, with feedback for each student",
     "learn": "Terms and misconceptions, each with a command to try",
     "datasets": "List the bundled tables, or print one as CSV",
 }

@@ -1,24 +1,65 @@
-"""The quiz at the keyboard: ask for each step, mark it as `check` would, and hint once."""
+"""The quiz at the keyboard: ask for each step, mark it as `mark` would, and hint once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 from knn_cli.api.voice import Voice
 from knn_cli.cli.keyboard import ask
-from knn_cli.errors import InputError, as_flag
+from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
 from knn_cli.lesson.homework import quiz_lines as says
-from knn_cli.lesson.homework.worksheet import TITLES, closing, setting, sheets_of, task
-from knn_cli.lesson.sheet import Detail, Sheet
-from knn_cli.practice.attempt import TIE, Attempt
+from knn_cli.lesson.homework.solutions import closing
+from knn_cli.lesson.homework.worksheet import TITLES, scene, sheets_of, task
+from knn_cli.lesson.sheet import Detail
+from knn_cli.practice.attempt import Attempt, Stage
 from knn_cli.practice.conventions import Convention
 from knn_cli.practice.exercises import Exercise
-from knn_cli.practice.marking import mark
-from knn_cli.practice.replies import read_answer, read_rows, read_written
+from knn_cli.practice.marking import StepMark, Verdict, mark
+from knn_cli.practice.replies import read_answer, read_rows, read_score, read_written
+from knn_cli.practice.slips import Slip
 from knn_cli.render.terminal.screen import Terminal
 
 TRIES = 2
+
+
+class Judgement(NamedTuple):
+    is_right: bool
+    slip: Slip | None = None
+    conventions: Sequence[Convention] = ()
+
+
+class Examiner:
+    """Judges the replies to one exercise. It keeps the right ones, for later ones to build on."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise, self.part, self.so_far = exercise, 0, Attempt()
+
+    def begin(self, part: int) -> None:
+        is_afresh = self.exercise.measured_in(part) == part
+        self.part, self.so_far = part, Attempt({} if is_afresh else self.so_far.distances)
+
+    def judge(self, prompt: says.Prompt, reply: str) -> Judgement:
+        exercise, working = self.exercise, self.exercise.parts[self.part]
+        if prompt.stage is Stage.SCORE:
+            return Judgement(read_score(reply, len(exercise.table)) == exercise.score())
+        if prompt.stage is Stage.DISTANCES:
+            given = {prompt.row: read_written(reply)}
+            marks = mark(working, Attempt(given), exercise.standard)
+            attempt = Attempt({**self.so_far.distances, **given})
+            judgement = Judgement(not marks.slips, marks.distances[0].slip, marks.conventions)
+        else:
+            if prompt.stage is Stage.NEIGHBOURS:
+                attempt = replace(self.so_far, neighbours=read_rows(reply, working.dataset))
+            else:
+                attempt = replace(self.so_far, answer=read_answer(reply, working.dataset))
+            marks = mark(working, attempt, exercise.standard)
+            step = cast(StepMark, marks.answer or marks.neighbours)
+            judgement = Judgement(step.verdict is not Verdict.WRONG, step.slip)
+        if judgement.is_right:
+            self.so_far = attempt
+        return judgement
 
 
 @dataclass(frozen=True)
@@ -32,50 +73,51 @@ class Quiz:
         tries: list[int | None] = []
         with suppress(EOFError):
             for number, exercise in enumerate(exercises, start=1):
-                title = f"Exercise {number} of {len(exercises)}: {TITLES[exercise.topic]}"
+                title = f"Exercise {number} of {len(exercises)}: {TITLES[exercise.theme]}"
                 self.terminal.print([[], *self.terminal.heading("", title)])
                 for tried in self._exercise(exercise):
                     tries.append(tried)
-        self._say(*says.score(tries).blocks, apart=True)
+        self._say_apart(*says.score(tries).blocks)
 
     def _exercise(self, exercise: Exercise) -> Iterator[int | None]:
-        sheets = sheets_of(exercise, self.detail)
-        self._say(*setting(exercise, sheets[0]))
-        for part, sheet in enumerate(sheets):
-            self._say(Paragraph(strong(task(exercise, part))), apart=True)
-            for question in says.questions(sheet, with_distances=exercise.measures_afresh(part)):
-                yield self._put(question, sheet)
-        self._say(*closing(exercise, sheets[0]))
+        examiner = Examiner(exercise)
+        self._say(*scene(exercise, self.detail))
+        if exercise.query is None:
+            self._say(Paragraph(task(exercise, 0)))
+        for part, sheet in enumerate(sheets_of(exercise, self.detail)):
+            told = f"Hide {sheet.query_name}." if exercise.query is None else task(exercise, part)
+            self._say_apart(Paragraph(strong(told)))
+            examiner.begin(part)
+            for prompt in says.prompts(sheet, exercise.stages(part)):
+                yield self._put(prompt, examiner.judge)
+        if exercise.query is None:
+            yield self._put(says.score_prompt(exercise, self.detail), examiner.judge)
+        self._say(*closing(exercise, self.detail))
 
-    def _put(self, question: says.Question, sheet: Sheet) -> int | None:
-        """Gives the try on which the student got it right, if they did."""
-        for tried in range(1, TRIES + 1):
-            if (attempt := self._reply(question, sheet)) is None:
-                break
-            marks = mark(sheet.working, attempt, shortcuts=False)
-            # The task states the rule for a tied vote, so here it has to be applied.
-            dodged = attempt.answer is TIE or Convention.TIED_VOTE in marks.conventions
-            if marks.first_wrong_step is None and not dodged:
-                self._say(says.praise(marks))
-                return tried
-            self._say(says.correction(question, marks, has_another_try=tried < TRIES))
-        self._say(*question.solution())
-        return None
-
-    def _reply(self, question: says.Question, sheet: Sheet) -> Attempt | None:
-        """A reply that can't be read costs no try."""
-        while reply := ask(question.prompt):
+    def _put(
+        self, prompt: says.Prompt, judge: Callable[[says.Prompt, str], Judgement]
+    ) -> int | None:
+        """The try on which the student got it right. A reply that can't be read costs none."""
+        tried = 0
+        while tried < TRIES and (reply := ask(prompt.text)):
             try:
-                if question.step == "distances":
-                    return Attempt({question.row: read_written(reply)})
-                if question.step == "neighbours":
-                    return Attempt(neighbours=read_rows(reply, sheet.dataset))
-                return Attempt(answer=read_answer(reply, sheet.dataset))
+                judgement = judge(prompt, reply)
             except InputError as error:
                 if reply.casefold() in ("q", "quit"):
                     raise EOFError from None
-                self._say(Paragraph(notice(error.spelt(as_flag))))
+                self._say(Paragraph(notice(error.message)))
+                continue
+            tried += 1
+            if judgement.is_right:
+                self._say(says.praise(judgement.conventions))
+                return tried
+            self._say(says.correction(prompt, judgement.slip, has_another_try=tried < TRIES))
+        self._say(*prompt.solution())
         return None
 
-    def _say(self, *blocks: Block, apart: bool = False) -> None:
-        self.terminal.print([*[[]] * apart, *self.terminal.blocks(self.voice.say(blocks))])
+    def _say(self, *blocks: Block) -> None:
+        self.terminal.print(self.terminal.blocks(self.voice.say(blocks)))
+
+    def _say_apart(self, *blocks: Block) -> None:
+        self.terminal.print([[]])
+        self._say(*blocks)

@@ -1,11 +1,14 @@
 """What a student wrote down."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import dataclass, field, replace
+from enum import Enum, StrEnum
 from fractions import Fraction
 
 from knn_cli.maths.exact import rounded, settle, truncated
+
+# People and spreadsheets drop the zeros of 5.00 and 0.40, so a number may have had this many.
+USUAL_PLACES = 2
 
 
 @dataclass(frozen=True)
@@ -16,18 +19,56 @@ class Written:
     value: Fraction
     places: int | None
 
+    @property
+    def digits(self) -> int:
+        """How many are significant: 2 in 0.042, and 3 in 5.00."""
+        return len(str(abs(int(self.value * 10 ** (self.places or 0)))).lstrip("0"))
+
+    @property
+    def is_coarse(self) -> bool:
+        """Too short to be a rounding: it needs two digits and, below 100, a decimal place."""
+        return self.places is not None and self.digits < (2 if self.places else 3)
+
+    def is_exactly(self, true: Fraction) -> bool:
+        return settle(self.value) == settle(true)
+
     def matches(self, true: Fraction) -> bool:
         """Right as far as it goes, whether it was rounded or cut short."""
-        true = settle(true)
         if self.places is None:
-            return settle(self.value) == true
+            return self.is_exactly(true)
+        # Most numbers are nowhere near, and this spares them the rounding.
+        if abs(self.value - true) * 10**self.places > 1:
+            return False
+        true = settle(true)
         return self.value in (rounded(true, self.places), truncated(true, self.places))
 
-    def points_to(self, candidate: Fraction) -> bool:
-        """Matches in enough digits to be no coincidence. A bare 7 matches far too much."""
-        digits = len(str(abs(int(self.value * 10 ** (self.places or 0)))))
-        telling = digits >= (2 if self.places else 3) or (self.places or 0) >= 2
-        return self.matches(candidate) if telling else settle(self.value) == settle(candidate)
+    def is_right_for(self, true: Fraction, stated_places: int | None = None) -> bool:
+        """Exact, or close in enough digits: 1.4 is right for √2, and 1 is too coarse.
+
+        `stated_places` are what a sheet has said are enough, however few digits they leave.
+        """
+        if not self.matches(true):
+            return False
+        if not self.is_coarse or self.is_exactly(true):
+            return True
+        padded = replace(self, places=max(self.places or 0, stated_places or USUAL_PLACES))
+        return padded.matches(true) and (stated_places is not None or not padded.is_coarse)
+
+    def is_round_figure_for(self, true: Fraction) -> bool:
+        """1200 for 1234.5, where the zeros only hold places. A whole number needs no rounding."""
+        if self.places != 0 or true.denominator == 1:
+            return False
+        steps = (10**zeros for zeros in range(1, self.digits - 1))
+        return any(self.value == rounded(true / step, 0) * step for step in steps)
+
+
+class Stage(StrEnum):
+    """The steps of a working that are marked. Only leave-one-out has a score."""
+
+    DISTANCES = "distances"
+    NEIGHBOURS = "neighbours"
+    ANSWER = "answer"
+    SCORE = "score"
 
 
 class Undecided(Enum):
@@ -36,7 +77,7 @@ class Undecided(Enum):
 
 TIE = Undecided.TIE
 # A class, a number for regression, or the verdict that the vote is tied.
-Answer = str | Written | Undecided
+Prediction = str | Written | Undecided
 
 
 @dataclass(frozen=True)
@@ -48,5 +89,33 @@ class Attempt:
 
     distances: Mapping[int, Written] = field(default_factory=dict)
     neighbours: frozenset[int] | None = None
-    answer: Answer | None = None
+    answer: Prediction | None = None
     is_unnamed: bool = False
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What work is held to. `check` doesn't know the course, so it takes any usual convention.
+
+    A sheet asks for the distances themselves, and states its tie rules and its decimal places.
+    """
+
+    stated_places: int | None = None
+    takes_any_tie_rule: bool = True
+
+    @property
+    def is_stated(self) -> bool:
+        return self.stated_places is not None
+
+    @property
+    def carried_places(self) -> int:
+        """Figures carried to this many places are not rounded too early. `explain` prints 3."""
+        return self.stated_places or 3
+
+    @property
+    def carried(self) -> tuple[int, int]:
+        """The places that a careful student may have carried. More would make no difference."""
+        return self.carried_places, self.carried_places + 1
+
+
+ANY_COURSE = Standard()

@@ -1,33 +1,34 @@
 """Ways of working that aren't the one asked for, and are still right."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from fractions import Fraction
 from itertools import combinations, islice
 from typing import NamedTuple, cast
 
-from knn_cli.core.choosing import choose
-from knn_cli.core.method import Method, Ties
+from knn_cli.core.dataset import Row
+from knn_cli.core.method import Ties
 from knn_cli.core.ranking import Ranked, nearest_groups, rank
-from knn_cli.core.vote import Decision, decide
 from knn_cli.core.working import Working
 from knn_cli.maths.exact import power
-from knn_cli.metrics.directions import Angle
 from knn_cli.metrics.metric import Measurement
-from knn_cli.practice.attempt import TIE, Answer, Written
+from knn_cli.metrics.terms import TermMetric
+from knn_cli.practice.attempt import TIE, Prediction, Standard, Written
+from knn_cli.practice.rounding import rounded_means
+from knn_cli.practice.slips import Mixups
 from knn_cli.weightings import UNIFORM
 
 MOST_PICKS = 200
-# Weights carried to three places move their mean by about this part of it.
-ROUNDED_WEIGHTS = Fraction(1, 5000)
+# Rounding each weight × target as well moves a mean by about this part of it.
+ROUNDED_PRODUCTS = Fraction(1, 5000)
 
 
 class Convention(StrEnum):
     SORTED = "sorted-list"
     SQUARED = "squared-distances"
     SIMILARITY = "similarities"
-    HAMMING_SHARE = "hamming-shares"
+    SHARES = "hamming-shares"
     ROUNDED_FIGURES = "rounded-figures"
     SHARE = "ties-share"
     FIRST = "ties-first"
@@ -39,85 +40,128 @@ class Convention(StrEnum):
 class Shortcut(NamedTuple):
     """Something that ranks the rows just as the distance does, and the way back from it."""
 
-    convention: Convention
+    convention: Convention | None
     value_of: Callable[[Measurement], Fraction]
-    distance_from: Callable[[Fraction, Measurement], Fraction]
+    distance_from: Callable[[Fraction], Fraction]
 
 
-NO_ROOT = Shortcut(
-    Convention.SQUARED,
-    lambda one: one.total,
-    lambda value, one: power(abs(value), 1 / one.exponent),
-)
-SHORTCUTS = {
-    "cosine": Shortcut(
-        Convention.SIMILARITY, lambda one: cast(Angle, one).similarity, lambda value, _: 1 - value
-    ),
-    "hamming": Shortcut(
-        Convention.HAMMING_SHARE,
-        lambda one: one.total / len(one.terms),
-        lambda value, one: value * len(one.terms),
-    ),
-}
+NO_SHORTCUT = Shortcut(None, lambda one: one.distance, lambda value: value)
 
 # How a step is right: the conventions it took, which may be none at all. None if it is wrong.
 Way = list[Convention] | None
 
 
-def shortcut_used(pairs: Sequence[tuple[Written, Measurement]], method: Method) -> Shortcut | None:
-    """The metric's shortcut, if it was used throughout."""
-    shortcut = SHORTCUTS.get(method.metric.name, NO_ROOT)
-    short = {
-        at for at, (written, true) in enumerate(pairs) if written.matches(shortcut.value_of(true))
-    }
-    full = {at for at, (written, true) in enumerate(pairs) if written.matches(true.distance)}
+def _shortcut_for(working: Working) -> Shortcut:
+    metric, exponent = working.method.metric, working.ranking[0].measurement.exponent
+    if metric.similarity:
+        return Shortcut(
+            Convention.SIMILARITY, lambda one: 1 - one.distance, lambda value: 1 - value
+        )
+    if isinstance(metric, TermMetric) and metric.only_compares:
+        every = sum(scale.weight for scale in working.scaling)
+        return Shortcut(Convention.SHARES, lambda one: one.distance / every, lambda it: it * every)
+    if exponent == 1:
+        return NO_SHORTCUT
+    return Shortcut(
+        Convention.SQUARED,
+        lambda one: one.total if one.exponent == exponent else one.distance,
+        lambda value: power(abs(value), 1 / exponent),
+    )
+
+
+def shortcut_used(
+    working: Working, given: Mapping[Row, Written], true: Mapping[Row, Measurement], mixups: Mixups
+) -> Shortcut:
+    """The metric's shortcut, if it was used throughout and no other metric fits better."""
+
+    def fitting(
+        measured: Mapping[Row, Measurement | None], way: Shortcut = NO_SHORTCUT
+    ) -> set[Row]:
+        return {
+            row for row in given if (one := measured[row]) and given[row].matches(way.value_of(one))
+        }
+
+    shortcut = _shortcut_for(working)
+    short = fitting(true, shortcut)
     # Some values, such as 0 and 1, fit both ways. None may fit only the full distance.
-    return shortcut if full < short and 2 * len(short) > len(pairs) else None
+    if not (fitting(true) < short and 2 * len(short) > len(given)):
+        return NO_SHORTCUT
+    for other in mixups.metrics:
+        measured = {row: other.measure(row.point, working.query, working.scaling) for row in given}
+        if len(fitting(measured)) > len(short):
+            return NO_SHORTCUT
+    return shortcut
 
 
-def way_to_neighbours(chosen: frozenset[int], working: Working) -> Way:
-    for under_rule, conventions in _under_each_tie_rule(working):
-        if chosen == {neighbour.row.index for neighbour in under_rule.neighbours}:
-            return conventions
+def way_to_neighbours(chosen: frozenset[int], working: Working, standard: Standard) -> Way:
+    """A row that its weight leaves without a vote may be named or not."""
+    for weights in dict.fromkeys([working.method.weights, UNIFORM]):
+        weighed = replace(working, method=replace(working.method, weights=weights))
+        for under_rule, conventions in _under_each_tie_rule(weighed, standard):
+            if chosen == {neighbour.row.index for neighbour in under_rule.neighbours}:
+                return conventions
     inside = [ranked.rank for ranked in working.ranking if ranked.row.index in chosen]
     outside = [ranked.rank for ranked in working.ranking if ranked.row.index not in chosen]
-    if len(chosen) == working.method.k and all(max(inside) <= far for far in outside):
-        return [Convention.OWN_PICK] * (max(inside) in outside)
-    return None
+    is_nearest = len(chosen) == len(inside) == working.method.k and max(inside) <= min(
+        outside, default=max(inside)
+    )
+    return [Convention.OWN_PICK] if is_nearest and standard.takes_any_tie_rule else None
 
 
 def way_to_answer(
-    answer: Answer, working: Working, chosen: frozenset[int] | None, *, only_chosen: bool = False
+    answer: Prediction,
+    working: Working,
+    chosen: frozenset[int] | None,
+    standard: Standard,
+    *,
+    only_chosen: bool = False,
 ) -> Way:
     """With `only_chosen`, the answer has to come from the neighbours that the student named."""
-    decisions = [(one.decision, conventions) for one, conventions in _under_each_tie_rule(working)]
+    votes = list(_under_each_tie_rule(working, standard))
     if chosen:
-        own = _decided_by(working, [one for one in working.ranking if one.row.index in chosen])
-        is_every_tied_row = len(chosen) > working.method.k and way_to_neighbours(chosen, working)
-        if only_chosen and not is_every_tied_row:
-            decisions.clear()
-        decisions.insert(0, (own, []))
-    else:
-        decisions += [
-            (_decided_by(working, pick), [Convention.OWN_PICK]) for pick in _picks(working, answer)
+        is_right_pick = way_to_neighbours(chosen, working, standard) is not None
+        if only_chosen and not (is_right_pick and len(chosen) > working.method.k):
+            votes.clear()
+        # Rows that share the last place don't get a whole vote each, if the sheet says so.
+        if standard.takes_any_tie_rule or not votes:
+            votes[:0] = [(own, []) for own in voted_by(working, chosen)]
+    elif standard.takes_any_tie_rule and working.decision.distance_tie:
+        votes += [
+            (_among(working, pick), [Convention.OWN_PICK]) for pick in _picks(working, answer)
         ]
-    for decision, conventions in decisions:
-        if _agrees(answer, decision, working.method):
+    for vote, conventions in votes:
+        if _agrees(answer, vote, standard):
             return conventions
-    for decision, conventions in decisions:
-        if answer in decision.leaders:
+    for vote, conventions in votes:
+        if answer in vote.decision.leaders and not standard.is_stated:
             return [*conventions, Convention.TIED_VOTE]
     return None
 
 
-def _under_each_tie_rule(working: Working) -> Iterator[tuple[Working, list[Convention]]]:
+def voted_by(working: Working, chosen: frozenset[int]) -> list[Working]:
+    """The vote of just these rows, unless none of them has a distance."""
+    voters = [ranked for ranked in working.ranking if ranked.row.index in chosen]
+    return [_among(working, voters)] if voters else []
+
+
+def _among(working: Working, voters: Sequence[Ranked]) -> Working:
+    ranking = rank((voter.row, voter.measurement) for voter in voters)
+    return replace(working, ranking=ranking).revote(replace(working.method, k=len(ranking)))
+
+
+def _under_each_tie_rule(
+    working: Working, standard: Standard
+) -> Iterator[tuple[Working, list[Convention]]]:
     """The rule that was asked for comes first. It needs naming only where rows really tie."""
+    asked = working.revote(working.method)
+    if not (asked.decision.distance_tie and standard.takes_any_tie_rule):
+        yield asked, []
+        return
     for rule in dict.fromkeys([working.method.ties, *Ties]):
-        again = working.revote(replace(working.method, ties=rule))
-        yield again, [Convention[rule.name]] * again.decision.distance_tie
+        yield working.revote(replace(working.method, ties=rule)), [Convention[rule.name]]
 
 
-def _picks(working: Working, answer: Answer) -> Iterator[list[Ranked]]:
+def _picks(working: Working, answer: Prediction) -> Iterator[list[Ranked]]:
     """Ways to fill the last places from the tied rows, starting with those that suit the answer."""
     *nearer, last = nearest_groups(working.ranking, working.method.k)
     seated = [ranked for group in nearer for ranked in group]
@@ -126,14 +170,22 @@ def _picks(working: Working, answer: Answer) -> Iterator[list[Ranked]]:
         yield [*seated, *pick]
 
 
-def _decided_by(working: Working, voters: Sequence[Ranked]) -> Decision:
-    ranking = rank((voter.row, voter.measurement) for voter in voters)
-    return decide(working.dataset, choose(ranking, replace(working.method, k=len(ranking))))
-
-
-def _agrees(answer: Answer, decision: Decision, method: Method) -> bool:
+def _agrees(answer: Prediction, working: Working, standard: Standard) -> bool:
+    decision = working.decision
+    if answer is TIE:
+        # A sheet says how a tied vote is settled, so there it has to be.
+        return decision.vote_tie and not standard.is_stated
     if not isinstance(answer, Written):
-        return decision.vote_tie if answer is TIE else answer == decision.prediction
+        return answer == decision.prediction
     mean = cast(Fraction, decision.prediction)
-    slack = 0 if method.weights == UNIFORM else abs(mean) * ROUNDED_WEIGHTS
-    return answer.matches(mean) or abs(answer.value - mean) <= slack
+    if answer.is_right_for(mean, standard.stated_places):
+        return True
+    if working.method.weights == UNIFORM:
+        return False
+    if answer.places and abs(answer.value - mean) <= abs(mean) * ROUNDED_PRODUCTS:
+        return True
+    return any(
+        answer.is_right_for(rough, standard.stated_places) and not answer.is_coarse
+        for places in standard.carried
+        for rough in rounded_means(working, places)
+    )

@@ -1,167 +1,145 @@
-"""Fresh exercises. Tables are drawn at random until one really shows its topic."""
+"""An exercise: one table and query, worked out once for each part."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
-from itertools import pairwise
+from functools import cached_property
 from random import Random
+from string import ascii_lowercase
 
-from knn_cli.columns import Column, TextColumn, Value, column_of
+from knn_cli.columns import Value, column_of
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working, work_out
-from knn_cli.experiments.units import dominance
-from knn_cli.practice.settings import LOPSIDED, SETTINGS, Feature, Setting
-from knn_cli.scales import MINMAX
+from knn_cli.maths.exact import rounded
+from knn_cli.metrics.diet import Diet
+from knn_cli.practice.attempt import USUAL_PLACES, Stage, Standard
 
 ROWS = 6
-# The two short sides of right-angled triangles whose three sides are whole numbers.
-TRIPLES = [
-    (a, b)
-    for a in range(3, 150)
-    for b in range(3, 25)
-    if math.isqrt(a * a + b * b) ** 2 == a * a + b * b
-]
+MOST_PLACES = 6
 
 
-class Topic(StrEnum):
+class Theme(StrEnum):
+    """What an invented exercise is about: its topic, to users."""
+
     CLASSIFY = "classify"
     K = "k"
     TIE = "tie"
     UNITS = "units"
     REGRESSION = "regression"
+    LEAVE_ONE_OUT = "leave-one-out"
+    WEIGHTS = "weights"
 
 
-class Level(StrEnum):
-    EASY = "easy"
-    MEDIUM = "medium"
-    HARD = "hard"
+# A seed must keep its exercises, so this never grows.
+USUAL_TURN = (Theme.CLASSIFY, Theme.K, Theme.TIE, Theme.UNITS, Theme.REGRESSION)
 
 
 @dataclass(frozen=True)
 class Exercise:
-    """One table and query, worked out once for each part. A user's own table has no topic."""
+    """A user's own table has no theme. With no query, each row in turn is hidden to be one."""
 
-    topic: Topic | None
+    theme: Theme | None
     story: str
-    parts: tuple[Working, ...]
+    table: Dataset
+    query: Point | None
+    methods: tuple[Method, ...]
     truth: Value | None = None
 
-    def measures_afresh(self, part: int) -> bool:
-        return part == 0 or self.parts[part].scaling != self.parts[part - 1].scaling
+    @cached_property
+    def parts(self) -> tuple[Working, ...]:
+        table = self.table
+        if self.query is None:
+            return tuple(
+                work_out(without(table, row), table.point(row), method)
+                for row, method in enumerate(self.methods)
+            )
+        parts: list[Working] = []
+        for part, method in enumerate(self.methods):
+            is_new = self.measured_in(part) == part
+            parts.append(
+                work_out(table, self.query, method) if is_new else parts[-1].revote(method)
+            )
+        return tuple(parts)
+
+    def measured_in(self, part: int) -> int:
+        """The part whose distances this one uses: itself, or an earlier one."""
+        if self.query is None:
+            return part
+        method = self.methods[part]
+        alike = (
+            replace(one, k=method.k, weights=method.weights, ties=method.ties)
+            for one in self.methods
+        )
+        return [*alike].index(method)
+
+    def stages(self, part: int) -> list[Stage]:
+        """What a part asks for."""
+        is_given = self.methods[part].metric.diet is Diet.DISTANCES
+        if is_given or self.query is None or self.measured_in(part) != part:
+            return [Stage.NEIGHBOURS, Stage.ANSWER]
+        return [Stage.DISTANCES, Stage.NEIGHBOURS, Stage.ANSWER]
+
+    def letter(self, part: int) -> str:
+        return ascii_lowercase[part] if len(self.methods) > 1 else ""
+
+    def score(self, predictions: Sequence[object] | None = None) -> int:
+        """For leave-one-out: how many rows these predictions get right, or the true ones do."""
+        if predictions is None:
+            predictions = [part.decision.prediction for part in self.parts]
+        return sum(one == self.table.row(row).target for row, one in enumerate(predictions))
+
+    @cached_property
+    def standard(self) -> Standard:
+        """Two decimal places, or as many more as the exercise can't be done without."""
+        enough = (
+            places
+            for places in range(USUAL_PLACES, MOST_PLACES)
+            if all(_can_be_done(part, places) for part in self.parts)
+        )
+        return Standard(next(enough, MOST_PLACES), takes_any_tie_rule=False)
 
 
-def _answers_differ(first: Working, second: Working) -> bool:
-    return first.decision.prediction != second.decision.prediction
+@dataclass(frozen=True)
+class Version:
+    """One student's exercises."""
+
+    number: int
+    exercises: Sequence[Exercise]
+    student: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.student or f"Version {self.number}"
 
 
-def _is_a_trap(raw: Working, scaled: Working) -> bool:
-    measured = (ranked.measurement for ranked in raw.ranking)
-    return _answers_differ(raw, scaled) and bool(dominance(raw.dataset, measured))
+def without(dataset: Dataset, hidden: int) -> Dataset:
+    return dataset.take([row for row in range(len(dataset)) if row != hidden])
 
 
-def _is_contested(working: Working) -> bool:
-    return len({neighbour.row.target for neighbour in working.neighbours}) > 1
+def _can_be_done(working: Working, places: int) -> bool:
+    """The nearest rows stay apart when they are rounded, and each weight keeps two digits."""
+    nearest = {one.measurement.key: one for one in working.ranking[: working.method.k + 1]}
+    distances = {Fraction(0), *(one.measurement.distance for one in nearest.values())}
+    stay_apart = len({rounded(distance, places) for distance in distances}) == len(distances)
+    return stay_apart and all(one.weight * 10**places >= 10 for one in working.neighbours)
 
 
-# For each topic: the method of each part, and what the workings must show.
-PLANS: dict[Topic, tuple[tuple[Method, ...], Callable[..., bool]]] = {
-    Topic.CLASSIFY: ((Method(k=3),), _is_contested),
-    Topic.K: ((Method(k=1), Method(k=3)), _answers_differ),
-    Topic.TIE: ((Method(k=4),), lambda working: working.decision.vote_tie),
-    Topic.UNITS: ((Method(k=3), Method(k=3, scale=MINMAX)), _is_a_trap),
-    Topic.REGRESSION: ((Method(k=3),), _is_contested),
-}
-
-
-def invent(topic: Topic, level: Level, random: Random, turn: int = 0) -> Exercise:
-    """Counting `turn` up goes round the settings, so that a sheet doesn't repeat one."""
-    settings = LOPSIDED if topic is Topic.UNITS else SETTINGS
-    setting, (methods, shows_topic) = settings[turn % len(settings)], PLANS[topic]
-    while True:
-        dataset, query = _table(setting, level, topic, random)
-        parts = tuple(work_out(dataset, query, method) for method in methods)
-        if shows_topic(*parts) and all(map(_is_clear_cut, parts)):
-            return Exercise(topic, setting.story, parts)
-
-
-def from_table(dataset: Dataset, method: Method, random: Random, query: Point | None) -> Exercise:
+def from_table(
+    dataset: Dataset, method: Method, random: Random, query: Point | None, truth: Value | None
+) -> Exercise:
     """A few of a user's rows. With no query, one more row is hidden to be the query."""
-    hides = query is None
-    order = random.sample(range(len(dataset)), min(max(ROWS, method.k + 2) + hides, len(dataset)))
-    story = "These are " + ("your rows." if len(order) == len(dataset) else "some of your rows.")
-    truth = None
+    wanted = max(ROWS, method.k + 2) + (query is None)
+    order = random.sample(range(len(dataset)), min(wanted, len(dataset)))
+    story = "These are your rows." if len(order) == len(dataset) else "These are some of your rows."
     if query is None:
         hidden = dataset.row(order.pop())
         query, truth = hidden.point, hidden.target
-    return Exercise(None, story, (work_out(dataset.take(sorted(order)), query, method),), truth)
-
-
-def _is_clear_cut(working: Working) -> bool:
-    """No two rows tie, even for a student who keeps only two decimal places."""
-    distances = [ranked.measurement.distance for ranked in working.ranking]
-    gaps = (far - near for near, far in pairwise([Fraction(0), *distances]))
-    return min(gaps) > Fraction(2, 100)
-
-
-def _table(setting: Setting, level: Level, topic: Topic, random: Random) -> tuple[Dataset, Point]:
-    features = setting.features[: None if level is Level.HARD else 2]
-    step = Fraction(1, 1 if level is Level.EASY else 10)
-    query = [feature.usual + _within(3, _step_of(feature, step), random) for feature in features]
-    offsets = [_offset(features, level, step, random) for _ in range(ROWS)]
-    columns = [
-        column_of(feature.name, [query[at] + offset[at] for offset in offsets])
-        for at, feature in enumerate(features)
-    ]
-    scores = [_score(features, offset, random) for offset in offsets]
-    names = [f"{setting.thing[0]}{number + 1}" for number in range(ROWS)]
-    target = (
-        _amounts(setting.amount, scores)
-        if setting.amount and topic is Topic.REGRESSION
-        else _classes(setting, scores)
-    )
-    return Dataset(tuple(columns), target, range(1, ROWS + 1), names, setting.thing), tuple(query)
-
-
-def _step_of(feature: Feature, step: Fraction) -> Fraction:
-    return Fraction(1) if feature.counted else step
-
-
-def _within(reach: int, step: Fraction, random: Random) -> Fraction:
-    return random.randint(-int(reach / step), int(reach / step)) * step
-
-
-def _offset(
-    features: tuple[Feature, ...], level: Level, step: Fraction, random: Random
-) -> list[Fraction]:
-    """How far a row lies from the query along each feature."""
-    if level is not Level.EASY:
-        return [_within(feature.reach, _step_of(feature, step), random) for feature in features]
-    wide, narrow = features
-    sides = [(a, b) for a, b in TRIPLES if a <= wide.reach and b <= narrow.reach]
-    # Few triples are long and thin, so some rows lie straight along an axis instead.
-    sides += [(random.randint(1, wide.reach), 0)] * (len(sides) // 3 if wide.reach > 100 else 1)
-    return [Fraction(side * random.choice((-1, 1))) for side in random.choice(sides)]
-
-
-def _score(features: tuple[Feature, ...], offset: list[Fraction], random: Random) -> float:
-    """From about -1 to 1: how strongly the row's features point to a high target."""
-    pulls = [
-        one.trend * gap / one.reach for one, gap in zip(features, offset, strict=True) if one.trend
-    ]
-    return float(sum(pulls) / len(pulls)) + random.uniform(-0.15, 0.15)
-
-
-def _classes(setting: Setting, scores: list[float]) -> Column:
-    labels = tuple(sorted(setting.classes))
-    return TextColumn(
-        setting.target, [labels.index(setting.classes[score > 0]) for score in scores], labels
-    )
-
-
-def _amounts(amount: Feature, scores: list[float]) -> Column:
-    return column_of(
-        amount.name, [Fraction(round(amount.usual + amount.reach * score)) for score in scores]
-    )
+    table = dataset.take(sorted(order))
+    if method.metric.diet is Diet.DISTANCES:
+        # Of a whole matrix, only the distances to the query are any use.
+        rows = sorted(work_out(table, query, method).ranking, key=lambda one: one.row.index)
+        column = column_of("Distance", [one.measurement.distance for one in rows])
+        table, query = replace(table, features=(column,)), (None,)
+    return Exercise(None, story, table, query, (method,), truth)

@@ -1,27 +1,36 @@
 """Marking an attempt step by step, with credit for steps that follow from an earlier slip."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
+from typing import cast
 
 from knn_cli.core.dataset import Row
 from knn_cli.core.measuring import measure_rows
-from knn_cli.core.ranking import Ranking, rank
+from knn_cli.core.ranking import rank
 from knn_cli.core.working import Working
 from knn_cli.metrics.metric import Measurement
-from knn_cli.practice.attempt import Attempt, Written
+from knn_cli.practice.attempt import ANY_COURSE, Attempt, Prediction, Stage, Standard, Written
 from knn_cli.practice.conventions import (
+    NO_SHORTCUT,
     Convention,
     Shortcut,
     shortcut_used,
+    voted_by,
     way_to_answer,
     way_to_neighbours,
 )
-from knn_cli.practice.slips import Kind, Slip, as_it_is, diagnose, diagnose_mean
-
-# Figures carried to this many places, as `explain` prints them, are not rounded too early.
-FAIR_PLACES = 3
+from knn_cli.practice.diagnosis import (
+    WORST_ROUNDING,
+    WrongValue,
+    diagnose,
+    diagnose_answer,
+    fitting_slips,
+)
+from knn_cli.practice.exercises import Exercise
+from knn_cli.practice.rounding import rounded_distances
+from knn_cli.practice.slips import Mixups, Redo, Slip
 
 
 class Verdict(StrEnum):
@@ -51,9 +60,9 @@ class StepMark:
 
     @property
     def verdict(self) -> Verdict:
-        return (
-            Verdict.RIGHT if self.is_right else Verdict.FOLLOWS if self.follows else Verdict.WRONG
-        )
+        if self.is_right:
+            return Verdict.RIGHT
+        return Verdict.FOLLOWS if self.follows else Verdict.WRONG
 
 
 @dataclass(frozen=True)
@@ -72,116 +81,143 @@ class Marks:
         return [mark for mark in self.distances if mark.slip]
 
     @property
-    def first_wrong_step(self) -> str | None:
-        later = {"neighbours": self.neighbours, "answer": self.answer}
-        wrong = (step for step, mark in later.items() if mark and not mark.is_right)
-        return "distances" if self.slips else next(wrong, None)
+    def first_wrong_step(self) -> Stage | None:
+        later = {Stage.NEIGHBOURS: self.neighbours, Stage.ANSWER: self.answer}
+        wrong = (stage for stage, mark in later.items() if mark and not mark.is_right)
+        return Stage.DISTANCES if self.slips else next(wrong, None)
 
 
-def mark(working: Working, attempt: Attempt, *, shortcuts: bool = True) -> Marks:
-    """The working's ranking must reach past k by as many rows as the attempt has distances.
-
-    A quiz allows no `shortcuts`: it sees one value at a time, and asks for the distance itself.
-    """
+def mark(working: Working, attempt: Attempt, standard: Standard = ANY_COURSE) -> Marks:
+    """The working's ranking must reach past k by as many rows as the attempt has distances."""
     conventions: list[Convention] = []
     if _is_sorted_list(working, attempt):
         rows = (ranked.row.index for ranked in working.ranking)
-        attempt = replace(
-            attempt, distances=dict(zip(rows, attempt.distances.values(), strict=True))
-        )
+        in_place = dict(zip(rows, attempt.distances.values(), strict=True))
+        attempt = replace(attempt, distances=in_place)
         conventions.append(Convention.SORTED)
-    named = map(working.dataset.row, sorted({*attempt.distances, *(attempt.neighbours or ())}))
-    true = {ranked.row: ranked.measurement for ranked in working.ranking}
-    true.update(measure_rows(named, working.query, working.scaling, working.method))
-    given = {
-        row: attempt.distances[row.index]
-        for row in _in_file_order(true)
-        if row.index in attempt.distances
-    }
+    true = _true_distances(working, attempt)
+    given = {row: attempt.distances[row.index] for row in true if row.index in attempt.distances}
 
-    shortcut = (
-        shortcut_used([(given[row], true[row]) for row in given], working.method)
-        if shortcuts
-        else None
-    )
-    distances = tuple(
-        _mark_distance(working, row, true[row], given[row], shortcut) for row in given
-    )
-    conventions += [shortcut.convention] if shortcut else []
+    mixups = Mixups(working)
+    shortcut = NO_SHORTCUT if standard.is_stated else shortcut_used(working, given, true, mixups)
+    if shortcut.convention:
+        conventions.append(shortcut.convention)
+    distances = _mark_distances(working, given, true, shortcut, mixups, standard)
     if any(not (one.slip or one.written.matches(one.expected)) for one in distances):
         conventions.append(Convention.ROUNDED_FIGURES)
 
-    truly = replace(working, ranking=_ranking(true))
-    theirs = replace(working, ranking=_as_written(true, distances, shortcut))
+    truly = replace(working, ranking=rank(true.items()))
+    theirs = _by_own_distances(truly, given, shortcut)
+    # A tie that only the student's own numbers have is one that no sheet has a rule for.
+    by_own = (
+        standard if working.decision.distance_tie else replace(standard, takes_any_tie_rule=True)
+    )
     neighbours = answer = None
     if attempt.neighbours is not None:
-        way = way_to_neighbours(attempt.neighbours, truly)
-        neighbours = StepMark(
-            way is not None, way_to_neighbours(attempt.neighbours, theirs) is not None
-        )
+        way = way_to_neighbours(attempt.neighbours, truly, standard)
+        follows = way_to_neighbours(attempt.neighbours, theirs, by_own) is not None
+        neighbours = StepMark(way is not None, follows)
         conventions += way or []
     if attempt.answer is not None:
         chosen = attempt.neighbours if neighbours and neighbours.is_right else None
-        way = way_to_answer(attempt.answer, truly, chosen)
-        follows = (
-            way_to_answer(attempt.answer, theirs, attempt.neighbours, only_chosen=True) is not None
+        way = way_to_answer(attempt.answer, truly, chosen, standard)
+        own_way = way_to_answer(
+            attempt.answer, theirs, attempt.neighbours, by_own, only_chosen=True
         )
         # A weighted mean from distances that were rightly rounded differs a little, and is right.
         is_sound = not any(one.slip for one in distances) and chosen == attempt.neighbours
-        is_right = way is not None or (follows and is_sound and working.decision.votes is None)
-        answer = StepMark(
-            is_right, follows, None if is_right else diagnose_mean(working, attempt.answer)
-        )
+        is_same_mean = is_sound and working.decision.votes is None and own_way is not None
+        answer = StepMark(way is not None or is_same_mean, own_way is not None)
+        if answer.verdict is Verdict.WRONG:
+            own = voted_by(theirs, attempt.neighbours or frozenset()) or [theirs]
+            answer = _wrong_answer(attempt.answer, [working, *own], standard)
         conventions += [one for one in way or [] if chosen is None or one is Convention.TIED_VOTE]
     return Marks(working, attempt, distances, neighbours, answer, tuple(dict.fromkeys(conventions)))
 
 
+def mark_score(exercise: Exercise, score: int, predictions: Sequence[object]) -> StepMark:
+    """For leave-one-out. `predictions` are the student's own, with None for any they left out."""
+    follows = None not in predictions and score == exercise.score(predictions)
+    return StepMark(score == exercise.score(), follows)
+
+
 def _is_sorted_list(working: Working, attempt: Attempt) -> bool:
     """Whether the student copied out their ranking. Two rows swapped is more likely a slip."""
-    if not attempt.is_unnamed:
+    ranking, written = working.ranking, attempt.distances
+    if not attempt.is_unnamed or set(written) != {ranked.row.index for ranked in ranking}:
         return False
-    pairs = list(zip(attempt.distances.values(), working.ranking, strict=True))
-    moved = sum(ranked.row.index != place for place, ranked in enumerate(working.ranking))
-    in_place = all(
-        attempt.distances[one.row.index].matches(one.measurement.distance)
-        for one in working.ranking
+    moved = sum(ranked.row.index != place for place, ranked in zip(written, ranking, strict=True))
+    in_place = all(written[one.row.index].matches(one.measurement.distance) for one in ranking)
+    pairs = zip(written.values(), ranking, strict=True)
+    in_order = all(value.matches(one.measurement.distance) for value, one in pairs)
+    return moved > 2 and in_order and not in_place
+
+
+def _true_distances(working: Working, attempt: Attempt) -> dict[Row, Measurement]:
+    """In file order. A large table's ranking may stop short of a row that the student named."""
+    true = {ranked.row: ranked.measurement for ranked in working.ranking}
+    beyond = {*attempt.distances, *(attempt.neighbours or ())} - {row.index for row in true}
+    rows = map(working.dataset.row, beyond)
+    true.update(measure_rows(rows, working.query, working.scaling, working.method))
+    return dict(sorted(true.items(), key=lambda pair: pair[0].index))
+
+
+def _mark_distances(
+    working: Working,
+    given: Mapping[Row, Written],
+    true: Mapping[Row, Measurement],
+    shortcut: Shortcut,
+    mixups: Mixups,
+    standard: Standard,
+) -> tuple[DistanceMark, ...]:
+    expected = {row: shortcut.value_of(true[row]) for row in given}
+    wrongs = {}
+    for row, written in given.items():
+        if written.is_right_for(expected[row], standard.stated_places):
+            continue
+        redo = Redo(working, row, true[row])
+        if _is_fairly_rounded(redo, written, shortcut, standard):
+            continue
+        fits = fitting_slips(redo, mixups, written, shortcut.value_of, standard)
+        if fits or not written.is_round_figure_for(expected[row]):
+            wrongs[row] = WrongValue(written, fits)
+    slips = diagnose(wrongs, len(given))
+    return tuple(
+        DistanceMark(row, true[row], written, expected[row], slips.get(row))
+        for row, written in given.items()
     )
-    return (
-        moved > 2
-        and not in_place
-        and all(written.matches(one.measurement.distance) for written, one in pairs)
+
+
+def _is_fairly_rounded(
+    redo: Redo, written: Written, shortcut: Shortcut, standard: Standard
+) -> bool:
+    """Whether the value comes of carrying as many places as the standard says are enough."""
+    true = shortcut.value_of(redo.right)
+    # Rounding the squares of a small distance can move it by much more than it moves them.
+    reach = max(abs(true) * WORST_ROUNDING, Fraction(20, 10**standard.carried_places))
+    if abs(written.value - true) > reach or (written.is_coarse and not standard.is_stated):
+        return False
+    return any(
+        written.is_right_for(shortcut.value_of(rough), standard.stated_places)
+        for places in standard.carried
+        for _, rough in rounded_distances(redo, places)
     )
 
 
-def _mark_distance(
-    working: Working, row: Row, true: Measurement, written: Written, shortcut: Shortcut | None
-) -> DistanceMark:
-    value_of = shortcut.value_of if shortcut else lambda measurement: measurement.distance
-    slip = None
-    if not written.matches(value_of(true)):
-        slip = diagnose(working, row, written, value_of)
-        slip = None if slip.kind is Kind.EARLY_ROUNDING and slip.places >= FAIR_PLACES else slip
-    elif written.places == 0 and true.distance and not _distance_meant(written, true, shortcut):
-        slip = Slip(Kind.TOO_COARSE)
-    return DistanceMark(row, true, written, value_of(true), slip)
+def _by_own_distances(truly: Working, given: Mapping[Row, Written], shortcut: Shortcut) -> Working:
+    """The working by the student's own distances, and by the true ones where they gave none."""
+    if not given:
+        return truly
+    distances = {one.row: one.measurement.distance for one in truly.ranking}
+    distances |= {row: abs(shortcut.distance_from(one.value)) for row, one in given.items()}
+    in_file_order = sorted(distances, key=lambda row: row.index)
+    ranking = rank((row, Measurement(distances[row])) for row in in_file_order)
+    return replace(truly, ranking=ranking).revote(truly.method)
 
 
-def _distance_meant(written: Written, true: Measurement, shortcut: Shortcut | None) -> Fraction:
-    return abs(shortcut.distance_from(written.value, true) if shortcut else written.value)
-
-
-def _in_file_order(rows: Iterable[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: row.index)
-
-
-def _ranking(measured: Mapping[Row, Measurement]) -> Ranking:
-    return rank((row, measured[row]) for row in _in_file_order(measured))
-
-
-def _as_written(
-    true: Mapping[Row, Measurement], marks: Iterable[DistanceMark], shortcut: Shortcut | None
-) -> Ranking:
-    """The ranking by the student's own distances, and by the true ones where they gave none."""
-    distances = {row: measurement.distance for row, measurement in true.items()}
-    distances |= {one.row: _distance_meant(one.written, one.measurement, shortcut) for one in marks}
-    return _ranking({row: as_it_is(distance) for row, distance in distances.items()})
+def _wrong_answer(answer: Prediction, votes: list[Working], standard: Standard) -> StepMark:
+    """A slip may have been made on the true neighbours, or on the student's own."""
+    slip = next(filter(None, (diagnose_answer(vote, answer, standard) for vote in votes)), None)
+    mean = cast(Fraction, votes[0].decision.prediction)
+    is_round_figure = isinstance(answer, Written) and not slip and answer.is_round_figure_for(mean)
+    return StepMark(is_round_figure, is_round_figure, slip)

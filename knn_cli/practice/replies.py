@@ -1,16 +1,16 @@
 """Reading what a student types: numbers, rows and answers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
 from knn_cli.core.dataset import Dataset
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.maths.exact import square_root
-from knn_cli.practice.attempt import TIE, Answer, Attempt, Written
+from knn_cli.practice.attempt import TIE, Attempt, Prediction, Written
 from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.cells.spellings import label_key
+from knn_cli.reading.cells.spellings import is_gap, label_key
 from knn_cli.words import counted, listed
 
 NEGATIONS = {"not", "no", "non", "isn't"}
@@ -18,11 +18,18 @@ DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
 PLAIN = re.compile(rf"(?P<number>[-+]?{DIGITS}) ?(?:cm|mm|m|kg|g|s|units?)?")
 ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>{DIGITS})\)?")
 FRACTION = re.compile(rf"(?P<number>-?{DIGITS}) ?/ ?(?P<divisor>{DIGITS})")
+# From the surest to the least sure, since a name may hold an "and" or a space.
+BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", r"\s")
+# Semicolons come first, because they leave commas free to be decimal commas.
+BETWEEN_NUMBERS = (r"[;\n]", r",?\s+and\s+|,\s+", r",|\sand\s", r"\s")
+LONGEST_NUMBER = 100
 
 
 def read_written(text: str) -> Written:
     """`9.43`, `9,43`, `≈ 9.43 cm`, or left exact as `√89`, `2√2` or `42.6/3`."""
     tidy = text.casefold().replace("−", "-").lstrip("≈~= ").strip()
+    if len(tidy) > LONGEST_NUMBER:
+        raise _not_a_number(text)
     if found := PLAIN.fullmatch(tidy):
         digits, value = _number(found["number"], text)
         return Written(digits, value, max(-int(Decimal(digits).as_tuple().exponent), 0))
@@ -54,27 +61,41 @@ def _not_a_number(text: str) -> InputError:
 
 def read_distances(text: str, dataset: Dataset) -> Attempt:
     """One for each row, in row order, or any of them by name: `P1=5,P3=13`."""
-    if "=" in text:
-        return Attempt(_named_distances(text, dataset))
-    parts = _parts(text)
-    if len(parts) != len(dataset):
-        raise InputError(
-            f"The table has {counted(len(dataset), 'row')}, "
-            f"and you gave {counted(len(parts), 'distance')}. "
-            f"Give one for each row in order, or name each one, as in {dataset.name(0)}=5."
-        )
-    return Attempt(dict(enumerate(map(read_written, parts))), is_unnamed=True)
+    text = _unwrapped(text)
+    if "=" in text or ":" in text:
+        return Attempt(_named_distances(text if "=" in text else text.replace(":", "="), dataset))
+    splits = [_split(text, separator) for separator in BETWEEN_NUMBERS]
+    refusal = None
+    for parts in splits:
+        if len(parts) == len(dataset):
+            try:
+                return Attempt(_in_row_order(parts), is_unnamed=True)
+            except InputError as error:
+                refusal = refusal or error
+    given = next((len(parts) for parts in splits if len(parts) > 1), len(splits[0]))
+    raise refusal or InputError(
+        f"The table has {counted(len(dataset), 'row')}, and you gave {counted(given, 'distance')}. "
+        f"Give one for each row in order, or name each one, as in {dataset.name(0)}=5."
+    )
+
+
+def _in_row_order(parts: Sequence[str]) -> dict[int, Written]:
+    """A dash or a ? passes over a row."""
+    return {at: read_written(part) for at, part in enumerate(parts) if not is_gap(part)}
 
 
 def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
-    text = re.sub(r"\s*=\s*", "=", text.strip(",; "))
-    # Only a comma that comes before a name ends a value, so a decimal comma stays in it.
-    parts = re.split(r"[,;](?=[^,;=]*=)" if re.search("[,;]", text) else r"\s+(?=\S+=)", text)
+    text = re.sub(r"\s*=\s*", "=", text.strip(",; ")).replace("\n", ";")
     if text.count("=") == 1:
         parts = [text]
-    find = _row_finder(dataset, text)
+    elif re.search(r"[,;](?!\d+\s)[^,;=]*=", text):
+        # Only a comma that comes before a name ends a value, so a decimal comma stays in it.
+        parts = re.split(r"[,;]+(?=[^,;=]*=)", text)
+    else:
+        parts = re.split(r"\s+(?=\S+=)", text)
+    rows = RowNames(dataset, text)
     distances = {
-        find(name): read_written(value)
+        rows.find(name): read_written(value)
         for name, _, value in (part.rpartition("=") for part in parts)
     }
     if len(distances) < len(parts):
@@ -83,20 +104,41 @@ def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
 
 
 def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
-    if not (parts := _parts(text)):
+    """`P1,P2,P3`, `p1 p2 p3` or `P1, P2 and P3`."""
+    rows = RowNames(dataset, text)
+
+    def names(text: str, separators: Sequence[str]) -> Iterator[str]:
+        if text in rows or not separators:
+            yield text
+        else:
+            for part in _split(text, separators[0]):
+                yield from names(part, separators[1:])
+
+    chosen = frozenset(
+        map(rows.find, names(text if text in rows else _unwrapped(text), BETWEEN_ROWS))
+    )
+    if not chosen:
         raise InputError(f"Name the rows, as in {dataset.name(0)}.")
-    find = _row_finder(dataset, text)
-    try:
-        return frozenset([find(text)])  # One name may have a space in it.
-    except InputError:
-        return frozenset(map(find, parts))
+    return chosen
 
 
-def read_answer(text: str, dataset: Dataset) -> Answer:
+def read_score(text: str, rows: int) -> int:
+    """How many rows were right: `4`, `4 of 6`, `4/6`, `67%` or `0.67`."""
+    text = text.strip()
+    if count := re.fullmatch(rf"(\d{{1,3}})(?: *(?:/|(?:out )?of) *{rows})?", text.casefold()):
+        return int(count[1])
+    share, whole = read_written(text.removesuffix("%")), 100 if text.endswith("%") else 1
+    for right in range(rows + 1):
+        if share.matches(Fraction(right * whole, rows)):
+            return right
+    raise InputError(f"{quote(text)} is no share of {rows} rows. Write it like 3 of {rows}.")
+
+
+def read_answer(text: str, dataset: Dataset) -> Prediction:
     """A class may have more words or fewer than in the table: `Iris Setosa` is `Setosa`."""
     if dataset.target is None:
         raise InputError(
-            "This table has no target, so there is no answer to mark. Use --neighbours."
+            f"This table has no target, so there is no answer to mark. Use {setting('neighbours')}."
         )
     if not dataset.classes:
         return read_written(text)
@@ -121,26 +163,35 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\s_-]+", text.casefold()))
 
 
-def _parts(text: str) -> list[str]:
-    """Semicolons come first, because they leave commas free to be decimal commas."""
-    separator = next((one for one in ";," if one in text), None)
-    return [part.strip() for part in text.split(separator) if part.strip()]
+def _unwrapped(text: str) -> str:
+    """A list without the brackets around it, or the full stop after it."""
+    text = text.strip().removesuffix(".")
+    return text[1:-1] if text[:1] + text[-1:] in ("()", "[]", "{}") else text
 
 
-def _row_finder(dataset: Dataset, text: str) -> Callable[[str], int]:
-    """For the rows that `text` mentions. A row goes by its name, or else by its number."""
-    named: dict[str, list[int]] = {}
-    text = text.casefold()
-    for index in range(len(dataset)):
-        if (name := dataset.name(index).casefold()) in text:
-            named.setdefault(name, []).append(index)
+def _split(text: str, separator: str) -> list[str]:
+    return [part.strip() for part in re.split(separator, text) if part.strip()]
 
-    def find(name: str) -> int:
-        found = named.get(name.strip().casefold(), [])
-        if len(found) != 1 and name.strip().lstrip("#").isdecimal():
-            found = [
-                at for at, n in enumerate(dataset.numbers) if str(n) == name.strip().lstrip("#")
-            ]
+
+class RowNames:
+    """The rows that a text mentions. A row goes by its name, or else by its number: `#3`."""
+
+    def __init__(self, dataset: Dataset, text: str) -> None:
+        self.dataset = dataset
+        self.named: dict[str, list[int]] = {}
+        text = text.casefold()
+        for index in range(len(dataset)):
+            if (name := dataset.name(index).casefold()) in text:
+                self.named.setdefault(name, []).append(index)
+
+    def __contains__(self, name: str) -> bool:
+        return name.strip().casefold() in self.named
+
+    def find(self, name: str) -> int:
+        dataset, name = self.dataset, name.strip()
+        found = self.named.get(name.casefold(), [])
+        if len(found) != 1 and (number := name.lstrip("#")).isdecimal():
+            found = [at for at, one in enumerate(dataset.numbers) if str(one) == number]
         if len(found) > 1:
             numbers = listed([f"#{dataset.numbers[index]}" for index in found], "or")
             raise InputError(
@@ -150,5 +201,3 @@ def _row_finder(dataset: Dataset, text: str) -> Callable[[str], int]:
             names = listed([dataset.name(index) for index in range(min(len(dataset), 8))])
             raise InputError(f"No row is called {quote(name)}. Rows have names like {names}.")
         return found[0]
-
-    return find

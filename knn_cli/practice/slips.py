@@ -1,29 +1,28 @@
 """The common slips. Each redoes a distance the wrong way, to see if it gives the student's."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from fractions import Fraction
-from itertools import product
-from typing import cast
+from functools import cached_property
 
+from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Point, Row
+from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling, scaled
 from knn_cli.core.working import Working
-from knn_cli.maths.exact import ZERO, power, rounded, truncated
+from knn_cli.maths.exact import ONE, ZERO, power
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.metrics.directions import Angle
-from knn_cli.metrics.metric import Measurement, pair_up
-from knn_cli.metrics.terms import TermMetric
-from knn_cli.practice.attempt import Answer, Written
-from knn_cli.scales import SCALES, UNSCALED, Scaling
-from knn_cli.weightings import UNIFORM
+from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.metric import Measurement, Metric, Pair, pair_up
+from knn_cli.metrics.terms import TermMetric, weights_of
+from knn_cli.scales import SCALES, FeatureScale, Scaling, ZScore
 
-OTHER_DEVIATION = {"zscore": "zscore-sample", "zscore-sample": "zscore"}
-MOST_ROWS_CONFUSED = 30
+# Among more rows or features than this, one of them would explain almost any number.
+MOST_CONFUSED = 30
 
 
-class Kind(StrEnum):
+class SlipKind(StrEnum):
     NO_ROOT = "no-root"
     SIMILARITY = "similarity"
     DROPPED_TERM = "dropped-term"
@@ -34,171 +33,234 @@ class Kind(StrEnum):
     UNSCALED_QUERY = "unscaled-query"
     UNSCALED = "unscaled"
     OTHER_DEVIATION = "other-sd"
+    OTHER_SCALE = "other-scale"
+    NO_FEATURE_WEIGHTS = "no-feature-weights"
+    WEIGHT_IN_POWER = "weight-in-power"
+    WEIGHTS_NOT_COUNTED = "weights-not-counted"
+    GAPS_NOT_RESCALED = "gaps-not-rescaled"
+    GAP_AS_ZERO = "gap-as-zero"
+    ORDER_IGNORED = "order-ignored"
+    ZEROS_COUNTED = "zeros-counted"
     OTHER_METRIC = "other-metric"
     OTHER_ROW = "other-row"
     EARLY_ROUNDING = "early-rounding"
     TOO_COARSE = "too-coarse"
     NOT_DIVIDED = "not-divided"
+    DIVIDED_BY_K = "divided-by-k"
     UNWEIGHTED = "unweighted"
+    OTHER_WEIGHTS = "other-weights"
     UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
 class Slip:
-    """`about` names a feature, a row or a metric. `places` is how far a rounding went."""
+    """`about` names a feature, a row or a metric, or else tells two ways of slipping apart.
 
-    kind: Kind
+    One that `is_long_shot` has so many forms that only a match in many digits is evidence for it.
+    """
+
+    kind: SlipKind
     about: str = ""
-    places: int = 0
+    is_long_shot: bool = False
 
 
-def diagnose(
-    working: Working, row: Row, written: Written, value_of: Callable[[Measurement], Fraction]
-) -> Slip:
-    """`value_of` is what the student means to write down: usually the distance."""
-    redo = Redo(working, row)
-    # A shortcut such as the similarity can only be taken from a measurement of the same kind.
-    values = (
-        (
-            slip,
-            value_of(wrong) if type(wrong) is type(redo.right) and wrong.terms else wrong.distance,
-        )
-        for slip, wrong in redo.slips()
-    )
-    fitting = [(value != written.value, slip) for slip, value in values if written.points_to(value)]
-    # A slip that gives the very number beats one that only rounds to it.
-    return min(fitting, key=lambda fit: fit[0])[1] if fitting else Slip(Kind.UNKNOWN)
+Slips = Iterator[tuple[Slip, Measurement | None]]
 
 
-def diagnose_mean(working: Working, answer: Answer) -> Slip | None:
-    if not isinstance(answer, Written):
-        return None
-    plain = working.revote(replace(working.method, weights=UNIFORM)).decision.prediction
-    wrongs = {Kind.NOT_DIVIDED: working.weighted_sum, Kind.UNWEIGHTED: cast(Fraction, plain)}
-    return next((Slip(kind) for kind, wrong in wrongs.items() if answer.points_to(wrong)), None)
+class Mixups:
+    """The metrics and scalings that could be taken for those of one working."""
 
+    def __init__(self, working: Working) -> None:
+        self.dataset, self.method = working.dataset, working.method
 
-Slips = Iterator[tuple[Slip, Measurement]]
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """Nobody slips into a metric that needs a number of its own, or is of another family."""
+        asked, usual = self.method.metric, Method().metric
+        if asked.diet is Diet.DISTANCES:
+            return []
+        return [
+            other
+            for other in METRICS.values()
+            if other != asked
+            and not fields(other)
+            and (other == usual or other.is_length == asked.is_length)
+            and not other.misfit(self.dataset)
+        ]
+
+    @cached_property
+    def scalings(self) -> list[tuple[Slip, Scaling]]:
+        method = self.method
+        if not method.is_scaled or method.metric.own_scale:
+            return []
+        scalings = []
+        for scale in SCALES.values():
+            other = replace(method, scale=scale, own_scales=())
+            slip = Slip(SlipKind.OTHER_SCALE, scale.title)
+            if (
+                isinstance(scale, ZScore)
+                and isinstance(method.scale, ZScore)
+                and scale != method.scale
+            ):
+                other, slip = replace(method, scale=scale), Slip(SlipKind.OTHER_DEVIATION)
+            if other != method and other.is_scaled:
+                scalings.append((slip, fit_scaling(self.dataset, other)))
+        return scalings
 
 
 class Redo:
-    def __init__(self, working: Working, row: Row) -> None:
-        self.working, self.row, self.method = working, row, working.method
-        metric = working.method.metric
-        self.right = cast(Measurement, metric.measure(row.point, working.query, working.scaling))
-        self.differences = [ZERO] * len(row.point)
-        if isinstance(metric, TermMetric):
-            for pair in pair_up(row.point, working.query, working.scaling):
-                self.differences[pair.place] = metric.difference(pair) * pair.scale.stretch
-        self.has_root = self.right.exponent != 1
+    """One row's distance, done over in each wrong way that its metric and method allow."""
 
-    def slips(self) -> Slips:
+    def __init__(self, working: Working, row: Row, right: Measurement) -> None:
+        self.working, self.row, self.right = working, row, right
+        self.metric, self.scaling = working.method.metric, working.scaling
+        self.pairs = pair_up(row.point, working.query, working.scaling)
+
+    def slips(self, mixups: Mixups) -> Iterator[tuple[Slip, Measurement]]:
         """The likeliest first."""
-        if isinstance(self.right, Angle):
-            yield Slip(Kind.SIMILARITY), as_it_is(self.right.similarity)
-        elif isinstance(self.method.metric, TermMetric):
-            yield from self._no_root()
-            yield from self._dropped_term()
-            yield from self._not_squared()
-            yield from self._kept_signs()
-        yield from self._scaling_slips()
-        yield from self._other_metric()
-        yield from self._other_row()
-        yield from self._early_rounding()
+        groups = [self._unfinished()]
+        if self.metric.diet is not Diet.DISTANCES:
+            groups += [
+                self._weights(),
+                self._gaps(),
+                self._dropped_term(),
+                self._signs_and_squares(),
+            ]
+            groups += [self._scalings(mixups), self._words(), self._other_metrics(mixups)]
+        groups.append(self._other_rows())
+        return ((slip, wrong) for group in groups for slip, wrong in group if wrong)
 
-    def _with_terms(self, terms: Iterable[Fraction]) -> Measurement:
-        return replace(self.right, total=abs(cast(TermMetric, self.method.metric).gathered(terms)))
+    def from_terms(self, terms: Iterable[Fraction]) -> Measurement | None:
+        """The rest of the sum, done rightly."""
+        if not isinstance(self.metric, TermMetric):
+            return None
+        total = self.metric.evened(self.metric.gathered(terms), *self._used_and_every)
+        return Measurement(abs(total), (), self.right.exponent)
 
-    def _between(
-        self, row: Point, query: Point, scaling: Scaling | None = None
-    ) -> list[Measurement]:
-        found = self.method.metric.measure(row, query, scaling or (UNSCALED,) * len(row))
-        return [found] if found else []
+    @cached_property
+    def _used_and_every(self) -> tuple[Fraction, Fraction]:
+        return weights_of(self.pairs, self.scaling)
 
-    def _no_root(self) -> Slips:
-        if self.has_root:
-            yield Slip(Kind.NO_ROOT), as_it_is(self.right.total)
+    @cached_property
+    def unscaled(self) -> Scaling:
+        return tuple(FeatureScale(weight=scale.weight) for scale in self.scaling)
+
+    def _measured(self, scaling: Scaling, point: Point | None = None) -> Measurement | None:
+        return self.metric.measure(point or self.row.point, self.working.query, scaling)
+
+    def _unfinished(self) -> Slips:
+        right, metric = self.right, self.metric
+        if right.exponent != 1:
+            yield Slip(SlipKind.NO_ROOT), Measurement(right.total)
+        if metric.similarity:
+            yield Slip(SlipKind.SIMILARITY, metric.similarity), Measurement(1 - right.distance)
+        if right.distance:
+            yield Slip(SlipKind.KEPT_SIGN), Measurement(-right.distance)
+        if isinstance(metric, TermMetric):
+            # A metric that takes a mean evens out its sum even when there are no gaps.
+            total, every = metric.gathered(right.terms), self._used_and_every[1]
+            if metric.evened(total, every, every) != total:
+                yield Slip(SlipKind.NOT_DIVIDED), Measurement(total, (), right.exponent)
+        elif right.exponent == 1 and right.total != right.distance:
+            yield Slip(SlipKind.NOT_DIVIDED), Measurement(right.total)
+
+    def _weights(self) -> Slips:
+        if not (self.working.method.feature_weights and isinstance(self.metric, TermMetric)):
+            return
+        exponent = self.right.exponent
+        equal = tuple(replace(scale, weight=ONE) for scale in self.scaling)
+        yield Slip(SlipKind.NO_FEATURE_WEIGHTS), self._measured(equal)
+        raised = tuple(replace(one, weight=power(one.weight, exponent)) for one in self.scaling)
+        yield Slip(SlipKind.WEIGHT_IN_POWER), self._measured(raised)
+        counts = Fraction(len(self.pairs)), Fraction(len(self.scaling))
+        total = self.metric.evened(self.metric.gathered(self.right.terms), *counts)
+        yield Slip(SlipKind.WEIGHTS_NOT_COUNTED), Measurement(total, (), exponent)
+
+    def _gaps(self) -> Slips:
+        if len(self.pairs) == len(self.scaling):
+            return
+        if isinstance(self.metric, TermMetric):
+            every = self._used_and_every[1]
+            total = self.metric.evened(self.metric.gathered(self.right.terms), every, every)
+            yield Slip(SlipKind.GAPS_NOT_RESCALED), Measurement(total, (), self.right.exponent)
+        row, query = (
+            tuple(ZERO if value is None else value for value in point)
+            for point in (self.row.point, self.working.query)
+        )
+        yield Slip(SlipKind.GAP_AS_ZERO), self.metric.measure(row, query, self.scaling)
 
     def _dropped_term(self) -> Slips:
-        terms = self.right.terms
-        for at, name in enumerate(self.working.dataset.feature_names):
-            if terms[at] and len(terms) > 1:
-                yield Slip(Kind.DROPPED_TERM, name), self._with_terms(terms[:at] + terms[at + 1 :])
-
-    def _not_squared(self) -> Slips:
-        if not self.has_root:
+        if not 1 < len(self.pairs) <= MOST_CONFUSED:
             return
-        sizes = [abs(gap) for gap in self.differences]
-        for gaps in (self.differences, [-gap for gap in self.differences], sizes):
-            yield Slip(Kind.NOT_SQUARED), as_it_is(sum(gaps, ZERO))
-            yield Slip(Kind.NOT_SQUARED), self._with_terms(gaps)
-        if self.right.exponent == 2:
-            yield Slip(Kind.DOUBLED), self._with_terms(2 * size for size in sizes)
+        for pair in self.pairs:
+            slip = Slip(SlipKind.DROPPED_TERM, self.working.dataset.features[pair.place].name)
+            if isinstance(self.metric, TermMetric):
+                terms = self.right.terms
+                yield slip, self.from_terms(terms[: pair.place] + terms[pair.place + 1 :])
+            else:
+                others = [other for other in self.pairs if other is not pair]
+                yield replace(slip, is_long_shot=True), self.metric.between(others, self.scaling)
 
-    def _kept_signs(self) -> Slips:
-        """(-9)² taken as -81, whichever way round the student subtracted."""
-        slip = Slip(Kind.NEGATIVE_SQUARE if self.right.exponent == 2 else Kind.KEPT_SIGN)
-        pairs = list(zip(self.differences, self.right.terms, strict=True))
-        for way in (1, -1):
-            terms = [-term if way * gap < 0 else term for gap, term in pairs]
-            yield slip, self._with_terms(terms)
-            if not self.has_root:
-                yield slip, as_it_is(sum(terms, ZERO))
-
-    def _scaling_slips(self) -> Slips:
-        working, point, scale = self.working, self.row.point, self.method.scale_in_use
-        if not self.method.is_scaled:
+    def _signs_and_squares(self) -> Slips:
+        if not isinstance(self.metric, TermMetric) or self.metric.only_compares:
             return
-        for wrong in self._between(scaled(point, working.scaling), working.query):
-            yield Slip(Kind.UNSCALED_QUERY), wrong
-        for wrong in self._between(point, working.query):
-            yield Slip(Kind.UNSCALED), wrong
-        if scale.name in OTHER_DEVIATION:
-            other = fit_scaling(
-                working.dataset, replace(self.method, scale=SCALES[OTHER_DEVIATION[scale.name]])
-            )
-            for wrong in self._between(point, working.query, other):
-                yield Slip(Kind.OTHER_DEVIATION), wrong
+        exponent = self.right.exponent
+        gaps = [
+            one.scale.apply_to_difference(one.difference) * one.scale.weight for one in self.pairs
+        ]
+        terms = [self.right.terms[pair.place] for pair in self.pairs]
+        if exponent != 1:
+            yield from self._not_squared([abs(gap) for gap in gaps], "sizes")
+        # A student may subtract either way round.
+        for way, sign in (("row first", 1), ("query first", -1)):
+            signed = [
+                -term if sign * gap < 0 else term for gap, term in zip(gaps, terms, strict=True)
+            ]
+            kind = SlipKind.NEGATIVE_SQUARE if exponent == 2 else SlipKind.KEPT_SIGN
+            yield Slip(kind, way), self.from_terms(signed)
+            if exponent == 1:
+                yield Slip(kind, f"{way}, as it is"), Measurement(sum(signed, ZERO))
+            else:
+                yield from self._not_squared([sign * gap for gap in gaps], way)
+        if exponent == 2:
+            yield Slip(SlipKind.DOUBLED), self.from_terms(2 * abs(gap) for gap in gaps)
 
-    def _other_metric(self) -> Slips:
-        working = self.working
-        for metric in (METRICS["euclidean"], METRICS["manhattan"], METRICS["chebyshev"]):
-            if wrong := metric.measure(self.row.point, working.query, working.scaling):
-                yield Slip(Kind.OTHER_METRIC, metric.name.title()), wrong
+    def _not_squared(self, gaps: Sequence[Fraction], way: str) -> Slips:
+        yield Slip(SlipKind.NOT_SQUARED, way, way != "sizes"), Measurement(sum(gaps, ZERO))
+        yield Slip(SlipKind.NOT_SQUARED, f"{way}, with a root", True), self.from_terms(gaps)
 
-    def _other_row(self) -> Slips:
-        """In a long table, or among Hamming's few counts, some row would match by chance."""
-        is_small = len(self.working.dataset) <= MOST_ROWS_CONFUSED
-        if is_small and self.method.metric != METRICS["hamming"]:
-            for other in self.working.ranking:
-                yield Slip(Kind.OTHER_ROW, other.row.name), other.measurement
+    def _scalings(self, mixups: Mixups) -> Slips:
+        if not self.working.method.is_scaled:
+            return
+        yield Slip(SlipKind.UNSCALED), self._measured(self.unscaled)
+        point = scaled(self.row.point, self.scaling)
+        yield Slip(SlipKind.UNSCALED_QUERY), self._measured(self.unscaled, point)
+        for slip, scaling in mixups.scalings:
+            yield slip, self._measured(scaling)
 
-    def _early_rounding(self) -> Slips:
-        row, query = (
-            scaled(point, self.working.scaling) for point in (self.row.point, self.working.query)
-        )
-        for places, shorten in product((4, 3, 2, 1, 0), (rounded, truncated)):
-            wrongs = self._between(
-                _shortened(row, shorten, places), _shortened(query, shorten, places)
-            )
-            if isinstance(self.method.metric, TermMetric):
-                gaps = (abs(shorten(gap, places)) for gap in self.differences)
-                wrongs += [
-                    self._with_terms(power(gap, self.right.exponent) for gap in gaps),
-                    self._with_terms(shorten(term, places) for term in self.right.terms),
-                    self._with_terms([shorten(self.right.total, places)]),
-                ]
-            # Rounding that moves a distance this far is nothing a person would have done.
-            for wrong in wrongs:
-                if abs(wrong.distance - self.right.distance) <= self.right.distance / 4:
-                    yield Slip(Kind.EARLY_ROUNDING, places=places), wrong
+    def _words(self) -> Slips:
+        if self.metric.diet is Diet.YES_OR_NO:
+            differ = sum(pair.row != pair.query for pair in self.pairs)
+            yield Slip(SlipKind.ZEROS_COUNTED), Measurement(Fraction(differ, len(self.pairs)))
+        elif isinstance(self.metric, TermMetric):
+            pairs = [self._as_text(pair) for pair in self.pairs]
+            if pairs != self.pairs:
+                yield Slip(SlipKind.ORDER_IGNORED), self.metric.between(pairs, self.scaling)
 
+    def _as_text(self, pair: Pair) -> Pair:
+        feature = self.working.dataset.features[pair.place]
+        if isinstance(feature, NumberColumn) and feature.words:
+            return Pair(pair.place, str(pair.row), str(pair.query), self.unscaled[pair.place])
+        return pair
 
-def as_it_is(distance: Fraction) -> Measurement:
-    return Measurement(distance)
+    def _other_metrics(self, mixups: Mixups) -> Slips:
+        for other in mixups.metrics:
+            yield Slip(SlipKind.OTHER_METRIC, other.title), other.between(self.pairs, self.scaling)
 
-
-def _shortened(point: Point, shorten: Callable[[Fraction, int], Fraction], places: int) -> Point:
-    return tuple(
-        shorten(value, places) if isinstance(value, Fraction) else value for value in point
-    )
+    def _other_rows(self) -> Slips:
+        """Counts are so few that some row would always match. An eye slips by one line."""
+        if len(self.working.dataset) > MOST_CONFUSED or self.metric.compares_characters:
+            return
+        for other in self.working.ranking:
+            is_far = abs(other.row.index - self.row.index) > 1
+            yield Slip(SlipKind.OTHER_ROW, other.row.name, is_far), other.measurement

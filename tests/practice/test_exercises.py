@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from knn_cli.practice.exercises import Level, Topic, invent
+from knn_cli.practice.exercises import USUAL_TURN, Theme
+from knn_cli.practice.invention import Level, Plan, invent
 
 
 def by_hand(working, k, scaled=False):
@@ -22,23 +23,23 @@ def by_hand(working, k, scaled=False):
 
 
 @pytest.mark.parametrize("level", Level)
-@pytest.mark.parametrize("topic", Topic)
+@pytest.mark.parametrize("topic", USUAL_TURN)
 def test_an_exercise_shows_its_topic_and_its_key_is_right(topic, level):
     for seed in range(20):
         answers = []
-        for part in invent(topic, level, Random(seed), seed).parts:
+        for part in invent(Plan(topic, level), Random(seed), seed).parts:
             distances, targets = by_hand(part, part.method.k, scaled=part.method.scale != "none")
             assert len({round(distance, 2) for distance in distances}) == 6
             if level is Level.EASY and part.method.scale == "none":
                 assert all(math.isclose(distance, round(distance)) for distance in distances)
             assert all(value > 0 for row in range(6) for value in part.dataset.point(row))
             tally = Counter(targets).most_common()
-            assert topic is Topic.REGRESSION or ([n for _, n in tally] == [2, 2]) == (
-                topic is Topic.TIE
+            assert topic is Theme.REGRESSION or ([n for _, n in tally] == [2, 2]) == (
+                topic is Theme.TIE
             )
-            answers.append(sum(targets) / 3 if topic is Topic.REGRESSION else tally[0][0])
+            answers.append(sum(targets) / 3 if topic is Theme.REGRESSION else tally[0][0])
             assert part.decision.prediction == answers[-1]
-        assert len(set(answers)) == (2 if topic in (Topic.K, Topic.UNITS) else 1)
+        assert len(set(answers)) == (2 if topic in (Theme.K, Theme.UNITS) else 1)
 
 
 def test_the_key_is_what_explain_gives(knn):

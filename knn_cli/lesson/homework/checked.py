@@ -1,11 +1,13 @@
 """Telling a student how their working went, and where it first went wrong."""
 
+import re
 from collections.abc import Sequence
 from typing import cast
 
 from knn_cli.columns import Value
 from knn_cli.core.method import Ties
 from knn_cli.core.ranking import Ranked
+from knn_cli.errors import setting
 from knn_cli.lesson.blocks import (
     Answer,
     Block,
@@ -27,46 +29,83 @@ from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.voting import deciding_step
 from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.maths.numerals import write_apart
-from knn_cli.practice.attempt import TIE, Written
+from knn_cli.practice.attempt import TIE, Stage, Written
 from knn_cli.practice.conventions import Convention
 from knn_cli.practice.marking import DistanceMark, Marks, StepMark, Verdict
-from knn_cli.practice.slips import Kind, Slip
+from knn_cli.practice.slips import Slip, SlipKind
 from knn_cli.words import listed
 
 MOST_EXPLAINED = 8
+# Each slip's cause, and perhaps some advice. What the slip is about takes the place of the braces.
 SLIPS = {
-    Kind.NO_ROOT: "That is the sum before its root. Take the root to finish.",
-    Kind.SIMILARITY: "That is the similarity. The distance is 1 minus it.",
-    Kind.DROPPED_TERM: "That is what you get if {} is left out.",
-    Kind.NOT_SQUARED: "That comes from adding the differences, not their squares or powers.",
-    Kind.NEGATIVE_SQUARE: "That is what you get if a square keeps a minus sign. "
-    "A square is never negative: (-3)² is 9.",
-    Kind.KEPT_SIGN: "That is what you get if a difference keeps its minus sign.",
-    Kind.DOUBLED: "That is what you get by doubling the differences. 3² is 3 × 3, not 3 × 2.",
-    Kind.UNSCALED_QUERY: "That is what you get if the row is scaled but Q is not.",
-    Kind.UNSCALED: "That is the distance before scaling.",
-    Kind.OTHER_DEVIATION: "That is what the other standard deviation gives. "
-    "zscore divides by n, and zscore-sample by n - 1.",
-    Kind.OTHER_METRIC: "That is the {} distance, which is not the one asked for.",
-    Kind.OTHER_ROW: "That is {}'s distance. You may have read the wrong row.",
-    Kind.EARLY_ROUNDING: "That is what you get by rounding along the way. Round only at the end.",
-    Kind.TOO_COARSE: "That is rounded until no distance is left. Keep some decimal places.",
-    Kind.NOT_DIVIDED: "That is the sum. Divide it to get the mean.",
-    Kind.UNWEIGHTED: "That is the plain mean, without the weights.",
-    Kind.UNKNOWN: "None of the usual slips gives that number, so check each step of the sum.",
+    SlipKind.NO_ROOT: ("the root is never taken", "Take the root of the sum to finish."),
+    SlipKind.SIMILARITY: (
+        "the {similarity} is given as the distance",
+        "The distance is 1 minus it.",
+    ),
+    SlipKind.DROPPED_TERM: ("{a feature} is left out", ""),
+    SlipKind.NOT_SQUARED: ("the differences are added, and not their squares or powers", ""),
+    SlipKind.NEGATIVE_SQUARE: (
+        "a square keeps a minus sign",
+        "A square is never negative: (-3)² is 9.",
+    ),
+    SlipKind.KEPT_SIGN: ("a difference keeps its minus sign", "A distance is never negative."),
+    SlipKind.DOUBLED: ("the differences are doubled", "3² is 3 × 3, not 3 × 2."),
+    SlipKind.UNSCALED_QUERY: ("the row is scaled but Q is not", ""),
+    SlipKind.UNSCALED: ("the features are not scaled", "Divide each by its own range or divisor."),
+    SlipKind.OTHER_DEVIATION: (
+        "the other standard deviation is used",
+        "Z-scores divide by n, and sample z-scores by n - 1.",
+    ),
+    SlipKind.OTHER_SCALE: ("the features are scaled with {another scaling} instead", ""),
+    SlipKind.NO_FEATURE_WEIGHTS: ("the feature weights are left out", ""),
+    SlipKind.WEIGHT_IN_POWER: (
+        "a feature's weight multiplies its difference",
+        "Square the difference, or raise it to its power, and only then multiply.",
+    ),
+    SlipKind.WEIGHTS_NOT_COUNTED: (
+        "the features are counted without their weights",
+        "Divide by the sum of the weights that were used.",
+    ),
+    SlipKind.GAPS_NOT_RESCALED: (
+        "nothing makes up for a gap",
+        "Allow for how many features were used.",
+    ),
+    SlipKind.GAP_AS_ZERO: ("a gap is read as 0", "Skip that feature."),
+    SlipKind.ORDER_IGNORED: (
+        "ordered words count only as the same or different",
+        "Turn them into their numbers, and subtract.",
+    ),
+    SlipKind.ZEROS_COUNTED: ("features where both have a 0 are counted too", ""),
+    SlipKind.OTHER_METRIC: ("{another distance} is used instead", ""),
+    SlipKind.OTHER_ROW: ("{another row} is measured instead", "You may have read the wrong row."),
+    SlipKind.EARLY_ROUNDING: ("figures are rounded along the way", "Round only at the end."),
+    SlipKind.TOO_COARSE: (
+        "the result is rounded too far",
+        "Keep at least two digits and, below 100, a decimal place.",
+    ),
+    SlipKind.NOT_DIVIDED: ("the sum is never divided", ""),
+    SlipKind.DIVIDED_BY_K: (
+        "the weighted sum is divided by k",
+        "Divide it by the sum of the weights.",
+    ),
+    SlipKind.UNWEIGHTED: ("the neighbours count equally", "Each counts by its weight."),
+    SlipKind.OTHER_WEIGHTS: ("{other weights} are used instead", ""),
 }
+NO_KNOWN_SLIP = "None of the usual slips explains that number, so check each step of the sum."
 CONVENTIONS = {
     Convention.SQUARED: "You never took the root. Squared distances, or any such sums, "
     "rank the rows alike.",
     Convention.SIMILARITY: "You used similarities, so the largest is the nearest.",
-    Convention.HAMMING_SHARE: "You gave the share of features that differ, which ranks rows alike.",
+    Convention.SHARES: "You gave the share of features that differ, which ranks rows alike.",
     Convention.SORTED: "You listed the distances nearest first, so they are matched in that order.",
     Convention.ROUNDED_FIGURES: "You carried rounded figures, so a last digit is a little off.",
     Convention.OWN_PICK: "Rows tie for the last place, and you picked among them yourself.",
     Convention.TIED_VOTE: "The vote is a tie, and you chose one of the tied classes. Some courses "
     "pick at random; knn takes the one with the nearest member.",
     **{
-        Convention[rule.name]: f"Rows tie, and your working fits --ties {rule}: {TIE_RULES[rule]}."
+        Convention[rule.name]: f"Rows tie, and your working fits {setting('ties', rule)}: "
+        f"{TIE_RULES[rule]}."
         for rule in Ties
     },
 }
@@ -78,27 +117,34 @@ VERDICTS = {
 
 
 def marks_lesson(marks: Marks, sheet: Sheet, notes: Sequence[str]) -> Lesson:
-    steps = [question_step(sheet, notes)]
-    if marks.distances:
-        steps.append(Step("distances", "Your distances", _distances(marks, sheet)))
-    if marks.neighbours:
-        steps.append(
-            Step("neighbours", "Your neighbours", [Paragraph(_neighbours(marks, marks.neighbours))])
-        )
-    if marks.answer:
-        steps.append(Step("vote", "Your answer", _answer(marks, marks.answer, sheet)))
+    steps = [question_step(sheet, notes), *marked_steps(marks, sheet)]
     accepted: list[Block] = [Paragraph(CONVENTIONS[one]) for one in marks.conventions]
     return Lesson(
         "Your working, checked", [*steps, Step("answer", "", [*accepted, _result(marks)])]
     )
 
 
+def marked_steps(marks: Marks, sheet: Sheet) -> list[Step]:
+    steps = []
+    if marks.distances:
+        steps.append(Step("distances", "Your distances", _distances(marks, sheet)))
+    if marks.neighbours:
+        told = Paragraph(_neighbours(marks, marks.neighbours))
+        steps.append(Step("neighbours", "Your neighbours", [told]))
+    if marks.answer:
+        steps.append(Step("vote", "Your answer", _answer(marks, marks.answer, sheet)))
+    return steps
+
+
+def cause(slip: Slip) -> str:
+    """`Height is left out`, or `a feature is left out` for a slip that is about nothing yet."""
+    return re.sub(r"\{(.*)\}", lambda usual: slip.about or usual[1], SLIPS[slip.kind][0])
+
+
 def hint(slip: Slip) -> str:
-    return SLIPS[slip.kind].format(slip.about)
-
-
-def right_working(mark: DistanceMark, sheet: Sheet) -> list[Block]:
-    return worked(sheet, Ranked(0, mark.row, mark.measurement))
+    if slip.kind is SlipKind.UNKNOWN:
+        return NO_KNOWN_SLIP
+    return f"That is what you get if {cause(slip)}. {SLIPS[slip.kind][1]}".strip()
 
 
 def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
@@ -114,13 +160,18 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
         for mark in marks.distances
     ]
     blocks: list[Block] = [Table([sheet.dataset.name_header, "Yours", "True", ""], rows)]
-    for mark in marks.slips[:MOST_EXPLAINED]:
-        told = (
-            strong(f"{mark.row.name}: you wrote {mark.written.text}. "),
-            hint(cast(Slip, mark.slip)),
-        )
-        blocks += [Paragraph(told), *right_working(mark, sheet)]
-    if more := len(marks.slips[MOST_EXPLAINED:]):
+    alike: dict[str, list[DistanceMark]] = {}
+    for mark in marks.slips:
+        alike.setdefault(hint(cast(Slip, mark.slip)), []).append(mark)
+    for told, (first, *others) in [*alike.items()][:MOST_EXPLAINED]:
+        wrote = strong(f"{first.row.name}: you wrote {first.written.text}. ")
+        if others:
+            told += f" The same goes for {listed([other.row.name for other in others])}."
+        blocks += [
+            Paragraph((wrote, told)),
+            *worked(sheet, Ranked(0, first.row, first.measurement)),
+        ]
+    if more := sum(map(len, [*alike.values()][MOST_EXPLAINED:])):
         blocks.append(Paragraph(quiet(f"Mend these first, and then check the other {more:,}.")))
     return blocks
 
@@ -128,22 +179,25 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
 def _neighbours(marks: Marks, mark: StepMark) -> Text:
     working = marks.working
     theirs = listed([working.dataset.name(row) for row in sorted(marks.attempt.neighbours or ())])
-    true = listed([neighbour.row.name for neighbour in working.neighbours])
-    truly = f" By the true distances, k = {working.method.k} takes {true}." * (not mark.is_right)
-    if mark.verdict is Verdict.FOLLOWS and not marks.slips:
-        truly += " Your distances are rounded too far to put these rows in order."
-    return (f"{theirs}: ", VERDICTS[mark.verdict], f".{truly}")
+    told = "."
+    if not mark.is_right:
+        true = listed([neighbour.row.name for neighbour in working.neighbours])
+        told += f" By the true distances, k = {working.method.k} takes {true}."
+    if mark.verdict is Verdict.FOLLOWS and marks.distances and not marks.slips:
+        told += " Your distances are rounded too far to put these rows in order."
+    return (f"{theirs}: ", VERDICTS[mark.verdict], told)
 
 
 def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
     answer = marks.attempt.answer
     typed = answer.text if isinstance(answer, Written) else "A tie" if answer is TIE else answer
-    told = (f"{typed}: ", VERDICTS[mark.verdict], ".", f" {hint(mark.slip)}" if mark.slip else "")
+    told: list[str | Span] = [f"{typed}: ", VERDICTS[mark.verdict], "."]
+    if mark.slip:
+        told.append(f" {hint(mark.slip)}")
     if mark.is_right:
-        luck = " But it doesn't follow from your own working." * bool(
-            marks.first_wrong_step and not mark.follows
-        )
-        return [Paragraph((*told, luck))]
+        if marks.first_wrong_step and not mark.follows:
+            told.append(" But it doesn't follow from your own working.")
+        return [Paragraph(tuple(told))]
     prediction = cast(Value, sheet.working.decision.prediction)
     true = outcome(sheet.dataset, prediction, sheet.detail.digits)
     return [Paragraph((*told, " The true answer is ", true, ".")), *deciding_step(sheet).blocks]
@@ -153,7 +207,7 @@ def _result(marks: Marks) -> Answer:
     step = marks.first_wrong_step
     if step is None:
         return Answer("Result", Span("All right", Tone.RIGHT), ".")
-    after = {"distances": [marks.neighbours, marks.answer], "neighbours": [marks.answer]}
+    after = {Stage.DISTANCES: [marks.neighbours, marks.answer], Stage.NEIGHBOURS: [marks.answer]}
     later = [mark for mark in after.get(step, []) if mark]
     where = f"the distance to {marks.slips[0].row.name}" if marks.slips else f"the {step}"
     rest = f". The first wrong step is {where}."

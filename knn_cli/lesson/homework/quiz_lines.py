@@ -1,4 +1,4 @@
-"""What a quiz says: its questions, hints and solutions, and the score."""
+"""What a quiz says: its prompts, hints and solutions, and the score."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,65 +8,80 @@ from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Step, Tone, qu
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.steps import excerpt
 from knn_cli.lesson.homework.checked import CONVENTIONS, hint
-from knn_cli.lesson.sheet import Sheet
-from knn_cli.practice.marking import Marks
+from knn_cli.lesson.homework.solutions import each_left_out
+from knn_cli.lesson.homework.worksheet import RULES
+from knn_cli.lesson.sheet import Detail, Sheet
+from knn_cli.practice.attempt import Stage
+from knn_cli.practice.conventions import Convention
+from knn_cli.practice.exercises import Exercise
+from knn_cli.practice.slips import Slip
+from knn_cli.weightings import UNIFORM
 
 
 @dataclass(frozen=True)
-class Question:
-    """`step` is "distances" (to one `row`), "neighbours" or "answer"."""
+class Prompt:
+    """One question. Distances are asked for one `row` at a time."""
 
-    step: str
-    prompt: str
+    stage: Stage
+    text: str
     solution: Callable[[], Sequence[Block]]
     advice: str = ""
     row: int = 0
 
 
 def rules(stamp: str) -> Block:
-    how = "Two decimal places are enough. Enter alone shows the answer, and q stops."
-    return Paragraph(quiet(f"{stamp} {how}"))
+    return Paragraph(quiet(f"{stamp} {RULES} Enter alone shows the answer, and q stops."))
 
 
-def questions(sheet: Sheet, *, with_distances: bool) -> Iterator[Question]:
-    for ranked in sheet.in_file_order if with_distances else ():
-        solution = partial(worked, sheet, ranked)
-        yield Question(
-            "distances", f"Distance to {ranked.row.name}", solution, row=ranked.row.index
-        )
+def prompts(sheet: Sheet, stages: Sequence[Stage]) -> Iterator[Prompt]:
+    if Stage.DISTANCES in stages:
+        for ranked in sheet.in_file_order:
+            text, solution = f"Distance to {ranked.row.name}", partial(worked, sheet, ranked)
+            yield Prompt(Stage.DISTANCES, text, solution, row=ranked.row.index)
     k = sheet.working.method.k
-    yield Question(
-        "neighbours",
+    yield Prompt(
+        Stage.NEIGHBOURS,
         "The nearest row" if k == 1 else f"The {k} nearest rows",
         partial(excerpt, sheet, "ranking"),
-        f"Sort the distances, smallest first, and name the first {k}.",
+        _choosing_advice(sheet),
     )
-    yield Question(
-        "answer", "Prediction", partial(excerpt, sheet, "vote", "answer"), _advice(sheet)
+    yield Prompt(
+        Stage.ANSWER, "Prediction", partial(excerpt, sheet, "vote", "answer"), _advice(sheet)
     )
+
+
+def score_prompt(exercise: Exercise, detail: Detail) -> Prompt:
+    advice = "Compare each prediction with that row's own class."
+    return Prompt(Stage.SCORE, "Rows right", partial(each_left_out, exercise, detail), advice)
+
+
+def _choosing_advice(sheet: Sheet) -> str:
+    if len(sheet.working.neighbours) > sheet.working.method.k:
+        return "Rows tie for the last place. Name every row that gets a vote."
+    return f"Sort the distances, smallest first, and name the first {sheet.working.method.k}."
 
 
 def _advice(sheet: Sheet) -> str:
-    if not sheet.dataset.classes:
-        return f"Average {sheet.target_header[0]} over the neighbours only."
     if sheet.working.decision.vote_tie:
         return "The vote is tied. Which class has the nearest member?"
+    if sheet.working.method.weights != UNIFORM:
+        return "Work out each neighbour's weight first."
+    if not sheet.dataset.classes:
+        return f"Average {sheet.target_header[0]} over the neighbours only."
     return "Count only the neighbours' votes."
 
 
-def praise(marks: Marks) -> Block:
-    accepted = (f" {CONVENTIONS[convention]}" for convention in marks.conventions)
-    return Paragraph((Span("Right.", Tone.RIGHT), *accepted))
+def praise(conventions: Sequence[Convention]) -> Block:
+    return Paragraph((Span("Right.", Tone.RIGHT), *(f" {CONVENTIONS[one]}" for one in conventions)))
 
 
-def correction(question: Question, marks: Marks, *, has_another_try: bool) -> Block:
-    slips = [*(mark.slip for mark in marks.distances), marks.answer and marks.answer.slip]
-    advice = next((hint(slip) for slip in slips if slip), question.advice)
-    return Paragraph((Span("Not quite.", Tone.WRONG), f" {advice} Try again." * has_another_try))
+def correction(prompt: Prompt, slip: Slip | None, *, has_another_try: bool) -> Block:
+    advice = f" {hint(slip) if slip else prompt.advice} Try again." if has_another_try else ""
+    return Paragraph((Span("Not quite.", Tone.WRONG), advice))
 
 
 def score(tries: Sequence[int | None]) -> Step:
     """`tries` has, for each question, the try on which it was answered, or None."""
-    helped = f", and {tries.count(2)} more after a hint" * (2 in tries)
+    helped = f", and {tries.count(2)} more after a hint" if 2 in tries else ""
     value = strong(f"{tries.count(1)} of {len(tries)}")
     return Step("score", "", [Answer("Score", value, f" right first time{helped}.")])

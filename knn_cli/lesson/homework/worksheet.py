@@ -1,137 +1,155 @@
-"""Exercises on paper: the questions with room to work, and the worked key."""
+"""Exercises on paper: each with its table, columns to work in, and lines for the answers."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from string import ascii_lowercase
 
-from knn_cli.lesson.blocks import (
-    Block,
-    Cell,
-    Items,
-    Lesson,
-    Paragraph,
-    Room,
-    Step,
-    Table,
-    quiet,
-    strong,
-)
+from knn_cli.core.dataset import Row
+from knn_cli.core.method import Method, Ties
+from knn_cli.core.working import Working
+from knn_cli.lesson.blocks import Blanks, Block, Cell, Paragraph, Step, Table, quiet, strong
 from knn_cli.lesson.choices import TIE_RULES, TIED_VOTE_RULE, in_words
-from knn_cli.lesson.explain.steps import excerpt
-from knn_cli.lesson.sheet import Detail, Sheet, outcome, point_text
-from knn_cli.metrics.catalogue import METRICS
-from knn_cli.practice.exercises import Exercise, Topic
+from knn_cli.lesson.explain.asking import _words_as_numbers
+from knn_cli.lesson.sheet import Detail, Sheet
+from knn_cli.practice.attempt import USUAL_PLACES, Stage
+from knn_cli.practice.exercises import Exercise, Theme, Version
 from knn_cli.scales import MINMAX
+from knn_cli.weightings import UNIFORM
 
 TITLES = {
-    Topic.CLASSIFY: "Classify a new row",
-    Topic.K: "Changing k",
-    Topic.TIE: "A tied vote",
-    Topic.UNITS: "The units trap",
-    Topic.REGRESSION: "Predict a number",
+    Theme.CLASSIFY: "Classify a new row",
+    Theme.K: "Changing k",
+    Theme.TIE: "A tied vote",
+    Theme.UNITS: "The units trap",
+    Theme.REGRESSION: "Predict a number",
+    Theme.LEAVE_ONE_OUT: "Leave one out",
+    Theme.WEIGHTS: "Weighted votes",
     None: "From your table",
 }
-MORALS = {
-    Topic.K: "The answer depends on k: one near row can be outvoted by the next two.",
-    Topic.TIE: "With two classes, an odd k can't split evenly, so it avoids this tie.",
-    Topic.UNITS: "Before scaling, the feature with the large numbers decided nearly everything.",
-}
-LINES_TO_WORK = 7
+# The quiz and `mark` hold students to these.
+RULES = f"Two decimal places are enough. {TIED_VOTE_RULE}"
+# A table with more features than this has no room for their scaled values.
+MOST_SCALED_COLUMNS = 2
 
 
 def sheets_of(exercise: Exercise, detail: Detail) -> list[Sheet]:
-    detail = replace(detail, plot=False, rows=len(exercise.parts[0].dataset))
-    return [Sheet(working, detail) for working in exercise.parts]
+    detail = replace(detail, plot=False, rows=len(exercise.table))
+    if exercise.query is None:
+        names = map(exercise.table.name, range(len(exercise.table)))
+        return [Sheet(part, detail, name) for part, name in zip(exercise.parts, names, strict=True)]
+    return [Sheet(part, detail) for part in exercise.parts]
 
 
-def setting(exercise: Exercise, sheet: Sheet, *, blanks: Sequence[str] = ()) -> list[Block]:
+def scene(exercise: Exercise, detail: Detail, blanks: Sequence[str] = ()) -> list[Block]:
     """The story and the table, with Q as its last row."""
-    dataset = sheet.dataset
+    table = exercise.table
+    sheet = Sheet(replace(exercise.parts[0], dataset=table), detail)
+    known = [*map(table.row, range(len(table)))]
+    namesakes = Counter(row.name for row in known)
+
+    def name(row: Row) -> str:
+        name = row.name if namesakes[row.name] == 1 else f"{row.name} #{row.number}"
+        return f"({exercise.letter(row.index)}) {name}" if exercise.query is None else name
+
     rows: list[list[Cell]] = [
-        [row.name, *sheet.value_cells(sheet.cells(row)), *sheet.target_cell(row)]
-        for row in map(dataset.row, range(len(dataset)))
+        [name(row), *sheet.value_cells(sheet.cells(row)), *sheet.target_cell(row)] for row in known
     ]
-    rows.append([strong("Q"), *sheet.value_cells(sheet.query_cells), strong("?")])
-    headers = [dataset.name_header, *dataset.feature_names, *sheet.target_header, *blanks]
-    asked = f" Predict {sheet.target_header[0]} for a new one, Q = {point_text(sheet.query_cells)}."
-    table = Table(headers, [[*row, *[""] * len(blanks)] for row in rows], rule_after=len(dataset))
-    return [Paragraph(exercise.story + asked), table]
+    story = exercise.story
+    if exercise.query is not None:
+        story += f" Predict {sheet.target_header[0]} for a new one, {sheet.asked}."
+        if not sheet.distances_are_given:
+            rows.append([strong("Q"), *sheet.value_cells(sheet.query_cells), strong("?")])
+    headers = [table.name_header, *table.feature_names, *sheet.target_header, *blanks]
+    rows = [[*row, *("" for _ in blanks)] for row in rows]
+    return [Paragraph(story), Table(headers, rows, len(table)), *_words_as_numbers(table)]
 
 
 def task(exercise: Exercise, part: int) -> str:
-    method = exercise.parts[part].method
-    decide = "let them vote" if exercise.parts[part].dataset.classes else "take their mean"
-    choose = f"find the k = {method.k} nearest and {decide}"
-    if exercise.parts[part].decision.distance_tie:
-        choose += f" (if rows tie for the last place, {TIE_RULES[method.ties]})"
-    elif method.k == 1:
-        choose = "find the nearest row (k = 1) and copy its answer"
-    if not exercise.measures_afresh(part):
-        return f"With the same distances, {choose}."
-    if part and method.scale == MINMAX:
-        return (
-            f"Scale each feature, and Q, with (value - min) / (max - min). Measure again, {choose}."
-        )
-    plain = method.metric == METRICS["euclidean"] and in_words(method).endswith("no scaling")
-    how = "Euclidean distance to Q" if plain else f"distance to Q ({in_words(method)})"
-    rule = f" {TIED_VOTE_RULE}" * exercise.parts[part].decision.vote_tie
-    return f"Work out each row's {how}, {choose}.{rule}"
+    """All that a student needs to be told for one part. Leave-one-out has one task for all."""
+    working = exercise.parts[part]
+    method, choose = working.method, _choosing(working)
+    if exercise.query is None:
+        told = [
+            f"Hide each row in turn. Among the others, by {_measure(method)}, {choose}. "
+            "How many rows does that get right?"
+        ]
+    elif Stage.DISTANCES not in exercise.stages(part):
+        told = [f"With {'the same' if part else 'these'} distances, {choose}."]
+    elif part and method.scale == MINMAX:
+        scale = "Scale each feature, and Q, with (value - min) / (max - min)"
+        told = [f"{scale}. Measure again, {choose}."]
+    elif _measure(method) == method.metric.title:
+        told = [f"Work out each row's {method.metric.title} to Q, {choose}."]
+    else:
+        told = [f"Work out each row's distance to Q ({_measure(method)}), {choose}."]
+    if Stage.DISTANCES in exercise.stages(part) and sheets_of(exercise, Detail())[part].has_gaps:
+        told.append(method.metric.gap_rule)
+    if working.method.weights != UNIFORM:
+        told.append(working.weighting.recipe)
+    if len({one.row.target for one in working.nearest_leaders}) > 1:
+        told.append("If those are equally near, take the class that is first by name.")
+    places = exercise.standard.stated_places
+    if places != USUAL_PLACES and part == 0:
+        told.append(f"This exercise needs {places} decimal places.")
+    return " ".join(told)
 
 
-def closing(exercise: Exercise, sheet: Sheet) -> list[Block]:
-    if exercise.truth is not None:
-        truth = outcome(sheet.dataset, exercise.truth, sheet.detail.digits)
-        return [Paragraph(("In your table, this row really is ", truth, "."))]
-    return [Paragraph(MORALS[exercise.topic])] if exercise.topic in MORALS else []
+def _measure(method: Method) -> str:
+    """The rules for the vote are told apart."""
+    if method.is_scaled or method.feature_weights:
+        return in_words(replace(method, weights=UNIFORM, ties=Ties.SHARE))
+    return method.metric.title
 
 
-def _lettered(exercise: Exercise, part: int) -> str:
-    return f"({ascii_lowercase[part]}) " * (len(exercise.parts) > 1)
+def _choosing(working: Working) -> str:
+    method = working.method
+    decide = "let them vote" if working.dataset.classes else "take their mean"
+    if working.decision.distance_tie:
+        rule = f"if rows tie for the last place, {TIE_RULES[method.ties]}"
+        return f"find the k = {method.k} nearest and {decide} ({rule})"
+    if method.k == 1:
+        return "find the nearest row (k = 1) and copy its answer"
+    return f"find the k = {method.k} nearest and {decide}"
 
 
-def worksheet(
-    versions: Sequence[Sequence[Exercise]],
-    stamp: str,
-    detail: Detail,
-    *,
-    questions: bool = True,
-    key: bool = True,
-) -> Lesson:
-    """`stamp` says how to make the same sheet again. Keys come after every student's questions."""
-    labels = [f"Version {n + 1}. " * (len(versions) > 1) + stamp for n in range(len(versions))]
-    steps: list[Step] = []
-    for write in [_questions] * questions + [_key] * key:
-        for label, exercises in zip(labels, versions, strict=True):
-            first, *others = write(exercises, label, detail)
-            steps += [replace(first, new_page=bool(steps)), *others]
-    return Lesson(
-        f"K-nearest neighbours: {'practice' if questions else 'key'}", steps, numbered=False
-    )
+def lettered_task(exercise: Exercise, part: int) -> str:
+    letter = exercise.letter(part)
+    return f"({letter}) {task(exercise, part)}" if letter else task(exercise, part)
 
 
-def _questions(exercises: Sequence[Exercise], label: str, detail: Detail) -> Iterator[Step]:
-    yield Step("name", "", [Paragraph(f"Name: {'.' * 40}"), Paragraph(quiet(label))])
-    for number, exercise in enumerate(exercises, start=1):
-        blocks = setting(exercise, sheets_of(exercise, detail)[0], blanks=["Distance", "Rank"])
-        parts = range(len(exercise.parts))
-        blocks.append(Items([_lettered(exercise, part) + task(exercise, part) for part in parts]))
-        blocks.append(Room(LINES_TO_WORK * sum(map(exercise.measures_afresh, parts))))
-        yield Step("exercise", f"Exercise {number}: {TITLES[exercise.topic]}", blocks)
-
-
-def _key(exercises: Sequence[Exercise], label: str, detail: Detail) -> Iterator[Step]:
-    yield Step("key", "Key", [Paragraph(quiet(label))])
-    for number, exercise in enumerate(exercises, start=1):
-        sheets = sheets_of(exercise, detail)
-        blocks: list[Block] = []
-        for part, sheet in enumerate(sheets):
-            wanted = [
-                "vote",
-                "answer",
-                *["scaling", "distances", "ranking"] * exercise.measures_afresh(part),
+def question_steps(version: Version, label: str, detail: Detail) -> list[Step]:
+    name = Paragraph(strong(version.student)) if version.student else Blanks(["Name"])
+    steps = [Step("name", "", [name, Paragraph(quiet(f"{label} {RULES}"))])]
+    for number, exercise in enumerate(version.exercises, start=1):
+        blocks = scene(exercise, detail, _columns_to_fill(exercise, detail))
+        if exercise.query is None:
+            blocks += [
+                Paragraph(task(exercise, 0)),
+                Blanks([f"Score, out of {len(exercise.table)}"]),
             ]
-            blocks.append(Paragraph(strong(_lettered(exercise, part) + task(exercise, part))))
-            blocks += excerpt(sheet, *wanted)
-        yield Step(
-            "solution", f"Key to exercise {number}", [*blocks, *closing(exercise, sheets[0])]
-        )
+        else:
+            for part in range(len(exercise.parts)):
+                blocks += [
+                    Paragraph(lettered_task(exercise, part)),
+                    Blanks(["Neighbours", "Answer"]),
+                ]
+        steps.append(Step("exercise", f"Exercise {number}: {TITLES[exercise.theme]}", blocks))
+    return steps
+
+
+def _columns_to_fill(exercise: Exercise, detail: Detail) -> list[str]:
+    if exercise.query is None:
+        return ["Neighbours", "Answer", "Right?"]
+    sheets = sheets_of(exercise, detail)
+    measured = [part for part in range(len(sheets)) if Stage.DISTANCES in exercise.stages(part)]
+    columns = []
+    for part in measured:
+        features = exercise.table.feature_names
+        if sheets[part].is_scaled and len(features) <= MOST_SCALED_COLUMNS:
+            columns += [f"Scaled {name.partition('(')[0]}" for name in features]
+        columns.append(f"Distance ({exercise.letter(part)})" if len(measured) > 1 else "Distance")
+    if len(columns) < 2:
+        columns.append("Rank")
+    if any(method.weights != UNIFORM for method in exercise.methods):
+        columns.append("Weight")
+    return columns

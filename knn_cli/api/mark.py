@@ -1,0 +1,126 @@
+"""Marking a class's answers from the stored key."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from knn_cli.api.check import marks_record
+from knn_cli.api.detail import DIGITS, detail_of
+from knn_cli.api.files import format_for
+from knn_cli.api.folders import check_folder, ending_of, write_folder
+from knn_cli.api.key import read_key
+from knn_cli.api.keywords import Progress, Whole, job
+from knn_cli.api.question import reading_of
+from knn_cli.api.records import Record
+from knn_cli.api.result import LESSON_FORMATS, Result
+from knn_cli.errors import as_flag, spelt
+from knn_cli.lesson.homework.class_marks import class_report, feedback_page, unread_cells
+from knn_cli.lesson.sheet import Detail
+from knn_cli.practice.answer_table import Heading, read_answers
+from knn_cli.practice.attempt import Stage
+from knn_cli.practice.gradebook import Paper, commonest_slips, mark_paper
+from knn_cli.practice.marking import Verdict
+from knn_cli.practice.roster import file_stem
+from knn_cli.reading.grid.as_typed import read_grid
+from knn_cli.render.spreadsheet import as_csv
+
+MARK_FORMATS = (*LESSON_FORMATS, "csv")
+PAGE_FORMATS = [format for format in LESSON_FORMATS if format != "json"]
+
+
+@job
+def mark(
+    key: str | os.PathLike[str],
+    answers: str | os.PathLike[str],
+    *,
+    feedback: str | os.PathLike[str] | None = None,
+    feedback_format: str = "html",
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    digits: Whole = DIGITS,
+    progress: Progress | None = None,
+) -> Result:
+    """Mark each student's row of `answers`. `feedback` is a folder for their own pages."""
+    detail, format = detail_of(digits), format_for(None, feedback_format, PAGE_FORMATS)
+    if feedback is not None:
+        check_folder(Path(feedback))
+    versions = read_key(os.fspath(key))
+    source, lines = read_grid(
+        os.fspath(answers), reading_of({"sheet": sheet, "encoding": encoding})
+    )
+    headings, hand_ins, remarks = read_answers(source, lines, versions)
+    papers: list[Paper] = []
+
+    def marking() -> Iterator[tuple[str, str | bytes]]:
+        for number, hand_in in enumerate(hand_ins, start=1):
+            papers.append(mark_paper(hand_in, headings))
+            if feedback is not None and hand_in.cells:
+                stem = file_stem(number, len(hand_ins), hand_in.student)
+                yield f"{stem}-feedback{ending_of(format)}", _page(papers[-1], detail, format)
+            if progress:
+                progress(number, len(hand_ins))
+
+    pages = list(marking())
+    if feedback is not None:
+        write_folder(Path(feedback), pages)
+    result = Result(
+        lambda: class_report(papers, headings, remarks),
+        lambda: _class_record(papers, remarks),
+        formats=MARK_FORMATS,
+        own={"csv": lambda: _gradebook(papers, headings)},
+        remarks=[*remarks, *unread_cells(papers)],
+    )
+    result.inputs = [os.path.abspath(key), os.path.abspath(answers)]
+    return result
+
+
+def _page(paper: Paper, detail: Detail, format: str) -> str | bytes:
+    return Result(lambda: feedback_page(paper, detail)).content(format)
+
+
+def _gradebook(papers: Sequence[Paper], headings: Sequence[Heading]) -> str:
+    def row(paper: Paper) -> list[str]:
+        is_present = paper.mark is not None
+        steps = [
+            int(paper.earned(one)) if is_present and one in paper.headings else None
+            for one in headings
+        ]
+        hand_in = paper.hand_in
+        cells = [hand_in.student, hand_in.version.number, paper.mark, len(paper.headings), *steps]
+        return [*("" if cell is None else str(cell) for cell in cells), " ".join(paper.slips)]
+
+    header = ["student", "version", "mark", "out_of", *map(str, headings), "slips"]
+    return as_csv(header, [*zip(*map(row, papers), strict=True)], for_terminal=True)
+
+
+def _class_record(papers: Sequence[Paper], remarks: Sequence[str]) -> Record:
+    students = [
+        {
+            "student": paper.hand_in.student,
+            "version": paper.hand_in.version.number,
+            "mark": paper.mark,
+            "out_of": len(paper.headings),
+            "parts": [] if paper.mark is None else _part_records(paper),
+        }
+        for paper in papers
+    ]
+    return {"students": students, "slips": commonest_slips(papers), "notes": remarks}
+
+
+def _part_records(paper: Paper) -> list[Record]:
+    """As `check` gives them, except that a step that is blank or unread is not correct."""
+    records = []
+    for name in dict.fromkeys(heading.part for heading in paper.headings):
+        headings = paper.headings_in(name)
+        wrong = [one.stage for one in headings if paper.verdicts.get(one) is not Verdict.RIGHT]
+        record = {"name": name, "mark": sum(map(paper.earned, headings)), "out_of": len(headings)}
+        if headings[0].stage is Stage.SCORE:
+            record["score"] = paper.verdicts.get(headings[0])
+        else:
+            record |= marks_record(paper.parts[name])
+        unread = {
+            one.stage: spelt(paper.unread[one], as_flag) for one in headings if one in paper.unread
+        }
+        verdict = {"correct": not wrong, "first_wrong_step": next(iter(wrong), None)}
+        records.append({**record, **verdict, "unread": unread})
+    return records

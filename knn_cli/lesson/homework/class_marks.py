@@ -1,0 +1,176 @@
+"""What marking a class gives: a report for the teacher, and a page for each student."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from knn_cli.lesson.blocks import (
+    Answer,
+    Bar,
+    Block,
+    Cell,
+    Items,
+    Lesson,
+    Number,
+    Paragraph,
+    Span,
+    Step,
+    Table,
+    Tone,
+    quiet,
+    strong,
+)
+from knn_cli.lesson.homework.checked import VERDICTS, cause, marked_steps
+from knn_cli.lesson.homework.solutions import (
+    distances_of,
+    each_left_out,
+    neighbours_of,
+    prediction_of,
+)
+from knn_cli.lesson.homework.worksheet import TITLES, lettered_task, scene, sheets_of, task
+from knn_cli.lesson.sheet import Detail, Sheet
+from knn_cli.maths.numerals import write
+from knn_cli.practice.answer_table import Heading
+from knn_cli.practice.attempt import Stage
+from knn_cli.practice.exercises import Exercise
+from knn_cli.practice.gradebook import Paper, commonest_slips
+from knn_cli.practice.marking import Verdict
+from knn_cli.practice.slips import Slip
+from knn_cli.words import counted
+
+MOST_UNREAD_LISTED = 40
+
+
+def class_report(
+    papers: Sequence[Paper], headings: Sequence[Heading], remarks: Sequence[str]
+) -> Lesson:
+    """The long table comes first, so that what a teacher must act on stays on the screen."""
+    present = [paper for paper in papers if paper.mark is not None]
+    rows: list[list[Cell]] = [
+        [
+            paper.hand_in.name,
+            Number("-" if paper.mark is None else str(paper.mark)),
+            Number(str(len(paper.headings))),
+            quiet("absent") if paper.mark is None else ", ".join(paper.slips),
+        ]
+        for paper in papers
+    ]
+    steps = [Step("marks", "Marks", [Table(["Student", "Mark", "Out of", "Slips"], rows)])]
+    if present:
+        steps.append(Step("steps", "Step by step", [_by_step(present, headings)]))
+        steps.append(Step("slips", "The commonest slips", [_slips(present)]))
+    if told := [*remarks, *unread_cells(papers)]:
+        steps.append(Step("remarks", "To look at", [Items(told)]))
+    summary = Answer(
+        "Marked", strong(f"{len(present):,} of {counted(len(papers), 'student')}"), "."
+    )
+    if present:
+        mean = write(Fraction(sum(paper.mark or 0 for paper in present), len(present)), 1)
+        summary = Answer(summary.label, summary.value, f". The mean mark is {mean.marked}.")
+    return Lesson("The class's marks", [*steps, Step("answer", "", [summary])], numbered=False)
+
+
+def unread_cells(papers: Sequence[Paper]) -> list[str]:
+    told = [
+        f"{paper.hand_in.name}, {heading}, can't be read and has no mark: {why}"
+        for paper in papers
+        for heading, why in paper.unread.items()
+    ]
+    if more := len(told[MOST_UNREAD_LISTED:]):
+        told[MOST_UNREAD_LISTED:] = [f"And {more:,} more such cells, which the JSON lists."]
+    return told
+
+
+def _by_step(papers: Sequence[Paper], headings: Sequence[Heading]) -> Table:
+    rows: list[list[Cell]] = []
+    for heading in headings:
+        verdicts = [paper.verdicts.get(heading) for paper in papers if heading in paper.headings]
+        counts = [Number(str(verdicts.count(verdict))) for verdict in (*Verdict, None)]
+        rows.append([str(heading), *counts, Bar(verdicts.count(Verdict.RIGHT) / len(papers))])
+    return Table(["Step", "Right", "Follows", "Wrong", "Blank or unread", "Share right"], rows)
+
+
+def _slips(papers: Sequence[Paper]) -> Block:
+    rows: list[list[Cell]] = [
+        [kind.value, Number(str(students)), cause(Slip(kind))]
+        for kind, students in commonest_slips(papers).items()
+    ]
+    if not rows:
+        return Paragraph("None of the usual slips was found.")
+    return Table(["Slip", "Students", "What happens"], rows)
+
+
+def feedback_page(paper: Paper, detail: Detail) -> Lesson:
+    mark = Answer("Mark", strong(f"{paper.mark} of {len(paper.headings)}"), ".")
+    rule = quiet("A step earns its mark if it is right, or right for your own earlier numbers.")
+    steps = [Step("mark", "", [mark, Paragraph(rule)])]
+    for number, exercise in enumerate(paper.hand_in.version.exercises, start=1):
+        if headings := [heading for heading in paper.headings if heading.number == number]:
+            earned = f"{sum(map(paper.earned, headings))} of {len(headings)}"
+            title = f"Exercise {number}: {TITLES[exercise.theme]} ({earned})"
+            steps.append(Step("feedback", title, _on_exercise(paper, headings, exercise, detail)))
+    return Lesson(f"Feedback for {paper.hand_in.name}", steps, numbered=False)
+
+
+def _on_exercise(
+    paper: Paper, headings: Sequence[Heading], exercise: Exercise, detail: Detail
+) -> list[Block]:
+    if _are_right(paper, headings):
+        return [Paragraph(Span("All right.", Tone.RIGHT))]
+    blocks = scene(exercise, detail)
+    if exercise.query is None:
+        rows: list[list[Cell]] = [
+            [str(one), paper.hand_in.cells[one][:40], _verdict(paper, one)] for one in headings
+        ]
+        yours = Table(["Step", "Yours", ""], rows)
+        return [*blocks, Paragraph(task(exercise, 0)), yours, *each_left_out(exercise, detail)]
+    for part, sheet in enumerate(sheets_of(exercise, detail)):
+        if own := [heading for heading in headings if heading.letter == exercise.letter(part)]:
+            blocks += [
+                Paragraph(strong(lettered_task(exercise, part))),
+                *_on_part(paper, own, sheet),
+            ]
+    return blocks
+
+
+def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Block]:
+    if _are_right(paper, headings):
+        return [Paragraph(Span("All right.", Tone.RIGHT))]
+    marks = paper.parts[headings[0].part]
+    steps = iter(marked_steps(marks, sheet))
+    true: dict[Stage, str | Span] = {
+        Stage.DISTANCES: distances_of(sheet),
+        Stage.NEIGHBOURS: neighbours_of(sheet),
+        Stage.ANSWER: prediction_of(sheet),
+    }
+    blocks: list[Block] = []
+    for heading in headings:
+        label = strong(f"Your {heading.stage}: ")
+        if heading not in paper.verdicts:
+            why = f" {paper.unread[heading]}" if heading in paper.unread else ""
+            told = (
+                label,
+                _verdict(paper, heading),
+                f".{why} It should be ",
+                true[heading.stage],
+                ".",
+            )
+            blocks.append(Paragraph(told))
+            continue
+        explained = next(steps).blocks
+        is_short = heading.stage is Stage.DISTANCES and len(marks.distances) < len(sheet.nearest)
+        blocks.append(
+            Paragraph((label, _verdict(paper, heading), ". Some are missing." if is_short else "."))
+        )
+        if not _are_right(paper, [heading]):
+            blocks += explained
+    return blocks
+
+
+def _are_right(paper: Paper, headings: Sequence[Heading]) -> bool:
+    return all(paper.verdicts.get(heading) is Verdict.RIGHT for heading in headings)
+
+
+def _verdict(paper: Paper, heading: Heading) -> Span:
+    if verdict := paper.verdicts.get(heading):
+        return VERDICTS[verdict]
+    return Span("can't be read" if heading in paper.unread else "left blank", Tone.WRONG)

@@ -1,0 +1,217 @@
+"""The table of a class's answers: one row a student, and one column for each step."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from knn_cli.columns import Value
+from knn_cli.errors import InputError, quote
+from knn_cli.practice.attempt import Stage
+from knn_cli.practice.exercises import Version
+from knn_cli.practice.roster import (
+    LINES_TO_HEADER,
+    FileLine,
+    cell_at,
+    letters_of,
+    name_columns,
+    name_in,
+    name_key,
+)
+from knn_cli.reading.roles.names import did_you_mean
+from knn_cli.words import listed
+
+# `2a answer`, or as a form may put it: `Q2 (a): Prediction?`
+STEP_HEADER = re.compile(
+    r"(?:q|question|ex|exercise)?[\s._]*(\d{1,3})[\W_]*([a-z](?![a-z]))?[\W_]*([a-z]+)\W*(\(.*\))?\W*"
+)
+STAGE_WORDS = {
+    **dict.fromkeys(["distances", "distance"], Stage.DISTANCES),
+    **dict.fromkeys(
+        ["neighbours", "neighbors", "neighbour", "neighbor", "nearest"], Stage.NEIGHBOURS
+    ),
+    **dict.fromkeys(["answer", "prediction"], Stage.ANSWER),
+    **dict.fromkeys(["score", "accuracy"], Stage.SCORE),
+}
+MOST_STRANGERS_NAMED = 8
+
+
+class Heading(NamedTuple):
+    """A step of an exercise, as its column is headed: `2a answer`."""
+
+    number: int
+    letter: str
+    stage: Stage
+
+    @property
+    def part(self) -> str:
+        return f"{self.number}{self.letter}"
+
+    def __str__(self) -> str:
+        return f"{self.part} {self.stage}"
+
+
+@dataclass(frozen=True)
+class HandIn:
+    """What one student wrote. One who is absent has no `cells`."""
+
+    version: Version
+    student: str | None
+    cells: Mapping[Heading, str]
+
+    @property
+    def name(self) -> str:
+        return self.student or self.version.name
+
+
+class AnswerTable(NamedTuple):
+    headings: list[Heading]
+    hand_ins: list[HandIn]
+    remarks: list[str]
+
+
+def headings_of(*versions: Version) -> list[Heading]:
+    headings = []
+    for version in versions:
+        for number, exercise in enumerate(version.exercises, start=1):
+            for part in range(len(exercise.methods)):
+                headings += [
+                    Heading(number, exercise.letter(part), one) for one in exercise.stages(part)
+                ]
+            if exercise.query is None:
+                headings.append(Heading(number, "", Stage.SCORE))
+    return list(dict.fromkeys(headings))
+
+
+def read_answers(
+    source: str, lines: Sequence[FileLine], versions: Sequence[Version]
+) -> AnswerTable:
+    """Every student of the key is there, in the key's order, whether they answered or not."""
+    steps = headings_of(*versions)
+    tops = (at for at, line in enumerate(lines[:LINES_TO_HEADER]) if any(map(_heading, line[1])))
+    if (top := next(tops, None)) is None:
+        raise InputError(f"No column of {source} is headed like a step: {listed(steps, 'or', 4)}.")
+    header, rows = lines[top][1], lines[top + 1 :]
+    columns, remarks = _step_columns(source, header, steps)
+    register = Register(source, header, rows, versions)
+
+    hand_ins: dict[tuple[int, Value], HandIn] = {}
+    counted_line: dict[tuple[int, Value], int] = {}
+    for line, cells in rows:
+        if name_in(cells, range(len(header), len(cells))):
+            raise InputError(
+                f"Line {line} of {source} has more cells than the header. "
+                'Put a list in quotes, as in "5,10,13", or put spaces between its values.'
+            )
+        written = {heading: cell_at(cells, place) for heading, place in columns.items()}
+        if not (hand_in := register.hand_in(line, cells, written if any(written.values()) else {})):
+            continue
+        who = hand_in.version.number, name_key(hand_in.student or "")
+        if hand_in.cells and who in counted_line:
+            remarks.append(
+                f"{hand_in.name} is on lines {counted_line[who]} and {line}, and the last counts."
+            )
+        if hand_in.cells:
+            counted_line[who], hand_ins[who] = line, hand_in
+        hand_ins.setdefault(who, hand_in)
+    register.refuse_strangers()
+
+    present = {number for number, _ in hand_ins}
+    absent = [HandIn(one, one.student, {}) for one in versions if one.number not in present]
+    everyone = sorted([*hand_ins.values(), *absent], key=lambda one: one.version.number)
+    headings = [heading for heading in steps if heading in columns]
+    unused = [one for one in headings if not any(hand_in.cells.get(one) for hand_in in everyone)]
+    if unused and counted_line:
+        remarks.append(
+            f"Nobody filled in {listed(unused)}. Delete a column to leave it out of the marks."
+        )
+    return AnswerTable(headings, everyone, remarks)
+
+
+def _heading(header: str) -> Heading | None:
+    found = STEP_HEADER.fullmatch(" ".join(header[:100].casefold().split()))
+    if found and found[3] in STAGE_WORDS:
+        return Heading(int(found[1]), found[2] or "", STAGE_WORDS[found[3]])
+    return None
+
+
+def _step_columns(
+    source: str, header: Sequence[str], steps: Sequence[Heading]
+) -> tuple[dict[Heading, int], list[str]]:
+    """The place of each step's column. `2 distances` will do, if only one part of 2 has any."""
+    columns: dict[Heading, int] = {}
+    unknown = []
+    for place, text in enumerate(header):
+        if not (heading := _heading(text)):
+            continue
+        meant = [step for step in steps if heading in (step, step._replace(letter=""))]
+        if len(meant) > 1:
+            raise InputError(f"Which part is {quote(text)} for? Head it {listed(meant, 'or')}.")
+        if not meant:
+            unknown.append(quote(text))
+        elif columns.setdefault(meant[0], place) != place:
+            raise InputError(f"Two columns of {source} are for {meant[0]}. Delete one.")
+    if not columns:
+        raise InputError(
+            f"This key has no step like {listed(unknown, 'or')}. It has {listed(steps)}."
+        )
+    return columns, [f"Not marked, as no sheet asks for it: {listed(unknown)}."] if unknown else []
+
+
+class Register:
+    """Finds whose row each is, by its name or its version."""
+
+    def __init__(
+        self,
+        source: str,
+        header: Sequence[str],
+        rows: Sequence[FileLine],
+        versions: Sequence[Version],
+    ) -> None:
+        self.source, self.strangers = source, list[str]()
+        self.by_name = {name_key(one.student): one for one in versions if one.student}
+        self.by_number = {name_key(str(one.number)): one for one in versions}
+        self.only_version = versions[0] if len(versions) == 1 and not self.by_name else None
+        self.numbers = [at for at, text in enumerate(header) if letters_of(text) == "version"][:1]
+
+        def known(columns: Sequence[int]) -> int:
+            return sum(name_key(name_in(cells, columns)) in self.by_name for _, cells in rows)
+
+        # A form adds a Name and an ID of its own, so take the column that the key's names are in.
+        self.names = max(name_columns(header, or_codes=bool(self.by_name)), key=known, default=())
+        if self.by_name and self.numbers and not known(self.names):
+            self.names = next(name_columns(header, or_codes=False), ())
+        if not (self.numbers or self.only_version or (self.names and self.by_name)):
+            wanted = "student or version" if self.by_name else "version, since the key has no names"
+            raise InputError(f"Whose is each row of {source}? It needs a column headed {wanted}.")
+
+    def hand_in(
+        self, line: int, cells: Sequence[str], written: Mapping[Heading, str]
+    ) -> HandIn | None:
+        name, number = name_in(cells, self.names), name_in(cells, self.numbers)
+        named = self.by_name.get(name_key(name))
+        numbered = self.by_number.get(name_key(number.casefold().removeprefix("version")))
+        if name and self.by_name and not named:
+            hint = did_you_mean(name, [one.name for one in self.by_name.values()])
+            fault = f"there is no student {quote(name)}.{hint}"
+        elif number and not numbered:
+            fault = f"there is no version {quote(number)}. The last is {len(self.by_number)}."
+        elif named and numbered and named is not numbered:
+            fault = f"{named.name} was given version {named.number}, not {numbered.number}."
+        elif not (name or number or written):
+            return None
+        elif version := named or numbered or self.only_version:
+            return HandIn(version, version.student or name or None, written)
+        else:
+            fault = "nothing says whose sheet this is."
+        self.strangers.append(f"Line {line}: {fault}")
+        return None
+
+    def refuse_strangers(self) -> None:
+        """To go on would report a student as absent who had only misspelt their name."""
+        if self.strangers:
+            lines = self.strangers[:MOST_STRANGERS_NAMED]
+            if more := len(self.strangers) - len(lines):
+                lines.append(f"And {more:,} more.")
+            opening = f"Some rows of {self.source} don't fit the key. Mend or delete them."
+            raise InputError("\n".join([opening, *lines]))

@@ -1,0 +1,144 @@
+"""Naming the slip behind a wrong number, but only where chance can't explain the match."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+from knn_cli.core.dataset import Row
+from knn_cli.core.working import Working
+from knn_cli.metrics.metric import Measurement
+from knn_cli.practice.attempt import TIE, Prediction, Standard, Written
+from knn_cli.practice.rounding import mean_with, rounded_distances
+from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind
+from knn_cli.weightings import UNIFORM, WEIGHTINGS
+
+TOO_COARSE, UNKNOWN = Slip(SlipKind.TOO_COARSE), Slip(SlipKind.UNKNOWN)
+# A match in this many significant digits is no coincidence, even alone.
+TELLING_DIGITS = 3
+# With more separate slips than this, it is likelier that short numbers match by chance.
+FEW_SLIPS = 2
+# Rounding that moves a distance by more than this part of it is nothing a person would have done.
+WORST_ROUNDING = Fraction(1, 4)
+
+# The slips that would give a wrong value, the likeliest first, and whether each gives it exactly.
+Fits = dict[Slip, bool]
+
+
+class WrongValue(NamedTuple):
+    written: Written
+    fits: Fits
+
+
+def fitting_slips(
+    redo: Redo,
+    mixups: Mixups,
+    written: Written,
+    value_of: Callable[[Measurement], Fraction],
+    standard: Standard,
+) -> Fits:
+    """`value_of` is what the student means to write down: usually the distance."""
+    true = value_of(redo.right)
+    fits = {TOO_COARSE: True} if written.matches(true) else {}
+    wrongs = [*redo.slips(mixups)]
+    if abs(written.value - true) <= abs(true) * WORST_ROUNDING:
+        wrongs += [
+            (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
+            for places in reversed(range(min(standard.carried_places, 3)))
+            for how, wrong in rounded_distances(redo, places)
+        ]
+    for slip, wrong in wrongs:
+        value = value_of(wrong)
+        if written.is_right_for(value, standard.stated_places):
+            fits.setdefault(slip, written.is_exactly(value))
+    return fits
+
+
+def diagnose(wrongs: Mapping[Row, WrongValue], given: int) -> dict[Row, Slip]:
+    """The slip behind each wrong value, out of the `given` values of a whole attempt."""
+    found: dict[Row, Slip] = {}
+    left = dict(wrongs)
+    while slip := _common_slip([wrong.fits for wrong in left.values()], given):
+        found |= {row: slip for row, wrong in left.items() if slip in wrong.fits}
+        left = {row: wrong for row, wrong in left.items() if row not in found}
+    is_few = len(left) <= FEW_SLIPS
+    lone = {row: _swap(row, wrongs) or _lone_slip(one, is_few) for row, one in left.items()}
+    # Where much fits nothing, the student worked in some other way, and any match is chance.
+    unexplained = [*lone.values()].count(UNKNOWN)
+    if 2 * unexplained > len(wrongs):
+        found = {}
+    elif unexplained < 2 or 2 * unexplained < len(lone):
+        found |= lone
+    return {
+        row: found.get(row, TOO_COARSE if TOO_COARSE in wrong.fits else UNKNOWN)
+        for row, wrong in wrongs.items()
+    }
+
+
+def _common_slip(all_fits: list[Fits], given: int) -> Slip | None:
+    """One slip that fits several values beats a separate story for each."""
+    counts = Counter(slip for fits in all_fits for slip in fits)
+
+    def merit(slip: Slip) -> tuple[int, bool, bool]:
+        # Adding the differences is a slip in one row, but in most rows it is Manhattan distance.
+        is_throughout = slip.kind is SlipKind.OTHER_METRIC and 2 * counts[slip] > given
+        return counts[slip], slip == TOO_COARSE, is_throughout
+
+    best = max(counts, key=merit, default=None)
+    if best is None or counts[best] < 2:
+        return None
+    return best if counts[best] > 2 or 2 * counts[best] > len(all_fits) else None
+
+
+def _swap(row: Row, wrongs: Mapping[Row, WrongValue]) -> Slip | None:
+    """Two rows that each have the other's distance."""
+
+    def took(taker: Row, owner: Row) -> Slip | None:
+        slips = (slip for slip in wrongs[taker].fits if slip.kind is SlipKind.OTHER_ROW)
+        return next((slip for slip in slips if slip.about == owner.name), None)
+
+    if not any(slip.kind is SlipKind.OTHER_ROW for slip in wrongs[row].fits):
+        return None
+    return next((slip for other in wrongs if took(other, row) and (slip := took(row, other))), None)
+
+
+def _lone_slip(wrong: WrongValue, is_one_of_few: bool) -> Slip:
+    if TOO_COARSE in wrong.fits:
+        return TOO_COARSE
+    is_telling = wrong.written.digits >= TELLING_DIGITS or wrong.written.places is None
+    slips = [slip for slip in wrong.fits if is_telling or (is_one_of_few and not slip.is_long_shot)]
+    # A slip that gives the very number beats one that only rounds to it.
+    return max(slips, key=wrong.fits.__getitem__, default=UNKNOWN)
+
+
+def diagnose_answer(working: Working, answer: Prediction, standard: Standard) -> Slip | None:
+    if not isinstance(answer, Written):
+        plain = working.revote(replace(working.method, weights=UNIFORM)).decision
+        fits_plain = plain.vote_tie if answer is TIE else answer == plain.prediction
+        is_weighted = working.method.weights != UNIFORM
+        return Slip(SlipKind.UNWEIGHTED) if is_weighted and fits_plain else None
+    for slip, wrong in _wrong_means(working):
+        if answer.is_right_for(wrong, standard.stated_places):
+            return slip
+    return TOO_COARSE if answer.matches(cast(Fraction, working.decision.prediction)) else None
+
+
+def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:
+    method = working.method
+
+    yield Slip(SlipKind.NOT_DIVIDED), working.weighted_sum
+    if method.weights == UNIFORM:
+        return
+    for weights in WEIGHTINGS.values():
+        if weights.name != method.weights.name and not weights.refusal(method.metric):
+            mean = working.revote(replace(method, weights=weights)).decision.prediction
+            kind = SlipKind.UNWEIGHTED if weights == UNIFORM else SlipKind.OTHER_WEIGHTS
+            yield Slip(kind, weights.title), cast(Fraction, mean)
+    yield Slip(SlipKind.DIVIDED_BY_K), working.weighted_sum / method.k
+    distances = [neighbour.measurement.distance for neighbour in working.neighbours]
+    if any(distances):
+        yield (
+            Slip(SlipKind.OTHER_WEIGHTS, "the distances as weights"),
+            mean_with(working, distances),
+        )

@@ -1,0 +1,265 @@
+"""Fresh exercises. Tables are drawn at random until one really shows its theme.
+
+A seed must keep the exercises that a release gave it. So, for the usual methods, nothing here may
+change which random numbers are drawn, in what order, or which tables are kept.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import count, pairwise
+from random import Random
+
+from knn_cli.columns import Column, TextColumn, column_of
+from knn_cli.core.dataset import Dataset, Point
+from knn_cli.core.method import DEFAULT_K, Method
+from knn_cli.core.working import Working
+from knn_cli.errors import InputError, setting
+from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.metric import Measurement
+from knn_cli.practice import stories
+from knn_cli.practice.exercises import ROWS, USUAL_TURN, Exercise, Theme
+from knn_cli.practice.stories import Quantity, Story
+from knn_cli.scales import MINMAX, NO_SCALING
+from knn_cli.weightings import UNIFORM, Inverse
+
+LARGEST_K = 9
+MOST_DRAWS = 3000
+# Distances this far apart stay in order for a student who keeps only two decimal places.
+CLEAR_GAP = Fraction(2, 100)
+# Values are drawn as whole numbers of tenths, which is much quicker than as fractions.
+TENTHS = 10
+
+
+class Level(StrEnum):
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is asked of an exercise. With no `k`, the theme has its own."""
+
+    theme: Theme
+    level: Level = Level.EASY
+    method: Method = field(default_factory=Method)
+    k: int | None = None
+
+    @cached_property
+    def methods(self) -> tuple[Method, ...]:
+        """One for each part."""
+        own_k = {Theme.TIE: 4, Theme.LEAVE_ONE_OUT: 1}.get(self.theme, DEFAULT_K)
+        method = replace(self.method, k=self.k or own_k)
+        match self.theme:
+            case Theme.K:
+                return replace(method, k=1), replace(method, k=max(method.k, DEFAULT_K))
+            case Theme.UNITS:
+                scale = MINMAX if method.scale == NO_SCALING else method.scale
+                return replace(method, scale=NO_SCALING), replace(method, scale=scale)
+            case Theme.WEIGHTS:
+                weights = Inverse() if method.weights == UNIFORM else method.weights
+                return replace(method, weights=UNIFORM), replace(method, weights=weights)
+            case Theme.LEAVE_ONE_OUT:
+                return (method,) * max(ROWS, method.k + 2)
+        return (method,)
+
+    @cached_property
+    def is_usual(self) -> bool:
+        return self.theme in USUAL_TURN and self.methods == Plan(self.theme).methods
+
+    @property
+    def rows(self) -> int:
+        return max(ROWS, self.methods[-1].k + 2)
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no table could show the theme."""
+        method = self.methods[-1]
+        if self.theme is Theme.TIE and (method.k % 2 or method.weights != UNIFORM):
+            return "a vote between two classes ties only with an even k and equal votes"
+        if self.theme in (Theme.K, Theme.WEIGHTS) and (self.k == 2 or method.k == 1):
+            return "the nearest row can be outvoted only by two others, with a k of 3 or more"
+        if self.theme is Theme.UNITS and not method.metric.is_length:
+            return f"units don't sway {method.metric.title} in that way"
+        if self.theme is Theme.UNITS and _fades_fast(method):
+            return "these weights vanish at the distances that large units give"
+        if self.theme is Theme.LEAVE_ONE_OUT and method.metric.diet is Diet.DISTANCES:
+            return "it measures from each row in turn"
+        return None
+
+    @cached_property
+    def stories(self) -> Sequence[Story]:
+        method = self.methods[-1]
+        metric = method.metric
+        if metric.diet is Diet.DISTANCES:
+            return stories.MEASURED_ALREADY
+        if metric.diet is Diet.YES_OR_NO or metric.compares_characters:
+            return stories.CHECKLISTS
+        if self.theme is Theme.UNITS:
+            return stories.LOPSIDED
+        if method.is_scaled and (metric.is_length or metric.diet is Diet.MIXED):
+            return stories.EVERYDAY
+        return stories.EVERYDAY if metric.is_length and not _fades_fast(method) else stories.RATINGS
+
+    def features_of(self, story: Story) -> tuple[Quantity, ...]:
+        metric = self.method.metric
+        if story.values and not metric.is_length:
+            return story.features
+        few, many = (1, 2) if self.theme is Theme.LEAVE_ONE_OUT and not story.values else (2, 4)
+        return story.features[: many if self.level is Level.HARD else few]
+
+
+def _fades_fast(method: Method) -> bool:
+    """Whether an everyday distance, of 10, has a weight too small to work with."""
+    return method.weights.weight(Measurement(Fraction(10))) < Fraction(1, 1000)
+
+
+def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
+    """Counting `turn` up goes round the stories, so that a sheet doesn't repeat one."""
+    story = plan.stories[turn % len(plan.stories)]
+    # Every story is known to give the usual exercises sooner or later.
+    for _ in count() if plan.is_usual else range(MOST_DRAWS):
+        if not (drawn := _table(story, plan, random)):
+            continue
+        table, query = drawn
+        has_query = plan.theme is not Theme.LEAVE_ONE_OUT
+        exercise = Exercise(
+            plan.theme, story.opening, table, query if has_query else None, plan.methods
+        )
+        try:
+            parts = exercise.parts
+        except InputError:
+            continue  # Such as a row of equal ratings, which has no correlation with any other.
+        if _shows_its_theme(exercise) and all(_is_clear_cut(part, plan) for part in parts):
+            return exercise
+    raise InputError(
+        f"None of {MOST_DRAWS:,} invented tables made a clear {plan.theme} exercise with this "
+        f"method. Change the method, or choose others with {setting('topic')}."
+    )
+
+
+def _shows_its_theme(exercise: Exercise) -> bool:
+    first, last = exercise.parts[0], exercise.parts[-1]
+    answers_differ = first.decision.prediction != last.decision.prediction
+    match exercise.theme:
+        case Theme.K | Theme.WEIGHTS:
+            return answers_differ
+        case Theme.UNITS:
+            terms = [ranked.measurement.terms for ranked in first.ranking]
+            totals = [sum(column) for column in zip(*terms, strict=True)]
+            return answers_differ and 10 * max(totals) > 9 * sum(totals)
+        case Theme.TIE:
+            return first.decision.vote_tie
+        case Theme.LEAVE_ONE_OUT:
+            return len(exercise.parts) / 2 <= exercise.score() < len(exercise.parts)
+    return first.method.k == 1 or len({one.row.target for one in first.neighbours}) > 1
+
+
+def _is_clear_cut(working: Working, plan: Plan) -> bool:
+    """No tie, or near tie, that a student's rounding could tip."""
+    distances = [ranked.measurement.distance for ranked in working.ranking]
+    gaps = [far - near for near, far in pairwise([Fraction(0), *distances])]
+    if plan.is_usual:
+        return min(gaps) > CLEAR_GAP
+    # Counts, and longer tables, can seldom keep every row apart: only the places that decide.
+    decision, k = working.decision, working.method.k
+    if len(working.neighbours) != k or min(gaps[0], gaps[k]) <= CLEAR_GAP:
+        return False
+    if working.method.weights == UNIFORM or decision.votes is None:
+        return not decision.vote_tie or gaps[1] > CLEAR_GAP
+    fewer, more = sorted(decision.votes.values())
+    return 10 * fewer < 9 * more
+
+
+def _table(story: Story, plan: Plan, random: Random) -> tuple[Dataset, Point] | None:
+    """None for a draw that is plainly no use, which spares working it out."""
+    features = plan.features_of(story)
+    if story.values:
+        query, *points = (
+            [TENTHS * random.choice(story.values) for _ in features] for _ in range(plan.rows + 1)
+        )
+        reaches = [len(story.values) // 2] * len(features)
+    else:
+        query = [TENTHS * one.usual + _within(3, one, plan.level, random) for one in features]
+        points = [_near(query, features, plan.level, random) for _ in range(plan.rows)]
+        reaches = [feature.reach for feature in features]
+    lucks = [random.uniform(-0.15, 0.15) for _ in points]
+    offsets = [tuple(a - b for a, b in zip(point, query, strict=True)) for point in points]
+    if (
+        len({sum(gap * gap for gap in one) if plan.is_usual else one for one in offsets})
+        < plan.rows
+    ):
+        return None
+
+    scores = [
+        _pull(features, reaches, one) + luck for one, luck in zip(offsets, lucks, strict=True)
+    ]
+    is_given = plan.method.metric.diet is Diet.DISTANCES
+    if is_given:
+        scores = [luck * 6 for luck in lucks]  # A distance says nothing of the target.
+    columns = tuple(
+        column_of(feature.name, [Fraction(point[at], TENTHS) for point in points])
+        for at, feature in enumerate(features)
+    )
+    numbers = range(1, plan.rows + 1)
+    names = [f"{story.thing[0]}{number}" for number in numbers]
+    table = Dataset(columns, _target(story, plan.theme, scores), numbers, names, story.thing)
+    return table, (None,) if is_given else tuple(Fraction(value, TENTHS) for value in query)
+
+
+def _within(reach: int, feature: Quantity, level: Level, random: Random) -> int:
+    step = TENTHS if level is Level.EASY or feature.counted else 1
+    return random.randint(-reach * TENTHS // step, reach * TENTHS // step) * step
+
+
+def _near(
+    query: list[int], features: Sequence[Quantity], level: Level, random: Random
+) -> list[int]:
+    if level is Level.EASY and len(features) == 2:
+        wide, narrow = features
+        sides = _triangles(wide.reach, narrow.reach)
+        # Few triangles are long and thin, so some rows lie straight along an axis instead.
+        straight = [(random.randint(1, wide.reach), 0)] * (
+            len(sides) // 3 if wide.reach > 100 else 1
+        )
+        offset = [
+            TENTHS * side * random.choice((-1, 1)) for side in random.choice(sides + straight)
+        ]
+    else:
+        offset = [_within(feature.reach, feature, level, random) for feature in features]
+    return [value + gap for value, gap in zip(query, offset, strict=True)]
+
+
+@cache
+def _triangles(wide: int, narrow: int) -> list[tuple[int, int]]:
+    """The two short sides of right-angled triangles whose three sides are whole numbers."""
+    return [
+        (a, b)
+        for a in range(3, min(wide, 149) + 1)
+        for b in range(3, min(narrow, 24) + 1)
+        if math.isqrt(a * a + b * b) ** 2 == a * a + b * b
+    ]
+
+
+def _pull(features: Sequence[Quantity], reaches: Sequence[int], offset: Sequence[int]) -> float:
+    """From about -1 to 1: how strongly a row's features point to a high target."""
+    pulls = [
+        Fraction(feature.trend * gap, TENTHS * reach)
+        for feature, reach, gap in zip(features, reaches, offset, strict=True)
+        if feature.trend
+    ]
+    return float(sum(pulls) / len(pulls))
+
+
+def _target(story: Story, theme: Theme, scores: list[float]) -> Column:
+    if (amount := story.amount) and theme is Theme.REGRESSION:
+        amounts = [max(round(amount.usual + amount.reach * score), 0) for score in scores]
+        return column_of(amount.name, amounts)
+    labels = tuple(sorted(story.classes))
+    return TextColumn(
+        story.target, [labels.index(story.classes[one > 0]) for one in scores], labels
+    )

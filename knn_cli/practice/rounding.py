@@ -1,0 +1,95 @@
+"""What a distance or a mean comes to when figures are rounded along the way."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from knn_cli.core.vote import votes_cast, weighted_sum
+from knn_cli.core.working import Working
+from knn_cli.maths.exact import rounded, square_root, truncated
+from knn_cli.metrics.directions import Angle
+from knn_cli.metrics.metric import Measurement, Pair
+from knn_cli.metrics.terms import TermMetric
+from knn_cli.practice.slips import Redo
+from knn_cli.scales import FeatureScale
+
+Shorten = Callable[[Fraction], Fraction]
+# What was rounded, and the result.
+Results = Iterator[tuple[str, Measurement]]
+
+
+def _ways_to_shorten(places: int) -> dict[str, Shorten]:
+    return {way.__name__: partial(way, places=places) for way in (rounded, truncated)}
+
+
+def rounded_distances(redo: Redo, places: int) -> Results:
+    for way, shorten in _ways_to_shorten(places).items():
+        for first, measurement in _rounded_at_first(redo, shorten):
+            for last, result in _rounded_at_last(redo, measurement, shorten):
+                yield f"{first} and {last} {way} to {places}", result
+
+
+def _rounded_at_first(redo: Redo, shorten: Shorten) -> Results:
+    """Before the terms are made: the scaled values, the means and spreads, or the differences."""
+    yield "nothing", redo.right
+
+    def values(pair: Pair) -> Pair:
+        if isinstance(pair.row, str):
+            return pair
+        row, query = map(shorten, pair.scaled)
+        return Pair(pair.place, row, query, redo.unscaled[pair.place])
+
+    def figures(pair: Pair) -> Pair:
+        scale = pair.scale
+        spread = shorten(scale.spread)
+        return pair._replace(scale=FeatureScale(shorten(scale.centre), spread**2, scale.weight))
+
+    def difference(pair: Pair) -> Pair:
+        gap = shorten(pair.scale.apply_to_difference(pair.difference))
+        return Pair(pair.place, gap, Fraction(0), redo.unscaled[pair.place])
+
+    ways = {"values": [values(pair) for pair in redo.pairs]}
+    if (roughly_scaled := [figures(pair) for pair in redo.pairs]) != redo.pairs:
+        ways["figures"] = roughly_scaled
+        ways["figures, values"] = [values(pair) for pair in roughly_scaled]
+    is_scaled = redo.working.method.is_scaled
+    if isinstance(redo.metric, TermMetric) and (is_scaled or ways["values"] != redo.pairs):
+        ways["differences"] = [difference(pair) for pair in redo.pairs]
+    for what, pairs in ways.items():
+        if pairs != redo.pairs and (measurement := redo.metric.between(pairs, redo.scaling)):
+            yield what, measurement
+
+
+def _rounded_at_last(redo: Redo, measurement: Measurement, shorten: Shorten) -> Results:
+    yield "nothing", measurement
+    terms = tuple(map(shorten, measurement.terms))
+    if terms != measurement.terms and (result := redo.from_terms(terms)):
+        yield "terms", result
+    if measurement.exponent != 1 and (total := shorten(measurement.total)) != measurement.total:
+        yield "sum", replace(measurement, total=total)
+    if redo.metric.similarity:
+        yield "similarity", Measurement(1 - shorten(1 - measurement.distance))
+    if isinstance(measurement, Angle):
+        squares = measurement.row_length_squared, measurement.query_length_squared
+        row, query = (shorten(square_root(square)) for square in squares)
+        if row and query:
+            yield "lengths", Measurement(1 - measurement.total / (row * query))
+
+
+def rounded_means(working: Working, places: int) -> Iterator[Fraction]:
+    """The weighted mean, from rounded distances, rounded weights, or both."""
+    exact = [neighbour.weight for neighbour in working.neighbours]
+    for shorten in _ways_to_shorten(places).values():
+        choices = [[*map(shorten, exact)]]
+        distances = [shorten(one.measurement.distance) for one in working.neighbours]
+        if all(distances):
+            weights = working.weighting.weigh([*map(Measurement, distances)])
+            choices += [weights, [*map(shorten, weights)]]
+        yield from (mean_with(working, weights) for weights in choices if all(weights))
+
+
+def mean_with(working: Working, weights: Sequence[Fraction]) -> Fraction:
+    pairs = zip(working.neighbours, weights, strict=True)
+    voters = [replace(neighbour, weight=weight) for neighbour, weight in pairs]
+    return weighted_sum(voters) / votes_cast(voters)
