@@ -58,7 +58,8 @@ def plot(
     plane = plane_for(dataset, point, usual, chosen_axes(dataset, axes))
     if problem.table.bundled and query is None and not plane.has_every_feature:
         point = None  # Nobody asked for the example, and here its neighbours would look scattered.
-    sheets = [Sheet(answer(dataset, point, method), detail) for method in methods if point]
+    workings = [answer(dataset, point, method) for method in methods if point]
+    sheets = [Sheet(one, detail, problem.query_name, problem.truth) for one in workings]
     # With no query, the features that aren't drawn play no part.
     measured = dataset if sheets else dataset.with_features(plane.axes)
     if not bare:

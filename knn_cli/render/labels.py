@@ -152,10 +152,11 @@ class Labeller:
 
     def _beside(self, mark: Patch, text: str, role: Role) -> list[Label]:
         """To the right or left first, then above or below, then at the corners."""
-        _, _, width_of, snap, gap = self.paper
+        _, (columns, _), width_of, snap, gap = self.paper
         width = width_of(text)
         right, left = mark.x + mark.width + gap, mark.x - width - gap
         middle, level = snap(mark.middle[0] - width / 2), snap(mark.middle[1] - 0.5)
+        middle = min(max(middle, 0), columns - width)
         above, below = mark.y - 1, mark.y + mark.height
         places = [(middle, above), (middle, below)]
         # On a number line, a label off to one side would seem to belong to the next mark.

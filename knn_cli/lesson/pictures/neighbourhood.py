@@ -13,7 +13,7 @@ MOST_RINGS = 200
 MARGIN = 0.06
 # A neighbourhood that takes up less than this much of the picture gets a close-up.
 CROWDED = 0.5
-ROOM_EACH = 0.08
+ROOM_EACH = 0.17
 
 
 def plane_of(sheet: Sheet) -> Plane | None:
@@ -75,6 +75,8 @@ def overview(sheet: Sheet, plane: Plane) -> Panel:
 
 def close_up(plane: Plane, whole: Panel) -> Window | None:
     """The window round the neighbours, if they are crowded into a small part of the picture."""
+    if plane.shows_target and plane.is_small:
+        return None  # Their different heights keep them apart.
     inner = [mark.spot for mark in whole.marks if mark.role is not Role.ROW]
     outline = [*whole.boundary] if whole.equal else []
     walls = [(x, inner[0][1]) for x in whole.walls]
@@ -84,7 +86,7 @@ def close_up(plane: Plane, whole: Panel) -> Window | None:
         window = window._replace(bottom=-0.7, top=0.7)
     elif not plane.shows_target:
         share = max(share, window.height / whole.window.height)
-    # In a small table, a few neighbours can be named in little room.
+    # In a small table, one or two neighbours can be named in less room.
     needed = min(CROWDED, ROOM_EACH * (len(inner) - 1)) if plane.is_small else CROWDED
     return window if share < needed and len(set(inner)) > 1 else None
 
@@ -122,5 +124,5 @@ def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
         key.append(f"Only {plane.features[0]} counts in a distance: height on the page does not.")
     neighbours = sheet.working.neighbours[:MOST_RINGS]
     if unseen := [one.row.name for one in neighbours if not plane.can_draw(one.row.index)]:
-        key.append(f"Also near, but with a gap: {listed(unseen)}.")
+        key.append(f"Neighbours with a gap: {listed(unseen, most=MOST_LABELLED)}.")
     return key

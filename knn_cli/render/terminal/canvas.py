@@ -13,6 +13,8 @@ from knn_cli.render.terminal.pen import Line, style
 # A cell holds 2 by 4 dots, and is twice as high as it is wide, so the dots are evenly spaced.
 DOT_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 BRAILLE = 0x2800
+# What falls on the edge between two cells must always go the same way, whatever the rounding.
+HAIR = 1e-9
 Place = tuple[int, int]
 
 
@@ -28,8 +30,8 @@ class Canvas:
         return self.window.position(spot, self.size)
 
     def place(self, spot: Spot) -> Place:
-        across, down = self.position(spot)
-        return min(math.floor(across), self.columns - 1), min(math.floor(down), self.rows - 1)
+        across, down = (math.floor(length + HAIR) for length in self.position(spot))
+        return min(across, self.columns - 1), min(down, self.rows - 1)
 
     def write(self, place: Place, text: str, look: str) -> None:
         column, row = place
@@ -62,8 +64,7 @@ class Canvas:
             walked = (walked + length) % len(pattern)
 
     def _dot(self, x: float, y: float, look: str, letter: str) -> None:
-        # A level line's dots fall on the edges between cells, and must all go the same way.
-        x, y = x + 1e-9, y + 1e-9
+        x, y = x + HAIR, y + HAIR
         place = math.floor(x), math.floor(y)
         self.dots[place] = self.dots.get(place, 0) | DOT_BITS[int(x * 2) % 2][int(y * 4) % 4]
         self.write(place, letter if self.ascii else chr(BRAILLE + self.dots[place]), look)

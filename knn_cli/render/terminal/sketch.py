@@ -12,7 +12,7 @@ from knn_cli.render import palette
 from knn_cli.render.borders import Survey
 from knn_cli.render.labels import Labeller, Paper, Patch
 from knn_cli.render.legend import Legend
-from knn_cli.render.terminal.canvas import Canvas, Place
+from knn_cli.render.terminal.canvas import HAIR, Canvas, Place
 from knn_cli.render.terminal.pen import Pen
 
 SHADES = ".,:-=+*%#"
@@ -112,7 +112,7 @@ def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
     for mark in sorted(marks, key=lambda mark: -mark.role):
         place = column, row = canvas.place(mark.spot)
         if mark.label and mark.role is not Role.QUERY:
-            x, y = canvas.position(mark.spot)
+            x, y = (length + HAIR for length in canvas.position(mark.spot))
             columns = range(max(column - across, 0), min(column + across + 1, canvas.columns))
             rows = range(max(row - down, 0), min(row + down + 1, canvas.rows))
             near = sorted(
