@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ FORMATS = {
         Format("text", (".txt",), "knn_cli.render.terminal.screen"),
         Format("markdown", (".md", ".markdown"), "knn_cli.render.markdown"),
         Format("html", (".html", ".htm"), "knn_cli.render.html"),
+        Format("latex", (".tex",), "knn_cli.render.latex"),
         Format("json", (".json",)),
         Format("csv", (".csv",)),
         Format("png", (".png",)),
@@ -63,6 +66,12 @@ class Document:
         path = f"{'-'.join([*words, 'pictures'])}/{sha256(picture).hexdigest()[:12]}{ending}"
         self.side_files[path] = picture
         return path
+
+
+@cache
+def template(name: str) -> str:
+    """One of the files of CSS or LaTeX that lie beside the writers."""
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def written(

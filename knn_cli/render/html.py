@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
 from html import escape
-from pathlib import Path
 
 from knn_cli.lesson.blocks import (
     Answer,
@@ -32,7 +30,7 @@ from knn_cli.maths.expression import Expression, Numeral, Root
 from knn_cli.render import palette
 from knn_cli.render.breaking import signed_steps, terms_of, typeset_size
 from knn_cli.render.characters import BARE_ROOT, visible
-from knn_cli.render.formats import Document
+from knn_cli.render.formats import Document, template
 from knn_cli.render.layout import SHORT_TABLE, columns_of, holds_numbers, is_blank, on_paper
 from knn_cli.render.mathml import mathml, with_minus
 
@@ -63,7 +61,7 @@ def html(lesson: Lesson) -> str:
 
 
 def write(lesson: Lesson, document: Document) -> str:
-    style = stylesheet() + stylesheet("page.css")
+    style = stylesheet() + template("page.css")
     page = PAGE.format(title=_escaped(lesson.title), style=style, body=_steps(lesson))
     return page.encode("ascii", "xmlcharrefreplace").decode() if document.ascii else page
 
@@ -82,9 +80,8 @@ def blocks_as_html(blocks: Iterable[Block], width: int = PAGE_WIDTH) -> str:
     return "\n".join(map(_block, on_paper(blocks, width)))
 
 
-@cache
-def stylesheet(name: str = "lesson.css") -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+def stylesheet() -> str:
+    return template("lesson.css")
 
 
 def text_as_html(text: Text) -> str:

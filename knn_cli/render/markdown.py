@@ -1,6 +1,8 @@
-"""A lesson as Markdown that renders alike on GitHub and in a notebook."""
+"""A lesson as Markdown that GitHub, Jupyter and pandoc all read alike."""
 
 import re
+from collections.abc import Sequence
+from itertools import groupby
 
 from knn_cli.lesson.blocks import (
     Answer,
@@ -22,99 +24,173 @@ from knn_cli.lesson.blocks import (
     spans,
     strong,
 )
-from knn_cli.maths.text import as_text, lead_in
+from knn_cli.lesson.figure import Figure
+from knn_cli.maths.expression import Expression, Numeral, Run, Symbol, Word, parts_of
+from knn_cli.render.breaking import opened, signed_steps, spaced
+from knn_cli.render.characters import in_ascii, visible
 from knn_cli.render.formats import Document
-from knn_cli.render.layout import laid_out
-from knn_cli.render.terminal.diagram import draw
-from knn_cli.render.terminal.pen import Pen, plain
+from knn_cli.render.layout import column_sizes, columns_of, holds_numbers, on_paper
+from knn_cli.render.pictures_beside import drawn_in_text, picture_file
+from knn_cli.render.tex import MATHS_IN_PROSE, PLAIN_NUMBER, aligned_lines, as_tex, sign_as_tex
 
-PAGE_WIDTH = 100
-CODE_WIDTH = 80
+PAGE_WIDTH = 68
 BAR_WIDTH = 10
+RULE = r"\_" * 16
 PAGE_BREAK = '<div style="break-before: page"></div>'
-MARKUP = re.compile(r"[\\`*\[\]<>|~&#]|(?<![^\W_])_|_(?![^\W_])")
-STARTS_A_LIST = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
+MARKUP = re.compile(r"[`*\[\]<>|~^&#{}]|(?<![^\W_])_|_(?![^\W_])|(?<=-)-")
+STARTS_A_LIST = re.compile(r"^[-+=:(]|^\w{1,9}\b(?=[.)]( |$))")
 # Maths, emoji, links and mentions are found after escapes are undone. Only code is safe from them.
-BEYOND_ESCAPES = re.compile(r"\$|:[\w+-]+:|://|www\.|@")
+BEYOND_ESCAPES = re.compile(r"[$\\@]|:[\w+-]+:|://|www\.")
+# The three readers escape \text{} in different ways, so only words that need no escape go in it.
+FITS_IN_MATHS = re.compile(r"(?:[^\W_]|[ .,'()/?+=]|-(?!-))*")
+# These mark maths until a line is whole. They can't be a user's: those are made visible.
+OPEN, CLOSE = "\0", "\1"
+# GitHub doesn't see a dollar sign that touches a word, unless something parts them.
+TOUCHING = re.compile(f"(?<=[^ (*\\n])(?={OPEN})|(?<={CLOSE})(?=\\w)")
 
 
 def write(lesson: Lesson, document: Document) -> str:
-    return markdown(lesson, ascii=document.ascii)
+    writer = MarkdownWriter(document)
+    parts = [f"# {writer.text(lesson.title)}"]
+    for number, step in lesson.headed_steps():
+        if step.new_page:
+            parts.append(PAGE_BREAK)
+        if step.title:
+            parts.append(f"## {f'{number}. ' if number else ''}{writer.text(step.title)}")
+        parts += map(writer.block, on_paper(step.blocks, PAGE_WIDTH))
+    text = TOUCHING.sub("<!-- -->", "\n\n".join(parts))
+    return text.replace(OPEN, "$").replace(CLOSE, "$") + "\n"
 
 
 def markdown(lesson: Lesson, *, ascii: bool) -> str:
-    pen = Pen(ascii)
-    writer = _Writer(pen)
-    parts = [f"# {writer.text(lesson.title)}"]
-    for number, step in lesson.headed_steps():
-        parts += [PAGE_BREAK] * step.new_page
-        if step.title:
-            parts.append(f"## {number}{'. ' * bool(number)}{writer.text(step.title)}")
-        parts += map(writer.block, laid_out(step.blocks, PAGE_WIDTH, pen))
-    return "\n\n".join(parts) + "\n"
+    return write(lesson, Document(ascii))
 
 
-class _Writer:
-    def __init__(self, pen: Pen) -> None:
-        self.pen = pen
+class MarkdownWriter:
+    def __init__(self, document: Document) -> None:
+        self.document = document
 
     def block(self, block: Plain) -> str:
         match block:
             case Paragraph(text):
-                return self.paragraph(text)
+                return _not_a_list(self.text(text))
             case Items(texts):
-                return "\n".join(f"- {self.paragraph(text)}" for text in texts)
+                return "\n".join(f"- {_not_a_list(self.text(text))}" for text in texts)
             case Answer(label, value, rest):
                 return self.text((strong(f"{label}:"), " ", value, rest))
             case Table():
                 return self.table(block)
             case Formula():
-                return _fenced([*map(plain, self.pen.formula(block, CODE_WIDTH))])
+                return self.formula(block)
             case Command(text):
-                return _fenced([self.pen.clean(text)])
+                return _fenced([visible(text)])
             case Blanks(labels):
-                return " ".join(self.text(f"{label} {'_' * 16}") for label in labels)
+                return " ".join(f"{self.text(label)} {RULE}" for label in labels)
             case Room(lines):
                 return "\n\n".join(["&nbsp;"] * (lines // 2 + 1))
-        # Braille is not as wide as a letter in browser fonts, which would bend the picture.
-        return _fenced([*map(plain, draw(block, Pen(ascii=True), CODE_WIDTH, 26).lines)])
+        return self.figure(block)
 
-    def paragraph(self, text: Text) -> str:
-        return STARTS_A_LIST.sub(r"\1\\\2", self.text(text))
+    def figure(self, figure: Figure) -> str:
+        path = picture_file(figure, self.document, "png")
+        picture = f"![]({path})" if path else _fenced(drawn_in_text(figure))
+        return f"{picture}\n\n{_not_a_list(self.text(' '.join(figure.notes)))}".strip()
+
+    def formula(self, formula: Formula) -> str:
+        whole = spaced([formula.head, *signed_steps(formula)])
+        if not all(FITS_IN_MATHS.fullmatch(word.replace("_", " ")) for word in _words(whole)):
+            return _not_a_list(self.maths(whole))
+        lines = aligned_lines(formula, _word)
+        if len(lines) == 1:
+            return f"$$\n{lines[0].replace('&', '')}\n$$"
+        return "$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$"
+
+    def maths(self, expression: Expression, *, in_table: bool = False) -> str:
+        """Within a line. It stops for each word that has to be ordinary text, and starts again."""
+        written = []
+        for fits, parts in groupby(opened(expression, _fits_in_maths), _fits_in_maths):
+            run = Run(tuple(parts))
+            if not fits:
+                written += [self.text(word, in_table=in_table) for word in _words(run)]
+            elif tex := as_tex(run, _word):
+                written.append(f"{OPEN}{tex}{CLOSE}")
+        return "".join(written)
 
     def table(self, table: Table) -> str:
-        numeric = [
-            any(isinstance(cell, Number) for cell in column)
-            for column in zip(*table.rows, strict=True)
+        columns = columns_of(table)
+        headers = [
+            self.text(one, in_table=True)
+            if isinstance(one, str)
+            else self.maths(one, in_table=True)
+            for one in table.headers
         ]
-        rows = [
-            [self.cell(as_text(header)) for header in table.headers],
-            ["---:" if right else "---" for right in numeric],
-            *([self.cell(cell) for cell in row] for row in table.rows),
+        # pandoc shares out the page's width by the lengths of these rules.
+        rules = [
+            "-" * round(size + 2) + (":" if holds_numbers(cells) else "-")
+            for size, cells in zip(column_sizes(table), columns, strict=True)
         ]
+        rows = [headers, rules, *zip(*map(self.cells, columns), strict=True)]
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
-    def cell(self, cell: Cell) -> str:
+    def cells(self, cells: Sequence[Cell]) -> list[str]:
+        """If one number in a column is maths, they all are, so that they share a font."""
+        has_maths = any(isinstance(cell, Number) and cell.working for cell in cells) or any(
+            isinstance(cell, Number) and cell.sign == "≈" for cell in cells
+        )
+        return [self.cell(cell, has_maths) for cell in cells]
+
+    def cell(self, cell: Cell, has_maths: bool) -> str:
         if isinstance(cell, Bar):
-            return ("#" if self.pen.ascii else "█") * round(cell.share * BAR_WIDTH)
-        text = f"{lead_in(cell)} {cell.text}".strip() if isinstance(cell, Number) else cell
-        return self.text(text, in_table=True)
+            return ("#" if self.document.ascii else "•") * round(cell.share * BAR_WIDTH)
+        if not isinstance(cell, Number):
+            return self.text(cell, in_table=True)
+        if not has_maths:
+            return self.text(f"{cell.sign} {cell.text}".strip(), in_table=True)
+        number = Numeral(cell.text) if PLAIN_NUMBER.fullmatch(cell.text) else Word(cell.text)
+        parts = [cell.working or Symbol(""), Symbol(cell.sign), number]
+        return self.maths(spaced(parts), in_table=True)
 
     def text(self, text: Text, *, in_table: bool = False) -> str:
         return "".join(self._span(span, in_table) for span in spans(text))
 
     def _span(self, span: Span, in_table: bool) -> str:
-        text = self.pen.segment(span).text
+        text = in_ascii(visible(span.text)) if self.document.ascii else visible(span.text)
         if span.tone is Tone.CODE:
             return _code(text, in_table)
-        words = (
-            _code(word, in_table) if BEYOND_ESCAPES.search(word) else MARKUP.sub(r"\\\g<0>", word)
-            for word in text.split(" ")
-        )
-        escaped = " ".join(words)
-        if span.tone in (Tone.PLAIN, Tone.QUIET) or not (inner := escaped.strip()):
+        escaped = " ".join(_prose(word, in_table) for word in text.split(" "))
+        is_plain = span.tone in (Tone.PLAIN, Tone.QUIET) and span.class_index is None
+        if is_plain or not (inner := escaped.strip()):
             return escaped
         return escaped.replace(inner, f"**{inner}**", 1)
+
+
+def _prose(word: str, in_table: bool) -> str:
+    if BEYOND_ESCAPES.search(word):
+        return _code(word, in_table)
+    escaped = MARKUP.sub(r"\\\g<0>", word)
+    return MATHS_IN_PROSE.sub(lambda found: f"{OPEN}{sign_as_tex(found[0])}{CLOSE}", escaped)
+
+
+def _words(expression: Expression) -> list[str]:
+    if isinstance(expression, Word):
+        return [expression.text]
+    return [word for part in parts_of(expression) for word in _words(part)]
+
+
+def _fits_in_maths(expression: Expression) -> bool:
+    return all(map(FITS_IN_MATHS.fullmatch, _words(expression)))
+
+
+def _word(text: str) -> str:
+    r"""GitHub drops the backslash of \_ and is left with a subscript, so the line is drawn."""
+    parts = (rf"\text{{{part}}}" if part else "" for part in text.split("_"))
+    return r"\underline{\hspace{0.5em}}".join(parts)
+
+
+def _not_a_list(text: str) -> str:
+    """`1.`, `a)` and `(a)` start lists, for pandoc if not for the others."""
+    return STARTS_A_LIST.sub(
+        lambda found: f"{found[0]}\\" if found[0][-1].isalnum() else f"\\{found[0]}", text
+    )
 
 
 def _backticks(text: str, least: int) -> str:
@@ -122,7 +198,7 @@ def _backticks(text: str, least: int) -> str:
 
 
 def _code(text: str, in_table: bool) -> str:
-    ticks, space = _backticks(text, 1), " " * ("`" in text)
+    ticks, space = _backticks(text, 1), " " if "`" in text else ""
     text = text.replace("|", r"\|") if in_table else text
     return f"{ticks}{space}{text}{space}{ticks}"
 

@@ -1,0 +1,248 @@
+"""A lesson as a document for pdflatex, whose body can be pasted into another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from string import Template
+
+from knn_cli.lesson.blocks import (
+    Answer,
+    Bar,
+    Blanks,
+    Cell,
+    Command,
+    Formula,
+    Items,
+    Lesson,
+    Number,
+    Paragraph,
+    Plain,
+    Room,
+    Span,
+    Step,
+    Table,
+    Text,
+    Tone,
+    code,
+    quiet,
+    spans,
+    strong,
+)
+from knn_cli.lesson.figure import Figure
+from knn_cli.maths.expression import Expression, Numeral, Symbol
+from knn_cli.render import palette
+from knn_cli.render.formats import Document, template
+from knn_cli.render.layout import (
+    SHORT_TABLE,
+    WIDEST_TEXT,
+    cell_size,
+    columns_of,
+    holds_numbers,
+    in_parts,
+    is_blank,
+    on_paper,
+)
+from knn_cli.render.pictures_beside import drawn_in_text, picture_file
+from knn_cli.render.tex import OTHER_SCRIPT, PLAIN_NUMBER, aligned_lines, as_tex, escaped
+
+# In characters. A short table shrinks to fit any page; a long one can't, so it is kept narrower.
+PAGE_WIDTH, LONG_TABLE_WIDTH = 84, 78
+LONGEST_WORD = re.compile(r"\S{24}(?=\S{4})")
+TONES = {
+    Tone.PLAIN: "%s",
+    Tone.STRONG: r"\textbf{%s}",
+    Tone.QUIET: r"\textcolor[gray]{0.3}{%s}",
+    Tone.NOTICE: r"\textcolor[HTML]{8F5600}{\textbf{%s}}",
+    Tone.RIGHT: r"\textcolor[HTML]{00714A}{\textbf{%s}}",
+    Tone.WRONG: r"\textcolor[HTML]{B9271B}{\textbf{%s}}",
+    Tone.CODE: r"\texttt{%s}",
+}
+SHAPES = {
+    "●": r"\mbox{\Large$\bullet$}",
+    "▲": r"\blacktriangle",
+    "■": r"\blacksquare",
+    "◆": r"\blacklozenge",
+    "▼": r"\blacktriangledown",
+    "★": r"\bigstar",
+    "✚": r"\boldsymbol{+}",
+    "×": r"\boldsymbol{\times}",
+    "◄": r"\blacktriangleleft",
+    "►": r"\blacktriangleright",
+    "○": r"\circledcirc",
+    "◊": r"\lozenge",
+}
+SCRIPT_FONT = r"  \newfontfamily\knnfont{FreeSerif}[Renderer=HarfBuzz]"
+SCRIPT_REMARK = (
+    "pdflatex lacks some of these characters, and will print their codes. To see them, compile "
+    r"with lualatex, and give \knnfont near the top of the file a font that has them."
+)
+
+
+def write(lesson: Lesson, document: Document) -> str:
+    steps = (_step(number, step, document) for number, step in lesson.headed_steps())
+    title, body = _text(lesson.title), "\n\n".join(steps)
+    has_scripts = OTHER_SCRIPT in title + body
+    if has_scripts:
+        document.remarks.append(SCRIPT_REMARK)
+    font = f"\n{SCRIPT_FONT}" if has_scripts else ""
+    return Template(template("page.tex")).substitute(title=title, body=body, font=font)
+
+
+def _step(number: str, step: Step, document: Document) -> str:
+    blocks = list(on_paper(step.blocks, PAGE_WIDTH))
+    text = ""
+    if step.title:
+        badge = rf"{number}\quad " if number else ""
+        text = rf"\subsection*{{{badge}{_text(step.title)}}}"
+    for before, block in pairwise([None, *blocks]):
+        text += _gap(before, block) + _block(block, document)
+    text = text.strip()
+    if step.kind == "exercise" and not any(map(_is_long, blocks)):
+        text = f"\\knntogether{{%\n{text}}}"
+    return f"\\clearpage\n{text}" if step.new_page else text
+
+
+def _gap(before: Plain | None, block: Plain) -> str:
+    """A blank line before a formula would leave an empty line on the page."""
+    if before is None or isinstance(block, Formula):
+        return "\n"
+    leads_in = isinstance(before, Paragraph) and isinstance(block, Table | Items | Command)
+    return "\\nopagebreak\n\n" if leads_in or isinstance(block, Answer) else "\n\n"
+
+
+def _block(block: Plain, document: Document) -> str:
+    match block:
+        case Paragraph(text):
+            return _text(text)
+        case Items(texts):
+            return _environment("knnlist", [rf"\item {_text(text)}" for text in texts])
+        case Answer(label, value, rest):
+            return rf"\knnanswer{{{_text((strong(f'{label}: '), value, rest))}}}"
+        case Formula():
+            return _environment("align*", [" \\\\\n".join(aligned_lines(block, _word))])
+        case Table():
+            parts = in_parts(block, LONG_TABLE_WIDTH) if _is_long(block) else [block]
+            return "\n\n".join(map(_table, parts))
+        case Command(text):
+            return rf"\quad {_text(code(text))}"
+        case Blanks(labels):
+            rules = r"\quad ".join(rf"\knnblank{{{_text(label)}}}" for label in labels)
+            return rf"\medskip {rules}"
+        case Room(lines):
+            return rf"\vspace{{{lines}\baselineskip}}"
+    return _figure(block, document)
+
+
+def _environment(name: str, lines: Sequence[str], options: str = "") -> str:
+    return "\n".join([rf"\begin{{{name}}}{options}", *lines, rf"\end{{{name}}}"])
+
+
+def _word(text: str) -> str:
+    return rf"\text{{{escaped(text)}}}"
+
+
+def _text(text: Text) -> str:
+    return "".join(map(_span, spans(text)))
+
+
+def _span(span: Span) -> str:
+    # A soft hyphen marks where a word too long for a line may break.
+    text = escaped(LONGEST_WORD.sub("\\g<0>\xad", span.text)).replace("\xad", r"\allowbreak{}")
+    if span.class_index is not None:
+        shape = SHAPES[palette.shape(span.class_index).symbol]
+        return rf"\knnclass{{{_colour(span.class_index)}}}{{{shape}}}{{{text}}}"
+    if span.tone is Tone.CODE:
+        text = text.replace("'", r"\textquotesingle{}").replace("$-$", "-")
+    return TONES[span.tone] % text.replace(r"$\approx$ ", r"$\approx$~")
+
+
+def _colour(class_index: int | None) -> str:
+    return palette.colour(class_index).removeprefix("#").upper()
+
+
+def _is_long(block: Plain) -> bool:
+    return isinstance(block, Table) and len(block.rows) > SHORT_TABLE
+
+
+def _table(table: Table) -> str:
+    """A table to fill in has every line drawn, so that each space is a box."""
+    columns = columns_of(table)
+    is_grid = any(map(is_blank, columns))
+    top, middle, bottom = [r"\hline"] * 3 if is_grid else (r"\toprule", r"\midrule", r"\bottomrule")
+    kinds = list(map(_column_kind, table.headers, columns))
+    shape = f"{{|{'|'.join(kinds)}|}}" if is_grid else f"{{{''.join(kinds)}}}"
+    head = [top, _row([rf"\knnhead{{{_header(one)}}}" for one in table.headers]), middle]
+    rows = []
+    for number, cells in enumerate(zip(*map(_cells, columns), strict=True), start=1):
+        rows.append(_row(cells))
+        if number < len(table.rows) and (is_grid or number == table.rule_after):
+            rows.append(middle)
+    if _is_long(table):
+        lines = [*head, r"\endhead", bottom, r"\endfoot", *rows]
+        return f"{{\\small\n{_environment('longtable', lines, f'[l]{shape}')}}}"
+    return f"\\knnfit{{%\n{_environment('tabular', [*head, *rows, bottom], shape)}}}"
+
+
+def _row(cells: Sequence[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _header(header: str | Expression) -> str:
+    return _text(header) if isinstance(header, str) else f"${as_tex(header, _word)}$"
+
+
+def _column_kind(header: str | Expression, cells: Sequence[Cell]) -> str:
+    if is_blank(cells):
+        return r"c<{\knnbox}"
+    if holds_numbers(cells):
+        return "r"
+    if max(map(cell_size, cells)) > WIDEST_TEXT:
+        return rf">{{\raggedright\arraybackslash}}p{{{WIDEST_TEXT // 2}em}}"
+    return "l"
+
+
+def _cells(cells: Sequence[Cell]) -> Iterator[str]:
+    """Unseen digits pad each number, so that the points line up."""
+    numbers = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
+    most_whole = max((whole for whole, _, _ in numbers), key=_digits_wide, default="")
+    most_places = max((point + places for _, point, places in numbers), key=len, default="")
+    for cell in cells:
+        if isinstance(cell, Bar):
+            yield rf"\knnbar{{{_colour(cell.class_index)}}}{{{cell.share:.3f}}}"
+        elif isinstance(cell, Number):
+            yield _number(cell, most_whole, most_places)
+        else:
+            yield _text(cell)
+
+
+def _digits_wide(text: str) -> float:
+    return len(text) + text.count("-") * 0.55
+
+
+def _number(number: Number, most_whole: str, most_places: str) -> str:
+    whole, point, places = number.text.partition(".")
+    text = as_tex(Numeral(number.text), _word)
+    if number.sign:
+        working = as_tex(number.working, _word) if number.working else ""
+        spare = (_digits_wide(most_whole) - _digits_wide(whole)) / 2
+        text = rf"\hspace{{{spare:.2f}em}}{{{text}}}" if spare else text
+        text = f"{working} {as_tex(Symbol(number.sign), _word)} {text}".strip()
+    if r"\frac" in text:
+        text = rf"\displaystyle {text}\knntall"
+    missing = re.sub(r"[^.]", "0", most_places[len(point + places) :])
+    is_padded = missing and PLAIN_NUMBER.match(number.text)
+    return rf"${text}\phantom{{{missing}}}$" if is_padded else f"${text}$"
+
+
+def _figure(figure: Figure, document: Document) -> str:
+    if path := picture_file(figure, document, "pdf"):
+        height = "7.5cm" if len(figure.panels) == 1 else r"0.6\textheight"
+        picture = rf"\includegraphics[width=\linewidth,height={height},keepaspectratio]{{{path}}}"
+    else:
+        lines = [
+            _row([escaped(line).replace("$-$", "-").replace(" ", "~")])
+            for line in drawn_in_text(figure)
+        ]
+        drawing = _environment("tabular", lines, "{l}")
+        picture = f"\\knnfit{{\\ttfamily\\footnotesize\\def\\arraystretch{{1}}%\n{drawing}}}"
+    return f"\\knntogether{{{picture}\n\n\\small {_text(quiet(' '.join(figure.notes)))}}}"
