@@ -111,13 +111,6 @@ class Blanks:
 
 
 @dataclass(frozen=True)
-class Room:
-    """Blank lines to write on."""
-
-    lines: int
-
-
-@dataclass(frozen=True)
 class Choice:
     """Ways to lay out the same thing, fullest first. A format takes the first that fits."""
 
@@ -131,7 +124,7 @@ class Spoiler:
     blocks: Sequence["Block"]
 
 
-Plain = Paragraph | Items | Formula | Table | Command | Answer | Blanks | Room | Figure
+Plain = Paragraph | Items | Formula | Table | Command | Answer | Blanks | Figure
 Block = Plain | Choice | Spoiler
 
 

@@ -17,7 +17,6 @@ from knn_cli.lesson.blocks import (
     Number,
     Paragraph,
     Plain,
-    Room,
     Span,
     Table,
     Text,
@@ -54,10 +53,6 @@ style-src 'unsafe-inline'">
 </body>
 </html>
 """
-
-
-def html(lesson: Lesson) -> str:
-    return write(lesson, Document())
 
 
 def write(lesson: Lesson, document: Document) -> str:
@@ -117,8 +112,6 @@ def _block(block: Plain) -> str:
         case Blanks(labels):
             rules = " ".join(f"<span>{text_as_html(label)}</span>" for label in labels)
             return f'<p class="blanks">{rules}</p>'
-        case Room(lines):
-            return f'<div style="height: {lines * 1.5}em"></div>'
     return _figure(block)
 
 

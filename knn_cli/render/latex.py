@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from string import Template
 
 from knn_cli.lesson.blocks import (
@@ -17,7 +16,6 @@ from knn_cli.lesson.blocks import (
     Number,
     Paragraph,
     Plain,
-    Room,
     Span,
     Step,
     Table,
@@ -94,7 +92,7 @@ def _step(number: str, step: Step, document: Document) -> str:
     if step.title:
         badge = rf"{number}\quad " if number else ""
         text = rf"\subsection*{{{badge}{_text(step.title)}}}"
-    for before, block in pairwise([None, *blocks]):
+    for before, block in zip([None, *blocks], blocks, strict=False):
         text += _gap(before, block) + _block(block, document)
     text = text.strip()
     if step.kind == "exercise" and not any(map(_is_long, blocks)):
@@ -128,8 +126,6 @@ def _block(block: Plain, document: Document) -> str:
         case Blanks(labels):
             rules = r"\quad ".join(rf"\knnblank{{{_text(label)}}}" for label in labels)
             return rf"\medskip {rules}"
-        case Room(lines):
-            return rf"\vspace{{{lines}\baselineskip}}"
     return _figure(block, document)
 
 
@@ -236,7 +232,7 @@ def _number(number: Number, most_whole: str, most_places: str) -> str:
 
 def _figure(figure: Figure, document: Document) -> str:
     if path := picture_file(figure, document, "pdf"):
-        height = "7.5cm" if len(figure.panels) == 1 else r"0.6\textheight"
+        height = "8.5cm" if len(figure.panels) == 1 else r"0.6\textheight"
         picture = rf"\includegraphics[width=\linewidth,height={height},keepaspectratio]{{{path}}}"
     else:
         lines = [

@@ -16,7 +16,6 @@ from knn_cli.lesson.blocks import (
     Number,
     Paragraph,
     Plain,
-    Room,
     Span,
     Table,
     Text,
@@ -62,10 +61,6 @@ def write(lesson: Lesson, document: Document) -> str:
     return text.replace(OPEN, "$").replace(CLOSE, "$") + "\n"
 
 
-def markdown(lesson: Lesson, *, ascii: bool) -> str:
-    return write(lesson, Document(ascii))
-
-
 class MarkdownWriter:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -86,8 +81,6 @@ class MarkdownWriter:
                 return _fenced([visible(text)])
             case Blanks(labels):
                 return " ".join(f"{self.text(label)} {RULE}" for label in labels)
-            case Room(lines):
-                return "\n\n".join(["&nbsp;"] * (lines // 2 + 1))
         return self.figure(block)
 
     def figure(self, figure: Figure) -> str:
@@ -117,12 +110,7 @@ class MarkdownWriter:
 
     def table(self, table: Table) -> str:
         columns = columns_of(table)
-        headers = [
-            self.text(one, in_table=True)
-            if isinstance(one, str)
-            else self.maths(one, in_table=True)
-            for one in table.headers
-        ]
+        headers = [self.header(header) for header in table.headers]
         # pandoc shares out the page's width by the lengths of these rules.
         rules = [
             "-" * round(size + 2) + (":" if holds_numbers(cells) else "-")
@@ -131,11 +119,15 @@ class MarkdownWriter:
         rows = [headers, rules, *zip(*map(self.cells, columns), strict=True)]
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
+    def header(self, header: str | Expression) -> str:
+        if isinstance(header, str):
+            return self.text(header, in_table=True)
+        return self.maths(header, in_table=True)
+
     def cells(self, cells: Sequence[Cell]) -> list[str]:
         """If one number in a column is maths, they all are, so that they share a font."""
-        has_maths = any(isinstance(cell, Number) and cell.working for cell in cells) or any(
-            isinstance(cell, Number) and cell.sign == "≈" for cell in cells
-        )
+        numbers = (cell for cell in cells if isinstance(cell, Number))
+        has_maths = any(number.working or number.sign == "≈" for number in numbers)
         return [self.cell(cell, has_maths) for cell in cells]
 
     def cell(self, cell: Cell, has_maths: bool) -> str:

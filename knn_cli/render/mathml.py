@@ -16,12 +16,13 @@ from knn_cli.maths.text import pieces
 from knn_cli.render.breaking import is_tall
 from knn_cli.render.characters import visible
 
+UPRIGHT = '<mi mathvariant="normal">{}</mi>'
 TIGHT = '<mo lspace="0" rspace="0" stretchy="false">{}</mo>'
 SIGNS = {
     " ": "",
     "...": "<mi>…</mi>",
     ",": "<mo>,</mo>",
-    **{sign: f'<mi mathvariant="normal">{sign}</mi>' for sign in "ΔΣ"},
+    **{sign: UPRIGHT.format(sign) for sign in "ΔΣ"},
     **{sign: TIGHT.format(sign) for sign in "()[]|√/²^"},
     # A line may start with one of these, and it still has something on its left.
     **{sign: f'<mo form="infix">{sign.replace("-", "−")}</mo>' for sign in "+-×·=≈→"},
@@ -43,7 +44,8 @@ def _element(expression: Expression) -> str:
         case Numeral(text):
             return f"<mn>{escape(with_minus(text))}</mn>"
         case Word(text):
-            return f"<mtext>{escape(visible(text), quote=False)}</mtext>"
+            # An <mtext> counts as a space, and takes the room from around a sign beside it.
+            return UPRIGHT.format(escape(visible(text), quote=False))
         case Symbol(text):
             return SIGNS.get(text, f"<mi>{escape(text)}</mi>")
         case Over(top, bottom, False):

@@ -19,7 +19,6 @@ from knn_cli.lesson.blocks import (
     Lesson,
     Paragraph,
     Plain,
-    Room,
     Table,
     Text,
     Tone,
@@ -120,8 +119,6 @@ class Terminal:
                 return [[Segment(f"  {pen.clean(text)}", style(palette.ACCENT))]]
             case Blanks(labels):
                 return self._blanks(labels)
-            case Room(lines):
-                return [[]] * lines
         return draw(block, pen, self.width, FIGURE_HEIGHT).lines
 
     def _blanks(self, labels: Sequence[str]) -> list[Line]:
