@@ -96,7 +96,9 @@ def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
     if window is None:
         return [whole]
     plain = [
-        Mark(mark.spot, "", mark.class_index) if mark.role is Role.RINGED else mark
+        Mark(mark.spot, mark.label if plane.is_small else "", mark.class_index)
+        if mark.role is Role.RINGED
+        else mark
         for mark in whole.marks
     ]
     far = replace(whole, marks=plain, links=(), boundary=(), walls=(), inset=window)
