@@ -78,7 +78,7 @@ def typeset_size(expression: Expression | str) -> float:
     """About how many digits wide it is in print, where the parts of a fraction stack."""
     match expression:
         case str(text) | Word(text):
-            return sum(1.4 if letter.isupper() or letter in "mw" else 1 for letter in text)
+            return sum(map(_letter_size, text))
         case Numeral(text):
             return len(text) + 0.6 * text.count("-") - 0.4 * text.count(".")
         case Symbol(text):
@@ -94,6 +94,12 @@ def is_tall(expression: Expression) -> bool:
     """Whether it holds a stacked fraction, so that brackets must grow around it."""
     is_stacked = isinstance(expression, Over) and not expression.small
     return is_stacked or any(map(is_tall, parts_of(expression)))
+
+
+def _letter_size(letter: str) -> float:
+    if letter in "fijlrt .,:'()":
+        return 0.65
+    return 1.5 if letter.isupper() or letter in "mw%" else 1
 
 
 def _lines(step: Expression, room: float, size: Size) -> list[FormulaLine]:

@@ -1,6 +1,7 @@
 """A lesson as a document for pdflatex, whose body can be pasted into another."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from string import Template
 
@@ -34,6 +35,7 @@ from knn_cli.render.layout import (
     SHORT_TABLE,
     WIDEST_TEXT,
     cell_size,
+    column_sizes,
     columns_of,
     holds_numbers,
     in_parts,
@@ -125,7 +127,7 @@ def _block(block: Plain, document: Document) -> str:
             return rf"\quad {_text(code(text))}"
         case Blanks(labels):
             rules = r"\quad ".join(rf"\knnblank{{{_text(label)}}}" for label in labels)
-            return rf"\medskip {rules}"
+            return rules
     return _figure(block, document)
 
 
@@ -165,9 +167,12 @@ def _table(table: Table) -> str:
     columns = columns_of(table)
     is_grid = any(map(is_blank, columns))
     top, middle, bottom = [r"\hline"] * 3 if is_grid else (r"\toprule", r"\midrule", r"\bottomrule")
-    kinds = list(map(_column_kind, table.headers, columns))
+    kinds = list(map(_column_kind, columns))
     shape = f"{{|{'|'.join(kinds)}|}}" if is_grid else f"{{{''.join(kinds)}}}"
-    head = [top, _row([rf"\knnhead{{{_header(one)}}}" for one in table.headers]), middle]
+    sizes = column_sizes(table)
+    spare = max(PAGE_WIDTH - sum(sizes), 0) / 2
+    headers = [_header(one, size + spare) for one, size in zip(table.headers, sizes, strict=True)]
+    head = [top, _row(headers), middle]
     rows = []
     for number, cells in enumerate(zip(*map(_cells, columns), strict=True), start=1):
         rows.append(_row(cells))
@@ -183,13 +188,14 @@ def _row(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _header(header: str | Expression) -> str:
-    return _text(header) if isinstance(header, str) else f"${as_tex(header, _word)}$"
+def _header(header: str | Expression, room: float) -> str:
+    if not isinstance(header, str):
+        return rf"\knnhead{{${as_tex(header, _word)}$}}"
+    lines = textwrap.wrap(header, int(room), break_long_words=False, break_on_hyphens=False)
+    return r"\knnhead{" + r"\\ ".join(map(_text, lines)) + "}"
 
 
-def _column_kind(header: str | Expression, cells: Sequence[Cell]) -> str:
-    if is_blank(cells):
-        return r"c<{\knnbox}"
+def _column_kind(cells: Sequence[Cell]) -> str:
     if holds_numbers(cells):
         return "r"
     if max(map(cell_size, cells)) > WIDEST_TEXT:
@@ -202,8 +208,11 @@ def _cells(cells: Sequence[Cell]) -> Iterator[str]:
     numbers = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
     most_whole = max((whole for whole, _, _ in numbers), key=_digits_wide, default="")
     most_places = max((point + places for _, point, places in numbers), key=len, default="")
+    to_fill_in = is_blank(cells)
     for cell in cells:
-        if isinstance(cell, Bar):
+        if to_fill_in:
+            yield r"\knnbox"
+        elif isinstance(cell, Bar):
             yield rf"\knnbar{{{_colour(cell.class_index)}}}{{{cell.share:.3f}}}"
         elif isinstance(cell, Number):
             yield _number(cell, most_whole, most_places)

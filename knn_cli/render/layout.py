@@ -11,7 +11,8 @@ from knn_cli.render.terminal.tables import FittedTable
 # A table of up to this many rows is kept on one page.
 SHORT_TABLE = 22
 # In characters. Longer text wraps in its cell.
-WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 36, 12, 10, 2.4
+WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 36, 12, 8, 2.4
+BOLD = 1.1
 
 
 def laid_out(blocks: Iterable[Block], width: int, pen: Pen) -> Iterator[Plain]:
@@ -32,14 +33,11 @@ def on_paper(blocks: Iterable[Block], width: int) -> Iterator[Plain]:
 
 def in_parts(table: Table, width: float) -> Iterator[Table]:
     """Each part starts with the first column, which names the rows."""
-    first, *others = (size + COLUMN_GAP for size in column_sizes(table))
-    parts, used = [[0]], first
-    for place, size in enumerate(others, start=1):
-        if used + size > width and len(parts[-1]) > 1:
-            parts.append([0])
-            used = first
-        parts[-1].append(place)
-        used += size
+    sizes = column_sizes(table)
+    parts = _packed(sizes, width)
+    # Even parts read better than a full one and a stray column.
+    while parts[1:] and width > 0 and len(evener := _packed(sizes, width)) == len(parts):
+        parts, width = evener, width - 4
     for places in parts:
         rows = [[row[place] for place in places] for row in table.rows]
         yield Table([table.headers[place] for place in places], rows, table.rule_after)
@@ -59,6 +57,7 @@ def is_blank(cells: Sequence[Cell]) -> bool:
 
 
 def column_sizes(table: Table) -> list[float]:
+    """With the gap beside each, and its header wrapped as tightly as it can be."""
     return list(map(_column_size, table.headers, columns_of(table)))
 
 
@@ -72,12 +71,23 @@ def cell_size(cell: Cell) -> float:
     return marks + sum(typeset_size(span.text) for span in spans(cell))
 
 
+def _packed(sizes: Sequence[float], width: float) -> list[list[int]]:
+    parts, used = [[0]], sizes[0]
+    for place, size in enumerate(sizes[1:], start=1):
+        if used + size > width and len(parts[-1]) > 1:
+            parts.append([0])
+            used = sizes[0]
+        parts[-1].append(place)
+        used += size
+    return parts
+
+
 def _column_size(header: str | Expression, cells: Sequence[Cell]) -> float:
     widest = BLANK_SIZE if is_blank(cells) else max(map(cell_size, cells))
     if not holds_numbers(cells):
         widest = min(widest, WIDEST_TEXT)
-    heading = typeset_size(header) * 1.15  # Bold is wider.
-    return max(widest, min(heading, WIDEST_TEXT) if isinstance(header, str) else heading)
+    unbroken = header.split() if isinstance(header, str) else [header]
+    return max([widest, *(typeset_size(one) * BOLD for one in unbroken)]) + COLUMN_GAP
 
 
 def _first_that_fits(choice: Choice, width: int, pen: Pen) -> Sequence[Block]:

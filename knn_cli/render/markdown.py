@@ -113,7 +113,7 @@ class MarkdownWriter:
         headers = [self.header(header) for header in table.headers]
         # pandoc shares out the page's width by the lengths of these rules.
         rules = [
-            "-" * round(size + 2) + (":" if holds_numbers(cells) else "-")
+            "-" * round(size) + (":" if holds_numbers(cells) else "-")
             for size, cells in zip(column_sizes(table), columns, strict=True)
         ]
         rows = [headers, rules, *zip(*map(self.cells, columns), strict=True)]
