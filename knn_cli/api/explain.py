@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from knn_cli.api.choosing import method_for
 from knn_cli.api.detail import DIGITS, chosen_axes, detail_of
@@ -19,15 +19,22 @@ from knn_cli.api.records import (
 from knn_cli.api.result import Result
 from knn_cli.api.values import several_ks
 from knn_cli.core.method import Method
-from knn_cli.experiments.units import check_units
+from knn_cli.experiments.units import UnitsCheck, check_units
 from knn_cli.lesson.blocks import Lesson
-from knn_cli.lesson.explain.several import Asked, explain_several
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.problem import Problem, read_problems
 from knn_cli.search.single import answer
 
 MOST_KS = 25
+
+
+class Solved(NamedTuple):
+    """One query, with a sheet for each k in rising order."""
+
+    problem: Problem
+    sheets: Sequence[Sheet]
+    units: UnitsCheck | None
 
 
 @job
@@ -55,55 +62,58 @@ def explain(
     detail = detail_of(digits, rows, no_plot)
     table = table_of(data, options)
     problems = read_problems(table, queries_of(query, table))
-    worked = []
+    solved = []
     for problem in problems:
         dataset, usual = problem.dataset, method_for(problem, options, is_example=query is None)
         ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_KS)
         shown = replace(detail, axes=chosen_axes(dataset, axes))
-        worked.append(_worked(problem, [replace(usual, k=one) for one in ks], shown))
-    pairs = list(zip(problems, worked, strict=True))
+        solved.append(_solve(problem, [replace(usual, k=one) for one in ks], shown))
     opinions = None
     if (like := options.get("like")) is not None:
         from knn_cli.api.second_opinion import ask_model
 
-        opinions = ask_model(like, [sheet for asked in worked for sheet in asked.sheets])
+        opinions = ask_model(like, [sheet for one in solved for sheet in one.sheets])
 
     def lesson() -> Lesson:
-        plain = explain_several(worked)
+        from knn_cli.lesson.explain.several import Asked, explain_several
+
+        plain = explain_several([Asked(one.sheets, one.problem.notes, one.units) for one in solved])
         return replace(plain, steps=[*plain.steps, opinions.step()]) if opinions else plain
 
     def record() -> Record | list[Record]:
-        every = [_record(one, sheet, asked) for one, asked in pairs for sheet in asked.sheets]
+        every = [_record(one, sheet) for one in solved for sheet in one.sheets]
         every = opinions.added_to(every) if opinions else every
         return every if len(every) > 1 else every[0]
 
     return Result(lesson, record, labels=labels_of(problems[0]))
 
 
-def _worked(problem: Problem, methods: Sequence[Method], detail: Detail) -> Asked:
+def _solve(problem: Problem, methods: Sequence[Method], detail: Detail) -> Solved:
     """The distances are worked out once, as far as the largest k reaches."""
     dataset, (*narrower, widest) = problem.dataset, methods
     check_method(dataset, widest)
     working = answer(dataset, problem.query or (), widest, detail.rows_wanted(len(dataset)))
     workings = [*map(working.revote, narrower), working]
     sheets = [Sheet(one, detail, problem.query_name, problem.truth) for one in workings]
-    return Asked(sheets, problem.notes, check_units(working))
+    return Solved(problem, sheets, check_units(working))
 
 
-def _record(problem: Problem, sheet: Sheet, asked: Asked) -> Record:
-    working, units = sheet.working, asked.units
-    scaled = units and units.scaled.revote(replace(units.scaled.method, k=working.method.k))
+def _record(solved: Solved, sheet: Sheet) -> Record:
+    working = sheet.working
     return {
-        **reading_record(problem),
+        **reading_record(solved.problem),
         "query": working.query,
         **method_record(working.method),
         "ranking": [ranked_record(ranked) for ranked in sheet.nearest],
         **decision_record(working),
         **({} if sheet.truth is None else {"truth": sheet.truth}),
-        "units_check": units
-        and scaled
-        and {
-            "shares": dict(zip(sheet.dataset.feature_names, units.ranges.shares, strict=True)),
-            "scaled_prediction": scaled.decision.prediction,
-        },
+        "units_check": solved.units and _units_record(solved.units, working.method.k),
+    }
+
+
+def _units_record(units: UnitsCheck, k: int) -> Record:
+    scaled = units.scaled.revote(replace(units.scaled.method, k=k))
+    return {
+        "shares": dict(zip(scaled.dataset.feature_names, units.ranges.shares, strict=True)),
+        "scaled_prediction": scaled.decision.prediction,
     }
