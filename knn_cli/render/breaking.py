@@ -21,7 +21,6 @@ from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, pieces
 Size = Callable[[Expression], float]
 # A line that carries a step on starts this much further in than the step did.
 CARRIED_INDENT = 2
-SHORT_HEAD = 4
 
 
 class FormulaLine(NamedTuple):
@@ -43,7 +42,7 @@ def set_out(formula: Formula, width: float, size: Size) -> SetOut:
     steps, head = signed_steps(formula), size(formula.head) + 1
     if head + size(whole := spaced(steps)) <= width:
         return SetOut(True, [FormulaLine(whole)])
-    beside = head + max(map(size, steps), default=0) <= width or head <= SHORT_HEAD
+    beside = head + max(map(size, steps), default=0) <= width or head <= width / 5
     room = width - (head if beside else CARRIED_INDENT)
     # The short steps at the end share a line: = √25 = 5.
     while steps[2:] and size(last := spaced(steps[-2:])) <= room:

@@ -5,13 +5,14 @@ import re
 from knn_cli.maths.text import ASCII_SIGNS
 
 # Control codes would move the cursor, and direction overrides would reorder the digits near them.
-ACTIVE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# It is left uncompiled, since most runs never need it.
+ACTIVE = "[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 BARE_ROOT = re.compile(r"√([\d.]*\d)")
 
 
 def visible(text: str) -> str:
     """With each character that would act replaced by its code, such as `\\x1b`."""
-    return text if text.isprintable() else ACTIVE.sub(lambda one: ascii(one[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(ACTIVE, lambda one: ascii(one[0])[1:-1], text)
 
 
 def in_ascii(text: str) -> str:

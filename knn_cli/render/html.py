@@ -117,7 +117,7 @@ def _block(block: Plain) -> str:
 
 def _formula_step(step: Expression) -> str:
     wide, narrow = (
-        "<wbr>".join(mathml(term, large=True) for term in terms_of(step, width, typeset_size))
+        "".join(mathml(term, large=True) for term in terms_of(step, width, typeset_size))
         for width in (FORMULA_WIDTH, PHONE_WIDTH)
     )
     if wide == narrow:

@@ -1,6 +1,7 @@
 """A record as JSON text."""
 
 import json
+import re
 from fractions import Fraction
 
 from knn_cli.render.characters import ACTIVE
@@ -16,7 +17,9 @@ def as_json(record: object, *, ascii: bool = False) -> str:
     else:
         text = json.dumps(record, default=_number, ensure_ascii=ascii, indent=2)
     if not text.replace("\n", "").isprintable():
-        text = ACTIVE.sub(lambda one: one[0] if one[0] == "\n" else f"\\u{ord(one[0]):04x}", text)
+        text = re.sub(
+            ACTIVE, lambda one: one[0] if one[0] == "\n" else f"\\u{ord(one[0]):04x}", text
+        )
     return text + "\n"
 
 

@@ -126,8 +126,7 @@ def _block(block: Plain, document: Document) -> str:
         case Command(text):
             return rf"\quad {_text(code(text))}"
         case Blanks(labels):
-            rules = r"\quad ".join(rf"\knnblank{{{_text(label)}}}" for label in labels)
-            return rules
+            return r"\quad ".join(rf"\knnblank{{{_text(label)}}}" for label in labels)
     return _figure(block, document)
 
 

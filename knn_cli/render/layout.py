@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from knn_cli.lesson.blocks import Bar, Block, Cell, Choice, Number, Plain, Spoiler, Table, spans
-from knn_cli.maths.expression import Expression
+from knn_cli.maths.expression import Expression, Numeral
 from knn_cli.render.breaking import typeset_size
 from knn_cli.render.terminal.pen import Pen
 from knn_cli.render.terminal.tables import FittedTable
@@ -65,8 +65,7 @@ def cell_size(cell: Cell) -> float:
     if isinstance(cell, Bar):
         return BAR_SIZE
     if isinstance(cell, Number):
-        working = typeset_size(cell.working) if cell.working else 0
-        return working + (3 if cell.sign else 0) + len(cell.text)
+        return len(cell.text)
     marks = sum(3 for span in spans(cell) if span.class_index is not None)
     return marks + sum(typeset_size(span.text) for span in spans(cell))
 
@@ -83,11 +82,18 @@ def _packed(sizes: Sequence[float], width: float) -> list[list[int]]:
 
 
 def _column_size(header: str | Expression, cells: Sequence[Cell]) -> float:
-    widest = BLANK_SIZE if is_blank(cells) else max(map(cell_size, cells))
-    if not holds_numbers(cells):
-        widest = min(widest, WIDEST_TEXT)
+    widest = BLANK_SIZE if is_blank(cells) else min(max(map(cell_size, cells)), WIDEST_TEXT)
+    if numbers := [cell for cell in cells if isinstance(cell, Number)]:
+        # Their signs and points line up, so the widest of each part counts.
+        widest = max(widest, sum(map(max, zip(*map(_part_sizes, numbers), strict=True))))
     unbroken = header.split() if isinstance(header, str) else [header]
     return max([widest, *(typeset_size(one) * BOLD for one in unbroken)]) + COLUMN_GAP
+
+
+def _part_sizes(number: Number) -> tuple[float, float, int]:
+    whole, _, places = number.text.partition(".")
+    lead = (typeset_size(number.working) if number.working else 0) + (2.6 if number.sign else 0)
+    return lead, typeset_size(Numeral(whole)) + 0.6, len(places)
 
 
 def _first_that_fits(choice: Choice, width: int, pen: Pen) -> Sequence[Block]:

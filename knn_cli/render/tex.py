@@ -90,8 +90,11 @@ def aligned_lines(formula: Formula, word: WriteWord) -> list[str]:
     """With an & in each, where they line up."""
     beside, lines = set_out(formula, FORMULA_WIDTH, typeset_size)
     head = as_tex(formula.head, word)
-    starts = [r"&\qquad " if line.carries_on else "&" for line in lines]
-    rows = [start + as_tex(line.content, word) for start, line in zip(starts, lines, strict=True)]
+    rows = []
+    for line in lines:
+        # TeX would space a minus that starts a line as if it subtracted.
+        tex = re.sub(r"^-(?=\d)", "{-}", as_tex(line.content, word))
+        rows.append(rf"&\qquad {tex}" if line.carries_on else f"&{tex}")
     return [f"{head} {rows[0]}", *rows[1:]] if beside else [f"&{head}", *rows]
 
 

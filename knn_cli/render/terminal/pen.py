@@ -37,7 +37,7 @@ NUMBER = re.compile(r"\W*[\d.]+(e-?\d+)?\W*")
 style = cache(Style.parse)
 
 
-def width_of(line: Line) -> int:
+def width_of(line: Iterable[Segment]) -> int:
     return sum(cell_len(segment.text) for segment in line)
 
 

@@ -114,7 +114,7 @@ class Terminal:
             case Formula():
                 return indented(pen.formula(block, inner), self.indent)
             case Table():
-                return indented(FittedTable(block, pen).lines(self.console, inner), self.indent)
+                return indented(FittedTable(block, pen).lines(inner), self.indent)
             case Command(text):
                 return [[Segment(f"  {pen.clean(text)}", style(palette.ACCENT))]]
             case Blanks(labels):

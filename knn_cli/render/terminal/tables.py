@@ -1,15 +1,12 @@
-"""Tables as Rich tables, with numbers aligned on the point and never cropped."""
+"""Tables for a terminal, with numbers aligned on the point and never cropped."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import zip_longest
 
-from rich import box
 from rich.cells import cell_len
-from rich.console import Console
 from rich.segment import Segment
-from rich.table import Table as RichTable
-from rich.text import Text as RichText
 
 from knn_cli.lesson.blocks import Bar, Cell, Number, Span, Table, quiet, spans, strong
 from knn_cli.maths.text import lead_in
@@ -22,13 +19,13 @@ NARROWEST_BAR = 3
 NARROWEST_TEXT = 12
 LONGEST_WORD = 16
 RULED, TIGHT = 3, 2
-# The line between columns, the rule under the header, and where they cross.
-LINES = {(RULED, False): "│─┼", (RULED, True): "|-+", (TIGHT, False): " ──", (TIGHT, True): " --"}
-
-
-def _box(down: str, across: str, cross: str) -> box.Box:
-    edge, row, rule = "    ", f"  {down} ", f" {across}{cross} "
-    return box.Box("\n".join([edge, row, rule, row, rule, edge, row, edge]))
+# What parts two columns, the rule under the header, and where they cross. By gap, then by `ascii`.
+LINES = {
+    (RULED, False): (" │ ", "─", "─┼─"),
+    (RULED, True): (" | ", "-", "-+-"),
+    (TIGHT, False): ("  ", "─", "──"),
+    (TIGHT, True): ("  ", "-", "--"),
+}
 
 
 def aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
@@ -83,17 +80,20 @@ class FittedColumn:
             if lines[-1] and cell_len((lines[-1] + word).rstrip()) > width:
                 lines.append("")
             lines[-1] += word
-        return [line for text in lines for line in self.pen.wrap(text.rstrip(), width)]
+        wrapped = [line for text in lines for line in self.pen.wrap(strong(text.rstrip()), width)]
+        is_numeric = 2 * len(self.numbers) > len(self.cells)
+        return _to_the_right(wrapped, width) if is_numeric else wrapped
 
     def lines(self, row: int, width: int) -> list[Line]:
         cell = self.cells[row]
         if isinstance(cell, Number):
-            return [[Segment(self.numbers[row])]]
+            return _to_the_right([[Segment(self.numbers[row])]], width)
         if isinstance(cell, Bar):
             length = max(round(cell.share * width), 1 if cell.share > 0.005 else 0)
             bar = ("#" if self.pen.ascii else "█") * length
             return [[Segment(bar, style(palette.colour(cell.class_index)))]]
-        return self.pen.wrap(cell, width, is_list=True)
+        lines = self.pen.wrap(cell, width, is_list=True)
+        return _to_the_right(lines, width) if self.numbers else lines
 
 
 class FittedTable:
@@ -108,11 +108,10 @@ class FittedTable:
         """With no cell wrapped, though its headers may be."""
         return self._widths(width, RULED, level=1) is not None
 
-    def lines(self, console: Console, width: int) -> list[Line]:
+    def lines(self, width: int) -> list[Line]:
         for gap, level in ((RULED, 1), (RULED, 2), (TIGHT, 2)):
             if widths := self._widths(width, gap, level):
-                table = self._rich_table(widths, gap)
-                return console.render_lines(table, console.options.update(width=width), pad=False)
+                return self._ruled(widths, gap)
         return self._records(width)
 
     def _widths(self, width: int, gap: int, level: int) -> list[int] | None:
@@ -131,36 +130,22 @@ class FittedTable:
                 widths[position] += min(wants[position], room - sum(widths))
         return widths
 
-    def _rich_table(self, widths: list[int], gap: int) -> RichTable:
-        table = RichTable(
-            box=_box(*LINES[gap, self.pen.ascii]),
-            show_edge=False,
-            pad_edge=False,
-            padding=(0, 1) if gap == RULED else (0, 1, 0, 0),
-            border_style="dim",
-            header_style="bold",
-        )
-        for column, width in zip(self.columns, widths, strict=True):
-            right = 2 * len(column.numbers) > len(column.cells)
-            header = _joined(column.heading(width), width if right else 0)
-            table.add_column(header, width=width, no_wrap=True)
-        rows, rule = range(len(self.table.rows)), self.table.rule_after
-        for section in filter(None, (rows[:rule], rows[rule:])):
-            table.add_row(*self._section(section, widths), end_section=True)
-        return table
-
-    def _section(self, rows: range, widths: list[int]) -> list[RichText]:
-        """Many rows as one tall cell a column, which Rich lays out far faster."""
-        stacks: list[list[Line]] = [[] for _ in widths]
-        for row in rows:
-            cells = [column.lines(row, w) for column, w in zip(self.columns, widths, strict=True)]
-            height = max(map(len, cells))
-            for stack, lines in zip(stacks, cells, strict=True):
-                stack += lines + [[]] * (height - len(lines))
-        return [
-            _joined(stack, width if column.numbers else 0)
-            for stack, column, width in zip(stacks, self.columns, widths, strict=True)
-        ]
+    def _ruled(self, widths: list[int], gap: int) -> list[Line]:
+        down, across, cross = LINES[gap, self.pen.ascii]
+        between = Segment(down, style("dim"))
+        rule = [Segment(cross.join(across * width for width in widths), style("dim"))]
+        sized = list(zip(self.columns, widths, strict=True))
+        headings = [column.heading(width) for column, width in sized]
+        height = max(map(len, headings))
+        at_the_foot = [[[]] * (height - len(lines)) + lines for lines in headings]
+        lines = [*_abreast(at_the_foot, widths, between), rule]
+        for row in range(len(self.table.rows)):
+            if row and row == self.table.rule_after:
+                lines.append(rule)
+            lines += _abreast(
+                [column.lines(row, width) for column, width in sized], widths, between
+            )
+        return lines
 
     def _records(self, width: int) -> list[Line]:
         """For a table that can't fit: each row as a paragraph."""
@@ -180,13 +165,13 @@ class FittedTable:
         return [] if isinstance(cell, Bar) else spans(cell)
 
 
-def _joined(lines: list[Line], right_edge: int) -> RichText:
-    text = RichText()
-    for number, line in enumerate(lines):
-        if number:
-            text.append("\n")
-        if right_edge:
-            text.append(" " * (right_edge - width_of(line)))
-        for piece, look, _ in line:
-            text.append(piece, look or None)
-    return text
+def _abreast(cells: Sequence[list[Line]], widths: list[int], between: Segment) -> Iterator[Line]:
+    for parts in zip_longest(*cells, fillvalue=()):
+        line: Line = []
+        for part, width in zip(parts, widths, strict=True):
+            line += [between, *part, Segment(" " * (width - width_of(part)))]
+        yield line[1:]
+
+
+def _to_the_right(lines: list[Line], width: int) -> list[Line]:
+    return [[Segment(" " * (width - width_of(line))), *line] for line in lines]
