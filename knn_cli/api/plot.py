@@ -25,11 +25,12 @@ from knn_cli.lesson.pictures.plane import Plane, drawable
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
+from knn_cli.render.formats import WRITTEN_FORMATS
 from knn_cli.search.regions import predict_at
 from knn_cli.search.single import answer
 from knn_cli.words import listed
 
-FORMATS = ("text", *PICTURE_FORMATS, "html", "markdown")
+FORMATS = (*WRITTEN_FORMATS, *PICTURE_FORMATS)
 MOST_PANELS = 9
 
 

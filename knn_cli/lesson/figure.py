@@ -97,8 +97,9 @@ class Window(NamedTuple):
         return across * size[0], down * size[1]
 
     def spot_at(self, position: Spot, size: Spot) -> Spot:
+        left, right, bottom, top = self
         across, down = position[0] / size[0], position[1] / size[1]
-        return self.left + across * self.width, self.top - down * self.height
+        return left + across * (right - left), top - down * (top - bottom)
 
     def part_inside(self, start: Spot, end: Spot) -> tuple[float, float] | None:
         """Where a line enters and leaves, as shares of its length."""

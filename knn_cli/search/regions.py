@@ -36,7 +36,8 @@ def predict_at(
     for at, feature in enumerate(dataset.features):
         if at in axes and isinstance(feature, NumberColumn):
             axis = axes.index(at)
-            values = [scaling[at].undo(spot[axis]) for spot in spots]
+            centre, spread = float(scaling[at].centre), float(scaling[at].spread)
+            values = [centre + spot[axis] * spread for spot in spots]
             queries.append(_decimals(feature, values, LAST_DIGITS[axis]))
         elif through:
             queries.append(_held(feature, through[at]).take([0] * len(spots)))
@@ -51,7 +52,8 @@ def predict_at(
 def _decimals(feature: NumberColumn, values: list[float], last_digit: int) -> NumberColumn:
     width = max(values) - min(values) or float(feature.range[1] - feature.range[0]) or 1
     places = max(SPOT_DIGITS - math.ceil(math.log10(width)), 0)
-    digits = [math.floor(value * 10**places) * 10 + last_digit for value in values]
+    unit = 10**places
+    digits = [math.floor(value * unit) * 10 + last_digit for value in values]
     return NumberColumn(feature.name, digits, [places + 1] * len(digits))
 
 
