@@ -1,12 +1,10 @@
-"""From bytes to a Dataset and a query, in this order:
+"""From bytes to a Dataset and a query, with a folder for each stage:
 
-sources, workbook                  bytes to text
-separators, records, arff          text to rows of cells
-pattern, header, extent, totals    which of those rows are the table
-cells, fields, table               what each column holds (with numbers, units and labels)
-clues, target, features, roles     what each column is for (with names and task)
-columns, problem                   the Dataset and its query (with query and values)
-matching, queries                  a second table, of queries or test rows
+source    a path, a pipe or a workbook, to text
+grid      text to rows of cells, and which of those rows are the table
+cells     what each column holds
+roles     what each column is for
+query     the queries: typed, rows of the table, or a second table
 
-Large tables swap in `scanning` and the `array` modules, which hold no rules of their own.
+`problem` joins the stages. `large` stands in for a large table, and holds no rules of its own.
 """

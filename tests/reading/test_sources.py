@@ -1,14 +1,17 @@
+import csv
 import io
 import subprocess
 import sys
 import zipfile
+from fractions import Fraction
 
 import pytest
 
 from knn_cli.errors import InputError
 from knn_cli.reading.cells.table import read_table
+from knn_cli.reading.grid.as_typed import read_grid
 from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.source import loading as sources
+from knn_cli.reading.source import faults
 
 TABLE = [["x", "c"], [0.1 + 0.2, "a"], [4, "b"]]
 
@@ -21,7 +24,7 @@ def zipped(parts):
     return file.getvalue()
 
 
-def xlsx(sheets, extra=""):
+def xlsx(sheets, extra="", merged=""):
     def cell(place, value):
         if isinstance(value, str):
             return f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
@@ -34,8 +37,9 @@ def xlsx(sheets, extra=""):
     parts, listing, links = {}, "", ""
     for n, (name, rows) in enumerate(sheets.items(), 1):
         xml = "".join(row(number, values) for number, values in enumerate(rows, 3))
+        merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>' if merged else ""
         parts[f"xl/worksheets/s{n}.xml"] = (
-            f"<worksheet><sheetData>{xml}{extra}</sheetData></worksheet>"
+            f"<worksheet><sheetData>{xml}{extra}</sheetData>{merges}</worksheet>"
         )
         listing += f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>'
         links += f'<Relationship Id="r{n}" Type="x/worksheet" Target="worksheets/s{n}.xml"/>'
@@ -81,6 +85,48 @@ def test_a_workbook_reads_as_the_spreadsheet_shows_it(small, book):
     assert [(str(x), c) for x, c in small.rows(small(book))] == [("3/10", "a"), ("4", "b")]
 
 
+@pytest.mark.parametrize(
+    "book",
+    [
+        xlsx({"One": [*TABLE, [5, "z"], [6]]}, merged="C6:C7"),
+        ods(ods_row([5, "z"]).replace('="z"', '="z" table:number-rows-spanned="2"') + ods_row([6])),
+    ],
+    ids=["xlsx", "ods"],
+)
+def test_a_merged_cell_fills_its_range(small, book):
+    assert small.rows(small(book))[2:] == [(5, "z"), (6, "z")]
+
+
+def test_a_merged_title_stays_a_title(small):
+    problem = small(xlsx({"One": [["Sizes"], *TABLE]}, merged="B3:C3"))
+    assert (problem.dataset.feature_names, len(problem.dataset)) == (["x"], 2)
+
+
+@pytest.mark.parametrize("decimal", [None, "comma"])
+def test_a_number_cell_is_that_number_whatever_text_cells_hold(small, decimal):
+    book = xlsx({"One": [["x", "c"], [8.125, "a"], ["4,5", "b"], ["1.250", "b"], [2.375, "a"]]})
+    values = [float(x) for x, _ in small.rows(small(book, decimal=decimal))]
+    assert values == [8.125, 4.5, 1250, 2.375]
+
+
+def test_a_percentage_fits_only_a_column_of_fractions(small):
+    assert small("x,c\n0.9,a\n0.5,b\n", "88%").query == (Fraction("0.88"),)
+    assert small("x (%),c\n0.9,a\n0.5,b\n", "88%").query == (88,)
+    assert "plain number" in str(small.refusal("x,c\n90,a\n50,b\n", "88%"))
+
+
+def test_reading_leaves_the_csv_module_as_it_was(small):
+    before = csv.field_size_limit()
+    small("x,c\n1,a\n")
+    assert csv.field_size_limit() == before != 10_000
+
+
+def test_a_list_is_read_as_typed(tmp_path):
+    (tmp_path / "a.txt").write_text("Ann Lee\n\nTotal\nBo 007\n")
+    rows = read_grid(str(tmp_path / "a.txt"), ReadingOptions())[1]
+    assert rows == [(1, ["Ann Lee"]), (3, ["Total"]), (4, ["Bo 007"])]
+
+
 def test_several_tables_need_the_sheet_option(small):
     book = xlsx({"One": TABLE, "Two": [["x", "c"], [7, "z"]]})
     assert {"sheet": "Two"} in small.refusal(book).fixes
@@ -108,7 +154,7 @@ def test_one_far_away_cell_is_refused_before_the_sheet_is_loaded(small, book):
 
 
 def test_the_size_limit_holds_for_files_pipes_and_unpacked_workbooks(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MOST_BYTES", 5_000)
+    monkeypatch.setattr(faults, "MOST_BYTES", 5_000)
     (tmp_path / "big.csv").write_text("1,a\n" * 2_000)
     with pytest.raises(InputError, match="over the limit"):
         read_table(str(tmp_path / "big.csv"), ReadingOptions())

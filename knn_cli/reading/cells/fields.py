@@ -17,6 +17,7 @@ from knn_cli.reading.cells.numbers import (
     are_mostly_numbers,
     form_of,
     is_number,
+    marks_for,
     number_in,
 )
 from knn_cli.reading.cells.spellings import is_gap, missing_labels
@@ -124,7 +125,7 @@ class Field:
         """How many cells can be read with only the one decimal mark."""
         shown: Counter[DecimalMark] = Counter()
         for shape, count in self._filled_shapes.items() if self.holds_numbers else ():
-            marks = [mark for mark in DecimalMark if form_of(shape, mark)]
+            marks = marks_for(shape)
             if len(marks) == 1:
                 shown[marks[0]] += count
         return shown

@@ -88,6 +88,11 @@ def any_form(shape: str) -> Form | None:
     return form_of(shape, DecimalMark.POINT) or form_of(shape, DecimalMark.COMMA)
 
 
+def marks_for(cell: str) -> list[DecimalMark]:
+    """The decimal marks with which it is a number. A shape will do for the cell."""
+    return [mark for mark in DecimalMark if form_of(shape_of(cell), mark)]
+
+
 def is_number(cell: str) -> bool:
     """With either decimal mark, and perhaps a unit."""
     return any_form(shape_of(cell)) is not None

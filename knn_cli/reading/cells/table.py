@@ -1,21 +1,23 @@
 """Reading a source into named columns, with no thought yet of what they are for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, pick
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, setting
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import DecimalMark
+from knn_cli.reading.cells.summary_rows import without_summaries
 from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.cells.vocabulary import YES_OR_NO, ordered_words, yes_or_no_words
-from knn_cli.reading.grid.arff import arff_extent
+from knn_cli.reading.grid.arff import declared, read_arff
+from knn_cli.reading.grid.brackets import read_brackets
 from knn_cli.reading.grid.extent import Extent, find_extent
 from knn_cli.reading.grid.separators import dialect_of
 from knn_cli.reading.grid.splitting import read_records, row_of
-from knn_cli.reading.grid.totals import without_totals
+from knn_cli.reading.grid.triangle import squared
 from knn_cli.reading.grid.turning import turned
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
@@ -145,12 +147,39 @@ def read_table(source: str, options: ReadingOptions) -> InputTable:
 
 
 def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
-    source = text
-    if options.transpose:
-        text = turned(text)
-    extent = arff_extent(text.data) or _plain_extent(text, options)
+    if arff := read_arff(text.data):
+        data, extent, attributes = arff
+        if options.transpose:
+            raise InputError(
+                f"An ARFF file is never on its side. Leave out {setting('transpose', True)}."
+            )
+        fields = declared(_read_fields(replace(text, data=data), extent, options), attributes)
+        return InputTable(text.name, None, options, ",", fields, text.notes)
+    if points := None if options.transpose else read_brackets(text.data):
+        header, rows, notes = points
+        columns = [Cells(column) for column in zip(*(cells for _, cells in rows), strict=True)]
+        fields = _name_columns(columns, header, [line for line, _ in rows])
+        return InputTable(text.name, None, options, ",", fields, [*text.notes, *notes])
+    upright, extent = _find_table(turned(text) if options.transpose else text, options)
+    fields, notes = _read_fields(upright, extent, options), [*upright.notes, *extent.notes]
+    if not options.every_row:
+        fields, summaries = without_summaries(fields, options.target)
+        notes += summaries
+    separator = extent.dialect.separator
+    return InputTable(text.name, text.bundled, options, separator, fields, notes, text)
+
+
+def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, Extent]:
+    dialect, top = dialect_of(text)
+    if square := squared(text, dialect, top):
+        text, (dialect, top) = square, dialect_of(square)
+    extent = find_extent(text.data, dialect, top, options.header)
     if extent is None:
         raise InputError(f"There is no table: {text.name} is empty.")
+    return text, extent
+
+
+def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> list[Field]:
     if options.every_row:
         extent = _with_empty_rows(extent, text.data)
     columns, lines = _read_columns(text.data, extent)
@@ -158,16 +187,7 @@ def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
         raise InputError(
             f"There are no rows in {text.name}, only a header. Put one row on each line below it."
         )
-    fields, notes = without_totals(_name_columns(columns, extent.header, lines))
-    notes = [*text.notes, *extent.notes, *notes]
-    return InputTable(
-        text.name, text.bundled, options, extent.dialect.separator, fields, notes, source
-    )
-
-
-def _plain_extent(text: LoadedText, options: ReadingOptions) -> Extent | None:
-    dialect, top = dialect_of(text)
-    return find_extent(text.data, dialect, top, options.header)
+    return _name_columns(columns, extent.header, lines, text.mark)
 
 
 def _with_empty_rows(extent: Extent, data: bytes) -> Extent:
@@ -189,7 +209,10 @@ def _read_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[in
 
 
 def _name_columns(
-    columns: list[Cells], header: list[str] | None, lines: Sequence[int]
+    columns: list[Cells],
+    header: list[str] | None,
+    lines: Sequence[int],
+    mark: DecimalMark | None = None,
 ) -> list[Field]:
     """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
     fields: dict[str, Field] = {}
@@ -198,7 +221,7 @@ def _name_columns(
         name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
         while name in fields:
             name += f"_{len(fields) + 1}"
-        column = Field(len(fields), name, written, cells, lines)
+        column = Field(len(fields), name, written, cells, lines, mark=mark)
         if written or not column.is_empty:
             fields[name] = column
     return list(fields.values())

@@ -11,7 +11,7 @@ def read_grid(source: str, options: ReadingOptions) -> tuple[str, list[tuple[int
 
     A single space never separates cells here, since names have spaces in them.
     """
-    text = read_text(source, options)
+    text = read_text(source, options, as_typed=True)
     dialect, top = dialect_of(text, spaces=False)
     records = read_records(text.data, dialect, top, len(text.data))
     return text.name, [(record.start.line, record.cells) for record in records]

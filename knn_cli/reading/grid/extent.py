@@ -46,7 +46,7 @@ def find_extent(data: bytes, dialect: Dialect, top: Position, header: bool | Non
         start, notes = _below_header(records[heading:], pattern)
     below = _notes_below(data, start.offset, pattern)
     end = below[0].start.offset if below else len(data)
-    notes += left_out(above, "above") + left_out(below, "below")
+    notes += left_out(texts_of(above), "above") + left_out(texts_of(below), "below")
     return Extent(dialect, pattern.width, names, start, end, tuple(notes))
 
 
@@ -58,9 +58,11 @@ def _below_header(records: list[Record], pattern: Pattern) -> tuple[Position, li
             f"Line {header.start.line} is read as the header. "
             f"If it is a row, use {setting('header', False)}."
         )
-    if len(records) > 1 and pattern.is_units_row(units := records[1]):
-        return units.end, [*notes, f"Line {units.start.line} gives units, so it is left out."]
-    return header.end, notes
+    legends = list(takewhile(pattern.is_legend, records[1:4]))
+    for legend in legends:
+        subject = "units" if pattern.is_units_row(legend) else "the columns' types"
+        notes.append(f"Line {legend.start.line} gives {subject}, so it is left out.")
+    return [header, *legends][-1].end, notes
 
 
 def _check_not_a_header(record: Record, row: Record, pattern: Pattern) -> None:
@@ -75,7 +77,7 @@ def _notes_below(data: bytes, start: int, pattern: Pattern) -> list[Record]:
     notes: list[Record] = []
     block: list[Record] = []
     for offset, line in islice(_last_lines(data, start), MOST_NOTE_LINES):
-        if line.count(pattern.dialect.quote.encode()) % 2 and not pattern.dialect.is_spaced:
+        if line.count(b'"') % 2 and not pattern.dialect.is_spaced:
             break  # It may end a quoted cell that began on an earlier line.
         try:
             record = next(read_records(line, pattern.dialect, Position(0, 0), 1), None)
@@ -100,10 +102,14 @@ def _last_lines(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
         end = offset
 
 
-def left_out(records: list[Record], side: str) -> list[str]:
-    if not records:
+def texts_of(records: list[Record]) -> list[str]:
+    return [" ".join(record.filled) for record in records]
+
+
+def left_out(lines: list[str], side: str) -> list[str]:
+    if not lines:
         return []
-    text = quote(" ".join(" ".join(records[0].filled).split()))
-    if len(records) == 1:
+    text = quote(" ".join(lines[0].split()))
+    if len(lines) == 1:
         return [f"The line {side} the table is left out: {text}."]
-    return [f"{counted(len(records), 'line')} {side} the table are left out, starting with {text}."]
+    return [f"{counted(len(lines), 'line')} {side} the table are left out, starting with {text}."]

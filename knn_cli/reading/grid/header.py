@@ -1,11 +1,12 @@
 """Which line, if any, names the columns."""
 
-from itertools import takewhile
+import re
+from itertools import pairwise, takewhile
 
-from knn_cli.reading.cells.numbers import is_number
+from knn_cli.reading.cells.numbers import counts_up, is_number
 from knn_cli.reading.grid.pattern import Pattern
 from knn_cli.reading.grid.splitting import Record, fitted
-from knn_cli.reading.roles.names import is_named_like_target
+from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_id, is_named_like_target
 
 MOST_TITLE_LINES = 50
 
@@ -16,10 +17,12 @@ def find_header(records: list[Record], pattern: Pattern, stated: bool) -> int | 
     scores = {index: _score(records, index, pattern) for index, _ in enumerate(leading)}
     top = max(scores.values(), default=(0, 0))
     if top[0]:
-        return _break_tie([index for index in scores if scores[index] == top], records, pattern)
+        best = _break_tie([index for index in scores if scores[index] == top], records, pattern)
+        is_row = not (stated or pattern.number_columns) and _recurs_below(records[best:], pattern)
+        return None if is_row else best
     first = first_row(records, pattern)
     cells = pattern.cells(records[first])
-    is_header = cells and (stated or _is_numbered(cells) or _names_a_role(records[first:]))
+    is_header = cells and (stated or _is_header_of_numbers(records[first:], pattern))
     return first if is_header else None
 
 
@@ -47,7 +50,7 @@ def _score(records: list[Record], index: int, pattern: Pattern) -> tuple[int, in
     is_title = pattern.width > 1 and sum(map(bool, cells)) == 1 and cells[0] != ""
     follows_row = any(sum(map(bool, line)) > pattern.width / 2 for line in above)
     is_faulty_row = follows_row and _has_values(cells, records[index + 1 :], pattern)
-    gives_units = above and pattern.words(above[-1]) and pattern.is_units_row(records[index])
+    gives_units = above and pattern.words(above[-1]) and pattern.is_legend(records[index])
     if is_title or is_faulty_row or gives_units:
         return 0, 0
     if not pattern.number_columns:
@@ -90,27 +93,58 @@ def _has_row_names(header: Record, rows: list[Record], pattern: Pattern) -> bool
         hangs_over_them and all(map(str.isdigit, names))
     ):
         return len(set(names)) == len(names)
-    counts = any(names[:9] == [str(n + first) for n in range(len(names[:9]))] for first in (0, 1))
     are_words = len(set(names)) == len(names) and not any(map(is_number, names))
     # Between commas, one cell too many is as likely to be a decimal comma.
-    return pattern.width > 2 and (are_words or (counts and pattern.dialect.separator != ","))
+    return pattern.width > 2 and (
+        are_words or (counts_up(names[:9]) and pattern.dialect.separator != ",")
+    )
 
 
 def _precedes_gap(records: list[Record], index: int) -> bool:
     return index + 1 < len(records) and records[index].end != records[index + 1].start
 
 
-def _is_numbered(cells: list[str]) -> bool:
-    """The 0, 1, 2... that pandas writes for columns without names."""
-    names = cells[1:] if cells[0] == "" else cells
-    return len(cells) > 2 and names == [str(number) for number in range(len(names))]
+def _columns_below(records: list[Record], pattern: Pattern) -> list[tuple[str, list[str]]]:
+    """Each cell of the first record, with those under it. A repeated header is not among them."""
+    first, *rows = ([cell.casefold() for cell in pattern.cells(record)] for record in records)
+    rows = [row for row in rows if row and row != first]
+    return [(cell, [row[place] for row in rows]) for place, cell in enumerate(first)]
 
 
-def _names_a_role(records: list[Record]) -> bool:
-    """`Name,2023,2024,Class` is a header, though it has numbers above the numbers."""
-    later = {cell.casefold() for record in records[1:] for cell in record.cells}
-    return any(
-        is_named_like_target(c) or c.casefold() in ("name", "id")
-        for c in records[0].cells
-        if c.casefold() not in later
+def _recurs_below(records: list[Record], pattern: Pattern) -> bool:
+    """In a table of words, a first line is a row if its cells come again, where any cells do.
+
+    A value may be rare, so most will do if the last is among them: `Fever` can head a column of
+    Fever and None, but a class is not called what its column is.
+    """
+    columns = _columns_below(records, pattern)
+    recurs = [cell in below for cell, below in columns if len({cell, *below}) <= len(below)]
+    return len(recurs) > 1 and recurs[-1] and 2 * sum(recurs) > len(recurs)
+
+
+def _is_header_of_numbers(records: list[Record], pattern: Pattern) -> bool:
+    """Like `Student,2022,2023,Result`. Its words never come again, and there is a further sign."""
+    cells, columns = pattern.cells(records[0]), _columns_below(records, pattern)
+    numbers = [columns[place] for place in pattern.number_columns if cells[place]]
+    texts = [pair for place, pair in enumerate(columns) if place not in pattern.number_columns]
+    if any(cell and cell in below for cell, below in texts):
+        return False
+    names_a_role = is_named_like_a_row(cells[0]) or any(
+        is_named_like_target(cell) or is_named_like_id(cell) or cell.casefold() == "name"
+        for cell in cells
     )
+    headers = [cell for cell, _ in numbers]
+    # pandas numbers its columns from 0, and a matrix has nothing in its corner.
+    has_classes = any(len(set(below)) < len(below) for _, below in texts)
+    is_numbered = len(headers) > 2 and counts_up(headers)
+    is_numbered &= has_classes or cells[0] in ("", "0")
+    return names_a_role or is_numbered or (bool(texts) and _are_years(numbers))
+
+
+def _are_years(columns: list[tuple[str, list[str]]]) -> bool:
+    """Evenly spaced, over columns that hold nothing like a year."""
+    years = [int(cell) for cell, _ in columns if re.fullmatch(r"(19|20)\d\d", cell)]
+    steps = {later - earlier for earlier, later in pairwise(years)}
+    if len(years) < len(columns) or len(steps) != 1 or not 0 < abs(steps.pop()) <= 10:
+        return False
+    return not any(re.fullmatch(r"(19|20)\d\d", cell) for _, below in columns for cell in below)

@@ -24,8 +24,6 @@ class Dialect(NamedTuple):
     """`separator` is a character, or GAPS for runs of spaces, or SPACES for any white space."""
 
     separator: str
-    quote: str = '"'
-    comment: str | None = None
     keeps_empty_rows: bool = False
 
     @property
@@ -64,8 +62,7 @@ def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> It
     def lines() -> Iterator[str]:
         while line := file.readline(MOST_COLUMNS * MOST_CHARACTERS):
             taken.append(line.decode(errors="replace"))
-            is_comment = dialect.comment and taken[-1].lstrip().startswith(dialect.comment)
-            yield "" if is_comment else taken[-1]
+            yield taken[-1]
 
     rows = _split_lines(lines(), dialect)
     while start.offset < end:
@@ -93,13 +90,7 @@ def _split_lines(
 ) -> Iterator[list[str]]:
     if dialect.is_spaced:
         return (_split_spaced(line, dialect.separator) for line in lines)
-    return csv.reader(
-        lines,
-        delimiter=dialect.separator,
-        quotechar=dialect.quote,
-        skipinitialspace=True,
-        strict=strict,
-    )
+    return csv.reader(lines, delimiter=dialect.separator, skipinitialspace=True, strict=strict)
 
 
 def _split_spaced(line: str, separator: str) -> list[str]:

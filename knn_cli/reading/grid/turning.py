@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from knn_cli.errors import InputError
-from knn_cli.reading.grid.extent import left_out
+from knn_cli.reading.grid.extent import left_out, texts_of
 from knn_cli.reading.grid.separators import dialect_of, width_scores
 from knn_cli.reading.grid.splitting import TABS, Record, fitted, ragged, read_records, tabbed
 from knn_cli.reading.limits import MOST_COLUMNS
@@ -33,5 +33,5 @@ def turned(text: LoadedText) -> LoadedText:
         if cells is None:
             raise ragged(record, width)
         lines.append(cells)
-    notes = [*text.notes, *left_out(above, "above"), *left_out(below, "below")]
+    notes = [*text.notes, *left_out(texts_of(above), "above"), *left_out(texts_of(below), "below")]
     return replace(text, data=tabbed(zip(*lines, strict=True)), dialect=TABS, notes=notes)

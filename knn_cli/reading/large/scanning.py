@@ -1,6 +1,6 @@
 """Finding the cells of a large table with NumPy.
 
-Only stretches of plain, regular lines are scanned here. Anything else goes through `records`,
+Only stretches of plain, regular lines are scanned here. Anything else goes through `read_records`,
 as a small table does, so both accept and refuse the same tables.
 """
 
@@ -114,7 +114,7 @@ def _scan(chunk: bytes, extent: Extent) -> Spans | None:
 
 
 def _is_scannable(chunk: bytes, dialect: Dialect) -> bool:
-    special = b"`~" + (dialect.comment or "").encode()
+    special = b"`~"
     if dialect.separator == "|":
         special += b"*"
     if dialect.is_spaced:
@@ -124,7 +124,7 @@ def _is_scannable(chunk: bytes, dialect: Dialect) -> bool:
 
 
 def _separated_cells(chunk: bytes, text: Array, dialect: Dialect) -> Spans | None:
-    is_newline, quote = text == NEWLINE, ord(dialect.quote)
+    is_newline, quote = text == NEWLINE, ord('"')
     is_boundary = is_newline | (text == ord(dialect.separator))
     if quote in chunk:
         is_boundary &= ~np.logical_xor.accumulate(text == quote)

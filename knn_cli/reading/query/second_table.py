@@ -21,7 +21,8 @@ from knn_cli.reading.roles.given import check_not_negative
 from knn_cli.reading.roles.names import unit_in_name
 from knn_cli.reading.roles.selection import Selection
 from knn_cli.reading.roles.settling import Roles, settle_roles
-from knn_cli.reading.source.loading import SheetError, read_text
+from knn_cli.reading.source.faults import SheetError
+from knn_cli.reading.source.loading import read_text
 from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
 

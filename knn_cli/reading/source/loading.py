@@ -7,43 +7,46 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from knn_cli.errors import InputError, quote, setting
-from knn_cli.reading.grid.splitting import Dialect
+from knn_cli.reading.cells.numbers import DecimalMark
+from knn_cli.reading.grid.splitting import TABS, Dialect, tabbed
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_BYTES
 from knn_cli.reading.roles.names import did_you_mean
 from knn_cli.reading.source.bundled import Bundled, bundled_tables
+from knn_cli.reading.source.faults import check_size, not_a_table
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_DOCUMENT = re.compile(
-    rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*"|\[\s*\[)', re.IGNORECASE
-)
+_DOCUMENT = re.compile(rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*")', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class LoadedText:
-    """A source, read once. A sheet's cells are already split, so it has its `dialect`."""
+    """A source, read once. A sheet's cells are already split, so it has its `dialect`,
+    and if it has number cells, their decimal `mark` is no guess.
+    """
 
     name: str
     data: bytes = field(repr=False)
     notes: list[str]
     bundled: Bundled | None = None
     dialect: Dialect | None = None
+    mark: DecimalMark | None = None
 
 
-class SheetError(InputError):
-    """The workbook's sheet has to be chosen."""
-
-
-def read_text(source: str, options: ReadingOptions) -> LoadedText:
+def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -> LoadedText:
+    """`as_typed` leaves a sheet's text cells alone, even those that hold numbers."""
     is_file = source == "-" or os.path.isfile(source)
     if bundled := None if is_file else bundled_tables().get(source):
         return LoadedText(source, _tidy(bundled.path.read_bytes()), [], bundled)
     name, subject = ("the input", "The input") if source == "-" else (source, source)
     data = read_bytes(source)
     if data.startswith(_WORKBOOK_SIGNATURES):
+        from knn_cli.reading.source.sheet_cells import as_shown, unify_marks
         from knn_cli.reading.source.workbook import read_sheet
 
-        return LoadedText(name, *read_sheet(data, options.sheet, subject), dialect=Dialect("\t"))
+        rows, notes = read_sheet(data, options.sheet, subject)
+        mark = None if as_typed else unify_marks(rows, options.decimal)
+        return LoadedText(name, tabbed(map(as_shown, row) for row in rows), notes, None, TABS, mark)
     decoded, notes = decode(data, options.encoding, subject)
     del data  # A third copy of a large table would set the peak memory.
     text = LoadedText(name, _tidy(decoded.encode(errors="replace")), notes)
@@ -65,13 +68,6 @@ def read_bytes(source: str) -> bytes:
         raise InputError(_no_such_file(source)) from None
     except OSError as error:
         raise InputError(f"{source} can't be read: {error.strerror}.") from None
-
-
-def check_size(size: int, name: str) -> None:
-    if size > MOST_BYTES:
-        raise InputError(
-            f"{name} is over the limit of {MOST_BYTES // 10**6} MB. Use fewer rows or columns."
-        )
 
 
 def _read_within_limit(file: BinaryIO, name: str) -> bytes:
@@ -100,8 +96,10 @@ def decode(data: bytes, encoding: str | None, name: str) -> tuple[str, list[str]
             f"{name} is not {codec} text. Name its encoding with {setting('encoding')}."
         ) from None
     except (LookupError, ValueError):
-        message = f"{quote(codec)} is not an encoding. Give {setting('encoding')} one like utf-8 or cp1252."
-        raise InputError(message) from None
+        raise InputError(
+            f"{quote(codec)} is not an encoding. "
+            f"Give {setting('encoding')} one like utf-8 or cp1252."
+        ) from None
     guessed = not (encoding or text.isascii() or codec.casefold().startswith("utf"))
     notes = [f"The text was read as {codec}. If letters look wrong, use {setting('encoding')}."]
     return text, notes if guessed else []
@@ -124,10 +122,6 @@ def _detect(data: bytes, name: str) -> str:
             )
         raise not_a_table(name, f"it holds {kind} data")
     return found["encoding"]
-
-
-def not_a_table(name: str, reason: str) -> InputError:
-    return InputError(f"{name} is not a table: {reason}. Save the table as CSV, xlsx or ods.")
 
 
 def _tidy(text: bytes) -> bytes:

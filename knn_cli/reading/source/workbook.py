@@ -1,33 +1,40 @@
-"""One sheet of a workbook, as tab-separated text with a line for each of its rows."""
+"""One sheet of a workbook, as rows of cells."""
 
-import csv
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.limits import MOST_SHEET_CELLS
-from knn_cli.reading.source.loading import SheetError, check_size, not_a_table
+from knn_cli.reading.source.faults import SheetError, check_size, not_a_table
 from knn_cli.words import listed
 
+# The first and the last cell of a merged range, each as a row and a column.
+Merge = tuple[tuple[int, int], tuple[int, int]]
 
-def read_sheet(data: bytes, wanted: str | None, name: str) -> tuple[bytes, list[str]]:
-    """The sheet's text, and a note on which sheet it was if there was a choice."""
+
+def read_sheet(data: bytes, wanted: str | None, name: str) -> tuple[list[list[object]], list[str]]:
+    """The sheet's rows, and a note on which sheet it was if there was a choice."""
     try:
-        if data.startswith(b"PK"):
-            _check_unpacked(zipfile.ZipFile(io.BytesIO(data)), name)
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive:
+            _check_unpacked(archive, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _named_sheet(book, wanted) if wanted else _only_table(book, name)
+        if archive and "content.xml" in archive.namelist():
+            merges = _ods_merges(archive.read("content.xml"), book.sheet_names.index(sheet.name))
+        else:
+            merges = sheet.merged_cell_ranges
     except InputError:
         raise
     except Exception:  # Damaged archives fail in zipfile, zlib and calamine, each its own way.
         raise not_a_table(name, "it is not a workbook, or it is damaged or locked") from None
     chosen = not wanted and len(book.sheet_names) > 1
-    return _as_text(sheet), [f"The table is on sheet {quote(sheet.name)}."] if chosen else []
+    return _rows(sheet, merges), [f"The table is on sheet {quote(sheet.name)}."] if chosen else []
 
 
 def _check_unpacked(archive: zipfile.ZipFile, name: str) -> None:
@@ -54,23 +61,44 @@ def _xlsx_area(xml: bytes) -> int:
 
 
 def _ods_area(xml: bytes) -> int:
-    """The same, added up over the sheets. Here a row or a cell may stand for many repeats."""
+    """The same, added up over the sheets."""
     area = 0
     for sheet in xml.split(b"</table:table>"):
-        row = column = height = width = 0
-        for tag in re.finditer(rb"<table:(?:covered-)?table-(row|cell)(\s[^<>]*)?/?>", sheet):
-            repeats = re.search(rb"""-repeated=["'](\d+)""", tag[0])
-            count = int(repeats[1]) if repeats else 1
-            row, column = (row + count, 0) if tag[1] == b"row" else (row, column + count)
-            if b"value-type" in tag[0]:
-                height, width = row, max(width, column)
-        area += height * width
+        ends = [(row, column) for row, column, tag in _ods_cells(sheet) if b"value-type" in tag]
+        area += ends[-1][0] * max(column for _, column in ends) if ends else 0
     return area
+
+
+def _ods_merges(xml: bytes, place: int) -> list[Merge]:
+    """Calamine reads merged ranges from every format but this one."""
+    sheet, merges = xml.split(b"</table:table>")[place], []
+    for row, column, tag in _ods_cells(sheet) if b"-spanned=" in sheet else ():
+        rows, columns = _ods_count(tag, b"rows-spanned"), _ods_count(tag, b"columns-spanned")
+        if rows * columns > 1:
+            merges.append(((row - 1, column - 1), (row + rows - 2, column + columns - 2)))
+    return merges
+
+
+def _ods_cells(sheet: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """Each cell's tag, with the last row and column that it stands for: it may have repeats."""
+    row = column = 0
+    for tag in re.finditer(rb"<table:(?:covered-)?table-(row|cell)(\s[^<>]*)?/?>", sheet):
+        count = _ods_count(tag[0], b"-repeated")
+        if tag[1] == b"row":
+            row, column = row + count, 0
+        else:
+            column += count
+            yield row, column, tag[0]
+
+
+def _ods_count(tag: bytes, attribute: bytes) -> int:
+    count = re.search(attribute + rb"""=["'](\d+)""", tag) if attribute in tag else None
+    return int(count[1]) if count else 1
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
     with warnings.catch_warnings(action="ignore"):
-        return book.get_sheet_by_name(name, load_merged_cells=False)
+        return book.get_sheet_by_name(name, load_merged_cells=True)
 
 
 def _named_sheet(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
@@ -98,18 +126,18 @@ def _choose_sheet(opening: str, names: Sequence[str]) -> InputError:
     return SheetError(message, *({"sheet": name} for name in names[:4]))
 
 
-def _as_text(sheet: CalamineSheet) -> bytes:
-    text = io.StringIO()
-    text.write("\n" * (sheet.start or (0, 0))[0])
-    rows = sheet.to_python(preserve_errors=True)
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_typed, r) for r in rows)
-    return text.getvalue().encode()
-
-
-def _typed(cell: object) -> str:
-    if isinstance(cell, float):
-        # A spreadsheet shows 15 digits: its 0.1 + 0.2 is 0.3.
-        return f"{cell:.15g}"
-    if isinstance(cell, CellError):
-        return cell.value
-    return re.sub(r"[\r\n\0]+", " ", str(cell))
+def _rows(sheet: CalamineSheet, merges: list[Merge]) -> list[list[object]]:
+    """From the sheet's first row, so that a row's line is its number."""
+    top, left = sheet.start or (0, 0)
+    rows: list[list[object]] = [[] for _ in range(top)]
+    rows += map(list, sheet.to_python(preserve_errors=True))
+    for (first_row, first_column), (last_row, last_column) in merges:
+        first, last = first_column - left, last_column - left
+        if not (top <= first_row < len(rows) and 0 <= first < sheet.width):
+            continue
+        value = rows[first_row][first]
+        # A title is merged to centre it, and is not a value for each column.
+        is_title = last > first and sum(cell != "" for cell in rows[first_row]) == 1
+        for row in [] if is_title else rows[first_row : last_row + 1]:
+            row[first : last + 1] = [value] * len(row[first : last + 1])
+    return rows

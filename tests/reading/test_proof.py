@@ -1,0 +1,183 @@
+"""Each guess fires on proof, and holds back on the ordinary input that looks most like it."""
+
+import pytest
+
+from knn_cli.core.dataset import Task
+from knn_cli.errors import InputError
+from knn_cli.reading.query.second_table import read_queries
+
+HEAD, BODY = "Name,x,y,Price\n", "a,1,5,100.5\nb,2,6,120\nc,8,7,400\nd,9,10,500\n"
+CLASSES = "Name,x,y,Class\na,1,5,u\nb,2,6,u\nc,8,7,v\nd,9,10,v\n"
+ARFF = "@relation r\n@attribute id numeric\n@attribute code {1,2,9}\n@attribute 'the kind' {%s}\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        HEAD + "Total,20,28,1120.5\n" + BODY,
+        HEAD + "Mean,5,7,280.1\n" + BODY + "Sum,20,28,1120.5\n",
+        HEAD + BODY + "Min,1,5,100.5\nMedian,5,6.5,260\nCount,4,4,4\nSD,4.08,2.16,\n",
+        CLASSES + "Max,9,10,\n",
+        "x,y,Class\n1,5,u\n2,6,u\n8,7,v\n9,10,v\n20,28,Total\n",
+    ],
+)
+def test_summary_rows_are_left_out(read, content):
+    problem = read(content)
+    assert (len(problem.dataset), problem.rows_skipped) == (4, 0)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        HEAD + BODY + "Total,20,28,999\n",
+        HEAD + BODY + "Total,5,7,280.125\n",
+        HEAD + BODY + "Max,9,10,500\n",
+        HEAD + BODY + "Max,5,7,280.125\nTotal,25,35,1400.625\n",
+        CLASSES + "Mean,5,7,u\n",
+        "x,y,Grade\n1,5,u\n2,6,u\n8,7,v\n9,10,v\n5,7,Average\n",
+    ],
+)
+def test_rows_that_only_look_like_summaries_stay(read, content):
+    assert len(read(content).dataset) == 5
+
+
+def test_every_query_gets_its_row(small, tmp_path):
+    (tmp_path / "q.csv").write_text("Name,x,y\nA,1,2\nB,3,4\nTotal,4,6\n")
+    assert len(read_queries(small.table(CLASSES), str(tmp_path / "q.csv"))[1]) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "has_header"),
+    [
+        ("Sun,Hot,No\nSun,Cool,Yes\nRain,Hot,No\n", False),
+        ("Fog,Hot,High,No\nSun,Hot,High,Yes\nSun,Cool,Low,No\nRain,Hot,Low,No\n", False),
+        ("Ann,Sun,Hot,No\nBo,Sun,Cool,Yes\nCy,Rain,Hot,No\n", False),
+        ("Fever,Cough,Illness\nFever,Cough,Flu\nNone,Cough,Cold\nFever,None,Flu\n", True),
+        ("Student,1,2,Result\na,5,5,Fail\nb,4,3,Pass\n", True),
+        ("Town,2020,2025,Zone\nAyr,5,5,N\nEly,4,3,S\n", True),
+        ("Ayr,2020,2025,N\nEly,1990,2001,S\nRye,1985,1999,S\n", False),
+        ("student,20,5,yes\nclerk,30,7,no\nclerk,40,9,yes\n", False),
+        (",1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,0\n", True),
+        ("1,2,3,a\n4,4,1,a\n2,7,1,b\n", False),
+    ],
+)
+def test_headers(small, content, has_header):
+    assert small.table(content).has_header is has_header
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLASSES.replace("Class\n", "Class\nstring,continuous,continuous,discrete\nmeta,,,class\n"),
+        CLASSES.replace("Class\n", "Class\ns,c,c,d\n"),
+        CLASSES.replace("Class\n", "Class\n<chr>,<dbl>,<dbl>,<fct>\n"),
+        CLASSES + "\nMeasured in May, 2025\n",
+        CLASSES + "Source: survey, 2025\n",
+    ],
+)
+def test_types_and_notes_are_left_out(read, content):
+    problem = read(content)
+    assert (problem.dataset.feature_names, len(problem.dataset)) == (["x", "y"], 4)
+    assert "left out" in problem.notes[0]
+
+
+def test_a_faulty_last_row_with_a_long_name_is_no_note(read):
+    assert "Line 6 has 5 cells" in str(read.refusal(CLASSES + "Mary Ann Lee,1,2,5,u\n"))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "is_feature"),
+    [
+        ("Student No.", "11 47 23", False),
+        ("ID_number", "11 47 23", False),
+        ("Locker No", "311 147 223", False),
+        ("parcel", "0042 1207 0042", False),
+        ("No. of rooms", "3 4 2", True),
+        ("Atomic number", "11 47 23", True),
+        ("Children No.", "1 0 2", True),
+        ("Mark", "08 15 09", True),
+    ],
+)
+def test_ids_are_never_features(small, header, cells, is_feature):
+    content = f"x,{header},Class\n" + "".join(f"1.5,{cell},a\n" for cell in cells.split())
+    assert (header in small(content).dataset.feature_names) is is_feature
+
+
+def test_long_codes_with_no_header_stop_but_sums_of_money_do_not(small):
+    rows = "{},1.5,a\n{},2.5,a\n{},3.5,b\n{},4.5,b\n"
+    stop = small.refusal(rows.format(8423021, 8510653, 902976, 8712289))
+    assert stop.fixes == ({"id": "col1"}, {"features": "col1,col2"})
+    assert len(small(rows.format(600000, 450000, 725000, 810000)).dataset.features) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "target"),
+    [
+        ("Class size,Score\n20,6.5\n30,7.5\n", "Score"),
+        ("Survived,Age,Fare\n0,20,6.5\n1,30,7.5\n", "Survived"),
+        ("class,a,b\nu,1,0\nv,0,1\nu,1,1\n", "class"),
+        ("Category,x,Label\nu,1,p\nu,2,p\nv,3,q\n", "Label"),
+        ("x,label\n" + "".join(f"{n},c{n}\n" for n in range(30)), "label"),
+    ],
+)
+def test_targets(small, content, target):
+    assert small(content).dataset.target.name == target
+
+
+def test_two_signs_of_the_target_that_disagree_stop(small):
+    stop = small.refusal("Survived,Age,Port\n0,20,S\n1,30,S\n1,40,C\n")
+    assert stop.fixes[:2] == ({"target": "Survived"}, {"target": "Port"})
+
+
+def test_a_target_taken_for_being_last_is_called_so(small):
+    content, words = "x,y,Team\n1,2,a\n3,4,a\n", "because it is the last column"
+    assert words in small(content).notes[0]
+    assert words in str(small.refusal(content, "1,2,3,4"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [("Na Mg K", ("K", "Mg", "Na")), ("NA Mg K", ("K", "Mg")), ("Na Yes No", ("No", "Yes"))],
+)
+def test_sodium_is_a_label(read, labels, classes):
+    content = "x,c\n" + "".join(f"1,{label}\n" for label in labels.split())
+    assert read(content).dataset.classes == classes
+
+
+def test_arff_is_read_as_weka_reads_it(read):
+    rows = "% it's data\n1, 9, 'Crohn\\'s, mild' % first\n2\t2\t\"50% off\"\n3 1 NA\n"
+    problem = read(ARFF % "'Crohn\\'s, mild', \"50% off\", NA" + "@data\n" + rows)
+    assert read.rows(problem) == [(1, "9", "Crohn's, mild"), (2, "2", "50% off"), (3, "1", "NA")]
+
+
+def test_declared_types_settle_the_task(read):
+    assert read(ARFF % "20,30" + "@data\n1,1,20\n2,2,30\n").dataset.task is Task.CLASSIFICATION
+    assert read(ARFF % "a" + "@data\n0,1,a\n1,2,a\n", target="id").dataset.task is Task.REGRESSION
+    assert 'Line 6, code: "7"' in str(read.refusal(ARFF % "a" + "@data\n1,7,a\n"))
+
+
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [
+        ("Wt,Ht", "more like Weight"),
+        ("Height (cm),Weight (lb)", "in lb"),
+        ("height_in,weight", "in in"),
+    ],
+)
+def test_a_second_table_that_seems_swapped_or_in_other_units_stops(small, header, words):
+    table = small.table("Height (cm),Weight,Class\n160,60 kg,a\n170,70 kg,b\n")
+    with pytest.raises(InputError, match=words):
+        read_queries(table, small.table(f"{header}\n165,65\n"))
+
+
+def test_a_second_table_may_spell_a_unit_its_own_way(small):
+    table = small.table("Height (cm),Weight (kg),Class\n160,60,a\n170,70,b\n")
+    _, queries = read_queries(table, small.table("Weight (kilograms),height_cm\n65,165\n"))
+    assert [column[0] for column in queries.features] == [165, 65]
+
+
+def test_all_far_out_queries_share_one_remark(read):
+    _, queries = read_queries(read.table(CLASSES), read.table("x,y\n2,6\n2,600\n3,7\n90,6\n"))
+    (note,) = queries.notes
+    assert "On line 3, y, 600, is far outside" in note
+    assert "line 5" in note
