@@ -11,8 +11,10 @@ from knn_cli.reading.known_rows import Problem as Problem
 from knn_cli.reading.known_rows import build_problem
 from knn_cli.reading.limits import MOST_QUERIES
 from knn_cli.reading.query import own_rows
+from knn_cli.reading.query.example import roles_with_example, with_example
+from knn_cli.reading.query.far_out import query_notes
 from knn_cli.reading.query.typed import Typed, split_query
-from knn_cli.reading.query.typed_values import query_notes, typed_point, written_point
+from knn_cli.reading.query.typed_values import typed_point, written_point
 from knn_cli.reading.roles.clues import Clues, clues_from
 from knn_cli.reading.roles.given import columns_named_like_distance
 from knn_cli.reading.roles.names import did_you_mean
@@ -159,10 +161,10 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
     if len(rows) > most:
         raise _too_many_questions(clues, roles, rows, most)
     if not rows:
-        example = split_query(clues.table.bundled.query) if clues.table.bundled else None
-        if example and example.names and not clues.stated_features:
-            return _asked_problems(clues.table, [example], clues.needs_target)
-        problem = _with_example(build_problem(clues, roles))
+        if clues.table.bundled and clues.matrix:
+            return _asked_problems(clues.table, [clues.table.bundled.query], clues.needs_target)
+        roles = roles_with_example(clues, roles, is_asked=True)
+        problem = with_example(build_problem(clues, roles))
         if problem.query is None:
             raise _no_query(clues, problem)
         return [problem]
@@ -183,7 +185,7 @@ def _unasked(clues: Clues) -> Problem:
         return replace(build_problem(clues, roles), query=(None,))
     rows = own_rows.question_rows(clues, roles)
     if not rows:
-        return _with_example(build_problem(clues, roles))
+        return with_example(build_problem(clues, roles_with_example(clues, roles, is_asked=False)))
     if len(rows) <= MOST_QUERIES and all(own_rows.is_marked(roles, row) for row in rows):
         choices = [own_rows.roles_for(clues, roles, row) for row in rows]
         roles = choices[0] if choices.count(choices[0]) == len(choices) else roles
@@ -191,24 +193,6 @@ def _unasked(clues: Clues) -> Problem:
     if len(rows) > 1:
         return problem
     return replace(problem, query=own_rows.ask_row(problem, clues, rows[0]).query)
-
-
-def _with_example(problem: Problem) -> Problem:
-    table, features = problem.table, problem.roles.features
-    if table.bundled is None:
-        return problem
-    # The example is for the table's usual features, of which the options may keep only some.
-    typed = split_query(table.bundled.query)
-    usual = (
-        map(table.find, typed.names)
-        if typed.names
-        else (f for f in table.fields if f.holds_numbers)
-    )
-    example = dict(zip(usual, typed.values, strict=False))
-    has_some = table.options.keeps_gaps and any(field in example for field in features)
-    if not has_some and not all(field in example for field in features):
-        return problem
-    return _with_query(problem, Typed([example.get(field, "?") for field in features]))
 
 
 def _too_many_questions(clues: Clues, roles: Roles, rows: list[int], most: int) -> InputError:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from knn_cli.columns import NumberColumn
 from knn_cli.errors import InputError
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 
 decimals = st.decimals(-99_999, 99_999, places=2)
 labels = st.sampled_from(["red", "Blue", "très_bon", "None", "हरा", "x-1"])

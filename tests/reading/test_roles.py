@@ -1,4 +1,3 @@
-import re
 from fractions import Fraction
 
 import pytest
@@ -143,9 +142,9 @@ def test_with_no_query_the_error_has_an_example_from_the_table(small):
 @pytest.mark.parametrize("name", bundled_tables())
 def test_each_bundled_table_has_its_example_query(name):
     problem = read_problem(read_table(name, ReadingOptions()), None)
-    assert problem.query == tuple(
-        map(Fraction, re.findall(r"-?[\d.]+", bundled_tables()[name].query))
-    )
+    typed = read_problem(problem.table, bundled_tables()[name].query)
+    assert problem.query == typed.query
+    assert problem.dataset.feature_names == typed.dataset.feature_names
 
 
 def test_a_bundled_example_follows_the_chosen_features():

@@ -15,9 +15,9 @@ COLUMNS = {
     "Flag": lambda chance, row: str(row % 2),
     "Hand": lambda chance, row: chance.choice(["left", "right"]),
     "Gene": lambda chance, row: chance.choice(["AA", "Aa"]),
-    "Class": lambda chance, row: chance.choice(["u", "v", "v", "v", "?"]),
+    "Class": lambda chance, row: chance.choice("uv?" if row % 2 else "uv"),
     "Ticket": lambda chance, row: chance.choice(["17", "250", "903", "PC 4"]),
-    "Sparse": lambda chance, row: chance.choice(["", "", "2.5"]),
+    "Sparse": lambda chance, row: "2.5" if row % 2 == 0 else "",
 }
 
 

@@ -2,11 +2,15 @@
 
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.limits import MOST_SHEET_CELLS
@@ -97,8 +101,10 @@ def _ods_count(tag: bytes, attribute: bytes) -> int:
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    with warnings.catch_warnings(action="ignore"):
+    try:
         return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _named_sheet(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
