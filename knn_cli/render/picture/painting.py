@@ -92,7 +92,7 @@ class Painting:
 
     def _bold_lines(self) -> Iterator[Part]:
         if self.survey:
-            width = 0.4 if self.legend.shading else 1.7
+            width = 0.4 if self.legend.shading else self.radius * 0.42
             yield Strands(self._from_grid(self.survey.borders), INK, width)
         for curve in reversed(self.panel.curves):
             points = [self._at(spot) for spot in curve.spots if self.window.holds(spot)]
@@ -120,16 +120,21 @@ class Painting:
         return strands._replace(lines=lines)
 
     def _marks(self) -> Iterator[Stamp]:
-        by_class: dict[int | None, list[Spot]] = {}
-        by_role: dict[Role, list[Spot]] = {role: [] for role in Role}
+        sharing: dict[Spot, dict[int | None, None]] = {}
         for mark in self.marks:
-            by_role[mark.role].append(self._at(mark.spot))
             if mark.role is not Role.QUERY:
-                by_class.setdefault(mark.class_index, []).append(self._at(mark.spot))
+                sharing.setdefault(self._at(mark.spot), {})[mark.class_index] = None
+        by_class: dict[int | None, list[Spot]] = {}
+        for (x, y), classes in sharing.items():
+            # Classes at one spot are fanned out, or the last would hide the others.
+            for turn, class_index in enumerate(classes):
+                aside = ((2 * turn + 1) / len(classes) - 1) * 1.4 * self.radius
+                by_class.setdefault(class_index, []).append((x + aside, y))
         for class_index, spots in by_class.items():
             yield stamp(class_index, spots, self.radius)
-        yield Stamp((), self._reach(Role.RINGED), by_role[Role.RINGED], hollow=True)
-        yield Stamp(CROSS, self._reach(Role.QUERY), by_role[Role.QUERY])
+        for role, corners in ((Role.RINGED, ()), (Role.QUERY, CROSS)):
+            spots = [self._at(mark.spot) for mark in self.marks if mark.role is role]
+            yield Stamp(corners, self._reach(role), spots, hollow=not corners)
 
     def _labels(self) -> Iterator[Lettering]:
         for text, patch, role, _ in self.labels:

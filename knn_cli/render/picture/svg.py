@@ -47,7 +47,7 @@ def _strands(strands: Strands) -> str:
     lines, colour, width, dashes, opacity = strands
     look = f'fill="{colour}"'
     if width:
-        look = f'fill="none" stroke="{colour}" stroke-width="{width}"'
+        look = f'fill="none" stroke="{colour}" stroke-width="{width:.2g}"'
     if dashes:
         look += f' stroke-dasharray="{dashes[0]} {dashes[1]}"'
     path = "".join(f"M{_spots(line)}" for line in lines)
