@@ -55,7 +55,7 @@ class Label(NamedTuple):
     leader: Sequence[Spot] = ()
 
 
-class Paper(NamedTuple):
+class Surface(NamedTuple):
     """What is written on. A terminal has only whole characters, so it snaps with `math.floor`."""
 
     window: Window
@@ -69,19 +69,23 @@ class Labeller:
     """Gives `labels`, and a `footnote` that names any neighbour whose label found no room."""
 
     def __init__(
-        self, panel: Panel, marks: Sequence[tuple[Mark, Patch]], paper: Paper, survey: Survey | None
+        self,
+        panel: Panel,
+        marks: Sequence[tuple[Mark, Patch]],
+        surface: Surface,
+        survey: Survey | None,
     ) -> None:
-        self.panel, self.paper = panel, paper
+        self.panel, self.surface = panel, surface
         self.labels: list[Label] = []
         self._left_over: list[str] = []
         named = [patch for mark, patch in marks if mark.label or mark.role is not Role.ROW]
-        self.taken = [patch.widened(paper.gap) for patch in named]
+        self.taken = [patch.widened(surface.gap) for patch in named]
         self.on_links = {link: self._cells_on([link.start, link.end]) for link in panel.links}
         self.costs = Counter(set[Spot]().union(*self.on_links.values()))
         lines = [curve.spots for curve in panel.curves]
         if survey:
             lines += [
-                [paper.window.spot_at(at, survey.size) for at in one] for one in survey.borders
+                [surface.window.spot_at(at, survey.size) for at in one] for one in survey.borders
             ]
         self.costs.update({cell: LINE_COST for line in lines for cell in self._cells_on(line)})
         self.costs.update({_cell(patch.middle): ROW_COST for _, patch in marks})
@@ -103,7 +107,7 @@ class Labeller:
         return f"{self.panel.footnote} {also}".strip()
 
     def _cells_on(self, line: Sequence[Spot]) -> set[Spot]:
-        window, size = self.paper[:2]
+        window, size = self.surface[:2]
         cells = set()
         for side in pairwise(line):
             if inside := window.clip(*side):
@@ -114,7 +118,7 @@ class Labeller:
 
     def _label_link(self, link: Link) -> bool:
         """On its line, but only where no other line runs near enough to claim it."""
-        window, size, width_of, snap, gap = self.paper
+        window, size, width_of, snap, gap = self.surface
         width = width_of(link.label) + 2 * gap
         start, end = window.position(link.start, size), window.position(link.end, size)
         is_short = abs(end[0] - start[0]) < width + 5 and abs(end[1] - start[1]) < 3.5
@@ -152,7 +156,7 @@ class Labeller:
 
     def _beside(self, mark: Patch, text: str, role: Role) -> list[Label]:
         """To the right or left first, then above or below, then at the corners."""
-        _, (columns, _), width_of, snap, gap = self.paper
+        _, (columns, _), width_of, snap, gap = self.surface
         width = width_of(text)
         right, left = mark.x + mark.width + gap, mark.x - width - gap
         middle, level = snap(mark.middle[0] - width / 2), snap(mark.middle[1] - 0.5)
@@ -181,7 +185,7 @@ class Labeller:
         return []
 
     def _all_round(self, mark: Patch, text: str, role: Role, steps: int) -> Iterator[Label]:
-        width, snap, (x, y) = self.paper.width_of(text), self.paper.snap, mark.middle
+        width, snap, (x, y) = self.surface.width_of(text), self.surface.snap, mark.middle
         for turn in range(16):
             across, down = math.cos(turn * math.pi / 8), math.sin(turn * math.pi / 8)
             # A character is twice as high as it is wide.
@@ -191,7 +195,7 @@ class Labeller:
             yield Label(text, patch, role, [(x, y), nearest])
 
     def _is_free(self, patch: Patch) -> bool:
-        columns, rows = self.paper.size
+        columns, rows = self.surface.size
         is_inside = 0 <= patch.x <= columns - patch.width and 0 <= patch.y <= rows - 1
         return is_inside and not any(map(patch.overlaps, self.taken))
 
@@ -207,7 +211,7 @@ class Labeller:
         if labels:
             best = min(labels, key=lambda one: self._cost(one) + labels.index(one) * 0.99)
             self.labels.append(best)
-            self.taken.append(best.patch.widened(self.paper.gap))
+            self.taken.append(best.patch.widened(self.surface.gap))
             if best.leader:
                 start, end = best.leader
                 along = (between(start, end, step / 12) for step in range(13))

@@ -17,7 +17,7 @@ from PIL import Image
 from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Stroke, Window
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey
-from knn_cli.render.labels import Labeller, Paper, Patch
+from knn_cli.render.labels import Labeller, Patch, Surface
 from knn_cli.render.picture.saving import panels_as_svg, picture
 from knn_cli.render.terminal.diagram import draw, fill
 from knn_cli.render.terminal.pen import Pen, plain, width_of
@@ -139,7 +139,7 @@ def test_neighbours_that_touch_keep_a_ring_each(seed):
 def test_labels_cover_neither_each_other_nor_a_named_mark():
     panel, size = crowd(1, 12).panels[0], (60, 25)
     marks = [(one, Patch.about(SQUARE.position(one.spot, size), 2, 1)) for one in panel.marks]
-    labels = [one.patch for one in Labeller(panel, marks, Paper(SQUARE, size, len), None).labels]
+    labels = [one.patch for one in Labeller(panel, marks, Surface(SQUARE, size, len), None).labels]
     others = [*labels, *(patch for _, patch in marks)]
     assert len(labels) > 9
     assert not any(a.overlaps(b) for a in labels for b in others if a is not b)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from knn_cli.lesson.figure import Mark, Panel, Regions, Role, Spot, Window, between
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey, straightened
-from knn_cli.render.labels import Labeller, Paper, Patch
+from knn_cli.render.labels import Labeller, Patch, Surface
 from knn_cli.render.legend import Legend
 from knn_cli.render.picture.scene import (
     INK,
@@ -41,9 +41,9 @@ class Painting:
         self.grid = round(size[0] / SURVEY_CELL), rows
         self.survey = self._surveyed(legend.zones(panel.regions)) if panel.regions else None
         letters = size[0] / LETTER[0], size[1] / LETTER[1]
-        paper = Paper(self.window, letters, _letters_in, gap=0.3)
+        surface = Surface(self.window, letters, _letters_in, gap=0.3)
         patches = [(mark, self._patch(mark)) for mark in self.marks]
-        labeller = Labeller(panel, patches, paper, self.survey)
+        labeller = Labeller(panel, patches, surface, self.survey)
         self.labels, self.footnote = labeller.labels, labeller.footnote
 
     def scene(self) -> Scene:

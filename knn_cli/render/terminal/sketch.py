@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from knn_cli.lesson.figure import Curve, Mark, Panel, Role, Stroke
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey
-from knn_cli.render.labels import Labeller, Paper, Patch
+from knn_cli.render.labels import Labeller, Patch, Surface
 from knn_cli.render.legend import Legend
 from knn_cli.render.terminal.canvas import HAIR, Canvas, Place
 from knn_cli.render.terminal.pen import Pen
@@ -52,8 +52,10 @@ def sketch(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
         canvas.trace([link.start, link.end], look, pattern)
 
     placed = _placed(panel, canvas)
-    paper = Paper(canvas.window, canvas.size, lambda text: cell_len(pen.clean(text)), math.floor)
-    labeller = Labeller(panel, [_to_label(*one) for one in placed], paper, survey)
+    surface = Surface(
+        canvas.window, canvas.size, lambda text: cell_len(pen.clean(text)), math.floor
+    )
+    labeller = Labeller(panel, [_to_label(*one) for one in placed], surface, survey)
     for label in labeller.labels:
         canvas.join(label.leader, palette.NOTICE)
     _draw_marks(placed, canvas, pen)
