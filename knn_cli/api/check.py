@@ -37,7 +37,7 @@ def check(
 ) -> Result:
     """Mark your own working, and name the slip behind each wrong number.
 
-    >>> check("fitness", [160, 60], distances={"P1": 25}).slips[0]["kind"]
+    >>> check("fitness", [160, 60], distances={"P1": 25, "P2": 10}).slips[0]["kind"]
     'no-root'
     """
     question = pose(data, query, k, **options)

@@ -11,6 +11,7 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import count, pairwise
+from operator import truediv
 from random import Random
 
 from knn_cli.columns import Column, TextColumn, column_of
@@ -26,8 +27,9 @@ from knn_cli.practice.stories import Quantity, Story
 from knn_cli.scales import MINMAX, NO_SCALING
 from knn_cli.weightings import UNIFORM, Inverse
 
-LARGEST_K = 9
-MOST_DRAWS = 3000
+LARGEST_K, LARGEST_K_LEFT_OUT = 9, 5
+# Some methods can hardly make two parts disagree. After this many draws, a split vote will do.
+FUSSY_DRAWS, MOST_DRAWS = 500, 5000
 # Distances this far apart stay in order for a student who keeps only two decimal places.
 CLEAR_GAP = Fraction(2, 100)
 # Values are drawn as whole numbers of tenths, which is much quicker than as fractions.
@@ -89,6 +91,8 @@ class Plan:
             return "these weights vanish at the distances that large units give"
         if self.theme is Theme.LEAVE_ONE_OUT and method.metric.diet is Diet.DISTANCES:
             return "it measures from each row in turn"
+        if self.theme is Theme.LEAVE_ONE_OUT and method.k > LARGEST_K_LEFT_OUT:
+            return f"with a k above {LARGEST_K_LEFT_OUT}, it is too long to do by hand"
         return None
 
     @cached_property
@@ -122,7 +126,7 @@ def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
     """Counting `turn` up goes round the stories, so that a sheet doesn't repeat one."""
     story = plan.stories[turn % len(plan.stories)]
     # Every story is known to give the usual exercises sooner or later.
-    for _ in count() if plan.is_usual else range(MOST_DRAWS):
+    for draw in count() if plan.is_usual else range(MOST_DRAWS):
         if not (drawn := _table(story, plan, random)):
             continue
         table, query = drawn
@@ -134,7 +138,9 @@ def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
             parts = exercise.parts
         except InputError:
             continue  # Such as a row of equal ratings, which has no correlation with any other.
-        if _shows_its_theme(exercise) and all(_is_clear_cut(part, plan) for part in parts):
+        will_do = draw >= FUSSY_DRAWS and not plan.is_usual and len(parts) == 2
+        is_apt = _is_contested(parts[-1]) if will_do else _shows_its_theme(exercise)
+        if is_apt and all(_is_clear_cut(part, plan) for part in parts):
             return exercise
     raise InputError(
         f"None of {MOST_DRAWS:,} invented tables made a clear {plan.theme} exercise with this "
@@ -156,7 +162,11 @@ def _shows_its_theme(exercise: Exercise) -> bool:
             return first.decision.vote_tie
         case Theme.LEAVE_ONE_OUT:
             return len(exercise.parts) / 2 <= exercise.score() < len(exercise.parts)
-    return first.method.k == 1 or len({one.row.target for one in first.neighbours}) > 1
+    return _is_contested(first)
+
+
+def _is_contested(working: Working) -> bool:
+    return working.method.k == 1 or len({one.row.target for one in working.neighbours}) > 1
 
 
 def _is_clear_cut(working: Working, plan: Plan) -> bool:
@@ -198,6 +208,8 @@ def _table(story: Story, plan: Plan, random: Random) -> tuple[Dataset, Point] | 
     scores = [
         _pull(features, reaches, one) + luck for one, luck in zip(offsets, lucks, strict=True)
     ]
+    if plan.is_usual and plan.theme is Theme.UNITS and not _may_be_a_trap(offsets, scores):
+        return None
     is_given = plan.method.metric.diet is Diet.DISTANCES
     if is_given:
         scores = [luck * 6 for luck in lucks]  # A distance says nothing of the target.
@@ -247,12 +259,25 @@ def _triangles(wide: int, narrow: int) -> list[tuple[int, int]]:
 
 def _pull(features: Sequence[Quantity], reaches: Sequence[int], offset: Sequence[int]) -> float:
     """From about -1 to 1: how strongly a row's features point to a high target."""
+    whole = math.prod(reaches)
     pulls = [
-        Fraction(feature.trend * gap, TENTHS * reach)
+        feature.trend * gap * whole // reach
         for feature, reach, gap in zip(features, reaches, offset, strict=True)
         if feature.trend
     ]
-    return float(sum(pulls) / len(pulls))
+    return sum(pulls) / (TENTHS * whole * len(pulls))
+
+
+def _may_be_a_trap(offsets: Sequence[Sequence[int]], scores: Sequence[float]) -> bool:
+    """A rough look, in floats, at whether scaling changes the vote. Most draws fail it."""
+    spans = [max(column) - min(column) or 1 for column in zip(*offsets, strict=True)]
+
+    def vote(divisors: Sequence[int]) -> bool:
+        lengths = [math.hypot(*map(truediv, offset, divisors)) for offset in offsets]
+        nearest = sorted(zip(lengths, scores, strict=True))[:DEFAULT_K]
+        return 2 * sum(score > 0 for _, score in nearest) > DEFAULT_K
+
+    return vote(spans) != vote([1] * len(spans))
 
 
 def _target(story: Story, theme: Theme, scores: list[float]) -> Column:

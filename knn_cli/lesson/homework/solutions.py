@@ -5,7 +5,9 @@ from typing import cast
 
 from knn_cli.columns import Value
 from knn_cli.lesson.blocks import Answer, Block, Cell, Paragraph, Span, Step, Table, quiet, strong
-from knn_cli.lesson.explain.steps import excerpt
+from knn_cli.lesson.explain.distances import distances_step, introduction
+from knn_cli.lesson.explain.scaled_values import scaling_step
+from knn_cli.lesson.explain.voting import deciding_step
 from knn_cli.lesson.homework.worksheet import lettered_task, sheets_of, task
 from knn_cli.lesson.sheet import Detail, Sheet, outcome
 from knn_cli.practice.answer_table import headings_of
@@ -27,7 +29,11 @@ def closing(exercise: Exercise, detail: Detail) -> list[Block]:
     if exercise.truth is not None:
         truth = outcome(exercise.table, exercise.truth, detail.digits)
         return [Paragraph(("In your table, this row really is ", truth, "."))]
-    return [Paragraph(MORALS[exercise.theme])] if exercise.theme in MORALS else []
+    answers = [part.decision.prediction for part in exercise.parts]
+    is_uneventful = len(answers) == 2 and answers[0] == answers[1]
+    if exercise.theme not in MORALS or is_uneventful:
+        return []
+    return [Paragraph(MORALS[exercise.theme])]
 
 
 def prediction_of(sheet: Sheet) -> Span:
@@ -61,21 +67,26 @@ def worked_steps(version: Version, label: str, detail: Detail) -> list[Step]:
     title = f"Key for {version.student}" if version.student else "Key"
     steps = [Step("key", title, [Paragraph(quiet(label))])]
     for number, exercise in enumerate(version.exercises, start=1):
-        blocks = [*_worked(exercise, detail), *closing(exercise, detail)]
+        blocks = [*_worked(exercise, detail, is_first=number == 1), *closing(exercise, detail)]
         steps.append(Step("solution", f"Key to exercise {number}", blocks))
     return steps
 
 
-def _worked(exercise: Exercise, detail: Detail) -> list[Block]:
+def _worked(exercise: Exercise, detail: Detail, *, is_first: bool) -> list[Block]:
     if exercise.query is None:
         return [Paragraph(strong(task(exercise, 0))), *each_left_out(exercise, detail)]
     blocks: list[Block] = []
     for part, sheet in enumerate(sheets_of(exercise, detail)):
         blocks.append(Paragraph(strong(lettered_task(exercise, part))))
         if Stage.DISTANCES in exercise.stages(part):
-            blocks += excerpt(sheet, "scaling", "distances")
-        nearest = Paragraph(f"Neighbours, nearest first: {neighbours_of(sheet)}.")
-        blocks += [nearest, *excerpt(sheet, "vote"), Answer("Answer", prediction_of(sheet), ".")]
+            blocks += scaling_step(sheet).blocks if sheet.is_scaled else []
+            # The recipe is told once, unless it has figures of this table's own.
+            is_news = (is_first and not part) or sheet.working.method.metric.own_scale
+            blocks += distances_step(sheet).blocks[0 if is_news else len(introduction(sheet)) :]
+        blocks.append(Paragraph(f"Neighbours, nearest first: {neighbours_of(sheet)}."))
+        if len(sheet.neighbours) > 1:
+            blocks += deciding_step(sheet).blocks
+        blocks.append(Paragraph((strong("Answer: "), prediction_of(sheet), ".")))
     return blocks
 
 

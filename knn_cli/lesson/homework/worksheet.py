@@ -28,8 +28,6 @@ TITLES = {
 }
 # The quiz and `mark` hold students to these.
 RULES = f"Two decimal places are enough. {TIED_VOTE_RULE}"
-# A table with more features than this has no room for their scaled values.
-MOST_SCALED_COLUMNS = 2
 
 
 def sheets_of(exercise: Exercise, detail: Detail) -> list[Sheet]:
@@ -144,11 +142,10 @@ def _columns_to_fill(exercise: Exercise, detail: Detail) -> list[str]:
     measured = [part for part in range(len(sheets)) if Stage.DISTANCES in exercise.stages(part)]
     columns = []
     for part in measured:
-        features = exercise.table.feature_names
-        if sheets[part].is_scaled and len(features) <= MOST_SCALED_COLUMNS:
-            columns += [f"Scaled {name.partition('(')[0]}" for name in features]
+        if sheets[part].is_scaled:
+            columns.append("Scaled values")
         columns.append(f"Distance ({exercise.letter(part)})" if len(measured) > 1 else "Distance")
-    if len(columns) < 2:
+    if len(columns) < 2 and len(exercise.table.features) <= 2:
         columns.append("Rank")
     if any(method.weights != UNIFORM for method in exercise.methods):
         columns.append("Weight")
