@@ -1,14 +1,13 @@
 """Many queries at once."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import Unpack
 
 from knn_cli.api.choosing import method_for
 from knn_cli.api.keywords import Data, Options, Progress, Whole, job
-from knn_cli.api.question import table_of
+from knn_cli.api.question import labels_of, second_table, table_of
 from knn_cli.api.result import Result
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, setting
@@ -28,13 +27,16 @@ MOST_PROBABILITIES = 20_000_000
 
 
 class PredictionTable(Result):
-    def __init__(self, answered: Answered, remarks: Sequence[str]) -> None:
+    def __init__(
+        self, answered: Answered, remarks: Sequence[str], labels: Mapping[str, object]
+    ) -> None:
         super().__init__(
             lambda: _first_few(answered, remarks),
             answered.as_records,
             formats=FORMATS,
             own={"csv": lambda: answered.as_csv(for_terminal=False)},
             remarks=remarks,
+            labels=labels,
         )
         self.answered = answered
 
@@ -59,7 +61,8 @@ def predict(
     >>> predict("fitness", [[160, 60], [180, 85]]).predictions
     ['Fit', 'Unfit']
     """
-    problem, asked = read_queries(table_of(data, options), os.fspath(queries))
+    table = table_of(data, options)
+    problem, asked = read_queries(table, second_table(table, queries, "the queries"))
     dataset, method = problem.dataset, method_for(problem, options, k)
     check_method(dataset, method)
     if probabilities:
@@ -74,7 +77,7 @@ def predict(
         queries = counted(unanswered, "query", "queries")
         remarks.append(f"No prediction for {queries} with too little in common with any known row.")
     classes = dataset.classes if probabilities else ()
-    return PredictionTable(_answered(asked, found, classes), remarks)
+    return PredictionTable(_answered(asked, found, classes), remarks, labels_of(problem))
 
 
 def _refuse_probabilities(dataset: Dataset, queries: int) -> None:

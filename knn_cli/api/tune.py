@@ -1,6 +1,5 @@
 """Choosing k by testing."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
 from typing import Unpack
@@ -8,7 +7,7 @@ from typing import Unpack
 from knn_cli.api.choosing import method_for
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.keywords import Data, Options, Progress, Whole, Wholes, job
-from knn_cli.api.question import problem_of
+from knn_cli.api.question import labels_of, problem_of, second_table
 from knn_cli.api.records import Record, method_record, reading_record
 from knn_cli.api.result import LESSON_FORMATS, PICTURE_FORMATS, Result
 from knn_cli.api.values import several_ks, whole
@@ -62,7 +61,9 @@ def tune(
     hiding: Split = LeaveOneOut()
     notes: Sequence[str] = ()
     if test is not None:
-        tested = read_test(problem, problem.table, os.fspath(test))
+        tested = read_test(
+            problem, problem.table, second_table(problem.table, test, "the test rows")
+        )
         hiding, notes = TestRows(tested.dataset), tested.notes
         _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:
@@ -85,6 +86,7 @@ def tune(
         ),
         lambda: reading_record(problem, notes) | tuning_record(tuning),
         formats=FORMATS,
+        labels=labels_of(problem),
         own={format: partial(_chart, tuning, format) for format in PICTURE_FORMATS},
     )
 
