@@ -22,7 +22,7 @@ from knn_cli.maths.expression import (
 ASCII_SIGNS = str.maketrans(
     {"√": "sqrt", "²": "^2", "Δ": "d_", "≈": "~", "×": "*", "·": ".", "Σ": "sum", "→": "->"}
 )
-NOTHING = Run(())
+NOTHING, SPACE = Run(()), Symbol(" ")
 # Spaces where a line may end, told apart by `is`. A break between terms is the better one.
 BETWEEN_TERMS, INSIDE_A_TERM = Symbol(" "), Symbol(" ")
 
@@ -74,7 +74,7 @@ def _operator(sign: str, after: Expression) -> tuple[Symbol, ...]:
     if sign == ",":
         return Symbol(sign), BETWEEN_TERMS
     starts_a_term = sign in "+/" or isinstance(after, Root)
-    return BETWEEN_TERMS if starts_a_term else INSIDE_A_TERM, Symbol(sign), INSIDE_A_TERM
+    return BETWEEN_TERMS if starts_a_term else INSIDE_A_TERM, Symbol(sign), SPACE
 
 
 def _closed(expression: Expression) -> Expression:

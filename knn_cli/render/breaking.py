@@ -15,12 +15,14 @@ from knn_cli.maths.expression import (
     parts_of,
     sign_of,
 )
-from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, pieces
+from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, SPACE, pieces
 
 # How many characters wide something is, in the format at hand.
 Size = Callable[[Expression], float]
 # A line that carries a step on starts this much further in than the step did.
 CARRIED_INDENT = 2
+# What may have to stay on a line with a part: the + before it and the ) after it.
+SIGN_AND_BRACKET = 3
 
 
 class FormulaLine(NamedTuple):
@@ -51,7 +53,7 @@ def set_out(formula: Formula, width: float, size: Size) -> SetOut:
 
 
 def signed_steps(formula: Formula) -> list[Run]:
-    return [Run((Symbol(sign_of(step)), Symbol(" "), step)) for step in formula.steps]
+    return [Run((Symbol(sign_of(step)), SPACE, step)) for step in formula.steps]
 
 
 def spaced(parts: Iterable[Expression]) -> Run:
@@ -60,7 +62,8 @@ def spaced(parts: Iterable[Expression]) -> Run:
 
 def terms_of(expression: Expression, room: float, size: Size) -> Iterator[Run]:
     """Stretches that fit the room. A term is broken up only if it is too wide alone."""
-    for term in _split(opened(expression, lambda part: size(part) <= room), BETWEEN_TERMS):
+    parts = opened(expression, lambda part: size(part) + SIGN_AND_BRACKET <= room)
+    for term in _split(parts, BETWEEN_TERMS):
         yield from [term] if size(term) <= room else _split(term.parts, INSIDE_A_TERM)
 
 
@@ -106,7 +109,7 @@ def _lines(step: Expression, room: float, size: Size) -> list[FormulaLine]:
         return [FormulaLine(Run((step,)))]
     lines: list[list[Run]] = []
     left = 0.0
-    for term in terms_of(step, room - 2 * CARRIED_INDENT, size):
+    for term in terms_of(step, room - CARRIED_INDENT, size):
         if size(term) + 1 > left:
             left = room + 1 - (CARRIED_INDENT if lines else 0)
             lines.append([])

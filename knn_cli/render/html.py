@@ -34,7 +34,7 @@ from knn_cli.render.layout import SHORT_TABLE, columns_of, holds_numbers, is_bla
 from knn_cli.render.mathml import mathml, with_minus
 
 # In characters. Browsers don't break MathML, so a long step comes in two widths.
-PAGE_WIDTH, FORMULA_WIDTH, PHONE_WIDTH = 84, 62, 34
+PAGE_WIDTH, FORMULA_WIDTH, PHONE_WIDTH = 84, 66, 36
 NUMERAL = re.compile(r"-[\d.]+")
 PAGE = """<!doctype html>
 <html lang="en">
@@ -117,7 +117,7 @@ def _block(block: Plain) -> str:
 
 def _formula_step(step: Expression) -> str:
     wide, narrow = (
-        "".join(mathml(term, large=True) for term in terms_of(step, width, typeset_size))
+        "".join(map(mathml, terms_of(step, width, typeset_size)))
         for width in (FORMULA_WIDTH, PHONE_WIDTH)
     )
     if wide == narrow:

@@ -17,9 +17,7 @@ def as_json(record: object, *, ascii: bool = False) -> str:
     else:
         text = json.dumps(record, default=_number, ensure_ascii=ascii, indent=2)
     if not text.replace("\n", "").isprintable():
-        text = re.sub(
-            ACTIVE, lambda one: one[0] if one[0] == "\n" else f"\\u{ord(one[0]):04x}", text
-        )
+        text = re.sub(f"(?!\n){ACTIVE}", lambda one: f"\\u{ord(one[0]):04x}", text)
     return text + "\n"
 
 

@@ -30,6 +30,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, Numeral, Symbol
 from knn_cli.render import palette
+from knn_cli.render.breaking import is_tall
 from knn_cli.render.formats import Document, template
 from knn_cli.render.layout import (
     SHORT_TABLE,
@@ -46,7 +47,7 @@ from knn_cli.render.pictures_beside import drawn_in_text, picture_file
 from knn_cli.render.tex import OTHER_SCRIPT, PLAIN_NUMBER, aligned_lines, as_tex, escaped
 
 # In characters. A short table shrinks to fit any page; a long one can't, so it is kept narrower.
-PAGE_WIDTH, LONG_TABLE_WIDTH = 84, 78
+PAGE_WIDTH, LONG_TABLE_WIDTH = 84, 70
 LONGEST_WORD = re.compile(r"\S{24}(?=\S{4})")
 TONES = {
     Tone.PLAIN: "%s",
@@ -189,7 +190,8 @@ def _row(cells: Sequence[str]) -> str:
 
 def _header(header: str | Expression, room: float) -> str:
     if not isinstance(header, str):
-        return rf"\knnhead{{${as_tex(header, _word)}$}}"
+        strut = r"\knntall" if is_tall(header) else ""
+        return rf"\knnhead{{${as_tex(header, _word)}{strut}$}}"
     lines = textwrap.wrap(header, int(room), break_long_words=False, break_on_hyphens=False)
     return r"\knnhead{" + r"\\ ".join(map(_text, lines)) + "}"
 
@@ -231,8 +233,8 @@ def _number(number: Number, most_whole: str, most_places: str) -> str:
         spare = (_digits_wide(most_whole) - _digits_wide(whole)) / 2
         text = rf"\hspace{{{spare:.2f}em}}{{{text}}}" if spare else text
         text = f"{working} {as_tex(Symbol(number.sign), _word)} {text}".strip()
-    if r"\frac" in text:
-        text = rf"\displaystyle {text}\knntall"
+    if number.working and is_tall(number.working):
+        text += r"\knntall"
     missing = re.sub(r"[^.]", "0", most_places[len(point + places) :])
     is_padded = missing and PLAIN_NUMBER.match(number.text)
     return rf"${text}\phantom{{{missing}}}$" if is_padded else f"${text}$"

@@ -137,8 +137,7 @@ class MarkdownWriter:
             return self.text(cell, in_table=True)
         if not has_maths:
             return self.text(f"{cell.sign} {cell.text}".strip(), in_table=True)
-        number = Numeral(cell.text) if PLAIN_NUMBER.fullmatch(cell.text) else Word(cell.text)
-        parts = [cell.working or Symbol(""), Symbol(cell.sign), number]
+        parts = [cell.working or Symbol(""), Symbol(cell.sign), Numeral(cell.text)]
         return self.maths(spaced(parts), in_table=True)
 
     def text(self, text: Text, *, in_table: bool = False) -> str:
@@ -163,7 +162,8 @@ def _prose(word: str, in_table: bool) -> str:
 
 
 def _words(expression: Expression) -> list[str]:
-    if isinstance(expression, Word):
+    """A numeral such as 16.7% counts as one."""
+    if isinstance(expression, Word | Numeral) and not PLAIN_NUMBER.fullmatch(expression.text):
         return [expression.text]
     return [word for part in parts_of(expression) for word in _words(part)]
 

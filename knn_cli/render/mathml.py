@@ -9,6 +9,7 @@ from knn_cli.maths.expression import (
     Over,
     Power,
     Root,
+    Run,
     Symbol,
     Word,
 )
@@ -23,15 +24,14 @@ SIGNS = {
     "...": "<mi>…</mi>",
     ",": "<mo>,</mo>",
     **{sign: UPRIGHT.format(sign) for sign in "ΔΣ"},
-    **{sign: TIGHT.format(sign) for sign in "()[]|√/²^"},
+    **{sign: TIGHT.format(sign) for sign in "()[]|√/"},
     # A line may start with one of these, and it still has something on its left.
     **{sign: f'<mo form="infix">{sign.replace("-", "−")}</mo>' for sign in "+-×·=≈→"},
 }
 
 
-def mathml(expression: Expression, *, large: bool = False) -> str:
-    """Fractions are full size if it is `large`."""
-    start = '<math displaystyle="true">' if large else "<math>"
+def mathml(expression: Expression) -> str:
+    start = '<math displaystyle="true">' if is_tall(expression) else "<math>"
     return f"{start}{_element(expression)}</math>"
 
 
@@ -48,6 +48,8 @@ def _element(expression: Expression) -> str:
             return UPRIGHT.format(escape(visible(text), quote=False))
         case Symbol(text):
             return SIGNS.get(text, f"<mi>{escape(text)}</mi>")
+        case Run((Symbol("-"), negated)):
+            return f"<mrow>{TIGHT.format('−')}{_element(negated)}</mrow>"
         case Over(top, bottom, False):
             return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
         case Power(base, exponent):

@@ -72,7 +72,7 @@ def as_tex(expression: Expression, word: WriteWord) -> str:
             case Symbol(text):
                 return f"{SYMBOLS[text]} " if text in SYMBOLS else text
             case Over(top, bottom, False):
-                return rf"\frac{{{of(top)}}}{{{of(bottom)}}}"
+                return rf"\dfrac{{{of(top)}}}{{{of(bottom)}}}"
             case Power(base, exponent):
                 return f"{'{}' if base == NOTHING else of(base)}^{{{of(exponent)}}}"
             case Root(inner):

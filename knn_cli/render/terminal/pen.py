@@ -90,15 +90,17 @@ class Pen:
     def formula(self, formula: Formula, width: int) -> list[Line]:
         head = self.maths(formula.head)
         beside, lines = set_out(formula, width, lambda part: cell_len(self.maths(part)))
-        texts = [
-            " " * (CARRIED_INDENT if line.carries_on else 0) + self.maths(line.content)
-            for line in lines
-        ]
-        under = [[Segment(text)] for text in texts]
+        indent = cell_len(head) + 1 if beside else CARRIED_INDENT
+        under: list[Line] = []
+        for content, carries_on in lines:
+            further = CARRIED_INDENT if carries_on else 0
+            # Only a name or a term too long for any line is still left to wrap.
+            wrapped = self.wrap(self.maths(content), width - indent - further)
+            under += indented(wrapped, further)
         if beside:
-            first = [Segment(head, style("bold")), Segment(f" {texts[0]}")]
-            return [first, *indented(under[1:], cell_len(head) + 1)]
-        return [*self.wrap(strong(head), width), *indented(under, CARRIED_INDENT)]
+            first = [Segment(head, style("bold")), Segment(" "), *under[0]]
+            return [first, *indented(under[1:], indent)]
+        return [*self.wrap(strong(head), width), *indented(under, indent)]
 
 
 def _glued(text: str, span: Span, width: int) -> str:

@@ -137,14 +137,13 @@ class FittedTable:
         sized = list(zip(self.columns, widths, strict=True))
         headings = [column.heading(width) for column, width in sized]
         height = max(map(len, headings))
-        at_the_foot = [[[]] * (height - len(lines)) + lines for lines in headings]
+        at_the_foot: list[list[Line]] = [[[]] * (height - len(lines)) + lines for lines in headings]
         lines = [*_abreast(at_the_foot, widths, between), rule]
         for row in range(len(self.table.rows)):
             if row and row == self.table.rule_after:
                 lines.append(rule)
-            lines += _abreast(
-                [column.lines(row, width) for column, width in sized], widths, between
-            )
+            cells = [column.lines(row, width) for column, width in sized]
+            lines += _abreast(cells, widths, between)
         return lines
 
     def _records(self, width: int) -> list[Line]:
