@@ -27,7 +27,9 @@ def with_tried_fixes(read: Attempt[T], table: InputTable) -> T:
         return read(table, None)
     except InputError as error:
         tried = (found for fix in error.fixes for found in islice(_completed(read, table, fix), 2))
-        turned = list(islice(_completed(read, table, _TURNED), 2)) if _is_wide(table) else []
+        turned = (
+            list(islice(_completed(read, table, _TURNED), 2)) if could_be_on_its_side(table) else []
+        )
         if turned:
             first, *outline = error.message.split("\n")
             hint = f"If the table runs across the page, use {setting('transpose', True)}."
@@ -36,8 +38,8 @@ def with_tried_fixes(read: Attempt[T], table: InputTable) -> T:
         raise
 
 
-def _is_wide(table: InputTable) -> bool:
-    """With words down its first column, as the headers of a table on its side would be."""
+def could_be_on_its_side(table: InputTable) -> bool:
+    """Wider than it is long, with words down its first column where the headers would be."""
     if table.text is None or table.options.transpose or table.fields[0].holds_numbers:
         return False
     return len(table.fields) > max(3, len(table)) and table.fields[0].is_nearly_unique

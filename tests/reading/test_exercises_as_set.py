@@ -183,6 +183,12 @@ def test_a_table_across_the_page_is_turned_on_request(small, content):
     assert rows == [(HALF, "-"), (3, "-"), (4, "+"), (7, "+")]
 
 
+def test_numbers_across_the_page_stop_with_no_query_too(small):
+    for content in ["x 1 2 3 4\ny 2.5 4 6 8\n", "Age 20 30 25 41\nKg 60 70 65 80\nPay 1.5 2 3 4\n"]:
+        assert small.refusal(content).fixes[0] == {"transpose": True}
+    assert len(small("Ann 5 3 4 1.5\nBo 3 1 2 3\nCy 4 3 4 5\n").dataset) == 3
+
+
 def test_strings_are_compared_a_character_at_a_time():
     assert read_points("110", "101", by_character=True)[1:] == ((1, 1, 0), (1, 0, 1))
     assert read_points("Cat", "cot", by_character=True)[1:] == (tuple("Cat"), tuple("Cot"))

@@ -29,6 +29,7 @@ def test_points_in_brackets(small, content):
 def test_points_keep_their_names_and_their_header(small):
     dataset = small("A1(2, 10), A2(2, 5) and A3(8, 4)", "3,4").dataset
     assert (list(dataset.names), dataset.target) == (["A1", "A2", "A3"], None)
+    assert small("A1(2, 10), A2(2, 5) and A3(8, 4)", "A2").query == (2, 5)
     problem = small("(Age, Pay) Class\n(2, 10) +\n(2, 5) -\n(3, 4) ?\n")
     assert (problem.dataset.feature_names, problem.dataset.classes) == (["Age", "Pay"], ("+", "-"))
     assert problem.query == (3, 4)

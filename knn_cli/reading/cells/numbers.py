@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from decimal import Context
 from enum import StrEnum
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
@@ -45,7 +45,10 @@ class LimitError(InputError):
         self.text = text
 
 
-def _grammar(point: str, group: str) -> re.Pattern[str]:
+@cache
+def _grammar(mark: DecimalMark) -> re.Pattern[str]:
+    point, other = (r"\.", ",") if mark is DecimalMark.POINT else (",", ".")
+    group = f"[{other}'’ \xa0\u2009\u202f]"
     # Thousands are grouped in threes (600,000) or, in India, in twos and a three (6,00,000).
     grouped = rf"1{{1,3}}(?:{group}[01]11)+|11?(?:{group}[01]1)+{group}[01]11"
     return re.compile(
@@ -55,10 +58,6 @@ def _grammar(point: str, group: str) -> re.Pattern[str]:
     )
 
 
-_GRAMMARS = {
-    DecimalMark.POINT: _grammar(r"\.", r"[,'’ \xa0\u2009\u202f]"),
-    DecimalMark.COMMA: _grammar(",", r"[.'’ \xa0\u2009\u202f]"),
-}
 _ONES = str.maketrans("23456789", "11111111")
 _NOT_DIGITS = re.compile(r"[^0-9]+")
 
@@ -70,7 +69,7 @@ def shape_of(cell: str) -> str:
 
 @lru_cache(maxsize=4096)
 def form_of(shape: str, mark: DecimalMark) -> Form | None:
-    match = _GRAMMARS[mark].fullmatch(shape)
+    match = _grammar(mark).fullmatch(shape)
     if not match:
         return None
     parts = match.groupdict("")

@@ -2,7 +2,6 @@
 
 import math
 import re
-import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -31,7 +30,8 @@ def _mean(column: NumberColumn) -> list[Fraction]:
 
 def _median(column: NumberColumn) -> list[Fraction]:
     values = (value_at(column, row) for row in range(len(column)))
-    return [statistics.median(value for value in values if isinstance(value, Fraction))]
+    ranked = sorted(value for value in values if isinstance(value, Fraction))
+    return [(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2]
 
 
 def _variances(column: NumberColumn) -> list[Fraction]:

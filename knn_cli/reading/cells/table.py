@@ -1,32 +1,20 @@
-"""Reading a source into named columns, with no thought yet of what they are for."""
+"""A source as named columns, with no thought yet of what they are for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, pick
-from knn_cli.errors import InputError, setting
 from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells.cutting import cut_up
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import DecimalMark
-from knn_cli.reading.cells.summary_rows import without_summaries
-from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.cells.vocabulary import YES_OR_NO, ordered_words, yes_or_no_words
-from knn_cli.reading.grid.arff import declared, read_arff
-from knn_cli.reading.grid.brackets import read_brackets
-from knn_cli.reading.grid.extent import Extent, find_extent
-from knn_cli.reading.grid.separators import dialect_of
-from knn_cli.reading.grid.splitting import read_records, row_of
-from knn_cli.reading.grid.triangle import squared
-from knn_cli.reading.grid.turning import turned
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
 from knn_cli.reading.source.bundled import Bundled
 from knn_cli.reading.source.loading import LoadedText, read_text
 from knn_cli.words import listed
-
-# From this size on, NumPy repays the time it takes to import.
-LARGE_BYTES = 150_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,81 +135,5 @@ def read_table(source: str, options: ReadingOptions) -> InputTable:
 
 
 def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
-    if arff := read_arff(text.data):
-        data, extent, attributes = arff
-        if options.transpose:
-            raise InputError(
-                f"An ARFF file is never on its side. Leave out {setting('transpose', True)}."
-            )
-        fields = declared(_read_fields(replace(text, data=data), extent, options), attributes)
-        return InputTable(text.name, None, options, ",", fields, text.notes)
-    if points := None if options.transpose else read_brackets(text.data):
-        header, rows, notes = points
-        columns = [Cells(column) for column in zip(*(cells for _, cells in rows), strict=True)]
-        fields = _name_columns(columns, header, [line for line, _ in rows])
-        return InputTable(text.name, None, options, ",", fields, [*text.notes, *notes])
-    upright, extent = _find_table(turned(text) if options.transpose else text, options)
-    fields, notes = _read_fields(upright, extent, options), [*upright.notes, *extent.notes]
-    if not options.every_row:
-        fields, summaries = without_summaries(fields, options.target)
-        notes += summaries
-    separator = extent.dialect.separator
+    fields, notes, separator = cut_up(text, options)
     return InputTable(text.name, text.bundled, options, separator, fields, notes, text)
-
-
-def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, Extent]:
-    dialect, top = dialect_of(text)
-    if square := squared(text, dialect, top):
-        text, (dialect, top) = square, dialect_of(square)
-    extent = find_extent(text.data, dialect, top, options.header)
-    if extent is None:
-        raise InputError(f"There is no table: {text.name} is empty.")
-    return text, extent
-
-
-def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> list[Field]:
-    if options.every_row:
-        extent = _with_empty_rows(extent, text.data)
-    columns, lines = _read_columns(text.data, extent)
-    if not len(lines):
-        raise InputError(
-            f"There are no rows in {text.name}, only a header. Put one row on each line below it."
-        )
-    return _name_columns(columns, extent.header, lines, text.mark)
-
-
-def _with_empty_rows(extent: Extent, data: bytes) -> Extent:
-    """Those between the others, but not the ones that a spreadsheet leaves below them."""
-    filled_to = len(data[: extent.end].rstrip(b",;|\t \n"))
-    end = data.find(b"\n", filled_to) + 1 or len(data)
-    return extent._replace(dialect=extent.dialect._replace(keeps_empty_rows=True), end=end)
-
-
-def _read_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int]]:
-    """Each column's cells, and each row's line number."""
-    if len(data) >= LARGE_BYTES:
-        from knn_cli.reading.large.scanning import scan_columns
-
-        return scan_columns(data, extent)
-    records = read_records(data, extent.dialect, extent.start, extent.end)
-    rows = {record.start.line: row_of(record, extent.width, extent.dialect) for record in records}
-    return [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
-
-
-def _name_columns(
-    columns: list[Cells],
-    header: list[str] | None,
-    lines: Sequence[int],
-    mark: DecimalMark | None = None,
-) -> list[Field]:
-    """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
-    fields: dict[str, Field] = {}
-    for place, cells in enumerate(columns):
-        written = None if header is None else header[place]
-        name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
-        while name in fields:
-            name += f"_{len(fields) + 1}"
-        column = Field(len(fields), name, written, cells, lines, mark=mark)
-        if written or not column.is_empty:
-            fields[name] = column
-    return list(fields.values())

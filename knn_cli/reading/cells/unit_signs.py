@@ -19,10 +19,9 @@ _SIGN_FOR = {
     **{"sec": "s", "second": "s", "minute": "min", "hr": "h", "hour": "h", "year": "yr"},
     **{"usd": "$", "eur": "€", "gbp": "£", "inr": "₹", "rs": "₹", "percent": "%"},
 }
-_WELL_KNOWN = re.compile(
+_WELL_KNOWN = (
     r"[kcmµμ]?[mgl][²³23]?|lb|oz|stone|ft|in|mi|m?s|min|h|day|week|month|yr|°[cf]?|%|k|[kmgt]b|k?cal"
-    rf"|mph|kph|bpm|mmhg|\w+/\w+|unit|{CURRENCY}",
-    re.IGNORECASE,
+    rf"|mph|kph|bpm|mmhg|\w+/\w+|unit|{CURRENCY}"
 )
 
 
@@ -35,7 +34,7 @@ def plain_unit(unit: str) -> str:
 
 def is_well_known(unit: str) -> bool:
     """True of `kg`, but not of the `B` in `9B` or the `nd` in `2nd`."""
-    return bool(_WELL_KNOWN.fullmatch(plain_unit(unit)))
+    return bool(re.fullmatch(_WELL_KNOWN, plain_unit(unit), re.IGNORECASE))
 
 
 def is_unit_label(cell: str) -> bool:

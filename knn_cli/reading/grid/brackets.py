@@ -24,8 +24,18 @@ class Bracketed(NamedTuple):
     label: str
 
 
-def read_brackets(data: bytes) -> tuple[list[str], list[tuple[int, list[str]]], list[str]] | None:
-    """The header, the rows with their lines, and notes. None unless most lines are points."""
+class PointList(NamedTuple):
+    """In `A1 (2, 10)`, with a name and no label, all the numbers `are_coordinates`."""
+
+    header: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    notes: list[str]
+    are_coordinates: bool
+
+
+def read_brackets(data: bytes) -> PointList | None:
+    """None unless most lines are points."""
     head = data[:_TRIAL_BYTES].decode(errors="ignore").split("\n")[:TRIAL_RECORDS]
     found = [_points_in(line, 0) for line in head if re.search(r"\w", line)]
     if sum(map(len, found)) < max(2, found.count([])):
@@ -47,8 +57,9 @@ def read_brackets(data: bytes) -> tuple[list[str], list[tuple[int, list[str]]], 
     notes = left_out(above[:-1] if header else above, "above") + left_out(below, "below")
     header = header or _usual_header(points)
     wanted = slice(0 if has_names else 1, None if has_labels else -1)
-    rows = [(point.line, [point.name, *point.values, point.label][wanted]) for point in points]
-    return header[wanted], rows, notes
+    rows = [[point.name, *point.values, point.label][wanted] for point in points]
+    are_coordinates = has_names and not has_labels and all(map(is_number, points[0].values))
+    return PointList(header[wanted], rows, [p.line for p in points], notes, are_coordinates)
 
 
 def _values(inside: str) -> list[str]:

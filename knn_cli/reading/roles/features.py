@@ -79,9 +79,14 @@ def find_features(clues: Clues, target: Field | None, names: Field | None) -> li
 
 
 def _fixes_for_length(table: InputTable, features: list[Field], values: Sequence[str]) -> list[Fix]:
-    """Twice too many values suggests decimal commas; one too few, an id or a year at one end."""
+    """Twice too many values suggests decimal commas; one too few, an id or a year at one end.
+
+    One too many may be the ? of a row that was copied whole.
+    """
     if len(values) == 2 * len(features) and DecimalMark.COMMA in table.marks_shown:
         return [{"query": ",".join(map(".".join, zip(values[::2], values[1::2], strict=True)))}]
+    if len(values) == len(features) + 1 and is_missing(values[-1]):
+        return [{"query": ",".join(values[:-1])}]
     if 1 < len(values) == len(features) - 1:
         return [{"features": table.option_for(*rest)} for rest in (features[1:], features[:-1])]
     return []

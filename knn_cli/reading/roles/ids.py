@@ -20,9 +20,7 @@ def is_id(field: Field, *, by_name_only: bool = False) -> bool:
 def _is_zero_padded(field: Field) -> bool:
     """Like 0042 and 1207. Two digits prove nothing, as people line marks up by typing 08."""
     cells = field.sample
-    if not cells or len(cells[0]) < 3:
-        return False
-    is_padded = any(cell[0] == "0" for cell in cells)
+    is_padded = bool(cells) and min(cells).startswith("0")
     return is_padded and all(cell.isdigit() and len(cell) > 2 for cell in cells)
 
 

@@ -10,6 +10,7 @@ from knn_cli.reading.cells.fields import Field, text_column
 from knn_cli.reading.cells.spellings import merge_spellings, merging_notes
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.cells.vocabulary import number_for, unknown_word
+from knn_cli.reading.roles.ids import FEW_ROWS
 from knn_cli.words import counted, listed
 
 AnyColumn = TypeVar("AnyColumn", NumberColumn, TextColumn)
@@ -29,7 +30,8 @@ class Selection:
     ) -> None:
         self.table = table
         self.fields = [*features, target] if target else list(features)
-        unusable = unmeasurable_rows(table, features).union(table.gaps(target) if target else ())
+        unmeasurable = unmeasurable_rows(table, features)
+        unusable = unmeasurable.union(table.gaps(target) if target else ())
         faulty = unusable.difference(hidden)
         self.skipped = len(faulty)
         self._left_out = unusable.union(hidden)
@@ -41,6 +43,8 @@ class Selection:
             subject = f"{counted(len(faulty), 'row')} with no {listed(lacking, 'or', 4)}"
             verb = "is" if len(faulty) == 1 else "are"
             self.notes.append(f"{subject} {verb} {fate}: {table.lines_of(sorted(faulty))}.")
+        if len(unmeasurable) > max(FEW_ROWS, len(table) / 10) and not table.options.keeps_gaps:
+            self.notes.append(f"{setting('missing', 'skip')} would keep them.")
 
     def check_not_empty(self) -> None:
         if not len(self.rows):

@@ -5,6 +5,7 @@ Options come first. The rules settle what those leave open, or stop and name the
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 from knn_cli.core.dataset import Task
@@ -18,7 +19,7 @@ from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.features import find_features
 from knn_cli.reading.roles.given import check_one_column
 from knn_cli.reading.roles.ids import could_name_rows, counts_rows, holds_long_codes
-from knn_cli.reading.roles.names import mentions_a_target
+from knn_cli.reading.roles.names import is_named_like_target, mentions_a_target
 from knn_cli.reading.roles.target import (
     find_target,
     likely_targets,
@@ -27,6 +28,7 @@ from knn_cli.reading.roles.target import (
     which_target,
 )
 from knn_cli.reading.roles.task import likely_task
+from knn_cli.reading.trying import could_be_on_its_side
 from knn_cli.words import listed
 
 
@@ -79,10 +81,29 @@ def settle_roles(clues: Clues) -> Roles:
         return roles
     if first.index == 0 and first.header is None and not (first.purpose or clues.values):
         _check_not_codes(clues.table, roles.features)
+    if last and roles.target_is_guess and not clues.values and _runs_across(clues.table):
+        raise InputError(
+            "Each line looks more like a feature than like a row. If the lines are the rows, "
+            f"name the target with {setting('target')}.",
+            *target_fixes(clues, [last]),
+        )
     if last and roles.target_is_guess and _points_to_first(clues, roles.features, last):
         opening = f"The target could be the first column, {first.name}, or the last, {last.name}."
         raise which_target(clues, opening, [first, last])
     return roles
+
+
+def _runs_across(table: InputTable) -> bool:
+    """The first column has headers such as x and y, or each line keeps to a range of its own."""
+    first, *others = table.fields
+    if not could_be_on_its_side(table) or not all(field.holds_numbers for field in others):
+        return False
+    if first.cells[-1].casefold() == "y" or any(map(is_named_like_target, first.cells)):
+        return True
+    lines = ([read_number(field.cells[row]) for field in others] for row in range(len(table)))
+    values = ([value for value in line if value is not None] for line in lines)
+    ranges = sorted((min(line), max(line)) for line in values if line)
+    return len(ranges) > 2 and all(lower[1] < upper[0] for lower, upper in pairwise(ranges))
 
 
 def _check_not_codes(table: InputTable, features: list[Field]) -> None:

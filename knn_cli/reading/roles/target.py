@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from knn_cli.errors import Fix, InputError, setting
-from knn_cli.reading.cells.fields import SAMPLE, Field
+from knn_cli.reading.cells.fields import SAMPLE, Field, Purpose
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.cells.spellings import is_missing, label_key
 from knn_cli.reading.roles.clues import Clues
@@ -99,6 +99,8 @@ def _query_covers_all(clues: Clues) -> bool:
     others = [field for field in clues.usable if field is not names]
     if clues.stated_features:
         return set(others) <= set(clues.stated_features)
+    if clues.values is None:
+        return all(field.purpose is Purpose.FEATURE for field in others)
     if not clues.values or is_missing(clues.values[-1]):
         return False
     if not fits(clues.table, others, clues.values):

@@ -112,7 +112,8 @@ def _detect(data: bytes, name: str) -> str:
         data,
         max_bytes=sys.maxsize,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
+        # Calling ASCII by a superset's name would have the whole file decoded twice, slowly.
+        prefer_superset=False,
     )
     if found["encoding"] is None:
         kind = found["mime_type"] or "application/octet-stream"
