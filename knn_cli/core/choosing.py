@@ -1,11 +1,13 @@
 """Step 4, choose: which rows get a vote, and how much of one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from knn_cli.core.method import Method, Ties
 from knn_cli.core.ranking import Ranked, Ranking, nearest_groups
 from knn_cli.maths.exact import ONE
+from knn_cli.metrics.metric import Measurement
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,7 @@ class Neighbour(Ranked):
 def choose(ranking: Ranking, method: Method) -> tuple[Neighbour, ...]:
     """The k nearest, and any that the tie rule lets in. A row with no weight has no vote."""
     groups = nearest_groups(ranking, method.k)
-    distances = [group[0].measurement for group in groups]
-    weights = method.weights.given_nearest(distances[0]).weigh(distances)
+    weights = weigh([group[0].measurement for group in groups], method)
     neighbours = []
     for group, weight in zip(groups, weights, strict=True):
         places_left = method.k - group[0].rank + 1
@@ -37,6 +38,10 @@ def choose(ranking: Ranking, method: Method) -> tuple[Neighbour, ...]:
                 for one in group[:seated]
             ]
     return tuple(neighbours)
+
+
+def weigh(nearest_first: Sequence[Measurement], method: Method) -> list[Fraction]:
+    return method.weights.given_nearest(nearest_first[0]).weigh(nearest_first)
 
 
 def seat(rows: int, places: int, ties: Ties) -> tuple[int, Fraction]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from knn_cli.columns import Column, NumberColumn, value_at
+from knn_cli.columns import Column, NumberColumn, Summary, value_at
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.scales import NO_SCALING, UNSCALED, FeatureScale, Scaling
@@ -10,24 +10,23 @@ from knn_cli.scales import NO_SCALING, UNSCALED, FeatureScale, Scaling
 
 def fit_scaling(dataset: Dataset, method: Method, held_out: int | None = None) -> Scaling:
     """Fitted on the known rows alone: never on the query, nor on a row that is held out."""
-    weights = dict(method.feature_weights)
-    scaling = []
-    for feature in dataset.features:
-        scale = _fit(feature, method, held_out)
-        if feature.name in weights:
-            scale = replace(scale, weight=weights[feature.name])
-        scaling.append(scale)
-    return tuple(scaling)
+    return tuple(fit_feature(one, method, _without(one, held_out)) for one in dataset.features)
 
 
-def _fit(feature: Column, method: Method, held_out: int | None) -> FeatureScale:
-    scale = method.scale_of(feature)
-    if scale == NO_SCALING or not isinstance(feature, NumberColumn):
-        return UNSCALED
-    summary = feature.summary
-    if held_out is not None and value_at(feature, held_out) is not None:
-        summary = summary.without(int(feature[held_out] * summary.unit))
-    return scale.fit(summary) if summary.rows else UNSCALED
+def _without(feature: Column, row: int | None) -> Summary | None:
+    if row is None or not isinstance(feature, NumberColumn) or value_at(feature, row) is None:
+        return None
+    return feature.summary.without(int(feature[row] * feature.summary.unit))
+
+
+def fit_feature(feature: Column, method: Method, summary: Summary | None = None) -> FeatureScale:
+    """A `summary` of only some of its rows keeps hidden rows out of the scaling."""
+    scale, fitted = method.scale_of(feature), UNSCALED
+    if scale != NO_SCALING and isinstance(feature, NumberColumn):
+        summary = summary or feature.summary
+        fitted = scale.fit(summary) if summary.rows else UNSCALED
+    weight = dict(method.feature_weights).get(feature.name)
+    return fitted if weight is None else replace(fitted, weight=weight)
 
 
 def scaled(point: Point, scaling: Scaling) -> Point:

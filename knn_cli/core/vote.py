@@ -1,13 +1,16 @@
 """Step 5, decide: the neighbours vote for a class, or their numbers are averaged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeVar
 
 from knn_cli.columns import Value
 from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import Dataset
 from knn_cli.maths.exact import COMPARED, ZERO, Approximation
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,15 @@ def tally(classes: Sequence[str], neighbours: Sequence[Neighbour]) -> dict[str, 
 
 
 def leaders_of(votes: Mapping[str, Fraction], neighbours: Sequence[Neighbour]) -> tuple[str, ...]:
-    """The classes with most votes, winner first: by their nearest member, and then by name."""
+    """The classes with most votes, winner first."""
     enough = max(votes.values()) - _rounding_in(neighbours)
-    by_name = [label for label, total in votes.items() if total >= enough]
-    nearest_rank = {one.row.target: one.rank for one in reversed(neighbours)}
+    leaders = [label for label, total in votes.items() if total >= enough]
+    nearest_rank = {str(one.row.target): one.rank for one in reversed(neighbours)}
+    return by_nearest_member(leaders, nearest_rank)
+
+
+def by_nearest_member(by_name: Iterable[T], nearest_rank: Mapping[T, int]) -> tuple[T, ...]:
+    """The rule for a tied vote. Classes whose members are equally near stay in order of name."""
     return tuple(sorted(by_name, key=lambda label: nearest_rank[label]))
 
 

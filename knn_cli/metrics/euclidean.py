@@ -3,12 +3,13 @@
 from fractions import Fraction
 
 from knn_cli.maths.expression import Expression, Root, squared
+from knn_cli.metrics.geometry import Geometry
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.scales import FeatureScale
 
 
 class Euclidean(TermMetric):
-    name = "euclidean"
+    name, geometry = "euclidean", Geometry.POWERS
     exponent = Fraction(2)
     recipe = (
         "Euclidean distance. "

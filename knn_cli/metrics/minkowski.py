@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from knn_cli.maths.expression import UNITY, Expression, Over, raised, unsigned
 from knn_cli.maths.numerals import typed
+from knn_cli.metrics.geometry import Geometry
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.scales import FeatureScale
 
@@ -13,7 +14,7 @@ from knn_cli.scales import FeatureScale
 class Minkowski(TermMetric):
     p: Fraction = Fraction(3)
 
-    name = "minkowski"
+    name, geometry = "minkowski", Geometry.POWERS
 
     @property
     def exponent(self) -> Fraction:

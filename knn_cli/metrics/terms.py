@@ -18,7 +18,6 @@ from knn_cli.maths.expression import (
     unsigned,
 )
 from knn_cli.maths.numerals import typed
-from knn_cli.metrics.geometry import Geometry
 from knn_cli.metrics.metric import Measurement, Metric, Pair, Shown
 from knn_cli.scales import FeatureScale, Scaling
 
@@ -26,7 +25,6 @@ from knn_cli.scales import FeatureScale, Scaling
 class TermMetric(Metric):
     """Unless a metric says otherwise: Σ|Δ|^p, with p its `exponent`, and then the p-th root."""
 
-    geometry: ClassVar[Geometry | None] = Geometry.POWERS
     is_length: ClassVar[bool] = True
     # Whether numbers too are only compared, as text is, and not subtracted.
     only_compares: ClassVar[bool] = False

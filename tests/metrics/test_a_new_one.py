@@ -141,4 +141,4 @@ def test_the_regions_of_a_plot(knn, option):
     (panel,) = next(block for block in blocks if isinstance(block, Figure)).panels
     xs, ys = [1.5, 4.5, 12.5, 50.5], [2.5, 20.5, 90.5, 400.5]
     expected = [["ab".index(brute_force(rows, (x, y), option)) for x in xs] for y in ys]
-    assert [list(line) for line in panel.regions(xs, ys)] == expected
+    assert [list(panel.regions([(x, y) for x in xs])) for y in ys] == expected

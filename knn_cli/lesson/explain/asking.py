@@ -25,7 +25,7 @@ def question_step(sheet: Sheet, notes: Sequence[str], ks: Sequence[int] = ()) ->
     blocks: list[Block] = [Paragraph(asked)]
     remarks = [*notes, *_skipped_scaling(sheet)]
     if not sheet.distances_are_given:
-        blocks += [reading(dataset, remarks), *_words_as_numbers(dataset)]
+        blocks += [reading(dataset, remarks), *words_as_numbers(dataset)]
     elif remarks:
         blocks.append(Paragraph(quiet(" ".join(remarks))))
     return Step("question", "The question", blocks)
@@ -42,7 +42,7 @@ def _skipped_scaling(sheet: Sheet) -> list[str]:
     return [method.metric.why_own_scale] if is_overruled or is_unused else []
 
 
-def _words_as_numbers(dataset: Dataset) -> list[Block]:
+def words_as_numbers(dataset: Dataset) -> list[Block]:
     """Columns that count their words alike share a sentence."""
     names_by_rule: dict[str, list[str]] = {}
     for feature in dataset.features:

@@ -9,7 +9,7 @@ from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import Blanks, Block, Cell, Paragraph, Step, Table, quiet, strong
 from knn_cli.lesson.choices import TIE_RULES, TIED_VOTE_RULE, in_words
-from knn_cli.lesson.explain.asking import _words_as_numbers
+from knn_cli.lesson.explain.asking import words_as_numbers
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.practice.attempt import USUAL_PLACES, Stage
 from knn_cli.practice.exercises import Exercise, Theme, Version
@@ -59,7 +59,7 @@ def scene(exercise: Exercise, detail: Detail, blanks: Sequence[str] = ()) -> lis
             rows.append([strong("Q"), *sheet.value_cells(sheet.query_cells), strong("?")])
     headers = [table.name_header, *table.feature_names, *sheet.target_header, *blanks]
     rows = [[*row, *("" for _ in blanks)] for row in rows]
-    return [Paragraph(story), Table(headers, rows, len(table)), *_words_as_numbers(table)]
+    return [Paragraph(story), Table(headers, rows, len(table)), *words_as_numbers(table)]
 
 
 def task(exercise: Exercise, part: int) -> str:
