@@ -5,7 +5,7 @@ from typing import Unpack
 
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.keywords import Data, Options, Query, Whole, Wholes, job
-from knn_cli.api.question import pose
+from knn_cli.api.question import labels_of, pose
 from knn_cli.api.records import Record, decision_record, method_record, reading_record
 from knn_cli.api.result import Result
 from knn_cli.api.values import several_ks
@@ -45,9 +45,12 @@ def compare(
     method = replace(usual, k=min(ks, key=lambda one: abs(one - usual.k)))
     check_method(dataset, method)
     comparison = vary(dataset, point, method, ks)
+    sheet = Sheet(comparison.base, detail, problem.query_name, problem.truth)
+    truth = {} if problem.truth is None else {"truth": problem.truth}
     return Result(
-        lambda: comparison_lesson(comparison, Sheet(comparison.base, detail), problem.notes),
-        lambda: reading_record(problem) | comparison_record(comparison),
+        lambda: comparison_lesson(comparison, sheet, problem.notes),
+        lambda: reading_record(problem) | comparison_record(comparison) | truth,
+        labels=labels_of(problem),
     )
 
 

@@ -41,9 +41,13 @@ class PredictionTable(Result):
         self.answered = answered
 
     @cached_property
-    def predictions(self) -> list[str | float | None]:
+    def predictions(self) -> list[object]:
         """One for each query, in order, and None for a query that couldn't be answered."""
-        return list(self.answered.in_place(self.answered.predictions, None))
+        own = [
+            self.labels.get(one, one) if isinstance(one, str) else one
+            for one in self.answered.predictions
+        ]
+        return list(self.answered.in_place(own, None))
 
 
 @job

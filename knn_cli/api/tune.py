@@ -145,7 +145,8 @@ def _chart(tuning: Tuning, format: str) -> bytes:
     if len(tuning.evaluation.scores) == 1:
         raise InputError("A chart needs two or more values of k.")
     board = Scoreboard(tuning, DIGITS)
-    return picture(board.chart(), f"The {board.measure} for each k", format)
+    title = f"The {board.measure} is least at k = {tuning.evaluation.best_k:,}"
+    return picture(board.chart(), title, format)
 
 
 def tuning_record(tuning: Tuning) -> Record:

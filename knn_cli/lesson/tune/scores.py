@@ -11,6 +11,7 @@ from knn_cli.lesson.blocks import Block, Cell, Choice, Number, Paragraph, Table,
 from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Stroke, Window
 from knn_cli.maths.expression import Numeral, Over
 from knn_cli.maths.numerals import percent, write_float
+from knn_cli.weightings import Inverse
 
 LONGEST_COLUMN = 10
 MOST_SIDE_BY_SIDE = 3
@@ -70,7 +71,7 @@ class Scoreboard:
         if level <= 1.5 * max(height for curve in curves for _, height in curve.spots):
             curves.append(Curve("baseline", [(ks[0], level), (ks[-1], level)], Stroke.DOTTED))
         best = evaluation.best_k, stretch * evaluation.best.error
-        ringed = Mark(best, f"best: k = {evaluation.best_k}", role=Role.RINGED)
+        ringed = Mark(best, "best", role=Role.RINGED)
         window = Window.around([(ks[0], 0), *(spot for curve in curves for spot in curve.spots)])
         panel = Panel(
             "k",
@@ -96,6 +97,10 @@ class Scoreboard:
         if len(self.columns) == 1:
             return key
         flaw = "each row is its own nearest neighbour"
+        if self.classifies:
+            flaw += ", and wins a tied vote"
+        if isinstance(self.evaluation.method.weights, Inverse):
+            flaw = "at any k each row finds itself at distance 0, and that decides it"
         return f"{key} Training {self.measure} hides nothing, so {flaw}."
 
     def _table(self, parts: int) -> list[Block]:
