@@ -149,7 +149,9 @@ def _table(table: Table) -> str:
         ('<tr class="rule">' if number == table.rule_after < len(table.rows) else "<tr>")
         + "".join(cells)
         + "</tr>"
-        for number, cells in enumerate(zip(*map(_column, columns), strict=True), start=1)
+        for number, cells in enumerate(
+            zip(*map(_column, table.headers, columns), strict=True), start=1
+        )
     ]
     body, look = "\n".join(rows), "scroll short" if len(rows) <= SHORT_TABLE else "scroll"
     inner = f"<thead><tr>{head}</tr></thead>\n{body}"
@@ -161,12 +163,12 @@ def _header(header: str | Expression, cells: Sequence[Cell]) -> str:
     return f'<th class="number">{text}</th>' if holds_numbers(cells) else f"<th>{text}</th>"
 
 
-def _column(cells: Sequence[Cell]) -> list[str]:
+def _column(header: str | Expression, cells: Sequence[Cell]) -> list[str]:
     """Each number is two boxes of the column's widths, which meet at the point."""
     parts = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
     whole_width = max((len(whole) + whole.count("-") / 3 for whole, _, _ in parts), default=0)
     places_width = max((len(places) + len(point) / 2 for _, point, places in parts), default=0)
-    if is_blank(cells):
+    if is_blank(header, cells):
         return ['<td class="blank"></td>'] * len(cells)
     start = '<td class="number">' if holds_numbers(cells) else "<td>"
 

@@ -165,7 +165,7 @@ def _is_long(block: Plain) -> bool:
 def _table(table: Table) -> str:
     """A table to fill in has every line drawn, so that each space is a box."""
     columns = columns_of(table)
-    is_grid = any(map(is_blank, columns))
+    is_grid = any(map(is_blank, table.headers, columns))
     top, middle, bottom = [r"\hline"] * 3 if is_grid else (r"\toprule", r"\midrule", r"\bottomrule")
     kinds = list(map(_column_kind, columns))
     shape = f"{{|{'|'.join(kinds)}|}}" if is_grid else f"{{{''.join(kinds)}}}"
@@ -174,7 +174,7 @@ def _table(table: Table) -> str:
     headers = [_header(one, size + spare) for one, size in zip(table.headers, sizes, strict=True)]
     head = [top, _row(headers), middle]
     rows = []
-    for number, cells in enumerate(zip(*map(_cells, columns), strict=True), start=1):
+    for number, cells in enumerate(zip(*map(_cells, table.headers, columns), strict=True), start=1):
         rows.append(_row(cells))
         if number < len(table.rows) and (is_grid or number == table.rule_after):
             rows.append(middle)
@@ -199,17 +199,17 @@ def _header(header: str | Expression, room: float) -> str:
 def _column_kind(cells: Sequence[Cell]) -> str:
     if holds_numbers(cells):
         return "r"
-    if max(map(cell_size, cells)) > WIDEST_TEXT:
+    if max(map(cell_size, cells), default=0) > WIDEST_TEXT:
         return rf">{{\raggedright\arraybackslash}}p{{{WIDEST_TEXT // 2}em}}"
     return "l"
 
 
-def _cells(cells: Sequence[Cell]) -> Iterator[str]:
+def _cells(header: str | Expression, cells: Sequence[Cell]) -> Iterator[str]:
     """Unseen digits pad each number, so that the points line up."""
     numbers = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
     most_whole = max((whole for whole, _, _ in numbers), key=_digits_wide, default="")
     most_places = max((point + places for _, point, places in numbers), key=len, default="")
-    to_fill_in = is_blank(cells)
+    to_fill_in = is_blank(header, cells)
     for cell in cells:
         if to_fill_in:
             yield r"\knnbox"
@@ -251,4 +251,6 @@ def _figure(figure: Figure, document: Document) -> str:
         ]
         drawing = _environment("tabular", lines, "{l}")
         picture = f"\\knnfit{{\\ttfamily\\footnotesize\\def\\arraystretch{{1}}%\n{drawing}}}"
-    return f"\\knntogether{{{picture}\n\n\\small {_text(quiet(' '.join(figure.notes)))}}}"
+    if figure.notes:
+        picture += f"\n\n\\small {_text(quiet(' '.join(figure.notes)))}"
+    return rf"\knntogether{{{picture}}}"

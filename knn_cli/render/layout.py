@@ -33,6 +33,9 @@ def on_paper(blocks: Iterable[Block], width: int) -> Iterator[Plain]:
 
 def in_parts(table: Table, width: float) -> Iterator[Table]:
     """Each part starts with the first column, which names the rows."""
+    if table.headers[0] and table.headers[0] in table.headers[1:]:
+        yield table  # It is several lists abreast, and the first column names only its own.
+        return
     sizes = column_sizes(table)
     parts = _packed(sizes, width)
     # Even parts read better than a full one and a stray column.
@@ -51,9 +54,9 @@ def holds_numbers(cells: Sequence[Cell]) -> bool:
     return any(isinstance(cell, Number) for cell in cells)
 
 
-def is_blank(cells: Sequence[Cell]) -> bool:
+def is_blank(header: str | Expression, cells: Sequence[Cell]) -> bool:
     """Whether it is a column for the reader to fill in."""
-    return not any(cells)
+    return bool(header) and not any(cells)
 
 
 def column_sizes(table: Table) -> list[float]:
@@ -82,7 +85,9 @@ def _packed(sizes: Sequence[float], width: float) -> list[list[int]]:
 
 
 def _column_size(header: str | Expression, cells: Sequence[Cell]) -> float:
-    widest = BLANK_SIZE if is_blank(cells) else min(max(map(cell_size, cells)), WIDEST_TEXT)
+    widest = min(max(map(cell_size, cells), default=0), WIDEST_TEXT)
+    if is_blank(header, cells):
+        widest = BLANK_SIZE
     if numbers := [cell for cell in cells if isinstance(cell, Number)]:
         # Their signs and points line up, so the widest of each part counts.
         widest = max(widest, sum(map(max, zip(*map(_part_sizes, numbers), strict=True))))
