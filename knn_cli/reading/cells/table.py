@@ -126,9 +126,6 @@ class InputTable:
         return numbers if len(rows) == len(numbers) else self._numbers.pop(field).take(rows)
 
 
-Table = InputTable
-
-
 def read_table(source: str, options: ReadingOptions) -> InputTable:
     """`source` is a path, the name of a bundled table, or - for standard input."""
     return split_table(read_text(source, options), options)

@@ -73,12 +73,6 @@ def typed_form(text: str, marks: Collection[DecimalMark]) -> Form | None:
     return point if DecimalMark.POINT in marks else comma
 
 
-def read_points(first: str, second: str, decimal: str | None):  # type: ignore[no-untyped-def]
-    from knn_cli.reading.query import two_points
-
-    return two_points.read_points(first, second, decimal)
-
-
 def in_order_of(names: list[str], typed: Typed) -> list[str]:
     """The values, put in the order of these features if they are named."""
     if typed.names is None:
