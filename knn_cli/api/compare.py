@@ -9,10 +9,15 @@ from knn_cli.api.question import labels_of, pose
 from knn_cli.api.records import Record, decision_record, method_record, reading_record
 from knn_cli.api.result import Result
 from knn_cli.api.values import several_ks
-from knn_cli.experiments.comparison import Comparison, Variant, vary
+from knn_cli.columns import TextColumn
+from knn_cli.errors import InputError
+from knn_cli.experiments.comparison import Comparison, Posed, Variant, vary
 from knn_cli.lesson.compare.firmness import comparison_lesson
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
+from knn_cli.reading.cells.vocabulary import yes_or_no_words
+from knn_cli.reading.problem import Problem
 
 USUAL_KS = (1, 3, 5, 7, 9, 15, 25)
 MOST_KS = 200
@@ -44,7 +49,7 @@ def compare(
     )
     method = replace(usual, k=min(ks, key=lambda one: abs(one - usual.k)))
     check_method(dataset, method)
-    comparison = vary(dataset, point, method, ks)
+    comparison = vary(dataset, point, method, ks, _as_flags(problem, query))
     sheet = Sheet(comparison.base, detail, problem.query_name, problem.truth)
     truth = {} if problem.truth is None else {"truth": problem.truth}
     return Result(
@@ -52,6 +57,20 @@ def compare(
         lambda: reading_record(problem) | comparison_record(comparison) | truth,
         labels=labels_of(problem),
     )
+
+
+def _as_flags(problem: Problem, query: Query | None) -> Posed | None:
+    """A table of yes and no is read as words, unless a metric asks for 1s and 0s."""
+    texts = [one for one in problem.dataset.features if isinstance(one, TextColumn)]
+    if not (texts and all(yes_or_no_words(one.labels) for one in texts)):
+        return None
+    table = replace(problem.table, options=replace(problem.table.options, diet=Diet.YES_OR_NO))
+    try:
+        again, point, _ = pose(table, query, needs_target=True)
+    except InputError:
+        return None
+    is_same = again.dataset.feature_names == problem.dataset.feature_names
+    return (again.dataset, point) if is_same else None
 
 
 def comparison_record(comparison: Comparison) -> Record:

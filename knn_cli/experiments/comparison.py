@@ -1,6 +1,6 @@
 """What would change the answer: the same query, with one choice changed at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from knn_cli.core.dataset import Dataset, Point
@@ -24,6 +24,8 @@ CHOICES: dict[str, Sequence[object]] = {
 
 # Beyond this many bandwidths, a Gaussian weight is about 1% of a vote or less.
 GAUSSIAN_REACH = 3
+
+Posed = tuple[Dataset, Point]
 
 
 @dataclass(frozen=True)
@@ -54,33 +56,30 @@ class Comparison:
         return variant.working.method == self.base.method
 
 
-def vary(dataset: Dataset, query: Point, method: Method, ks: Sequence[int]) -> Comparison:
-    """`method.k` is one of `ks`."""
-    widest = answer(dataset, query, replace(method, k=max(ks)))
-    base = widest.revote(method)
-    tried = [
-        *(("k", base.revote(replace(method, k=k))) for k in ks),
-        *_remeasured(base, "scale", _scalings(method)),
-        *_remeasured(base, "metric", _metrics(dataset, method)),
-        *(("weights", base.revote(other)) for other in _weightings(base)),
-    ]
+def vary(
+    dataset: Dataset, query: Point, method: Method, ks: Sequence[int], as_flags: Posed | None = None
+) -> Comparison:
+    """`method.k` is one of `ks`. `as_flags` is the same question with yes and no read as 1 and 0."""
+    base = answer(dataset, query, replace(method, k=max(ks))).revote(method)
+    tried = [("k", base.revote(replace(method, k=k))) for k in ks]
+    for scale in SCALES.values():
+        if working := _remeasured(base, (dataset, query), replace(method, scale=scale)):
+            tried.append(("scale", working))
+    for name, metric in METRICS.items():
+        posed = as_flags if as_flags and metric.diet is Diet.YES_OR_NO else (dataset, query)
+        if name == method.metric.name:
+            tried.append(("metric", base))
+        elif method.metric.diet is Diet.DISTANCES or metric.misfit(posed[0]):
+            continue
+        elif working := _remeasured(base, posed, replace(method, metric=metric)):
+            tried.append(("metric", working))
+    tried += [("weights", base.revote(other)) for other in _weightings(base)]
+
     variants: list[Variant] = []
     for setting, working in tried:
         earlier = [variant.working for variant in variants if variant.counts]
         variants.append(Variant(setting, working, is_evidence(working, base, earlier)))
     return Comparison(base, variants)
-
-
-def _scalings(method: Method) -> list[Method]:
-    return [replace(method, scale=scale) for scale in SCALES.values()]
-
-
-def _metrics(dataset: Dataset, method: Method) -> Iterator[Method]:
-    for name, metric in METRICS.items():
-        if name == method.metric.name:
-            yield method
-        elif method.metric.diet is not Diet.DISTANCES and not metric.misfit(dataset):
-            yield replace(method, metric=metric)
 
 
 def _weightings(base: Working) -> Iterator[Method]:
@@ -94,19 +93,15 @@ def _weightings(base: Working) -> Iterator[Method]:
             yield replace(method, weights=weights)
 
 
-def _remeasured(
-    base: Working, setting: str, methods: Iterable[Method]
-) -> Iterator[tuple[str, Working]]:
-    for method in methods:
-        try:
-            check_method(base.dataset, method)
-            working = base if method == base.method else answer(base.dataset, base.query, method)
-        except InputError:
-            continue  # It doesn't suit this table, or this query.
-        if working is base or not _all_tie(working):
-            yield setting, working
-
-
-def _all_tie(working: Working) -> bool:
-    """A way of measuring that can't tell any two rows apart says nothing about the answer."""
-    return len(working.ranking) == len(working.dataset) > 1 and working.ranking[-1].rank == 1
+def _remeasured(base: Working, posed: Posed, method: Method) -> Working | None:
+    """None if the method doesn't suit the table or the query, or can't tell any two rows apart."""
+    if method == base.method:
+        return base
+    dataset, query = posed
+    try:
+        check_method(dataset, method)
+        working = answer(dataset, query, method)
+    except InputError:
+        return None
+    all_tie = len(working.ranking) == len(dataset) > 1 and working.ranking[-1].rank == 1
+    return None if all_tie else working

@@ -82,6 +82,7 @@ def test_nothing_can_change_the_only_class(knn):
         ("iris", "", {"correlation", "gaussian"}, {"given", "similarity"}),
         ("flowers --metric cosine", "", {"similarity"}, set()),
         ("--query 1,0,1", "a,b,c,y\n1,0,0,p\n1,1,1,q\n0,1,1,q\n", {"jaccard", "hamming"}, set()),
+        ("--query yes,no", "a,b,y\nyes,no,p\nyes,yes,q\nno,yes,q\n", {"jaccard"}, {"cosine"}),
         ("--query dark,green", WORDS, {"gower", "hamming"}, {"cosine", "jaccard"}),
         ("villages --query Dale", "", {"given", "distance"}, {"euclidean", "minmax"}),
     ],
