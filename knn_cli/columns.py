@@ -2,12 +2,14 @@
 
 import heapq
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from decimal import Context, Decimal, Inexact, InvalidOperation
 from fractions import Fraction
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple, Self, TypeVar, cast
+
+from knn_cli.frozen import frozen_by_identity
 
 T = TypeVar("T")
 Value = Fraction | str
@@ -62,7 +64,7 @@ class Summary(NamedTuple):
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class NumberColumn:
     """Decimals kept as they are written: 5.1 is the digits 51 with 1 place.
 
@@ -113,7 +115,7 @@ class NumberColumn:
         return self.summary.ends if self.summary.rows else (Fraction(0), Fraction(0))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class TextColumn:
     """Each row's code is the place of its text in `labels`, which are in `name_order`.
 

@@ -1,12 +1,12 @@
 """Ways to scale a feature. Each is one class, with its arithmetic and its notation."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
 
 from knn_cli.columns import Summary
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import ONE, ZERO, square_root
 from knn_cli.maths.expression import (
     UNITY,
@@ -24,7 +24,7 @@ from knn_cli.maths.numerals import typed
 VALUE, SCALED = Word("value"), Word("scaled")
 
 
-@dataclass(frozen=True)
+@frozen
 class FeatureScale:
     """A value is scaled to (value - centre) / spread, and its term is multiplied by `weight`.
 
@@ -68,7 +68,7 @@ Scaling = tuple[FeatureScale, ...]
 UNSCALED = FeatureScale()
 
 
-@dataclass(frozen=True)
+@frozen
 class Scale(ABC):
     """`recipe` may mention the number of known `{rows}` and the name of the `{query}`."""
 
@@ -159,7 +159,7 @@ class SampleZScore(ZScore):
     name, title, spared = "zscore-sample", "sample z-scores", 1
 
 
-@dataclass(frozen=True)
+@frozen
 class OwnRange(MinMax):
     lowest: Fraction
     highest: Fraction
@@ -175,7 +175,7 @@ class OwnRange(MinMax):
         return self.lowest, self.highest
 
 
-@dataclass(frozen=True)
+@frozen
 class OwnDivisor(Scale):
     divisor: Fraction
 

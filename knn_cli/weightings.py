@@ -3,10 +3,11 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import ClassVar
 
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import ONE, ZERO, exponential, inverse, square_root
 from knn_cli.maths.expression import (
     DISTANCE,
@@ -32,7 +33,7 @@ VANISHED = exponential(Fraction(-VANISHING))
 WIDEST_STEP, DEEPEST = 50, 7000
 
 
-@dataclass(frozen=True)
+@frozen
 class Weighting(ABC):
     name: ClassVar[str]
     # `written` is given the distance to this power.
@@ -116,7 +117,7 @@ class InverseSquare(Inverse):
     name, exponent = "distance-squared", 2
 
 
-@dataclass(frozen=True)
+@frozen
 class Gaussian(Weighting):
     """exp(-d² / 2H²). H is kept squared, so that a bandwidth of √2 is exact.
 

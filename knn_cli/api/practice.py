@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -16,6 +16,7 @@ from knn_cli.api.question import reading_of
 from knn_cli.api.result import LESSON_FORMATS, Result
 from knn_cli.api.values import whole
 from knn_cli.errors import InputError, setting
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson, Step
 from knn_cli.lesson.homework.solutions import grid_steps, worked_steps
 from knn_cli.lesson.homework.worksheet import question_steps
@@ -33,7 +34,7 @@ SET_FILES = ("sheets", "all-sheets", "key", "answers")
 GUESSABLE = 10**9
 
 
-@dataclass(frozen=True)
+@frozen
 class Homework:
     """Every version's exercises. A seed that `is_secret` is kept off the students' sheets."""
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 from knn_cli.api.voice import Voice
 from knn_cli.cli.keyboard import ask
 from knn_cli.errors import InputError
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
 from knn_cli.lesson.homework import quiz_lines as says
 from knn_cli.lesson.homework.solutions import closing
@@ -62,7 +63,7 @@ class Examiner:
         return judgement
 
 
-@dataclass(frozen=True)
+@frozen
 class Quiz:
     terminal: Terminal
     detail: Detail

@@ -1,16 +1,16 @@
 """Step 4, choose: which rows get a vote, and how much of one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 from knn_cli.core.method import Method, Ties
 from knn_cli.core.ranking import Ranked, Ranking, nearest_groups
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import ONE
 from knn_cli.metrics.metric import Measurement
 
 
-@dataclass(frozen=True)
+@frozen
 class Neighbour(Ranked):
     """A row that votes. Its share is below 1 only when it `is_tied` for the k-th place."""
 

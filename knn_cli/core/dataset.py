@@ -1,10 +1,11 @@
 """The table of known rows: features to measure with, and a target to predict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 
 from knn_cli.columns import Column, TextColumn, Value, pick, value_at
+from knn_cli.frozen import frozen, frozen_by_identity
 
 # A value for each feature, or None where there is a gap.
 Point = tuple[Value | None, ...]
@@ -15,7 +16,7 @@ class Task(StrEnum):
     REGRESSION = "regression"
 
 
-@dataclass(frozen=True)
+@frozen
 class Row:
     index: int
     number: int
@@ -24,7 +25,7 @@ class Row:
     target: Value | None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class Dataset:
     """`numbers` count the file's data rows from 1, so they pass over rows that were left out."""
 

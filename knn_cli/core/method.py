@@ -1,10 +1,10 @@
 """The choices a person makes before running KNN."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 
 from knn_cli.columns import Column, TextColumn
+from knn_cli.frozen import frozen
 from knn_cli.metrics.euclidean import METRIC as EUCLIDEAN
 from knn_cli.metrics.metric import Metric
 from knn_cli.scales import NO_SCALING, Scale
@@ -21,7 +21,7 @@ class Ties(StrEnum):
     ALL = "all"
 
 
-@dataclass(frozen=True)
+@frozen
 class Method:
     """`own_scales` and `feature_weights` pair a feature's name with what the exercise gives it."""
 

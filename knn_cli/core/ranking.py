@@ -1,14 +1,14 @@
 """Step 3, sort: the rows, nearest first."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from knn_cli.core.dataset import Row
+from knn_cli.frozen import frozen
 from knn_cli.metrics.metric import Measurement
 
 
-@dataclass(frozen=True)
+@frozen
 class Ranked:
     rank: int
     row: Row

@@ -1,19 +1,19 @@
 """Step 5, decide: the neighbours vote for a class, or their numbers are averaged."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
 from knn_cli.columns import Value
 from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import Dataset
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import COMPARED, ZERO, Approximation
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@frozen
 class Decision:
     """`leaders` are the classes with most votes. Regression has a prediction and no votes."""
 

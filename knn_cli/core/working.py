@@ -1,7 +1,7 @@
 """The whole of KNN for one query: scale, measure, sort, choose k, vote."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from knn_cli.core.ranking import Ranking, nearest_groups, rank
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.core.vote import Decision, decide, votes_cast, weighted_sum
 from knn_cli.errors import InputError
+from knn_cli.frozen import frozen
 from knn_cli.scales import Scaling
 from knn_cli.weightings import Weighting
 
@@ -34,7 +35,7 @@ def work_out(
     return Working(dataset, query, method, scaling, ranking, neighbours, decision)
 
 
-@dataclass(frozen=True)
+@frozen
 class Working:
     """Everything that was worked out. The answer is read from here, so it can't disagree."""
 

@@ -1,13 +1,14 @@
 """What would change the answer: the same query, with one choice changed at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError
 from knn_cli.experiments.evidence import is_evidence
+from knn_cli.frozen import frozen
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
@@ -28,7 +29,7 @@ GAUSSIAN_REACH = 3
 Posed = tuple[Dataset, Point]
 
 
-@dataclass(frozen=True)
+@frozen
 class Variant:
     """It `counts` unless it is the base, or was bound to agree with the base or another variant."""
 
@@ -41,7 +42,7 @@ class Variant:
         return getattr(self.working.method, self.setting)
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     base: Working
     variants: Sequence[Variant]

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+
+from knn_cli.frozen import frozen
 
 # Classes are imbalanced when the commonest has this many times the rows of the rarest.
 IMBALANCE = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Confusion:
     """`counts[truth][prediction]`. A ratio is None where it would divide by zero."""
 

@@ -4,7 +4,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from knn_cli.errors import InputError
 from knn_cli.experiments.confusion import Confusion
 from knn_cli.experiments.scoring import AnswerKey, Score
 from knn_cli.experiments.splits import Trial
+from knn_cli.frozen import frozen
 from knn_cli.search.job import Progress
 from knn_cli.search.many import predict_each_k
 from knn_cli.search.single import answer
@@ -31,7 +32,7 @@ BEYOND_LUCK, BEYOND_NOISE = 2.5, 4.5
 FEW_GUESSES = 50_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Evaluation:
     """`guesses[k]` has a number, or a place in `labels`, for each tested row.
 

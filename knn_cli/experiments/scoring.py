@@ -3,10 +3,11 @@
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from knn_cli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Score:
     """For classes, `error` is the share of the rows that are wrong. For numbers it is the MSE."""
 

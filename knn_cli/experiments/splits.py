@@ -4,14 +4,14 @@ import math
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 from knn_cli.columns import as_list, whole_numbers
 from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Trial:
     """The `tested` rows are predicted from the `known` ones.
 
@@ -35,7 +35,7 @@ class Trial:
         return self.known.take([row for row, pile in enumerate(self.piles) if pile != hidden])
 
 
-@dataclass(frozen=True)
+@frozen
 class LeaveOneOut:
     """Each row in turn is predicted from all the others."""
 
@@ -45,7 +45,7 @@ class LeaveOneOut:
         return Trial(dataset, dataset, range(len(dataset)))
 
 
-@dataclass(frozen=True)
+@frozen
 class Folds:
     """The rows are dealt into `count` piles, and each pile is predicted from the others."""
 
@@ -60,7 +60,7 @@ class Folds:
         return Trial(dataset, dataset, piles)
 
 
-@dataclass(frozen=True)
+@frozen
 class OneSplit:
     """A `share` of the rows, rounded up, is set aside and predicted from the rest."""
 
@@ -78,7 +78,7 @@ class OneSplit:
         return Trial(dataset.take(known), dataset.take(sorted(hidden)))
 
 
-@dataclass(frozen=True)
+@frozen
 class TestRows:
     """The rows of a second table, with the same features, are predicted from the first."""
 

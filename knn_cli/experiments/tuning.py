@@ -1,20 +1,20 @@
 """All that `tune` finds out: the score of each k on hidden rows, and on the training rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from knn_cli.core.method import Method
 from knn_cli.experiments.evaluation import Evaluation, evaluate
 from knn_cli.experiments.overlap import copied_rows
 from knn_cli.experiments.scoring import Score
 from knn_cli.experiments.splits import Split, TestRows, Trial
+from knn_cli.frozen import frozen
 from knn_cli.search.job import Progress
 
 # Training scores double the work, and on a large table they teach nothing new.
 MOST_TRAINING_ROWS = 5_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Tuning:
     """`training` is empty for a large table. `copies` are test rows that are known rows too."""
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import compress
 
@@ -10,6 +10,7 @@ from knn_cli.columns import Column, NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import power
 from knn_cli.metrics.metric import Measurement
 from knn_cli.scales import MINMAX
@@ -19,7 +20,7 @@ DOMINANT = Fraction(9, 10)
 FAR_OUT = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Ranges:
     """A feature's range is the most that two rows can differ in it. Text differs by at most 1."""
 
@@ -48,7 +49,7 @@ class Ranges:
         return self.widest_first[0] if max(self.shares) > DOMINANT else None
 
 
-@dataclass(frozen=True)
+@frozen
 class UnitsCheck:
     ranges: Ranges
     scaled: Working
@@ -117,7 +118,7 @@ def _in_order(feature: NumberColumn) -> Sequence[int]:
 
 
 # OLD: until its callers have moved.
-@dataclass(frozen=True)
+@frozen
 class Shares:
     """How much of the distances each feature supplies, over `rows` measured rows."""
 

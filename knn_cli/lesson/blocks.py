@@ -1,9 +1,9 @@
 """What a lesson is made of. Blocks say what to show, and each format decides how."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from knn_cli.frozen import frozen
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression
 from knn_cli.maths.expression import Formula as Formula
@@ -20,7 +20,7 @@ class Tone(Enum):
     CODE = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     """A piece of text. With a `class_index` it has that class's colour and shape."""
 
@@ -57,7 +57,7 @@ def joined(texts: Iterable[Text], between: str = ", ") -> tuple[Span, ...]:
     return tuple(span for text in texts for span in (Span(between), *spans(text)))[1:]
 
 
-@dataclass(frozen=True)
+@frozen
 class Bar:
     """A cell that shows a share, from 0 to 1."""
 
@@ -68,17 +68,17 @@ class Bar:
 Cell = Text | Number | Bar
 
 
-@dataclass(frozen=True)
+@frozen
 class Paragraph:
     text: Text
 
 
-@dataclass(frozen=True)
+@frozen
 class Items:
     texts: Sequence[Text]
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     """A line is drawn under the first `rule_after` rows."""
 
@@ -87,14 +87,14 @@ class Table:
     rule_after: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Command:
     """Something to type, which must stay in one piece."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Answer:
     """`Prediction: Fit, with 2 of 3 votes` is a label, a value and the rest."""
 
@@ -103,21 +103,21 @@ class Answer:
     rest: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Blanks:
     """A ruled space to write on after each label, side by side."""
 
     labels: Sequence[str]
 
 
-@dataclass(frozen=True)
+@frozen
 class Choice:
     """Ways to lay out the same thing, fullest first. A format takes the first that fits."""
 
     layouts: Sequence[Callable[[], Sequence["Block"]]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Spoiler:
     """Blocks that give the answer away, which a projector holds back until the end."""
 
@@ -128,7 +128,7 @@ Plain = Paragraph | Items | Formula | Table | Command | Answer | Blanks | Figure
 Block = Plain | Choice | Spoiler
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     """A `kind` stays the same when the wording changes. A step with no title has no number.
 
@@ -142,7 +142,7 @@ class Step:
     new_page: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Lesson:
     title: str
     steps: Sequence[Step]

@@ -1,9 +1,10 @@
 """A picture as plain geometry, which the terminal and the picture files both draw."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
+
+from knn_cli.frozen import frozen
 
 Spot = tuple[float, float]
 # The prediction at each spot: the position of a class, or a number.
@@ -117,7 +118,7 @@ class Window(NamedTuple):
         return [between(start, end, share) for share in self.part_inside(start, end) or ()]
 
 
-@dataclass(frozen=True)
+@frozen
 class Panel:
     """With no `y_name` it is a number line. `equal` asks for one scale on both axes.
 
@@ -169,7 +170,7 @@ class Shading(NamedTuple):
     highest: float
 
 
-@dataclass(frozen=True)
+@frozen
 class Figure:
     """`classes` and the curves' names make the legend, and `notes` say how to read the picture."""
 

@@ -1,7 +1,6 @@
 """A working as it goes onto paper: which rows are shown, and how their numbers are written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -10,6 +9,7 @@ from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import Dataset, Point, Row
 from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.working import Working
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
 from knn_cli.lesson.pictures.class_looks import class_indexes, class_name
 from knn_cli.maths.exact import ZERO
@@ -22,7 +22,7 @@ SMALL_TABLE = 20
 NEXT_FEW = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class Detail:
     """How much to show. With `rows` left as None, it depends on the table and on k."""
 
@@ -56,7 +56,7 @@ def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
     return class_span(dataset, prediction)
 
 
-@dataclass(frozen=True)
+@frozen
 class Sheet:
     """A query that is a hidden row of the table has that row's target as its `truth`."""
 

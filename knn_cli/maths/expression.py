@@ -5,10 +5,11 @@ the parts of a fraction or under a root, are added by `maths.text`.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from knn_cli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Numeral:
     """A number as it is printed. One that was rounded is not `exact`."""
 
@@ -30,28 +31,28 @@ class Numeral:
         return Number(self.text, sign_of(self, working), working)
 
 
-@dataclass(frozen=True)
+@frozen
 class Word:
     """Upright text, which may be the user's own: a feature, a row's name, `max`."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Symbol:
     """One of our own letters or signs: `d`, `Δ`, `Σ`, `...`."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Run:
     """Parts that stand side by side: `ΔHeight`, `d(P1, Q)`."""
 
     parts: tuple["Expression", ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Chain:
     """Parts with an operator between them: one of `+ - × · ,`."""
 
@@ -59,7 +60,7 @@ class Chain:
     parts: tuple["Expression", ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Over:
     """A fraction. A `small` one keeps its slash in every format: `1/d`."""
 
@@ -68,18 +69,18 @@ class Over:
     small: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Power:
     base: "Expression"
     exponent: "Expression"
 
 
-@dataclass(frozen=True)
+@frozen
 class Root:
     inner: "Expression"
 
 
-@dataclass(frozen=True)
+@frozen
 class Fenced:
     """In brackets, or between the bars of an absolute value."""
 
@@ -91,7 +92,7 @@ Atom = Numeral | Word
 Expression = Numeral | Word | Symbol | Run | Chain | Over | Power | Root | Fenced
 
 
-@dataclass(frozen=True)
+@frozen
 class Formula:
     """A `head` and the steps that it equals: d = √25 = 5. `sign_of` a step gives its = or ≈."""
 
@@ -99,7 +100,7 @@ class Formula:
     steps: Sequence[Expression]
 
 
-@dataclass(frozen=True)
+@frozen
 class Number:
     """A table's cell that aligns on its decimal point, perhaps after some working: (-6)² = 36."""
 

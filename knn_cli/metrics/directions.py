@@ -1,13 +1,13 @@
 """What cosine and correlation distance share: the angle between two lists of numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import cast
 
 from knn_cli.columns import TextColumn
 from knn_cli.core.dataset import Dataset
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import COMPARED, ONE, Approximation, power, rounded, square_root
 from knn_cli.maths.expression import (
     UNITY,
@@ -23,7 +23,7 @@ from knn_cli.maths.expression import (
 from knn_cli.metrics.metric import Measurement, Metric, Shown
 
 
-@dataclass(frozen=True)
+@frozen
 class Angle(Measurement):
     """The terms are products, and their total is the dot product."""
 

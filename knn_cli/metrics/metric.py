@@ -1,13 +1,13 @@
 """What every metric has: its arithmetic, what it refuses, and how it is written down."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from knn_cli.columns import Value
 from knn_cli.core.dataset import Dataset, Point
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import ONE, power, settle
 from knn_cli.maths.expression import DISTANCE, Atom, Expression, Formula, Numeral, Word, call
 from knn_cli.metrics.diet import Diet
@@ -15,7 +15,7 @@ from knn_cli.metrics.geometry import Geometry
 from knn_cli.scales import FeatureScale, Scale, Scaling
 
 
-@dataclass(frozen=True)
+@frozen
 class Measurement:
     """A distance is its `total` to the power 1 / `exponent`.
 
@@ -68,7 +68,7 @@ def pair_up(row: Point, query: Point, scaling: Scaling) -> list[Pair]:
     ]
 
 
-@dataclass(frozen=True)
+@frozen
 class Shown:
     """One row and the query as they are printed: `row` and `query` have a value for each pair."""
 
@@ -90,7 +90,7 @@ class Shown:
         return call(DISTANCE, self.row_name, self.query_name)
 
 
-@dataclass(frozen=True)
+@frozen
 class Metric:
     """A new metric needs a `name` and `between`. The rest makes it clearer, safer or faster."""
 

@@ -1,8 +1,8 @@
 """Any power p: (Σ |Δ|^p)^(1/p). Manhattan distance has p = 1, and Euclidean has p = 2."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 
+from knn_cli.frozen import frozen
 from knn_cli.maths.expression import UNITY, Expression, Over, raised, unsigned
 from knn_cli.maths.numerals import typed
 from knn_cli.metrics.geometry import Geometry
@@ -10,7 +10,7 @@ from knn_cli.metrics.terms import TermMetric
 from knn_cli.scales import FeatureScale
 
 
-@dataclass(frozen=True)
+@frozen
 class Minkowski(TermMetric):
     p: Fraction = Fraction(3)
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from knn_cli.columns import Value
 from knn_cli.errors import InputError, quote
+from knn_cli.frozen import frozen
 from knn_cli.practice.attempt import Stage
 from knn_cli.practice.exercises import Version
 from knn_cli.practice.roster import (
@@ -51,7 +51,7 @@ class Heading(NamedTuple):
         return f"{self.part} {self.stage}"
 
 
-@dataclass(frozen=True)
+@frozen
 class HandIn:
     """What one student wrote. One who is absent has no `cells`."""
 

@@ -1,17 +1,18 @@
 """What a student wrote down."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, StrEnum
 from fractions import Fraction
 
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import rounded, settle, truncated
 
 # People and spreadsheets drop the zeros of 5.00 and 0.40, so a number may have had this many.
 USUAL_PLACES = 2
 
 
-@dataclass(frozen=True)
+@frozen
 class Written:
     """A number as it was written. One left exact, such as √89 or 4/3, has no `places`."""
 
@@ -80,7 +81,7 @@ TIE = Undecided.TIE
 Prediction = str | Written | Undecided
 
 
-@dataclass(frozen=True)
+@frozen
 class Attempt:
     """Any part may be left out. Rows are given by their index in the dataset.
 
@@ -93,7 +94,7 @@ class Attempt:
     is_unnamed: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Standard:
     """What work is held to. `check` doesn't know the course, so it takes any usual convention.
 

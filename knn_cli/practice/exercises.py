@@ -1,7 +1,7 @@
 """An exercise: one table and query, worked out once for each part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +12,7 @@ from knn_cli.columns import Value, column_of
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working, work_out
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import rounded
 from knn_cli.metrics.diet import Diet
 from knn_cli.practice.attempt import USUAL_PLACES, Stage, Standard
@@ -36,7 +37,7 @@ class Theme(StrEnum):
 USUAL_TURN = (Theme.CLASSIFY, Theme.K, Theme.TIE, Theme.UNITS, Theme.REGRESSION)
 
 
-@dataclass(frozen=True)
+@frozen
 class Exercise:
     """A user's own table has no theme. With no query, each row in turn is hidden to be one."""
 
@@ -101,7 +102,7 @@ class Exercise:
         return Standard(next(enough, MOST_PLACES), takes_any_tie_rule=False)
 
 
-@dataclass(frozen=True)
+@frozen
 class Version:
     """One student's exercises."""
 

@@ -6,7 +6,7 @@ change which random numbers are drawn, in what order, or which tables are kept.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cache, cached_property
@@ -19,6 +19,7 @@ from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import DEFAULT_K, Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError, setting
+from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Measurement
 from knn_cli.practice import stories
@@ -42,7 +43,7 @@ class Level(StrEnum):
     HARD = "hard"
 
 
-@dataclass(frozen=True)
+@frozen
 class Plan:
     """What is asked of an exercise. With no `k`, the theme has its own."""
 

@@ -1,7 +1,7 @@
 """Marking an attempt step by step, with credit for steps that follow from an earlier slip."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import cast
@@ -10,6 +10,7 @@ from knn_cli.core.dataset import Row
 from knn_cli.core.measuring import measure_rows
 from knn_cli.core.ranking import rank
 from knn_cli.core.working import Working
+from knn_cli.frozen import frozen
 from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import ANY_COURSE, Attempt, Prediction, Stage, Standard, Written
 from knn_cli.practice.conventions import (
@@ -39,7 +40,7 @@ class Verdict(StrEnum):
     WRONG = "wrong"
 
 
-@dataclass(frozen=True)
+@frozen
 class DistanceMark:
     """`expected` is the distance, or what stands for it under the student's shortcut."""
 
@@ -50,7 +51,7 @@ class DistanceMark:
     slip: Slip | None
 
 
-@dataclass(frozen=True)
+@frozen
 class StepMark:
     """A step can be right without following from the student's earlier work, and the reverse."""
 
@@ -65,7 +66,7 @@ class StepMark:
         return Verdict.FOLLOWS if self.follows else Verdict.WRONG
 
 
-@dataclass(frozen=True)
+@frozen
 class Marks:
     """A step that the student left out has no mark."""
 

@@ -1,7 +1,7 @@
 """The common slips. Each redoes a distance the wrong way, to see if it gives the student's."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
@@ -11,6 +11,7 @@ from knn_cli.core.dataset import Point, Row
 from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling, scaled
 from knn_cli.core.working import Working
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import ONE, ZERO, power
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
@@ -52,7 +53,7 @@ class SlipKind(StrEnum):
     UNKNOWN = "unknown"
 
 
-@dataclass(frozen=True)
+@frozen
 class Slip:
     """`about` names a feature, a row or a metric, or else tells two ways of slipping apart.
 

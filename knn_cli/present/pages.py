@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Answer, Block, Lesson, Plain, Spoiler, Step, Table
 from knn_cli.lesson.figure import Figure
 from knn_cli.present.banner import banner
@@ -38,7 +39,7 @@ def unspoilt(lesson: Lesson) -> list[Step]:
     return [*kept, replace(last, title="The answer", blocks=[*last.blocks, *spoilers])]
 
 
-@dataclass(frozen=True)
+@frozen
 class Pager:
     terminal: Terminal
     height: int

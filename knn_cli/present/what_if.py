@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +10,7 @@ from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.experiments.comparison import CHOICES
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.explain.steps import explain
 from knn_cli.lesson.figure import Spot
@@ -20,7 +21,7 @@ from knn_cli.reading.query.typed_values import query_notes
 from knn_cli.search.single import answer, check_units
 
 
-@dataclass(frozen=True)
+@frozen
 class WhatIf:
     """Each change gives a new WhatIf, or raises InputError and leaves this one as it was."""
 

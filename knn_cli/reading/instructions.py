@@ -1,12 +1,11 @@
 """What the user has said about how to read a table."""
 
-from dataclasses import dataclass
-
 from knn_cli.core.dataset import Task
+from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
 
 
-@dataclass(frozen=True)
+@frozen
 class ReadingOptions:
     """Columns are given as typed: a header or a 1-based position, and "A,B" for `features`."""
 

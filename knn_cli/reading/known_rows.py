@@ -1,11 +1,12 @@
 """From a table whose columns have their roles to the Dataset of its known rows."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from knn_cli.columns import Column, Value, pick
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.errors import InputError, setting
+from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, StrayError
 from knn_cli.reading.cells.table import InputTable
@@ -15,7 +16,7 @@ from knn_cli.reading.roles.settling import Roles, doubting_target, role_notes
 from knn_cli.reading.roles.task import find_task
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class Problem:
     """`notes` say, in full sentences, all that was ignored, left out, merged or guessed.
 

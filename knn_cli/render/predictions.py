@@ -1,15 +1,16 @@
 """A table of queries with their predictions added, one row out for each row in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TypeVar
 
+from knn_cli.frozen import frozen
 from knn_cli.render.spreadsheet import as_csv
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@frozen
 class Answered:
     """`rows` are the places of the queries that could be answered.
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from knn_cli.columns import Column, NumberColumn, TextColumn, value_at
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling
+from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.geometry import Geometry
 from knn_cli.metrics.metric import Metric
 from knn_cli.scales import Scaling
@@ -48,7 +48,7 @@ def axis_of(rows: Column, queries: Column, metric: Metric) -> Axis:
     raise TypeError(f"{rows.name} can't compare text with numbers.")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class Job:
     """`ks` are in rising order. With `leave_one_out`, query i is row i, which must not vote."""
 

@@ -1,9 +1,9 @@
 """What a quiz says: its prompts, hints and solutions, and the score."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Step, Tone, quiet, strong
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.steps import excerpt
@@ -18,7 +18,7 @@ from knn_cli.practice.slips import Slip
 from knn_cli.weightings import UNIFORM
 
 
-@dataclass(frozen=True)
+@frozen
 class Prompt:
     """One question. Distances are asked for one `row` at a time."""
 

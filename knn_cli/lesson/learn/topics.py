@@ -3,12 +3,12 @@
 import re
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
 from knn_cli.errors import InputError, quote
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import (
     Block,
     Command,
@@ -24,7 +24,7 @@ from knn_cli.lesson.blocks import (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Topic:
     group: str
     name: str

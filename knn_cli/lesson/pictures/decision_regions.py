@@ -1,12 +1,13 @@
 """The decision regions: what KNN would answer everywhere, for one k or for several."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle, pairwise
 
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
+from knn_cli.frozen import frozen
 from knn_cli.lesson.choices import in_words
 from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Role, Shading, Window
 from knn_cli.lesson.pictures.neighbourhood import (
@@ -30,7 +31,7 @@ CURVE_SPOTS = 600
 FEW_NAMES = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Plot:
     """There is a sheet for each method, or none if there is no query.
 

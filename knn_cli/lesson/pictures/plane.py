@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import cast
 
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset, Point
+from knn_cli.frozen import frozen
 from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, Words
 from knn_cli.lesson.pictures.class_looks import class_indexes
 from knn_cli.scales import UNSCALED, FeatureScale, Scaling
@@ -20,7 +20,7 @@ MOST_LABELLED = 20
 FLATTEST = 4.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Plane:
     dataset: Dataset
     axes: tuple[int, ...]

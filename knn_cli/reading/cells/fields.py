@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, TextColumn, name_order
 from knn_cli.errors import InputError, quote, setting
+from knn_cli.frozen import frozen_by_identity
 from knn_cli.reading.cells.numbers import (
     DecimalMark,
     Form,
@@ -46,7 +47,7 @@ class Purpose(Enum):
     TARGET = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class Field:
     """`header` is as written, perhaps blank; `name` is never blank and never shared.
 

@@ -1,10 +1,11 @@
 """A source as named columns, with no thought yet of what they are for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, pick
+from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.cutting import cut_up
 from knn_cli.reading.cells.fields import Field
@@ -17,7 +18,7 @@ from knn_cli.reading.source.loading import LoadedText, read_text
 from knn_cli.words import listed
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class InputTable:
     name: str
     bundled: Bundled | None

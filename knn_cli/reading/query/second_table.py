@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from knn_cli.columns import Column, NumberColumn, TextColumn, as_list, pick
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
+from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, StrayError
 from knn_cli.reading.cells.numbers import DecimalMark
@@ -27,7 +28,7 @@ from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_by_identity
 class QueryFile:
     """`features` hold only the `complete` rows, which are given as indexes among all the rows."""
 

@@ -3,9 +3,9 @@
 import csv
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from knn_cli.errors import InputError, quote, setting
+from knn_cli.frozen import frozen
 from knn_cli.reading.cells.fields import two_readings
 from knn_cli.reading.cells.numbers import (
     DecimalMark,
@@ -17,7 +17,7 @@ from knn_cli.reading.cells.numbers import (
 from knn_cli.reading.roles.names import check_once_each, find_column
 
 
-@dataclass(frozen=True)
+@frozen
 class Typed:
     """The values, still as text, and their names if they were given any."""
 

@@ -1,10 +1,10 @@
 """What the options, the query and the headers already say about the columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn
+from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, Purpose
 from knn_cli.reading.cells.table import InputTable
@@ -25,7 +25,7 @@ from knn_cli.reading.roles.names import (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Clues:
     """`values` are a positional query's; `named` are the columns that a named query gives."""
 

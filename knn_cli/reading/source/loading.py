@@ -3,10 +3,11 @@
 import os
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import BinaryIO
 
 from knn_cli.errors import InputError, quote, setting
+from knn_cli.frozen import frozen
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.grid.splitting import TABS, Dialect, tabbed
 from knn_cli.reading.instructions import ReadingOptions
@@ -19,7 +20,7 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DOCUMENT = re.compile(rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*")', re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class LoadedText:
     """A source, read once. A sheet's cells are already split, so it has its `dialect`,
     and if it has number cells, their decimal `mark` is no guess.

@@ -1,13 +1,13 @@
 """A figure as lines of characters: its panels with their axes, the legend and the notes."""
 
 import math
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Span, joined, quiet, strong
 from knn_cli.lesson.figure import Curve, Figure, Panel, Spot, Window
 from knn_cli.render.legend import Legend, packed
@@ -34,7 +34,7 @@ class Area(NamedTuple):
     canvas: Canvas
 
 
-@dataclass(frozen=True)
+@frozen
 class Drawing:
     lines: list[Line]
     areas: list[Area]

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
 
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans, strong
 from knn_cli.maths.expression import Expression
 from knn_cli.maths.text import as_text
@@ -49,7 +49,7 @@ def indented(lines: Iterable[Line], by: int) -> list[Line]:
     return [[Segment(" " * by), *line] if line else line for line in lines]
 
 
-@dataclass(frozen=True)
+@frozen
 class Pen:
     ascii: bool = False
 

@@ -2,13 +2,13 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import IO, Literal
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment, Segments
 
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import (
     Answer,
     Blanks,
@@ -45,7 +45,7 @@ class _Console(Console):
         raise BrokenPipeError
 
 
-@dataclass(frozen=True)
+@frozen
 class Terminal:
     console: Console
     pen: Pen
