@@ -145,14 +145,11 @@ def _span(span: Span) -> str:
 def _table(table: Table) -> str:
     columns = columns_of(table)
     head = "".join(map(_header, table.headers, columns))
-    rows = [
-        ('<tr class="rule">' if number == table.rule_after < len(table.rows) else "<tr>")
-        + "".join(cells)
-        + "</tr>"
-        for number, cells in enumerate(
-            zip(*map(_column, table.headers, columns), strict=True), start=1
-        )
-    ]
+    rows = []
+    for cells in zip(*map(_column, table.headers, columns), strict=True):
+        is_ruled = len(rows) + 1 == table.rule_after < len(table.rows)
+        start = '<tr class="rule">' if is_ruled else "<tr>"
+        rows.append(f"{start}{''.join(cells)}</tr>")
     body, look = "\n".join(rows), "scroll short" if len(rows) <= SHORT_TABLE else "scroll"
     inner = f"<thead><tr>{head}</tr></thead>\n{body}"
     return f'<div class="{look}"><table>\n{inner}\n</table></div>'

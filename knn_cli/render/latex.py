@@ -72,7 +72,9 @@ SHAPES = {
     "○": r"\circledcirc",
     "◊": r"\lozenge",
 }
-SCRIPT_FONT = r"  \newfontfamily\knnfont{FreeSerif}[Renderer=HarfBuzz]"
+SCRIPT_FONT = r"""
+  \tracinglostchars=3 % Stop if the font below lacks a character.
+  \newfontfamily\knnfont{FreeSerif}[Renderer=HarfBuzz,RawFeature={multiscript=auto}]"""
 SCRIPT_REMARK = (
     "pdflatex lacks some of these characters, and will print their codes. To see them, compile "
     r"with lualatex, and give \knnfont near the top of the file a font that has them."
@@ -85,7 +87,7 @@ def write(lesson: Lesson, document: Document) -> str:
     has_scripts = OTHER_SCRIPT in title + body
     if has_scripts:
         document.remarks.append(SCRIPT_REMARK)
-    font = f"\n{SCRIPT_FONT}" if has_scripts else ""
+    font = SCRIPT_FONT if has_scripts else ""
     return Template(template("page.tex")).substitute(title=title, body=body, font=font)
 
 
