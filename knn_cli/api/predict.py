@@ -12,7 +12,7 @@ from knn_cli.api.result import Result
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, setting
 from knn_cli.experiments.units import lopsided_ranges
-from knn_cli.lesson.blocks import Lesson, Paragraph, Step, Table, quiet
+from knn_cli.lesson.blocks import Block, Lesson, Paragraph, Step, Table, quiet
 from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.sheet import SMALL_TABLE
@@ -116,5 +116,8 @@ def _first_few(answered: Answered, remarks: Sequence[str]) -> Lesson:
     ]
     count = counted(len(answered.rows), "prediction")
     said = f"{count}." if len(rows) == len(answered.rows) else f"The first {len(rows)} of {count}."
-    blocks = [Table([*answered.header, *added], rows), Paragraph(quiet(" ".join([said, *remarks])))]
+    blocks: list[Block] = [
+        Table([*answered.header, *added], rows),
+        Paragraph(quiet(" ".join([said, *remarks]))),
+    ]
     return Lesson("Predictions", [Step("predictions", "Predictions", blocks)], numbered=False)

@@ -19,6 +19,7 @@ from knn_cli.experiments.tuning import Tuning, try_each_k
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.tune.choosing_k import tuning_lesson
 from knn_cli.lesson.tune.scores import Scoreboard
+from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.query.second_table import read_test
@@ -57,6 +58,12 @@ def tune(
     dataset, method = problem.dataset, method_for(problem, options)
 
     check_method(dataset, method)
+    # A matrix has a gap in each column, where a row meets itself.
+    if problem.diet is Diet.DISTANCES and dataset.features[0].filled is None:
+        raise InputError(
+            "These are the distances to one query. Testing needs those between the rows "
+            "themselves: a square matrix, whose headers are the rows' names."
+        )
 
     hiding: Split = LeaveOneOut()
     notes: Sequence[str] = ()

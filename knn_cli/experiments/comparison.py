@@ -60,7 +60,7 @@ class Comparison:
 def vary(
     dataset: Dataset, query: Point, method: Method, ks: Sequence[int], as_flags: Posed | None = None
 ) -> Comparison:
-    """`method.k` is one of `ks`. `as_flags` is the same question with yes and no read as 1 and 0."""
+    """`method.k` is one of `ks`. `as_flags` is the question with yes and no read as 1 and 0."""
     base = answer(dataset, query, replace(method, k=max(ks))).revote(method)
     tried = [("k", base.revote(replace(method, k=k))) for k in ks]
     for scale in SCALES.values():

@@ -187,3 +187,17 @@ def test_a_row_that_gaps_cut_off_from_the_rest_is_not_tested(knn, targets):
     assert "Not tested: 1 row" in shown
     assert "P4 │" in shown
     assert "P3 │" not in shown
+
+
+def test_the_distances_to_one_query_cannot_test_anything(knn):
+    shown = knn("tune --metric given", "Name,Distance,Class\nA,1,x\nB,2,y\nC,3,y\n")
+    assert (shown.status, "square matrix" in shown.words) == (2, True)
+
+
+def test_a_huge_mse_is_not_passed_off_as_exact(knn):
+    # The errors are 1234567, 1234567 and 2000000, so the MSE has thirds in it.
+    table = "x,Price\n1,1000000\n2,2234567\n4,4234567\n"
+    assert (
+        "MSE ≈ 2349437118"
+        in knn("tune --task regression --k 1", table).words.rpartition("Score")[2]
+    )

@@ -143,8 +143,12 @@ class _Firmness:
 def _changes(variants: Sequence[Variant], last: str, most: int) -> str:
     def named(variant: Variant) -> str:
         method = variant.working.method
-        titles = {"scale": method.scale, "metric": method.metric, "weights": method.weights}
-        return f"k = {method.k:,}" if variant.setting == "k" else titles[variant.setting].title
+        return {
+            "k": f"k = {method.k:,}",
+            "scale": method.scale.title,
+            "metric": method.metric.title,
+            "weights": method.weights.title,
+        }[variant.setting]
 
     return listed([*map(named, variants)], last, most)
 

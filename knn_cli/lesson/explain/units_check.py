@@ -65,7 +65,11 @@ def _table(sheet: Sheet, ranges: Ranges) -> Table:
         ranges.features, ranges.widths, ranges.terms, ranges.shares, strict=True
     ):
         working = raised(typed(width), typed(ranges.exponent)) if is_raised else None
-        figures = [sheet.write(most).cell(working), Bar(float(share)), Number(percent(share))]
+        figures: list[Cell] = [
+            sheet.write(most).cell(working),
+            Bar(float(share)),
+            Number(percent(share)),
+        ]
         rows.append([feature.name, _ends(feature), *figures])
     if is_raised:
         term = raised(term, typed(ranges.exponent))

@@ -16,6 +16,7 @@ from knn_cli.lesson.blocks import (
     notice,
     quiet,
 )
+from knn_cli.lesson.compare.tally import count_of
 from knn_cli.lesson.pictures.class_looks import class_name
 from knn_cli.lesson.sheet import outcome
 from knn_cli.lesson.tune.scores import as_fraction, as_percentage
@@ -45,10 +46,12 @@ def by_class(confusion: Confusion, known: Dataset) -> list[Block]:
         return [Number(str(count)) for count in line]
 
     def as_list(line: Sequence[int]) -> list[Cell]:
-        return [", ".join(f"{n:,} {name}" for name, n in zip(names, line, strict=True) if n)]
+        pairs = zip(line, confusion.labels, strict=True)
+        return [", ".join(count_of(f"{count:,}", label) for count, label in pairs if count)]
 
     layouts = [
         lambda: table([f"Called {name}" for name in names], in_columns),
+        lambda: [Paragraph("Each column is what the rows were called."), *table(names, in_columns)],
         lambda: table(["Called"], as_list),
     ]
     return [Choice(layouts), Paragraph(quiet(KEY)), *_imbalance(confusion)]
@@ -64,7 +67,7 @@ def _imbalance(confusion: Confusion) -> list[Block]:
     accuracy = Fraction(sum(line[place] for place, line in enumerate(counts)), rows)
     told = (
         notice("Imbalance: "),
-        f"{rare_name} has only {truly[rare]:,} of the {rows:,} rows, so accuracy hardly sees it. "
+        f"class {rare_name} has only {truly[rare]:,} of the {rows:,} rows, so accuracy hardly sees it. "
         f"Always saying {common_name} would be {percent(Fraction(truly[common], rows))} accurate. "
         f"KNN is {percent(accuracy)} accurate, and finds {counts[rare][rare]:,} of those "
         f"{truly[rare]:,}. Balanced accuracy counts each class equally.",

@@ -111,7 +111,7 @@ def _error(sheet: Sheet) -> Fraction:
 def _error_rate(evaluation: Evaluation) -> list[Formula]:
     wrong, rows = evaluation.best.wrong, evaluation.best.rows
     rule = Over(Word("wrong"), Word("tested"), small=True)
-    steps = [rule, as_fraction(wrong, rows), as_percentage(Fraction(wrong, rows))]
+    steps: list[Expression] = [rule, as_fraction(wrong, rows), as_percentage(Fraction(wrong, rows))]
     return [Formula(Word("error"), steps)]
 
 

@@ -17,7 +17,7 @@ def meaning(board: Scoreboard) -> list[str]:
     if level:
         best += f". So does k = {listed(level, 'or', 4)}, but the smallest is kept"
     return [
-        f"{best}. These rows picked it, so expect a little worse on new ones.",
+        f"{best}. These rows picked it, so that score is optimistic.",
         *_misfits(board),
         _against_baseline(board),
     ]

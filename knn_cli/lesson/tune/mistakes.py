@@ -4,7 +4,8 @@ from knn_cli.errors import setting
 from knn_cli.experiments.evaluation import Evaluation
 from knn_cli.lesson.blocks import Block, Cell, Formula, Paragraph, Table, quiet
 from knn_cli.lesson.sheet import Detail, outcome
-from knn_cli.maths.expression import Numeral, Over, Run, Symbol, Word, squared
+from knn_cli.lesson.tune.scores import write_score
+from knn_cli.maths.expression import Expression, Numeral, Over, Run, Symbol, Word, squared
 from knn_cli.maths.numerals import write_float
 from knn_cli.words import counted, listed
 
@@ -33,9 +34,9 @@ def mistakes(evaluation: Evaluation, detail: Detail) -> list[Block]:
     rows = [[tested.name(index), cell(truths[index]), cell(guesses[index])] for index in wrong]
     blocks: list[Block] = [Table([tested.name_header, "Truth", "Prediction"], rows)]
     if not evaluation.labels:
-        count, total = Numeral(str(best.rows)), write_float(best.error * best.rows, detail.digits)
+        count, total = Numeral(str(best.rows)), write_score(best.error * best.rows, detail.digits)
         rule = Over(Run((Symbol("Σ"), squared(Word("error")))), Word("rows"))
-        steps = [rule, Over(total, count), write_float(best.error, detail.digits)]
+        steps: list[Expression] = [rule, Over(total, count), write_score(best.error, detail.digits)]
         blocks.append(Formula(Word("MSE"), steps))
     elif more := best.wrong - len(wrong):
         blocks.append(Paragraph(quiet(f"... and {counted(more, 'more row')}.")))

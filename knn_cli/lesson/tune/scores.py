@@ -26,6 +26,12 @@ def as_fraction(count: int, rows: int) -> Over:
     return Over(Numeral(str(count)), Numeral(str(rows)), small=True)
 
 
+def write_score(number: float, digits: int) -> Numeral:
+    """A float as large as this has too few places left to show that it is exact."""
+    numeral = write_float(number, digits)
+    return numeral if abs(number) < 1e8 else Numeral(numeral.text, exact=False)
+
+
 class Scoreboard:
     def __init__(self, tuning: Tuning, digits: int) -> None:
         self.tuning, self.evaluation, self.digits = tuning, tuning.evaluation, digits
@@ -40,7 +46,7 @@ class Scoreboard:
         return {name: scores for name, scores in both.items() if scores}
 
     def number(self, error: float) -> Numeral:
-        return write_float(error, self.digits)
+        return write_score(error, self.digits)
 
     def error(self, score: Score) -> str:
         """`4.0% wrong`, or `an MSE of 0.25`."""
@@ -67,12 +73,15 @@ class Scoreboard:
             for name, scores in self.columns.items()
         ]
         ks, level = [*evaluation.scores], stretch * evaluation.baseline.error
+        highest = max(height for curve in curves for _, height in curve.spots) or 1
         # A baseline far above the curves would flatten them.
-        if level <= 1.5 * max(height for curve in curves for _, height in curve.spots):
+        if level <= 1.5 * highest:
             curves.append(Curve("baseline", [(ks[0], level), (ks[-1], level)], Stroke.DOTTED))
         best = evaluation.best_k, stretch * evaluation.best.error
         ringed = Mark(best, "best", role=Role.RINGED)
-        window = Window.around([(ks[0], 0), *(spot for curve in curves for spot in curve.spots)])
+        window = Window.around(
+            [(ks[0], 0), (ks[0], highest), *(spot for curve in curves for spot in curve.spots)]
+        )
         panel = Panel(
             "k",
             "Error (%)" if self.classifies else "MSE",
