@@ -52,17 +52,6 @@ class Summary(NamedTuple):
         """Σ(x - mean)², found as Σx² - (Σx)²/n, which needs no second pass over the rows."""
         return Fraction(self.rows * self.squares - self.total**2, self.rows * self.unit**2)
 
-    def without(self, steps: int) -> "Summary":
-        """With one value taken out. This is why two extremes are kept at each end."""
-        return Summary(
-            self.rows - 1,
-            self.total - steps,
-            self.squares - steps * steps,
-            self.lowest[1:] if steps == self.lowest[0] else self.lowest,
-            self.highest[1:] if steps == self.highest[0] else self.highest,
-            self.unit,
-        )
-
 
 @frozen_by_identity
 class NumberColumn:

@@ -2,21 +2,15 @@
 
 from dataclasses import replace
 
-from knn_cli.columns import Column, NumberColumn, Summary, value_at
+from knn_cli.columns import Column, NumberColumn, Summary
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.scales import NO_SCALING, UNSCALED, FeatureScale, Scaling
 
 
-def fit_scaling(dataset: Dataset, method: Method, held_out: int | None = None) -> Scaling:
-    """Fitted on the known rows alone: never on the query, nor on a row that is held out."""
-    return tuple(fit_feature(one, method, _without(one, held_out)) for one in dataset.features)
-
-
-def _without(feature: Column, row: int | None) -> Summary | None:
-    if row is None or not isinstance(feature, NumberColumn) or value_at(feature, row) is None:
-        return None
-    return feature.summary.without(int(feature[row] * feature.summary.unit))
+def fit_scaling(dataset: Dataset, method: Method) -> Scaling:
+    """Fitted on the known rows alone, never on the query."""
+    return tuple(fit_feature(feature, method) for feature in dataset.features)
 
 
 def fit_feature(feature: Column, method: Method, summary: Summary | None = None) -> FeatureScale:

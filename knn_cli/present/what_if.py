@@ -10,6 +10,7 @@ from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.experiments.comparison import CHOICES
+from knn_cli.experiments.units import check_units
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.explain.steps import explain
@@ -18,7 +19,7 @@ from knn_cli.lesson.pictures.neighbourhood import plane_of
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.typed_values import query_notes
-from knn_cli.search.single import answer, check_units
+from knn_cli.search.single import answer
 
 
 @frozen

@@ -1,6 +1,6 @@
 """The core's answers, found quickly for large tables and many queries.
 
-Start at `single`, `many` or `tuning`. Each sets up a `Job`. A small job is measured in whole
-numbers by a `Ruler`. A large one goes to `arrays`, where NumPy rules out most rows first. Either
-way the neighbours go to a `Poll`, which leaves ties and the vote to `core.vote`.
+Start at `single` or `many`. Each sets up a `Job`. In a small job a `Ruler` ranks the rows in whole
+numbers, and `poll` counts the votes. A large one goes to `arrays`, where NumPy does both. The rules
+for ties are the core's, and so is the last word on any vote that floats can't call.
 """

@@ -1,62 +1,43 @@
 """What is to be searched: the rows, the queries and the values of k."""
 
-import sys
+import math
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
-from knn_cli.columns import Column, NumberColumn, TextColumn, value_at
+from knn_cli.columns import Column, value_at
+from knn_cli.core.choosing import seat
 from knn_cli.core.dataset import Dataset, Point
+from knn_cli.core.measuring import THE_QUERY
 from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.frozen import frozen_by_identity
+from knn_cli.maths.exact import Approximation
 from knn_cli.metrics.geometry import Geometry
-from knn_cli.metrics.metric import Metric
 from knn_cli.scales import Scaling
+from knn_cli.search.dimensions import Dimension, dimension_of
+from knn_cli.search.piles import Piles
 
 Progress = Callable[[int, int], None]
 
-# The differences that plain Python works out in the time NumPy takes to load, or to get going.
-DIFFERENCES_PER_IMPORT = 600_000
-DIFFERENCES_PER_START = 10_000
-
-
-class Axis(NamedTuple):
-    """One feature as whole numbers. Times their factor, both count steps of 1 / `unit`.
-
-    Text, and any feature under Hamming distance, is `nominal`: the same, or different by 1.
-    """
-
-    rows: Sequence[int]
-    queries: Sequence[int]
-    nominal: bool
-    unit: int = 1
-    row_factor: int = 1
-    query_factor: int = 1
-
-
-def axis_of(rows: Column, queries: Column, metric: Metric) -> Axis:
-    if isinstance(rows, NumberColumn) and isinstance(queries, NumberColumn):
-        row_unit, query_unit = 10**rows.most_places, 10**queries.most_places
-        unit = max(row_unit, query_unit)
-        nominal = metric.geometry is Geometry.MISMATCHES
-        return Axis(rows.steps, queries.steps, nominal, unit, unit // row_unit, unit // query_unit)
-    if isinstance(rows, TextColumn) and isinstance(queries, TextColumn):
-        places = {label: place for place, label in enumerate(rows.labels)}
-        codes = [places.get(label, -1) for label in queries.labels]
-        return Axis(rows.codes, [codes[code] for code in queries.codes], nominal=True)
-    raise TypeError(f"{rows.name} can't compare text with numbers.")
+# The differences that plain Python works out in the time that NumPy takes to load.
+DIFFERENCES_PER_IMPORT = 550_000
+# What a query costs before it is measured against any row, in rows.
+QUERY_OVERHEAD = 100
+# How many times dearer a difference is under a fractional power, and in the core's own Fractions.
+BY_DECIMALS, BY_FRACTIONS = 50, 150
 
 
 @frozen_by_identity
 class Job:
-    """`ks` are in rising order. With `leave_one_out`, query i is row i, which must not vote."""
+    """`ks` are in rising order. With `piles`, query i is row i, and its pile must not vote."""
 
     dataset: Dataset
     queries: Sequence[Column]
     method: Method
     ks: Sequence[int]
-    leave_one_out: bool = False
+    piles: Piles | None = None
+    wants_shares: bool = False
 
     def __len__(self) -> int:
         return len(self.queries[0])
@@ -65,43 +46,80 @@ class Job:
     def k(self) -> int:
         return self.ks[-1]
 
+    @property
+    def wants_ties(self) -> bool:
+        return len(self.ks) == 1
+
+    @property
+    def geometry(self) -> Geometry | None:
+        return self.method.metric.geometry
+
     @cached_property
-    def axes(self) -> list[Axis]:
-        pairs = zip(self.dataset.features, self.queries, strict=True)
-        return [axis_of(rows, queries, self.method.metric) for rows, queries in pairs]
+    def dimensions(self) -> list[Dimension]:
+        """The features that count: one with a weight of 0 might as well not be there."""
+        pairs = enumerate(zip(self.dataset.features, self.queries, strict=True))
+        return [
+            dimension_of(place, rows, queries, self.geometry is Geometry.MISMATCHES)
+            for place, (rows, queries) in pairs
+            if self.scaling[place].weight
+        ]
+
+    @cached_property
+    def weights(self) -> list[Fraction]:
+        return [self.scaling[dimension.place].weight for dimension in self.dimensions]
+
+    @cached_property
+    def whole_weights(self) -> list[int]:
+        """In proportion to `weights`."""
+        common = math.lcm(*(weight.denominator for weight in self.weights))
+        return [int(weight * common) for weight in self.weights]
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        columns = (column for one in self.dimensions for column in (one.rows, one.queries))
+        return any(column.filled is not None for column in columns)
+
+    @cached_property
+    def heeds_order(self) -> bool:
+        """Whether the tie rule can seat a row and leave out its equal, by their order."""
+        seated, _ = seat(self.k + 1, self.k, self.method.ties)
+        return seated <= self.k
 
     @cached_property
     def scaling(self) -> Scaling:
         return fit_scaling(self.dataset, self.method)
 
     def scaling_for(self, query: int) -> Scaling:
-        if self.leave_one_out:
-            return fit_scaling(self.dataset, self.method, held_out=query)
-        return self.scaling
+        if self.piles is None or not self.piles.refitted:
+            return self.scaling
+        pile = self.piles.of_row[query]
+        return tuple(
+            self.piles.fit(place, pile) if place in self.piles.refitted else scale
+            for place, scale in enumerate(self.scaling)
+        )
 
     def point(self, query: int) -> Point:
         return tuple(value_at(column, query) for column in self.queries)
 
-    @property
-    def needs_the_core(self) -> bool:
-        method, shapes = self.method, (Geometry.POWERS, Geometry.LARGEST, Geometry.MISMATCHES)
-        return bool(
-            method.metric.geometry not in (*shapes, Geometry.ANGLE)
-            or method.own_scales
-            or method.feature_weights
-            or method.weights.name not in ("uniform", "distance", "distance-squared")
-            or any(one.filled is not None for one in (*self.dataset.features, *self.queries))
-        )
+    def name(self, query: int) -> str:
+        """What a message calls this query."""
+        if self.piles is not None:
+            return f"Row {self.dataset.name(query)}"
+        return THE_QUERY if len(self) == 1 else f"Query {query + 1}"
+
+    def needs_fractions(self, scaling: Scaling) -> bool:
+        """Whole numbers can't stand in for the mean of values that were divided by roots."""
+        if self.geometry is Geometry.CENTRED_ANGLE:
+            return any(isinstance(scale.stretch, Approximation) for scale in scaling)
+        return self.geometry is None
 
     @property
     def is_large(self) -> bool:
-        # Each row and each query also has a cost of its own, worth a few differences.
-        differences = (len(self) + 1) * (len(self.dataset) + 20) * (len(self.queries) + 2)
-        if self.method.metric.exponent.denominator > 1:
-            differences *= 50
-        return is_worth_numpy(differences)
-
-
-def is_worth_numpy(differences: int) -> bool:
-    loaded = "numpy" in sys.modules
-    return differences > (DIFFERENCES_PER_START if loaded else DIFFERENCES_PER_IMPORT)
+        """Whether NumPy can help, and would save more time than it takes to load."""
+        if self.geometry in (None, Geometry.LISTED):
+            return False
+        dearness = BY_DECIMALS if self.method.metric.exponent.denominator > 1 else 1
+        if self.needs_fractions(self.scaling):
+            dearness = BY_FRACTIONS
+        rows = len(self.dataset) * dearness + QUERY_OVERHEAD
+        return (len(self) + 1) * rows * (len(self.queries) + 2) > DIFFERENCES_PER_IMPORT

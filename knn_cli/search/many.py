@@ -1,15 +1,19 @@
 """Predictions for many queries. Each is the one that `core.working.work_out` would reach."""
 
+import math
+from array import array
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from knn_cli.columns import Column
+from knn_cli.columns import Column, NumberColumn, whole_numbers
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
-from knn_cli.core.working import work_out
+from knn_cli.errors import InputError
+from knn_cli.metrics.geometry import Geometry
 from knn_cli.search.job import Job, Progress
-from knn_cli.search.poll import Answers, Neighbourhood, Poll
+from knn_cli.search.piles import Piles
+from knn_cli.search.poll import Poll
+from knn_cli.search.ruler import rulers_of
 
 
 class Predictions(NamedTuple):
@@ -24,6 +28,10 @@ class Predictions(NamedTuple):
     shares: list[list[float]] | None = None
 
 
+# Every query's value at each k, packed tightly. Then, for the last k, its tie and its shares.
+Findings = tuple[list["array[Any]"], list[bool], list[list[float]]]
+
+
 def predict(
     dataset: Dataset,
     queries: Sequence[Column],
@@ -32,18 +40,12 @@ def predict(
     shares: bool = False,
 ) -> Predictions:
     """`queries` are columns, in the order of the dataset's features."""
-    job = Job(dataset, queries, method, [method.k])
-    values, ties = answer_all(job, progress)
-    if not (classes := dataset.classes):
-        return Predictions(values.tolist(), ties)
-    parts = None
-    if shares:
-        workings = (work_out(dataset, job.point(query), method) for query in range(len(job)))
-        parts = [
-            [float(votes / one.votes_cast) for votes in (one.decision.votes or {}).values()]
-            for one in workings
-        ]
-    return Predictions([classes[code] for code in values], ties, parts)
+    job = Job(dataset, queries, method, [method.k], wants_shares=shares and bool(dataset.classes))
+    (values,), ties, parts = _find(job, progress)
+    if not dataset.classes:
+        return Predictions([None if math.isnan(mean) else mean for mean in values], ties)
+    labels = (*dataset.classes, None)
+    return Predictions([labels[code] for code in values], ties, parts if shares else None)
 
 
 def predict_each_k(
@@ -58,59 +60,42 @@ def predict_each_k(
 
     With `piles` the queries are the rows, and row i is predicted without the rows of `piles[i]`.
     """
-    ks = sorted(set(ks))
-    if piles is None or len(set(piles)) == len(piles):
-        values = answer_all(Job(dataset, queries, method, ks, piles is not None), progress).values
-        return {k: values[at :: len(ks)] for at, k in enumerate(ks)}
-    found: dict[int, list[float]] = {k: [0] * len(piles) for k in ks}
-    for pile in set(piles):
-        hidden = [row for row, own in enumerate(piles) if own == pile]
-        known = dataset.take([row for row, own in enumerate(piles) if own != pile])
-        for k, part in predict_each_k(known, dataset.take(hidden).features, method, ks).items():
-            for row, value in zip(hidden, part, strict=True):
-                found[k][row] = value
-    return {**found}
+    hidden = None if piles is None else Piles(dataset, method, piles)
+    job = Job(dataset, queries, method, sorted(set(ks)), hidden)
+    values, _, _ = _find(job, progress)
+    return dict(zip(job.ks, values, strict=True))
 
 
-def answer_all(job: Job, progress: Progress | None = None) -> Answers:
-    if job.needs_the_core:
-        return _answer_by_the_core(job)
+def _find(job: Job, progress: Progress | None) -> Findings:
+    if job.geometry is Geometry.OVERLAP:
+        _check_yes_or_no(job)
+    code = "i" if job.dataset.classes else "d"
     if len(job) and job.is_large:
-        from knn_cli.search.arrays.batches import answer_large
+        from knn_cli.search.arrays.batches import count_all
 
-        return answer_large(job, progress)
-    return _answer_small(job, progress)
-
-
-def _answer_by_the_core(job: Job) -> Answers:
-    answers, everyone = Poll(job).no_answers(), range(len(job.dataset))
+        counted = count_all(job, progress)
+        values = [array(code, line.astype(code).tobytes()) for line in counted.values]
+        shares = counted.shares.T.tolist() if job.wants_shares else []
+        return values, counted.ties.tolist(), shares
+    poll, ruler_for = Poll(job), rulers_of(job)
+    values, ties, shares = [array(code) for _ in job.ks], [], []
     for query in range(len(job)):
-        known = job.dataset
-        if job.leave_one_out:
-            known = known.take([row for row in everyone if row != query])
-        widest = work_out(known, job.point(query), replace(job.method, k=job.k))
-        decisions = [widest.revote(replace(job.method, k=k)).decision for k in job.ks]
-        values = [
-            known.classes.index(one) if isinstance(one, str) else float(one or 0)
-            for one in (decision.prediction for decision in decisions)
-        ]
-        answers.add([(values, decisions[-1].vote_tie or decisions[-1].distance_tie)])
-    return answers
+        rows = job.piles.others(job.piles.of_row[query]) if job.piles else range(len(job.dataset))
+        outcomes = poll.outcomes(query, ruler_for(query).tiers(query, rows))
+        for line, outcome in zip(values, outcomes, strict=True):
+            line.append(outcome.value)
+        ties.append(outcomes[-1].tie)
+        shares.append([*outcomes[-1].shares])
+        if progress:
+            progress(query + 1, len(job))
+    return values, ties, shares
 
 
-def _answer_small(job: Job, progress: Progress | None) -> Answers:
-    poll = Poll(job)
-    everyone = range(len(job.dataset))
-    ballots, counts = poll.ballots_of(everyone), [1] * len(everyone)
-
-    def neighbourhood(query: int) -> Neighbourhood:
-        if not job.leave_one_out:
-            return poll.measure(query, everyone, counts, ballots)
-        others = [*everyone[:query], *everyone[query + 1 :]]
-        return poll.measure(query, others, counts, ballots[:query] + ballots[query + 1 :])
-
-    answers = poll.no_answers()
-    answers.add(poll.outcome(neighbourhood(query)) for query in range(len(job)))
-    if progress:
-        progress(len(job), len(job))
-    return answers
+def _check_yes_or_no(job: Job) -> None:
+    """The metric says what is wrong with a query, but asking it about each would take too long."""
+    for column in job.queries:
+        values = whole_numbers(column)
+        allowed = {0, 10**column.most_places} if isinstance(column, NumberColumn) else set()
+        for odd in set(values) - allowed:
+            if reason := job.method.metric.query_refusal(job.point(values.index(odd))):
+                raise InputError(reason)

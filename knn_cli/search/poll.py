@@ -1,167 +1,141 @@
-"""From a query's neighbours to its prediction at each k, by the rules in `core.vote`."""
+"""A small job's votes, counted in plain Python at every k in one walk outward from the query."""
 
-from array import array
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
-from itertools import accumulate, repeat
-from typing import Any, NamedTuple, TypeAlias
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
-from knn_cli.columns import NumberColumn, as_list, pick
+from knn_cli.columns import NumberColumn, pick, whole_numbers
+from knn_cli.core.choosing import seat
 from knn_cli.core.dataset import target_of
-from knn_cli.scales import NO_SCALING
-from knn_cli.search import sweep as vote
+from knn_cli.core.vote import by_nearest_member
+from knn_cli.maths.exact import ZERO
+from knn_cli.metrics.metric import Measurement
 from knn_cli.search.job import Job
-from knn_cli.search.ruler import Ruler, ruler_for
+from knn_cli.search.recount import Ballot, Outcome, Recount
+from knn_cli.search.ruler import TIER_ERROR, Tier
+from knn_cli.weightings import UNIFORM, ExactMatches, Weighting
 
-# With float weights, a lead of less than this part of all the votes is too close to call.
-CLOSE_VOTE = 1e-8
-# A mean this much smaller than its targets has lost digits where their signs cancel.
-CLOSE_TO_ZERO = 1e-3
-# Up to this k, the same pattern of classes comes up often enough to be worth remembering.
-REMEMBERED_K = 15
-
-# Class codes or means, packed tightly because there is one for every query at every k.
-Values: TypeAlias = "array[Any]"
-# A query's value at each k, and whether the last k met a tie of either kind.
-Outcome = tuple[list[Any], bool]
-Ballots = tuple[vote.Ballot, ...]
-
-
-class Neighbourhood(NamedTuple):
-    """Groups of equally distant rows, nearest first. `rows` names one row of each group."""
-
-    query: int
-    rows: Sequence[int]
-    distances: Sequence[float]
-    sizes: tuple[int, ...]
-    ballots: tuple[Ballots, ...]
-
-
-class Answers(NamedTuple):
-    """Every query's outcome. `values` holds the first query at each k, then the second, ..."""
-
-    values: Values
-    ties: list[bool]
-
-    def add(self, outcomes: Iterable[Outcome]) -> None:
-        for values, tie in outcomes:
-            self.values.fromlist(values)
-            self.ties.append(tie)
+# A float mean, or share of a vote, is only used if it is sure to this part of itself.
+ACCURACY = 1e-9
+# What a query gets for its class when it has too little in common with every row.
+NO_CLASS = -1
 
 
 class Poll:
     def __init__(self, job: Job) -> None:
-        self.job = job
-        self.ks, self.ties, self.exponent = (
-            job.ks,
-            job.method.ties,
-            getattr(job.method.weights, "exponent", 0),
-        )
-        self.target = target_of(job.dataset)
-        self.averages = isinstance(self.target, NumberColumn)
-        self.unit = 10**self.target.most_places if isinstance(self.target, NumberColumn) else 1
-        remember = lru_cache(1 << 14 if job.k <= REMEMBERED_K and not self.averages else 0)
-        self.count_evenly = remember(self._count_evenly)
+        self.job, self.classes = job, job.dataset.classes
+        target = target_of(job.dataset)
+        self.targets = whole_numbers(target)
+        self.unit = 10**target.most_places if isinstance(target, NumberColumn) else 1
+        self.matches_vote_alone = matches_vote_alone(job.method.weights)
+        self.seat = cache(self._seat)
 
-    def no_answers(self) -> Answers:
-        return Answers(array("d" if self.averages else "i"), [])
+    def _seat(self, rows: int, places: int) -> tuple[int, int, int]:
+        """How many rows vote, the parts of a vote that each gets, and the parts in a whole one."""
+        seated, share = seat(rows, places, self.job.method.ties)
+        return seated, share.numerator, share.denominator
 
-    def ballots_of(self, rows: Sequence[int]) -> list[vote.Ballot]:
-        if isinstance(self.target, NumberColumn):
-            return [(0, steps) for steps in as_list(pick(self.target.steps, rows))]
-        return [(code, 1) for code in as_list(pick(self.target.codes, rows))]
+    def outcomes(self, query: int, nearest_first: Iterable[Tier]) -> list[Outcome]:
+        """One for each k."""
+        tiers = self.voters(nearest_first)
+        if not tiers:
+            nothing = NO_CLASS if self.classes else math.nan
+            return [Outcome(nothing, False, [0.0] * len(self.classes))] * len(self.job.ks)
+        weights = self.weights(tiers)
+        called = [*self.count(tiers, weights)] if weights else [None] * len(self.job.ks)
+        if all(called):
+            return [*filter(None, called)]
+        recount = Recount(self.job, query, [[*map(self.ballot, tier.rows)] for tier in tiers])
+        return [outcome or recount.at(k) for outcome, k in zip(called, self.job.ks, strict=True)]
 
-    @cached_property
-    def ruler(self) -> Ruler:
-        return ruler_for(self.job, self.job.scaling)
-
-    def measure(
-        self, query: int, rows: Sequence[int], counts: Sequence[int], ballots: Sequence[vote.Ballot]
-    ) -> Neighbourhood:
-        """Rank these rows exactly. Each one stands for `counts` rows, with one joint ballot."""
-        refit = self.job.leave_one_out and self.job.method.scale_in_use != NO_SCALING
-        ruler = ruler_for(self.job, self.job.scaling_for(query)) if refit else self.ruler
-        groups = []
-        seated = 0
-        for distance, places in ruler.levels(query, rows):
-            size = sum(map(counts.__getitem__, places))
-            groups.append(
-                (rows[places[0]], distance, size, tuple(map(ballots.__getitem__, places)))
-            )
-            if (seated := seated + size) >= self.job.k:
+    def voters(self, nearest_first: Iterable[Tier]) -> list[Tier]:
+        tiers, places_left = [], self.job.k
+        for tier in nearest_first:
+            tiers.append(tier)
+            places_left -= len(tier.rows)
+            if places_left <= 0 or (self.matches_vote_alone and tier.distance == 0):
                 break
-        return Neighbourhood(query, *zip(*groups, strict=True))
+        return tiers
 
-    def outcome(self, near: Neighbourhood) -> Outcome:
-        if not self.exponent:
-            return self.count_evenly(near.sizes, near.ballots)
-        if near.distances[0] == 0:
-            return self.count(_groups(vote.weigh(near.distances), near), self.ks)
-        return self.count_with_floats(near)
+    def ballot(self, row: int) -> Ballot:
+        target = self.targets[row]
+        return Ballot(row, 1, target, 1) if self.classes else Ballot(row, 1, 0, target)
 
-    def _count_evenly(self, sizes: tuple[int, ...], ballots: tuple[Ballots, ...]) -> Outcome:
-        return self.count(zip(repeat(1), sizes, ballots, strict=False), self.ks)
+    def weights(self, tiers: Sequence[Tier]) -> Sequence[float] | None:
+        """Each tier's weight beside the nearest's, which is a whole 1. None if floats won't do."""
+        weighting, nearest = self.job.method.weights, tiers[0].distance
+        if weighting == UNIFORM or len(tiers) == 1:
+            return [1] * len(tiers)
+        weights = []
+        for distance, _ in tiers:
+            try:
+                most, least = (
+                    weighting.roughly(distance * (1 + error), nearest)
+                    for error in (-TIER_ERROR, TIER_ERROR)
+                )
+            except ArithmeticError:
+                return None
+            if not (most and least and abs(most - least) < least * ACCURACY / 100):
+                return None
+            weights.append((most + least) / 2)
+        return [1, *(weight / weights[0] for weight in weights[1:])]
 
-    def count(self, groups: Iterable[vote.Group], ks: Sequence[int]) -> Outcome:
-        """The outcome when the weights are exact."""
-        tallies = vote.sweep(groups, ks, self.ties)
-        if self.averages:
-            means = [float(vote.mean(last := tally, self.unit)) for tally in tallies]
-            return means, self.is_tied(last)
-        return [vote.winner(last := tally) for tally in tallies], self.is_tied(last)
+    def count(self, tiers: Sequence[Tier], weights: Sequence[float]) -> Iterator[Outcome | None]:
+        """The outcome at each k, or None where it is too close to call."""
+        totals: dict[int, float] = {}
+        nearest: dict[int, int] = {}
+        cast: float = 0
+        largest = before = done = 0
+        ks = self.job.ks
+        for tier, weight in zip(tiers, weights, strict=True):
+            size, targets = len(tier.rows), pick(self.targets, tier.rows)
+            if self.classes:
+                nearest = dict.fromkeys(targets, before) | nearest
+            else:
+                largest = max(largest, *map(abs, targets))
+            while done < len(ks) and ks[done] < before + size:
+                seated, part, parts = self.seat(size, ks[done] - before)
+                shared = {box: total * parts for box, total in totals.items()}
+                self.add(shared, targets[:seated], weight * part)
+                all_cast = cast * parts + weight * part * seated
+                yield self.call(shared, all_cast, nearest, largest, is_tied=True)
+                done += 1
+            self.add(totals, targets, weight)
+            cast, before = cast + weight * size, before + size
+            while done < len(ks) and (ks[done] == before or tier is tiers[-1]):
+                yield self.call(totals, cast, nearest, largest, is_tied=False)
+                done += 1
 
-    def count_with_floats(self, near: Neighbourhood) -> Outcome:
-        """Float weights settle nearly every vote. The close calls are counted again, exactly."""
-        nearest = near.distances[0]
-        weights = vote.weigh([(distance / nearest) ** self.exponent for distance in near.distances])
-        # A whole weight keeps the count exact for as long as only the nearest group votes.
-        weights[0] = 1
-        margin = self.margin(near)
-        values: list[Any] = []
-        close = []
-        for tally in vote.sweep(_groups(weights, near), self.ks, self.ties):
-            totals, cast, _, _ = tally
-            if type(cast) is float and not _lead(totals) >= margin * cast:
-                close.append(len(values))
-            values.append(vote.mean(tally, self.unit) if self.averages else vote.winner(tally))
-        tie = self.is_tied(tally)
-        if close:
-            ks = [self.ks[place] for place in close]
-            exact, exact_tie = self.count(self.exact_groups(near, ks[-1]), ks)
-            for place, value in zip(close, exact, strict=True):
-                values[place] = value
-            tie = exact_tie if ks[-1] == self.job.k else tie
-        return values, tie
+    def add(self, totals: dict[int, float], targets: Sequence[int], vote: float) -> None:
+        if self.classes:
+            for box in targets:
+                totals[box] = totals.get(box, 0) + vote
+        else:
+            totals[0] = totals.get(0, 0) + vote * sum(targets)
 
-    def margin(self, near: Neighbourhood) -> float:
-        """The lead, for each vote cast, that rounding can't account for."""
-        if not self.averages:
-            return CLOSE_VOTE
-        lowest: int = min(amount for ballots in near.ballots for _, amount in ballots)
-        return CLOSE_TO_ZERO * -min(lowest, 0)
-
-    def is_tied(self, tally: vote.Tally) -> bool:
-        return tally[3] or len(vote.leaders(tally)) > 1
-
-    def exact_groups(self, near: Neighbourhood, k: int) -> Iterable[vote.Group]:
-        """The groups that reach into the first k places, weighed by the core."""
-        job = self.job
-        rows = near.rows[: bisect_left(list(accumulate(near.sizes)), k) + 1]
-        query, scaling = job.point(near.query), job.scaling_for(near.query)
-        measured = (
-            job.method.metric.measure(job.dataset.point(row), query, scaling) for row in rows
-        )
-        return _groups(
-            vote.weigh([one.distance_to_the(self.exponent) for one in measured if one]), near
-        )
+    def call(
+        self,
+        totals: dict[int, float],
+        cast: float,
+        nearest: dict[int, int],
+        largest: int,
+        is_tied: bool,
+    ) -> Outcome | None:
+        """Whole votes are exact. Floats need a clear lead, or targets that don't cancel."""
+        doubt = 0 if isinstance(cast, int) else cast * ACCURACY
+        if not self.classes:
+            is_sure = abs(totals[0]) * ACCURACY >= doubt * largest / 100
+            return Outcome(totals[0] / (cast * self.unit), is_tied) if is_sure else None
+        enough = max(totals.values()) - doubt
+        leaders: Sequence[int] = [box for box, total in totals.items() if total >= enough]
+        if len(leaders) > 1:
+            if doubt:
+                return None
+            leaders = by_nearest_member(sorted(leaders), nearest)
+        boxes = range(len(self.classes) if self.job.wants_shares else 0)
+        shares = [totals.get(box, 0) / cast for box in boxes]
+        return Outcome(leaders[0], is_tied or len(leaders) > 1, shares)
 
 
-def _groups(weights: Sequence[vote.Amount], near: Neighbourhood) -> Iterable[vote.Group]:
-    return zip(weights, near.sizes, near.ballots, strict=False)
-
-
-def _lead(totals: vote.Totals) -> vote.Amount:
-    """How far the largest total is from the next, or from 0 if it is the only one."""
-    ordered = sorted(totals.values())
-    return ordered[-1] - ordered[-2] if len(ordered) > 1 else abs(ordered[0])
+def matches_vote_alone(weighting: Weighting) -> bool:
+    return isinstance(weighting.given_nearest(Measurement(ZERO)), ExactMatches)

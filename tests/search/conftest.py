@@ -1,7 +1,7 @@
 import pytest
 
 from knn_cli.search import job
-from knn_cli.search.arrays import scan, tree
+from knn_cli.search.arrays import batches, refit, scan, tree
 
 
 @pytest.fixture
@@ -9,10 +9,13 @@ def each_path(monkeypatch):
     """Loop over this to send small tables through plain Python, then through a deep tree."""
 
     def paths():
-        monkeypatch.setattr(tree, "BOX_ROWS", 8)
+        monkeypatch.setattr(tree, "LEAF_ROWS", 8)
         monkeypatch.setattr(scan, "SAMPLE_STEP", 2)
-        for large in False, True:
-            monkeypatch.setattr(job.Job, "is_large", large)
-            yield "NumPy" if large else "plain Python"
+        monkeypatch.setattr(batches, "FEW_PILES", 3)
+        monkeypatch.setattr(batches, "MOST_THREADS", 1)
+        monkeypatch.setattr(refit, "FEW_VALUES", 4)
+        for path, limit in ("plain Python", float("inf")), ("NumPy", 0):
+            monkeypatch.setattr(job, "DIFFERENCES_PER_IMPORT", limit)
+            yield path
 
     return paths

@@ -12,7 +12,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.method import Method
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.search.arrays import batches, duplicates
+from knn_cli.search.arrays import batches, integers
 from knn_cli.search.many import Predictions, predict
 from knn_cli.weightings import WEIGHTINGS
 from tests.search.tables import columns_of, dataset_of, points_of, targets_of
@@ -77,12 +77,12 @@ def test_a_query_with_no_direction_is_named_by_its_place(each_path):
     for _ in each_path():
         with pytest.raises(UnmeasurableError) as caught:
             predict(dataset, queries, Method(metric=METRICS["cosine"]))
-        assert (caught.value.is_query, caught.value.name) == (True, "3")
+        assert caught.value.who == "Query 3"
 
 
 def test_crowded_batches_and_clashing_fingerprints_change_nothing(each_path, monkeypatch):
     monkeypatch.setattr(batches, "PAIRS", 300)
-    monkeypatch.setattr(duplicates, "fingerprints", lambda columns: columns[0] % 2)
+    monkeypatch.setattr(integers, "_fingerprints", lambda columns: columns[0] % 2)
     dataset = dataset_of(points_of("survey", 300, 0), targets_of("classes", 300, 0))
     queries = columns_of(points_of("decimals", 40, 0))
     small, large = [predict(dataset, queries, Method(2, METRICS["hamming"])) for _ in each_path()]
@@ -92,12 +92,11 @@ def test_crowded_batches_and_clashing_fingerprints_change_nothing(each_path, mon
 def test_tuning_a_classroom_table_does_not_load_numpy():
     script = """
 import sys
-from knn_cli.experiments.splits import LeaveOneOut
 from knn_cli.core.method import Method
-from knn_cli.search.tuning import tune
+from knn_cli.search.many import predict_each_k
 from tests.search.tables import dataset_of, points_of, targets_of
 dataset = dataset_of(points_of("decimals", 150, 0), targets_of("classes", 150, 0))
-tune(dataset, Method(), range(1, 26), LeaveOneOut())
+predict_each_k(dataset, dataset.features, Method(), range(1, 26), None, range(150))
 assert "numpy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

@@ -10,9 +10,7 @@ from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.scales import MINMAX
-from knn_cli.search import single
-from knn_cli.search.single import answer, check_units, dominant_feature
+from knn_cli.search.single import answer
 from tests.search.tables import dataset_of, points_of, targets_of
 
 
@@ -48,34 +46,7 @@ def test_a_point_with_no_direction_stops_cosine(zero_is_query, each_path):
     for _ in each_path():
         with pytest.raises(UnmeasurableError) as caught:
             answer(labelled(points), query, Method(metric=METRICS["cosine"]))
-        assert caught.value.is_query == zero_is_query
-        assert zero_is_query or caught.value.name == "P71"
-
-
-def test_the_units_check_of_a_small_table_counts_every_row():
-    points, query = incomes(150), (Fraction(5), Fraction(5000))
-    check = check_units(answer(labelled(points), query, Method()))
-    squares = [sum((point[at] - query[at]) ** 2 for point in points) for at in (0, 1)]
-    assert check.shares.of_feature == tuple(square / sum(squares) for square in squares)
-    assert check.scaled.method.scale == MINMAX
-
-
-@pytest.mark.parametrize("sorted_cells", [0, 10**6])
-def test_the_sample_of_a_large_table_ignores_the_order_of_rows(sorted_cells, monkeypatch):
-    monkeypatch.setattr(single, "SORTED_CELLS", sorted_cells)
-    points = incomes(900)
-    forward, backward = labelled(points), labelled(points[::-1])
-    shares = [check_units(answer(rows, points[0], Method())).shares for rows in (forward, backward)]
-    assert shares[0] == shares[1]
-    assert (shares[0].rows, shares[0].largest) == (200, 1)
-    assert dominant_feature(forward, Method()) == dominant_feature(backward, Method())
-
-
-def test_a_feature_dominates_only_until_it_is_scaled():
-    dataset = labelled(incomes(30))
-    assert dominant_feature(dataset, Method()).largest == 1
-    assert dominant_feature(dataset, Method(scale=MINMAX)) is None
-    assert dominant_feature(labelled(points_of("survey", 30, 0)), Method()) is None
+        assert caught.value.who == ("The query" if zero_is_query else "Row P71")
 
 
 @pytest.mark.parametrize("scale", ["none", "zscore"])
@@ -89,7 +60,7 @@ def test_full_precision_floats_of_every_size_are_ranked_exactly(knn, monkeypatch
     by_hand = sorted(
         range(700), key=lambda at: math.hypot(*map(operator.truediv, rows[at], spreads))
     )
-    monkeypatch.setattr("knn_cli.reading.cells.table.LARGE_BYTES", 0)
+    monkeypatch.setattr("knn_cli.reading.cells.cutting.LARGE_BYTES", 0)
     monkeypatch.setattr("knn_cli.search.job.Job.is_large", True)
     found = knn(f"explain --query 0,0 --k 9 --scale {scale} --format json", text).json
     assert found["neighbours"] == [at + 1 for at in by_hand[:9]]

@@ -1,68 +1,85 @@
 """Rows and queries as tables of floats, counted in whole steps so that subtracting is exact."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from knn_cli.columns import pick
-from knn_cli.search.arrays.columns import ROOMY, Array, whole
-from knn_cli.search.job import Job
+from knn_cli.columns import Column
+from knn_cli.search.arrays.integers import Array, Decimals, at_rows
+from knn_cli.search.dimensions import Dimension
 
-# Work on this many cells at a time, so that they stay in the processor's cache.
-CELLS = 32_768
+# A feature is counted from 0, unless that is farther from its values than this many of its widths.
+FAR_FROM_ZERO = 64
+# Columns are turned into lines this many cells at a time, so that they stay in the cache.
+TURNED_CELLS = 100_000
 
 
 class Coordinates(NamedTuple):
-    """A line for each point: its number features in steps, and its nominal ones as codes."""
+    """A line for each point: its number features in steps, and its nominal ones as codes.
+
+    `filled` is false at a gap, with the numbers first. It is None in a job with no gaps.
+    """
 
     steps: Array
     codes: Array
+    filled: Array
+
+
+def origin_of(dimension: Dimension, rows: Array) -> int:
+    """Counting from a middling value keeps the coordinates small, even beside an outlier."""
+    rows = rows[:: len(rows) // 32 + 1]
+    steps = Decimals.of(dimension.rows, rows, dimension.decimals).exactly()
+    sample = sorted(steps[_filled(dimension.rows, rows)].tolist()) or [0]
+    low, middle, high = (sample[len(sample) * part // 4] for part in (1, 2, 3))
+    return int(middle) if abs(middle) > FAR_FROM_ZERO * (high - low + 1) else 0
 
 
 def coordinates(
-    job: Job, rows: Array, queries: Array, origin_of: Callable[[int, Array], int]
+    numbers: Sequence[Dimension],
+    origins: Sequence[int],
+    nominal: Sequence[Dimension],
+    rows: Array,
+    queries: Array,
 ) -> tuple[Coordinates, Coordinates]:
-    """These rows and queries, with each number counted from its own origin."""
-    numbers, origins, codes = [], [], []
-    for feature, axis in enumerate(job.axes):
-        known = whole(_chosen(axis.rows, rows), axis.row_factor)
-        asked = whole(_chosen(axis.queries, queries), axis.query_factor)
-        if axis.nominal:
-            codes.append(_codes(known, asked))
-            continue
-        origins.append(origin_of(feature, known))
-        if abs(origins[-1]) >= ROOMY:
-            known, asked = known.astype(object), asked.astype(object)
-        numbers.append((known, asked))
-
-    def side(which: int, count: int) -> Coordinates:
-        steps = _table([pair[which] for pair in numbers], origins, count)
-        return Coordinates(
-            steps, np.array([pair[which] for pair in codes]).reshape(-1, count).T.copy()
-        )
-
-    return side(0, len(rows)), side(1, len(queries))
+    every = [*numbers, *nominal]
+    sides = [([one.rows for one in every], rows), ([one.queries for one in every], queries)]
+    has_gaps = any(column.filled is not None for columns, _ in sides for column in columns)
+    codes = [_codes(one, rows, queries) for one in nominal]
+    found = []
+    for side, (columns, points) in enumerate(sides):
+        floats = [
+            Decimals.of(column, points, one.decimals).counted_from(origin)
+            for column, one, origin in zip(columns, numbers, origins, strict=False)
+        ]
+        steps, filled = _turned(floats, len(points)), None
+        if has_gaps:
+            filled = _turned([_filled(column, points) for column in columns], len(points))
+            steps *= filled[:, : len(numbers)]
+        found.append(Coordinates(steps, _turned([one[side] for one in codes], len(points)), filled))
+    return found[0], found[1]
 
 
-def _chosen(values: Sequence[int], places: Array) -> Sequence[int]:
-    """Places are in rising order, so as many places as values means all of them, uncopied."""
-    return values if len(places) == len(values) else pick(values, places)
+def _filled(column: Column, points: Array) -> Array:
+    if column.filled is None:
+        return np.ones(len(points), bool)
+    return at_rows(column.filled, points).astype(bool, copy=False)
 
 
-def _table(columns: Sequence[Array], origins: Sequence[int], count: int) -> Array:
-    table = np.empty((count, len(columns)))
-    size = max(4 * CELLS // (len(columns) + 1), 1024)
-    for start in range(0, count, size):
-        for place, (column, origin) in enumerate(zip(columns, origins, strict=True)):
-            table[start : start + size, place] = column[start : start + size] - origin
+def _turned(columns: Sequence[Array], count: int) -> Array:
+    table = np.empty((count, len(columns)), np.result_type(*columns) if columns else float)
+    size = TURNED_CELLS // (len(columns) + 1) + 256
+    for start in range(0, count if columns else 0, size):
+        table[start : start + size] = np.array([one[start : start + size] for one in columns]).T
     return table
 
 
-def _codes(rows: Array, queries: Array) -> tuple[Array, Array]:
+def _codes(dimension: Dimension, rows: Array, queries: Array) -> tuple[Array, Array]:
     """Small numbers that are equal just when a row's value equals a query's."""
-    asked, query_codes = np.unique(queries, return_inverse=True)
-    places = np.searchsorted(asked, rows).clip(max=len(asked) - 1)
-    row_codes = np.where(asked[places] == rows, places, len(asked))
-    smallest = np.min_scalar_type(len(asked))
+    known = Decimals.of(dimension.rows, rows, dimension.decimals).exactly()
+    asked = Decimals.of(dimension.queries, queries, dimension.decimals).exactly()
+    values, query_codes = np.unique(asked, return_inverse=True)
+    places = np.searchsorted(values, known).clip(max=len(values) - 1)
+    row_codes = np.where(values[places] == known, places, len(values))
+    smallest = np.min_scalar_type(len(values))
     return row_codes.astype(smallest), query_codes.astype(smallest)

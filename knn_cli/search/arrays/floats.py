@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_cli.search.arrays.columns import Array
+from knn_cli.search.arrays.integers import Array
 
 EPSILON = 2.0**-52
 LARGEST_EXACT = 2.0**52

@@ -1,17 +1,19 @@
 """A single query is quickest with one pass over all the rows."""
 
+import math
+
 import numpy as np
 
-from knn_cli.columns import NumberColumn
-from knn_cli.core.dataset import Dataset
-from knn_cli.search.arrays.columns import CACHED_ROWS, Array, fingerprints, whole
-from knn_cli.search.arrays.sphere import space_for
+from knn_cli.metrics.geometry import Geometry
+from knn_cli.search.arrays.geometries import SPACES
+from knn_cli.search.arrays.integers import CACHED_ROWS, Array, Decimals, at_rows
+from knn_cli.search.arrays.lengths import LengthSpace
 from knn_cli.search.job import Job
-from knn_cli.search.ruler import ruler_for
+from knn_cli.search.ruler import rulers_of
 
 # Taking a large table in slices of this many cells keeps its floats out of main memory.
 SLICE_CELLS = 400_000
-SAMPLE_STEP = 16
+SAMPLE_STEP = 32
 # Far more than floats can be wrong by.
 SLACK = 1e-9
 
@@ -20,7 +22,8 @@ def candidates(job: Job) -> list[int]:
     """The rows that may be among the k nearest to the job's only query, or tied with them."""
     with np.errstate(all="ignore"):
         rows = _within_reach(job)
-        slices = np.array_split(rows, min(len(rows) * len(job.axes) // SLICE_CELLS + 1, len(rows)))
+        size = SLICE_CELLS // len(job.dimensions) + 1
+        slices = (rows[start : start + size] for start in range(0, len(rows), size))
         finalists = np.concatenate([_nearest(job, part) for part in slices])
         found: list[int] = _nearest(job, finalists).tolist()
     return found
@@ -28,50 +31,41 @@ def candidates(job: Job) -> list[int]:
 
 def _within_reach(job: Job) -> Array:
     """A sample shows how far the k-th row is at most. No neighbour is farther on any feature."""
-    every = range(len(job.dataset))
-    if not job.method.metric.is_length or len(every) < job.k * SAMPLE_STEP:
-        return np.arange(len(every))
-    sample = np.arange(0, len(every), SAMPLE_STEP)
-    *_, farthest = ruler_for(job, job.scaling).levels(0, _nearest(job, sample).tolist())
-    limits = [
-        (feature, float(value or 0), farthest.distance * float(scale.spread))
-        for feature, value, scale in zip(
-            job.dataset.features, job.point(0), job.scaling, strict=True
-        )
-        if isinstance(feature, NumberColumn) and scale.spread_squared
-    ]
+    every, radius = np.arange(len(job.dataset)), math.nan
+    if SPACES[job.geometry] is not LengthSpace or all(one.nominal for one in job.dimensions):
+        return every
+    seated, sample = 0, _nearest(job, every[::SAMPLE_STEP])
+    for tier in rulers_of(job)(0).tiers(0, sample.tolist()):
+        if (seated := seated + len(tier.rows)) >= job.k:
+            radius = tier.distance * (
+                float(sum(job.weights)) if job.geometry is Geometry.MEAN else 1
+            )
+            break
+    limits = []
+    for one in job.dimensions:
+        scale, value = job.scaling[one.place], one.of_query(0)
+        if value is not None and not one.nominal and scale.spread_squared:
+            root = float(scale.weight) ** float(1 / job.method.metric.exponent)
+            limits.append((one, float(value), radius * float(scale.spread * one.unit) / root))
 
-    def kept(start: int) -> Array:
-        rows = np.arange(start, min(start + CACHED_ROWS, len(every)))
-        for feature, value, reach in limits:
-            beyond = np.abs(_floats(feature, rows) - value) > reach + SLACK * (reach + abs(value))
+    def kept(rows: Array) -> Array:
+        for one, value, reach in limits:
+            steps = Decimals.of(one.rows, rows, one.decimals).counted_from(0) if len(rows) else rows
+            beyond = np.abs(steps - value) > reach + SLACK * (reach + abs(value))
+            if one.rows.filled is not None:
+                beyond &= at_rows(one.rows.filled, rows).astype(bool)
             rows = rows.compress(~beyond)
         return rows
 
-    return np.concatenate([kept(start) for start in every[::CACHED_ROWS]])
-
-
-def _floats(column: NumberColumn, rows: Array) -> Array:
-    units = 10.0 ** np.arange(column.most_places + 1)
-    digits, places = np.asarray(column.digits)[rows], np.asarray(column.places)[rows]
-    return digits.astype(float) / units.take(places)
+    return np.concatenate([*map(kept, np.array_split(every, len(every) // CACHED_ROWS + 1))])
 
 
 def _nearest(job: Job, rows: Array) -> Array:
+    if len(rows) <= job.k:
+        return rows
     query = np.zeros(1, int)
-    space = space_for(job, rows, query)
-    distances = space.distances(np.broadcast_to(query, len(rows)), np.arange(len(rows)))
-    last = min(job.k, len(rows)) - 1
-    kth = np.partition(distances, last)[last]
-    return rows[~(distances > kth + 3 * space.error(query, kth))]
-
-
-def scrambled(dataset: Dataset) -> Array:
-    """The rows in an order that depends on their features alone."""
-    columns = (
-        one.digits if isinstance(one, NumberColumn) else one.codes for one in dataset.features
-    )
-    prints = fingerprints([one if isinstance(one, np.ndarray) else whole(one) for one in columns])
-    # Sorting with each row's number in the low bits is much quicker than `argsort`.
-    low_bits = np.uint64(2 ** len(prints).bit_length() - 1)
-    return np.sort(prints & ~low_bits | np.arange(len(prints), dtype=np.uint64)) & low_bits
+    space = SPACES[job.geometry](job, rows, query)
+    distances, blurs = space.distances(np.broadcast_to(query, len(rows)), np.arange(len(rows)))
+    errors = space.rounding * distances + blurs
+    farthest = np.partition(distances + errors, job.k - 1)[job.k - 1]
+    return rows[~(distances - errors > farthest) & (distances != np.inf)]

@@ -1,35 +1,37 @@
 """Float distances between rows and queries, and how far they can be trusted."""
 
 import math
-from fractions import Fraction
+from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from knn_cli.columns import NumberColumn
-from knn_cli.metrics.geometry import Geometry
-from knn_cli.scales import NO_SCALING
-from knn_cli.search.arrays.columns import Array
-from knn_cli.search.arrays.coordinates import CELLS, coordinates
-from knn_cli.search.arrays.floats import EPSILON, LARGEST_EXACT, TINY, norms
-from knn_cli.search.arrays.refit import refit
+from knn_cli.search.arrays.coordinates import coordinates, origin_of
+from knn_cli.search.arrays.floats import EPSILON
+from knn_cli.search.arrays.integers import Array
+from knn_cli.search.arrays.leaves import Leaf
+from knn_cli.search.arrays.refit import Refit, refit, twin_numbers
 from knn_cli.search.job import Job
-from knn_cli.search.ruler import Ruler, ruler_for
+
+# Work on this many cells at a time, so that they stay in the processor's cache.
+CELLS = 32_768
 
 
-class Layout(NamedTuple):
-    """All points under the whole table's scaling, with coordinates between -1 and 1.
+class Embedding(NamedTuple):
+    """All points under one scaling, for the tree to split. A gap is NaN.
 
-    Coordinates are rounded, and a held-out row has a scaling of its own. So a distance here is
+    Coordinates are rounded, and a pile of rows has a scaling of its own. So a distance here is
     right only to within `drift + shift × leverage`, and then to within a factor of `ratio`.
     Each row has a `leverage`, and each query has the other three.
 
-    `rows` have still to be multiplied by `stretch`, which saves a copy of a large table.
+    `rows` have still to be multiplied by `stretch`, which saves a copy of a large table. However
+    far apart two values are, they differ by no more than their feature's `cap`.
     """
 
     rows: Array
     stretch: Array
+    caps: Array
     queries: Array
     drift: Array
     shift: Array
@@ -40,118 +42,127 @@ class Layout(NamedTuple):
         return self.rows.take(rows, axis=0) * self.stretch
 
 
-class Space:
-    """Every distance is multiplied by `zoom`, to keep its powers from overflowing.
+class FloatSpace(ABC):
+    """Some of a job's rows and queries, which are known here by their places in those lists.
 
-    `stretch` is the length of one step of each number feature. `growth` and `shift` say how each
-    query's own scaling departs from that. They have a single line when all queries are alike.
+    `stretch` is the length of one step of each number feature, and `lengths` are those of the
+    nominal ones. All are multiplied by `zoom`, to keep their powers from overflowing. `growth`
+    and `shift` say how each query's own scaling departs from that, with a single line if none do.
     """
 
-    def __init__(self, job: Job, rows: Array, queries: Array) -> None:
+    # Distances to this power are sums over the features, or else their largest term.
+    exponent = 1.0
+    takes_largest = False
+    # Each feature's part of all the weights, and the most that making up for gaps multiplies by.
+    portions: Array
+    boost = 1.0
+
+    def __init__(self, job: Job, rows: Array, queries: Array, pile_of: Array | None = None) -> None:
         self.job = job
-        self.exponent = float(job.method.metric.exponent)
-        self.takes_largest = job.method.metric.geometry is Geometry.LARGEST
+        self.numbers = [one for one in job.dimensions if not one.nominal]
+        self.nominal = [one for one in job.dimensions if one.nominal]
+        self.origins = [origin_of(one, rows) for one in self.numbers]
+        self.rows, self.queries = coordinates(
+            self.numbers, self.origins, self.nominal, rows, queries
+        )
         # A generous bound on relative error: one rounding a feature, and some for the root.
-        self.rounding = EPSILON * (len(job.axes) + 400)
-        self.rows, self.queries = coordinates(job, rows, queries, self.origin)
-        numbers = [feature for feature, axis in enumerate(job.axes) if not axis.nominal]
-        stretch = np.array([float(job.scaling[at].stretch / job.axes[at].unit) for at in numbers])
+        self.rounding = EPSILON * (len(job.dimensions) + 400)
+        self.fit(queries, pile_of)
+
+    def fit(self, queries: Array, pile_of: Array | None) -> None:
+        job, twin, every = self.job, twin_numbers(), [*self.numbers, *self.nominal]
+        piles = job.piles if job.piles and job.piles.refitted else None
+        if piles and pile_of is not None and np.ptp(pile_of[queries]) == 0:
+            piles = None
+        self.is_refitted = piles is not None
+        self.scaling = job.scaling if piles else job.scaling_for(int(queries[0]))
+        scales = [self.scaling[one.place] for one in every]
+        base = np.array([float(scale.stretch) for scale in scales])
+        fits = Refit(
+            np.tile(base, (len(queries) if piles else 1, 1)),
+            np.zeros((len(queries) if piles else 1, len(every))),
+            np.tile([*map(twin, every, scales)], (len(queries) if piles else 1, 1)),
+        )
+        for at, one in enumerate(every):
+            if piles and pile_of is not None and one.place in piles.refitted:
+                by_pile = refit(piles, pile_of, one, scales[at], twin)
+                for table, column in zip(fits, by_pile, strict=True):
+                    table[:, at] = column[pile_of[queries]]
+        base = np.where(base, base, fits.stretch.max(axis=0))
+        count, units = len(self.numbers), np.array([float(one.unit) for one in self.numbers])
+        self.growth = np.where(base, fits.stretch / base, 1)[:, :count]
+        self.shift, self.twins = fits.shift[:, :count] * units, fits.twins
+        base *= np.array([float(scale.weight) for scale in scales]) ** (1 / self.exponent)
+        base[:count] /= units
         self.reach = np.maximum(_reach(self.rows.steps), _reach(self.queries.steps))
-        farthest = (self.reach * stretch).max(initial=1 if self.rows.codes.size else 0)
-        self.zoom = 2.0 ** -math.frexp(farthest)[1]
-        self.stretch = stretch * self.zoom
-        self.growth, self.shift = self.refit(numbers, queries)
+        self.zoom = 2.0 ** -math.frexp(max(*(self.reach * base[:count]), *base[count:], 0))[1]
+        self.stretch, self.lengths = base[:count] * self.zoom, base[count:] * self.zoom
 
-    def origin(self, feature: int, steps: Array) -> int:
-        """Counting from a middling value keeps the coordinates small, even beside an outlier."""
-        sample = np.sort(steps[:: len(steps) // 32 + 1])
-        return int(sample[len(sample) // 2])
+    def distances(self, queries: Array, rows: Array) -> tuple[Array, Array]:
+        """The distance between each pair of a query and a row, and its blur.
 
-    def refit(self, numbers: list[int], queries: Array) -> tuple[Array, Array]:
-        scale, features = self.job.method.scale_in_use, self.job.dataset.features
-        if not self.job.leave_one_out or scale == NO_SCALING or not numbers:
-            return np.ones((1, len(numbers))), np.zeros((1, len(numbers)))
-        fits = [refit(cast(NumberColumn, features[at]), scale, queries) for at in numbers]
-        growth, shift = zip(*fits, strict=True)
-        return np.stack(growth, axis=1), np.stack(shift, axis=1)
-
-    @cached_property
-    def step_lengths(self) -> Array:
-        """For each query, the length of one step of each of the `gaps`."""
-        nominal = np.full((len(self.growth), self.rows.codes.shape[1]), self.zoom)
-        return np.hstack([self.growth * self.stretch, nominal])
-
-    def distances(self, queries: Array, rows: Array) -> Array:
-        """The distance between each pair of a query and a row. NaN means there is no telling."""
-        distances = np.empty(len(rows))
-        size = CELLS // len(self.job.axes) + 1
+        A distance is wrong by no more than `rounding` times itself, plus its blur. It is infinite
+        if gaps leave the pair no distance, and NaN if there is no telling.
+        """
+        distances, blurs = np.empty(len(rows)), np.empty(len(rows))
+        size = CELLS // len(self.job.dimensions) + 1
         for start in range(0, len(rows), size):
             part = slice(start, start + size)
-            distances[part] = self.measure(queries[part], rows[part])
-        return distances
+            distances[part], blurs[part] = self.measure(queries[part], rows[part])
+        return distances, blurs
 
-    def measure(self, queries: Array, rows: Array) -> Array:
-        gaps = self.gaps(queries, rows)
-        gaps *= lines(self.step_lengths, queries)
-        return np.abs(gaps).max(axis=1) if self.takes_largest else norms(gaps, self.exponent)
+    def shared(self, queries: Array, rows: Array) -> Array | None:
+        """For each pair, the features that both have. None in a job with no gaps."""
+        if self.rows.filled is None:
+            return None
+        return self.rows.filled.take(rows, axis=0) & lines(self.queries.filled, queries)
 
-    def gaps(self, queries: Array, rows: Array) -> Array:
-        """In steps, with the nominal features last."""
-        gaps = self.rows.steps.take(rows, axis=0)
-        gaps -= lines(self.queries.steps, queries)
-        if not self.rows.codes.size:
-            return gaps
-        differ = self.rows.codes.take(rows, axis=0) != lines(self.queries.codes, queries)
-        return np.hstack([gaps, differ])
+    @abstractmethod
+    def measure(self, queries: Array, rows: Array) -> tuple[Array, Array]: ...
 
-    def error(self, queries: Array, distances: Array) -> Array:
-        """The most by which each distance can be wrong."""
-        return self.rounding * distances + self.blur[queries]
+    @abstractmethod
+    def true_distances(self, distances: Array) -> Array:
+        """As the lesson would show them."""
 
-    @cached_property
-    def blur(self) -> Array:
-        """For each query, the error that is there however small the distance."""
-        sizes = np.abs(self.queries.steps)
-        rounded = np.where(sizes < LARGEST_EXACT, 0, sizes) * self.growth * self.stretch
-        underflow = (TINY * len(self.job.axes)) ** (1 / self.exponent)
-        underflow += (TINY * self.reach * self.growth).sum(axis=1)
-        return 4 * EPSILON * rounded.sum(axis=1) + underflow
+    @abstractmethod
+    def least_difference(self) -> float:
+        """How far apart two distances to the `exponent` must be, if they differ. 0 if unknown."""
 
     @cached_property
     def grain(self) -> Array:
-        """For each query, the least by which unequal sums of terms can differ. 0 if unknown."""
-        ruler = ruler_for(self.job, self.job.scaling)
+        """The least difference for each query, which is known only under the common scaling."""
         as_fitted = ((self.growth == 1) & (self.shift == 0)).all(axis=1)
-        return self.each_query(as_fitted * (self.least_difference(ruler) if ruler.is_exact else 0))
+        return self.each_query(as_fitted * (self.least_difference() if as_fitted.any() else 0))
 
-    def least_difference(self, ruler: Ruler) -> float:
-        grain = Fraction(math.gcd(*ruler.weights) or ruler.one, ruler.one)
-        return float(min(Fraction(1), grain * Fraction(self.zoom) ** int(self.exponent)))
+    @abstractmethod
+    def are_alike(self, queries: Array, rows: Array, rivals: Array | None) -> Array:
+        """Whether each row is provably as far as its rival, or at distance 0 if there are none."""
 
-    def signatures(self, queries: Array, rows: Array) -> Array:
-        """Pairs with equal signatures are equally far apart. All zero means distance 0."""
-        gaps = np.abs(self.gaps(queries, rows))
-        if self.takes_largest:
-            terms = gaps * lines(self.step_lengths, queries)
-            largest = terms.max(axis=1)
-            gaps[terms < (largest - 2 * self.error(queries, largest))[:, None]] = 0
-        # NaN equals nothing, which is all that can be said for a gap that has been rounded.
-        gaps[gaps >= LARGEST_EXACT] = np.nan
-        gaps[(np.abs(self.queries.steps[queries]) >= LARGEST_EXACT).any(axis=1)] = np.nan
-        return gaps
+    @abstractmethod
+    def leaf(self, rows: Array) -> Leaf: ...
 
-    def for_weights(self, distances: Array) -> Array:
-        """In proportion to the distances that the lesson shows."""
-        return distances
+    @cached_property
+    def embedding(self) -> Embedding:
+        """Unless a space knows better, there is nothing to split on."""
+        rows, queries = len(self.rows.steps), len(self.queries.steps)
+        nothing, still = np.empty(0), np.zeros(queries)
+        points = np.empty((rows, 0)), nothing, nothing, np.empty((queries, 0))
+        return Embedding(*points, still, still, np.zeros(rows), still + 1)
 
-    def layout(self) -> Layout:
-        rows, queries = self.rows.steps, self.queries.steps * self.stretch
-        drift = 4 * EPSILON * np.abs(queries).sum(axis=1) + TINY * self.reach.sum()
-        ratio = self.growth.max(axis=1, initial=1) / self.growth.min(axis=1, initial=1)
-        no_shift, no_leverage = np.zeros(len(queries)), np.zeros(len(rows))
-        return Layout(
-            rows, self.stretch, queries, drift, no_shift, no_leverage, self.each_query(ratio)
-        )
+    @cached_property
+    def precision(self) -> Any:
+        """float32 is twice as fast, unless the rows are so close together that it underflows."""
+        rows = np.arange(0, len(self.rows.steps), len(self.rows.steps) // 200 + 1)
+        sample = np.nan_to_num(self.embedding.points(rows))
+        gaps = np.sort(np.abs(np.diff(sample, axis=0)).max(axis=1, initial=0))
+        typical = gaps[len(gaps) // 2] if gaps.size else 1
+        is_roomy = self.underflow(np.float32) < typical * 1e-5 and self.boost**self.exponent < 1e9
+        return np.float32 if is_roomy else np.float64
+
+    def underflow(self, precision: Any) -> float:
+        """The distance that can be lost in terms too small to represent."""
+        lost = float(np.finfo(precision).tiny) * 4 * len(self.job.dimensions)
+        return float(lost ** (1 / self.exponent) * self.boost)
 
     def each_query(self, values: Array | float) -> Array:
         return np.broadcast_to(values, len(self.queries.steps))

@@ -1,7 +1,7 @@
 """The candidates for each query: a few rows that are sure to include all of its neighbours.
 
-The rows are halved again and again into boxes (a k-d tree). The boxes around a query, its home,
-give a radius that holds k rows. Only boxes that reach into that radius are then measured.
+The rows are halved again and again into leaves (a k-d tree). The leaves around a query, its home,
+give a radius that holds k rows. Only leaves that reach into that radius are then measured.
 Queries travel down the tree together, so that NumPy always has long arrays to work on.
 """
 
@@ -13,149 +13,165 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_cli.search.arrays.boxes import Box, EuclideanBox, precision_for
-from knn_cli.search.arrays.columns import Array
-from knn_cli.search.arrays.space import Space
+from knn_cli.search.arrays.integers import Array
+from knn_cli.search.arrays.leaves import Leaf
+from knn_cli.search.arrays.space import FloatSpace
 
-BOX_ROWS = 1024
-# With this many features a tree rules out few boxes, so a matrix product prefers large ones.
+LEAF_ROWS = 1024
+# With this many features a tree rules out few leaves, so a matrix product prefers large ones.
 MANY_FEATURES = 7
 Walls = tuple[float, float]
 OPEN: Walls = (-math.inf, math.inf)
 
 
 class Node(NamedTuple):
-    """A single box, or two halves: the rows below `split` on `feature`, then those above.
+    """A single leaf, or `parts`: the rows below `split` on `feature`, above it, and with a gap.
 
-    `walls` are the earlier splits on the same feature that enclose this node.
+    `walls` are the earlier splits on the same feature that enclose this node. Rows that had
+    nothing to be split on have no feature.
     """
 
-    boxes: list[Box]
+    leaves: list[Leaf]
+    size: int
     leverage: float
-    halves: tuple["Node", ...] = ()
-    feature: int = 0
+    parts: tuple["Node", ...] = ()
+    feature: int | None = None
     split: float = 0
     walls: Walls = OPEN
 
 
 class Tree:
-    def __init__(self, space: Space, k: int) -> None:
-        self.space, self.k, self.layout = space, k, space.layout()
+    """`piles` are those of the rows and of the queries, if a query mustn't count its own."""
+
+    def __init__(self, space: FloatSpace, k: int, piles: tuple[Array, Array] | None) -> None:
+        self.space, self.k, self.piles, self.embedding = space, k, piles, space.embedding
         self.cancelled = Event()
-        rows = np.arange(len(self.layout.rows))
-        self.precision = precision_for(space, self.layout.points(rows[:: len(rows) // 200 + 1]))
-        roomy = space.exponent == 2 and len(space.job.axes) >= MANY_FEATURES
-        self.box_rows = BOX_ROWS * (4 if roomy else 1)
-        self.root = self.grow(rows, {})
-        self.radii = np.full(len(self.layout.queries), -1.0)
+        rows, features = self.embedding.rows.shape
+        is_roomy = not features or (space.exponent == 2 and features >= MANY_FEATURES)
+        self.leaf_rows = LEAF_ROWS * (4 if is_roomy else 1)
+        # A larger home takes longer to measure, but its tighter radius lets fewer rows through.
+        self.home_rows = max(4 * math.sqrt(rows * k), 0 if features else rows / 6)
+        self.root = self.grow(np.arange(rows), {})
+        self.radii = np.full(len(self.embedding.queries), -1.0)
 
-    def grow(self, rows: Array, walls: dict[int, Walls]) -> Node:
-        if len(rows) <= self.box_rows:
-            kind = EuclideanBox if self.space.exponent == 2 else Box
-            box = kind(self.space, rows, self.layout.points(rows), self.precision)
-            return Node([box], self.layout.leverage[rows].max())
-        feature, values = self.widest_feature(rows)
-        half = len(rows) // 2
-        order = values.argpartition(half)
-        split, (low, high) = values[order[half]], walls.get(feature, OPEN)
-        lower = self.grow(rows[order[:half]], walls | {feature: (low, split)})
-        upper = self.grow(rows[order[half:]], walls | {feature: (split, high)})
-        leverage = max(lower.leverage, upper.leverage)
-        return Node(
-            lower.boxes + upper.boxes, leverage, (lower, upper), feature, split, (low, high)
-        )
+    def grow(self, rows: Array, walls: dict[int | None, Walls]) -> Node:
+        if len(rows) <= self.leaf_rows:
+            return Node([self.space.leaf(rows)], len(rows), self.embedding.leverage[rows].max())
+        feature, split, sides = self.divide(rows)
+        low, high = walls.get(feature, OPEN)
+        inner = zip(sides, [(low, split), (split, high), (low, high)], strict=False)
+        parts = [self.grow(side, walls | {feature: own}) for side, own in inner if len(side)]
+        leaves = [leaf for part in parts for leaf in part.leaves]
+        leverage = max(part.leverage for part in parts)
+        return Node(leaves, len(rows), leverage, tuple(parts), feature, split, (low, high))
 
-    def widest_feature(self, rows: Array) -> tuple[int, Array]:
-        """Its place and values. Width is judged without the outer tenths, where outliers are."""
-        if not self.layout.rows.size:
-            # With no numbers there is nothing to split on, but the rows still have to be boxed.
-            return 0, np.zeros(len(rows))
-        sample = np.sort(self.layout.points(rows[:: len(rows) // 64 + 1]), axis=0)
-        tenth = len(sample) // 10
-        feature = int((sample[-1 - tenth] - sample[tenth]).argmax())
-        return feature, self.layout.rows[:, feature][rows] * self.layout.stretch[feature]
+    def divide(self, rows: Array) -> tuple[int | None, float, list[Array]]:
+        """Across the widest feature, judged without the outer tenths, where outliers are."""
+        embedding = self.embedding
+        sample = np.sort(embedding.points(rows[:: len(rows) // 64 + 1]), axis=0)
+        known, features = (~np.isnan(sample)).sum(axis=0), np.arange(sample.shape[1])
+        lows, highs = sample[known // 10, features], sample[known - 1 - known // 10, features]
+        widths = np.minimum(np.nan_to_num(highs - lows), 2 * embedding.caps) * known
+        if not widths.any():
+            return None, 0, np.array_split(rows, 2)
+        feature = int(widths.argmax())
+        values = embedding.rows[:, feature][rows] * embedding.stretch[feature]
+        # Equal values stay together, on the side that leaves the halves more even.
+        middle = sample[known[feature] // 2, feature]
+        cuts = [(values < middle, values >= middle), (values <= middle, values > middle)]
+        below, above = max(cuts, key=lambda cut: min(map(np.count_nonzero, cut)))
+        split = (values.compress(below).max() + values.compress(above).min()) / 2
+        return feature, split, [rows.compress(side) for side in (below, above, ~(below | above))]
 
     def candidates(self, queries: Array) -> Iterator[tuple[Array, Array]]:
         """Pairs of a query and a row, in no particular order."""
         for home, residents in self.homes(self.root, queries[self.radii[queries] < 0]):
             self.radii[residents] = self.radii_at(home, residents)
-        for box, visitors, reach in self.visits(self.root, queries, np.zeros(len(queries))):
-            offsets, away = self.approach(box, visitors)
-            limits = (box.widen(reach, away) ** self.space.exponent).astype(self.precision)
-            for part, tile in box.tiles(offsets, visitors):
+        for leaf, visitors, reach in self.visits(self.root, queries, np.zeros(len(queries))):
+            points, away = self.approach(leaf, visitors)
+            limits = (leaf.widen(reach, away) ** self.space.exponent).astype(leaf.precision)
+            for part, tile in leaf.tiles(points, visitors):
                 near = np.flatnonzero(tile <= limits[part, None])
-                line = near // len(box.rows)
-                yield visitors[part][line], box.rows[near - line * len(box.rows)]
+                line = near // len(leaf.rows)
+                yield visitors[part][line], leaf.rows[near - line * len(leaf.rows)]
 
     def homes(self, node: Node, queries: Array) -> Iterator[tuple[Node, Array]]:
         if not len(queries):
             return
-        if not node.halves or len(node.boxes) * len(node.boxes[0].rows) < 2 * self.home_rows():
+        if not node.parts or node.size < 2 * self.home_rows:
             yield node, queries
             return
         above = self.values_at(node, queries) > node.split
-        yield from self.homes(node.halves[0], queries[~above])
-        yield from self.homes(node.halves[1], queries[above])
-
-    def home_rows(self) -> float:
-        """A larger home takes longer to measure, but its tighter radius lets fewer rows through."""
-        rows, numbers = self.layout.rows.shape
-        # The tree knows nothing of nominal features, so it is no guide when they are the most.
-        return 4 * math.sqrt(rows * self.k) if 2 * numbers > len(self.space.job.axes) else rows
+        for part, residents in zip(node.parts, (queries[~above], queries[above]), strict=False):
+            if part.size >= self.home_rows / 2:
+                yield from self.homes(part, residents)
+            elif len(residents):
+                yield node, residents
 
     def radii_at(self, home: Node, queries: Array) -> Array:
         """For each query, a distance within which all of its k nearest rows lie."""
         # The k-th smallest of a few minima is far quicker to find, and only a little larger.
-        width = max(64, 4 * self.k // len(home.boxes))
-        nearest = np.full((len(queries), self.k), np.inf, self.precision)
+        depth = max(1, home.size // max(4 * self.k, 32 * len(home.leaves)))
+        nearest = np.full((len(queries), self.k), np.inf, home.leaves[0].precision)
         away = np.zeros(len(queries))
-        for box in home.boxes:
-            offsets, from_box = self.approach(box, queries)
-            away = np.maximum(away, from_box)
-            minima = np.vstack([_minima(tile, width) for _, tile in box.tiles(offsets, queries)])
+        for leaf in home.leaves:
+            points, from_leaf = self.approach(leaf, queries)
+            away = np.maximum(away, from_leaf)
+            tiles = leaf.tiles(points, queries)
+            minima = np.vstack([self.minima(leaf, queries[at], tile, depth) for at, tile in tiles])
             nearest = np.partition(np.hstack([nearest, minima]), self.k - 1)[:, : self.k]
         rough = nearest[:, -1].astype(float).clip(0) ** (1 / self.space.exponent)
-        drift, shift = self.layout.drift[queries], self.layout.shift[queries]
-        radii = home.boxes[0].widen(rough, away) + drift + shift * home.leverage
-        return radii * self.layout.ratio[queries] * (1 + 4 * self.space.rounding) + drift
+        drift, shift = self.embedding.drift[queries], self.embedding.shift[queries]
+        radii = home.leaves[0].widen(rough, away) + drift + shift * home.leverage
+        return radii * self.embedding.ratio[queries] * (1 + 4 * self.space.rounding) + drift
 
-    def visits(self, node: Node, queries: Array, gaps: Array) -> Iterator[tuple[Box, Array, Array]]:
-        """Each box, the queries that reach it, and their reach. `gaps` are theirs to the node."""
-        reach = self.radii[queries] + self.layout.shift[queries] * node.leverage
-        # An unknown (NaN) or endless reach becomes one that takes in the whole layout.
-        reach = np.fmin(reach, 4.0 * len(self.space.job.axes))
+    def minima(self, leaf: Leaf, queries: Array, tile: Array, depth: int) -> Array:
+        """For each line, the least of each set of `depth` rows, among those sure to vote."""
+        if self.piles:
+            tile[self.piles[0][leaf.rows] == self.piles[1][queries, None]] = np.inf
+        if leaf.has_doubts:
+            tile[tile == -np.inf] = np.inf
+        depth = min(depth, tile.shape[1])
+        width = tile.shape[1] // depth
+        return np.fmin.reduce(tile[:, : depth * width].reshape(len(tile), depth, width), axis=1)
+
+    def visits(
+        self, node: Node, queries: Array, gaps: Array
+    ) -> Iterator[tuple[Leaf, Array, Array]]:
+        """Each leaf, the queries that reach it, and their reach. `gaps` are theirs to the node."""
+        reach = self.radii[queries] + self.embedding.shift[queries] * node.leverage
+        reach = np.fmin(reach, np.inf)  # An unknown (NaN) reach takes in everything.
         inside = np.flatnonzero(gaps <= reach**self.space.exponent)
         if not len(inside):
             return
         queries, gaps = queries[inside], gaps[inside]
-        if not node.halves:
-            yield node.boxes[0], queries, reach[inside]
+        if not node.parts:
+            yield node.leaves[0], queries, reach[inside]
             return
         values = self.values_at(node, queries)
         above, across = values > node.split, self.gaps_across(node, values, gaps)
-        yield from self.visits(node.halves[0], queries, np.where(above, across, gaps))
-        yield from self.visits(node.halves[1], queries, np.where(above, gaps, across))
+        to_parts = np.where(above, across, gaps), np.where(above, gaps, across), gaps
+        for part, to_part in zip(node.parts, to_parts, strict=False):
+            yield from self.visits(part, queries, to_part)
 
     def gaps_across(self, node: Node, values: Array, gaps: Array) -> Array:
         """The sum of terms to the far half: the split takes the place of the feature's wall."""
-        exponent = self.space.exponent
-        to_split = np.abs(values - node.split) ** exponent
-        if self.space.takes_largest:
-            return np.maximum(gaps, to_split)
-        return gaps + (to_split - np.abs(values - values.clip(*node.walls)) ** exponent)
+        if node.feature is None:
+            return gaps
+        to_split, to_wall = (
+            np.minimum(np.abs(values - edge), self.embedding.caps[node.feature])
+            ** self.space.exponent
+            for edge in (node.split, values.clip(*node.walls))
+        )
+        # A query with a gap here is as near to one half as to the other.
+        return np.fmax(gaps, to_split if self.space.takes_largest else gaps + (to_split - to_wall))
 
     def values_at(self, node: Node, queries: Array) -> Array:
-        points = self.layout.queries
-        return points[:, node.feature][queries] if points.size else np.zeros(len(queries))
+        if node.feature is None:
+            return np.zeros(len(queries))
+        return self.embedding.queries[:, node.feature][queries]
 
-    def approach(self, box: Box, queries: Array) -> tuple[Array, Array]:
+    def approach(self, leaf: Leaf, queries: Array) -> tuple[Array, Array]:
         if self.cancelled.is_set():
             raise CancelledError
-        return box.approach(self.layout.queries.take(queries, axis=0))
-
-
-def _minima(tile: Array, width: int) -> Array:
-    """About `width` values from each line, each the least of a different set of rows."""
-    depth = max(1, tile.shape[1] // width)
-    width = tile.shape[1] // depth
-    return tile[:, : depth * width].reshape(len(tile), depth, width).min(axis=1)
+        return leaf.approach(queries)

@@ -1,0 +1,192 @@
+"""Angles as a space. Shrunk to length 1, points at a smaller angle are nearer."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from knn_cli.metrics.geometry import Geometry
+from knn_cli.search.arrays.coordinates import Coordinates
+from knn_cli.search.arrays.floats import LARGEST_EXACT, TINY, norms
+from knn_cli.search.arrays.integers import Array
+from knn_cli.search.arrays.leaves import Leaf
+from knn_cli.search.arrays.space import Embedding, FloatSpace, lines
+from knn_cli.search.arrays.term_leaves import ProductLeaf
+from knn_cli.search.job import Job
+from knn_cli.search.ruler import Protractor
+
+# The square of a shorter length than this would underflow.
+SHORTEST = TINY**0.5
+# Floats can't tell the direction of a point this much shorter than the numbers it was found from.
+CANCELLED = 1e-9
+
+
+class AngleSpace(FloatSpace):
+    """A distance here is the chord between two directions: √(2 × (1 - similarity))."""
+
+    exponent = 2.0
+
+    def __init__(self, job: Job, rows: Array, queries: Array, pile_of: Array | None = None) -> None:
+        super().__init__(job, rows, queries, pile_of)
+        self.is_centred = job.geometry is Geometry.CENTRED_ANGLE
+        self.centre = np.array(
+            [
+                float(self.scaling[one.place].centre * one.unit - origin)
+                for one, origin in zip(self.numbers, self.origins, strict=True)
+            ]
+        )
+        self.centres, self.step_lengths = self.centre + self.shift, self.growth * self.stretch
+        # The size of what is taken off each value. A refitted centre is only as good as its spread.
+        self.taken = (np.abs(self.centre) + np.abs(self.shift)) * self.step_lengths
+        self.taken += (self.shift != 0) * self.zoom
+        self.is_whole = self.reach.max() < LARGEST_EXACT
+
+    def directions(
+        self, steps: Array, centres: Array, stretch: Array, taken: Array, shared: Array | None
+    ) -> tuple[Array, Array, Array]:
+        """Unit vectors, their lengths before that, and the sizes of the numbers they came from."""
+        vectors = (steps - centres) * stretch
+        if shared is not None:
+            vectors, taken = vectors * shared, taken * shared
+        lengths = norms(vectors)
+        sizes = lengths + 2 * norms(taken)
+        if self.is_centred:
+            counts = vectors.shape[1] if shared is None else shared.sum(axis=1)
+            means = (np.einsum("ij->i", vectors) / counts)[:, None]
+            vectors -= means if shared is None else means * shared
+            lengths = norms(vectors)
+        lengths[~(lengths > sizes * CANCELLED + SHORTEST)] = np.nan
+        vectors /= lengths[:, None]
+        return vectors, lengths, sizes
+
+    def measure(self, queries: Array, rows: Array) -> tuple[Array, Array]:
+        shared = self.shared(queries, rows)
+        scaling = [lines(part, queries) for part in (self.centres, self.step_lengths, self.taken)]
+        points = self.rows.steps.take(rows, axis=0), lines(self.queries.steps, queries)
+        ours, theirs = (self.directions(steps, *scaling, shared) for steps in points)  # type: ignore[call-arg]
+        chords = norms(ours[0] - theirs[0])
+        blurs = self.rounding * (ours[2] / ours[1] + theirs[2] / theirs[1])
+        if shared is not None:
+            unknown = np.flatnonzero(np.isnan(chords))
+            chords[unknown[self.have_no_angle(queries[unknown], rows[unknown])]] = np.inf
+        return chords, np.nan_to_num(blurs)
+
+    def have_no_angle(self, queries: Array, rows: Array) -> Array:
+        """Whether it is sure that gaps leave a pair no angle, and that neither is at fault."""
+        shared = np.asarray(self.shared(queries, rows))
+        is_flat = shared.sum(axis=1) <= self.is_centred
+        is_sound = np.ones(len(rows), bool)
+        scaling = [lines(part, queries) for part in (self.centres, self.step_lengths, self.taken)]
+        for side, points in (self.rows, rows), (self.queries, queries):
+            steps = side.steps[points]
+            lengths = self.directions(steps, scaling[0], scaling[1], scaling[2], None)[1]
+            is_sound &= ~(np.isnan(lengths) & side.filled[points].all(axis=1))
+            if self.is_whole and not self.job.method.is_scaled:
+                is_flat |= self.is_flat(steps, shared)
+        return is_flat & is_sound
+
+    def is_flat(self, steps: Array, shared: Array) -> Array:
+        """Whether unscaled values are all 0 where they are shared or, if centred, all the same."""
+        values = steps - self.centre
+        if not self.is_centred:
+            return ~(shared & (values != 0)).any(axis=1)
+        units = np.array([float(one.unit) for one in self.numbers])
+        values *= units.max() / units
+        lowest = values.min(axis=1, where=shared, initial=np.inf)
+        is_level = lowest == values.max(axis=1, where=shared, initial=-np.inf)
+        return is_level & (np.abs(lowest) < LARGEST_EXACT)
+
+    def true_distances(self, distances: Array) -> Array:
+        return distances**2 / 2
+
+    def own_directions(self, side: Coordinates) -> tuple[Array, Array, Array]:
+        """Under the common scaling, and on all the features that each point has."""
+        taken = np.abs(self.centre * self.stretch)[None]
+        return self.directions(side.steps, self.centre, self.stretch, taken, side.filled)
+
+    def least_difference(self) -> float:
+        """Squared similarities are fractions, whose denominators limit how close they can be."""
+        if self.job.needs_fractions(self.scaling):
+            return 0
+        longest = 0.0
+        for side in self.rows, self.queries:
+            _, lengths, sizes = self.own_directions(side)
+            longest = max(longest, (np.nan_to_num(lengths) + sizes * 2 * CANCELLED).max())
+        whole = (Fraction(longest + SHORTEST) / Fraction(self.zoom)) ** 2
+        whole /= Protractor(self.job, self.scaling).grain
+        return float(1 / max(whole * (len(self.numbers) if self.is_centred else 1), 1) ** 3)
+
+    def are_alike(self, queries: Array, rows: Array, rivals: Array | None) -> Array:
+        """Only rows at the same point are sure to be at the same angle."""
+        shared = self.shared(queries, rows)
+        others = self.queries.steps[queries] if rivals is None else self.rows.steps[rivals]
+        is_same = self.rows.steps[rows] == others
+        if shared is not None:
+            is_same |= ~shared
+            if rivals is not None:
+                is_same &= shared == self.shared(queries, rivals)
+        return is_same.all(axis=1) & self.is_whole
+
+    @cached_property
+    def embedding(self) -> Embedding:
+        if self.job.has_gaps:
+            return super().embedding
+        rows, row_lengths, row_sizes = self.own_directions(self.rows)
+        queries, query_lengths, query_sizes = self.own_directions(self.queries)
+        # Moving a vector by s turns its direction by at most 2s / length. Squeezing some of its
+        # features by a part p moves it by at most p times its size.
+        shift = self.each_query(2 * norms(self.shift * self.stretch))
+        squeeze = 2 * (1 - self.growth.min(axis=1) / self.growth.max(axis=1)) + self.rounding
+        turn = np.nanmax(row_sizes / row_lengths, initial=1)
+        if self.is_centred or self.centre.any():
+            shift, turn = shift + squeeze * row_sizes.max(), 0
+        drift = (shift + squeeze * query_sizes) / query_lengths + squeeze * turn
+        ones, leverage = np.ones(len(self.numbers)), np.nan_to_num(1 / row_lengths, nan=np.inf)
+        points = np.nan_to_num(rows), ones, ones * np.inf, np.nan_to_num(queries)
+        return Embedding(*points, drift, shift, leverage, self.each_query(1))
+
+    def leaf(self, rows: Array) -> Leaf:
+        return (SharedAngleLeaf if self.job.has_gaps else ProductLeaf)(self, rows)
+
+
+class SharedAngleLeaf(Leaf):
+    """With gaps a point has no one direction, but each sum over shared features is a product."""
+
+    precision, has_doubts = np.float64, True
+    # A squared length is trusted if cancelling has left this much of it.
+    TRUSTED = 1e-6
+
+    def __init__(self, space: AngleSpace, rows: Array) -> None:
+        super().__init__(rows)
+        self.space, self.filled = space, space.rows.filled[rows].T.astype(float)
+        self.values = ((space.rows.steps[rows] - space.centre) * space.stretch).T * self.filled
+        self.squares = self.values**2
+
+    def widen(self, distances: Array, away: Array) -> Array:
+        return np.sqrt(distances**2 + 20 * self.space.rounding / self.TRUSTED)
+
+    def tile(self, points: Array, queries: Array) -> Array:
+        """A row's value is `growth × value - shift` under each query's own scaling."""
+        space, has = self.space, self.space.queries.filled[queries].astype(float)
+        stretch, growth = lines(space.step_lengths, queries), lines(space.growth, queries) * has
+        ours = (space.queries.steps[queries] - lines(space.centres, queries)) * stretch * has
+        dot, row, query = (
+            ours * growth @ self.values,
+            growth**2 @ self.squares,
+            ours**2 @ self.filled,
+        )
+        sizes = row + query + (lines(space.taken, queries) * has) ** 2 @ self.filled
+        shift = lines(space.shift, queries) * stretch * has
+        if space.is_refitted:
+            dot -= ours * shift @ self.filled
+            row += shift**2 @ self.filled - 2 * growth * shift @ self.values
+        counts = has @ self.filled
+        if space.is_centred:
+            row_sum, query_sum = growth @ self.values - shift @ self.filled, ours @ self.filled
+            dot -= row_sum * query_sum / counts
+            row -= row_sum**2 / counts
+            query -= query_sum**2 / counts
+        tile = 2 - 2 * dot / (np.sqrt(row) * np.sqrt(query))
+        tile[~(np.minimum(row, query) > sizes * self.TRUSTED + SHORTEST)] = -np.inf
+        tile[counts <= space.is_centred] = np.nan
+        return tile
