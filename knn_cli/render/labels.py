@@ -223,5 +223,5 @@ def _cell(position: Spot) -> Spot:
     return math.floor(position[0]), math.floor(position[1])
 
 
-def shortened(label: str) -> str:
-    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 2]}.."
+def shortened(label: str, most: int = LONGEST_LABEL) -> str:
+    return label if len(label) <= most else f"{label[: most - 2]}.."

@@ -10,13 +10,7 @@ from knn_cli.core.method import Method
 from knn_cli.frozen import frozen
 from knn_cli.lesson.choices import in_words
 from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Role, Shading, Window
-from knn_cli.lesson.pictures.neighbourhood import (
-    close_up,
-    key_to,
-    overview,
-    with_close_up,
-    with_query,
-)
+from knn_cli.lesson.pictures import neighbourhood
 from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane
 from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.metrics.diet import Diet
@@ -69,12 +63,12 @@ class Plot:
             panels = list(map(self._uncluttered, panels, self.sheets))
         notes = [*self._notes(), *plane.remarks(widest)]
         if self.sheets:
-            notes += key_to(self.sheets[0], plane, panels[0])
+            notes += neighbourhood.key_to(self.sheets[0], plane, panels[0])
         panels = [
             replace(one, window=window or widest.window, equal=widest.equal) for one in panels
         ]
         if len(self.sheets) == 1 and window is None:
-            panels = with_close_up(plane, panels[0])
+            panels = neighbourhood.with_close_up(plane, panels[0])
         return self.shaded(Figure(panels, plane.dataset.classes, notes))
 
     def shaded(self, figure: Figure) -> Figure:
@@ -89,11 +83,11 @@ class Plot:
         plane = self.plane
         rows = plane.marks(plane.sample, named=plane.is_small)
         if self.sheets:
-            return with_query(plane, rows, self.sheets[0], MARGIN)
+            return neighbourhood.with_query(plane, rows, self.sheets[0], MARGIN)
         return plane.panel(rows, MARGIN)
 
     def _answered(self, sheet: Sheet) -> Panel:
-        panel, title = overview(sheet, self.plane), f"k = {sheet.working.method.k:,}"
+        panel, title = neighbourhood.overview(sheet, self.plane), f"k = {sheet.working.method.k:,}"
         prediction = sheet.working.decision.prediction
         if prediction is not None:
             title += f": {outcome(sheet.dataset, prediction, sheet.detail.digits).text}"
@@ -108,7 +102,7 @@ class Plot:
     def _uncluttered(self, panel: Panel, sheet: Sheet) -> Panel:
         """One of several has no distances, and no close-up: a crowd's names go underneath."""
         marks = [mark._replace(note="") for mark in panel.marks]
-        if len(sheet.working.neighbours) > FEW_NAMES and close_up(self.plane, panel):
+        if len(sheet.working.neighbours) > FEW_NAMES and neighbourhood.close_up(self.plane, panel):
             marks = [one._replace(label="") if one.role is Role.RINGED else one for one in marks]
             panel = replace(panel, footnote=_roll_call(sheet))
         return replace(panel, marks=marks, links=[link for link in panel.links if not link.label])

@@ -109,12 +109,9 @@ def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
 
 
 def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
-    name, has_distances = sheet.query_name, any(mark.note for mark in panel.marks)
-    key = [
-        "Neighbours are ringed, with their distances."
-        if has_distances
-        else "Neighbours are ringed."
-    ]
+    name, key = sheet.query_name, ["Neighbours are ringed."]
+    if any(mark.note for mark in panel.marks):
+        key = ["Neighbours are ringed, with their distances."]
     if panel.walls:
         key.append(f"The dotted lines are as far from {name} as the last of them.")
     elif panel.boundary:

@@ -7,17 +7,9 @@ from itertools import pairwise
 from knn_cli.lesson.figure import Mark, Panel, Regions, Role, Spot, Window, between
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey, straightened
-from knn_cli.render.labels import Labeller, Patch, Surface
+from knn_cli.render.labels import Labeller, Patch, Surface, shortened
 from knn_cli.render.legend import Legend
-from knn_cli.render.picture.scene import (
-    INK,
-    Lettering,
-    Part,
-    Scene,
-    Stamp,
-    Strands,
-    text_width,
-)
+from knn_cli.render.picture.scene import INK, Lettering, Part, Scene, Stamp, Strands, text_width
 from knn_cli.render.picture.symbols import CROSS, DASHES, DOTS, curve_parts, stamp, zone_parts
 from knn_cli.render.ticks import ticks
 
@@ -57,10 +49,8 @@ class Painting:
         ]
         left = 14 if self.panel.y_name is None else _widest(y_ticks) + 28
         top = 24 if self.panel.title else 8
-        inside = Scene(*self.size, parts)
-        return Scene(
-            left + inside.width + 14, top + inside.height + 38, (), [((left, top), inside)]
-        )
+        (width, height), inside = self.size, Scene(*self.size, parts)
+        return Scene(left + width + 14, top + height + 38, insets=[((left, top), inside)])
 
     def _at(self, spot: Spot) -> Spot:
         return self.window.position(spot, self.size)
@@ -184,8 +174,7 @@ def _widest(marked: Sequence[tuple[float, str]]) -> float:
 
 
 def _fitted(text: str, room: float) -> str:
-    width = text_width(text)
-    return text if width <= room else f"{text[: int(len(text) * room / width) - 1]}…"
+    return shortened(text, int(len(text) * room / (text_width(text) or 1)))
 
 
 def _inside(line: Sequence[Spot], window: Window) -> list[list[Spot]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from knn_cli.lesson.figure import Figure, Panel, Spot
+from knn_cli.render.labels import shortened
 from knn_cli.render.legend import Legend, packed
 from knn_cli.render.picture.painting import Painting
 from knn_cli.render.picture.scene import (
@@ -106,7 +107,6 @@ def _swatch(zone: int, legend: Legend) -> list[Strands]:
 
 
 def _entry(sample: Sequence[Part], indent: float, name: str, space: float = 14) -> Scene:
-    if len(name) > LONGEST_NAME:
-        name = f"{name[: LONGEST_NAME - 1]}…"
+    name = shortened(name, LONGEST_NAME)
     parts = [*sample, Lettering(name, (indent, 13.5))]
     return Scene(indent + text_width(name) + space, 20, parts)

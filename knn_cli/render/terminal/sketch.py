@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -20,20 +19,11 @@ PROBES = 5
 # Any more could not be told from the borders.
 MOST_LINKS_OVER_REGIONS = 4
 LABEL_LOOKS = {None: "none", Role.ROW: "dim", Role.RINGED: "bold", Role.QUERY: "bold"}
-
-
-class Dots(NamedTuple):
-    """A stroke's pattern, its letter in ASCII, and the sign for a point on it in each alphabet."""
-
-    pattern: str
-    letter: str
-    points: str
-
-
+# A stroke's pattern of dots, its letter in ASCII, and the sign for a point on it in each alphabet.
 STROKE_DOTS = {
-    Stroke.SOLID: Dots("-", "*", "●o"),
-    Stroke.DASHED: Dots("---  ", "-", "◊x"),
-    Stroke.DOTTED: Dots("-   ", ".", "·."),
+    Stroke.SOLID: ("-", "*", "●o"),
+    Stroke.DASHED: ("---  ", "-", "◊x"),
+    Stroke.DOTTED: ("-   ", ".", "·."),
 }
 
 
