@@ -38,7 +38,8 @@ class Written:
         if self.places is None:
             return self.is_exactly(true)
         # Most numbers are nowhere near, and this spares them the rounding.
-        if abs(self.value - true) * 10**self.places > 1:
+        (top, bottom), (true_top, true_bottom) = (x.as_integer_ratio() for x in (self.value, true))
+        if abs(top * true_bottom - true_top * bottom) * 10**self.places > 2 * bottom * true_bottom:
             return False
         true = settle(true)
         return self.value in (rounded(true, self.places), truncated(true, self.places))

@@ -70,27 +70,20 @@ def _shortcut_for(working: Working) -> Shortcut:
 
 
 def shortcut_used(
-    working: Working, given: Mapping[Row, Written], true: Mapping[Row, Measurement], mixups: Mixups
+    given: Mapping[Row, Written], true: Mapping[Row, Measurement], mixups: Mixups
 ) -> Shortcut:
     """The metric's shortcut, if it was used throughout and no other metric fits better."""
 
-    def fitting(
-        measured: Mapping[Row, Measurement | None], way: Shortcut = NO_SHORTCUT
-    ) -> set[Row]:
-        return {
-            row for row in given if (one := measured[row]) and given[row].matches(way.value_of(one))
-        }
+    def fitting(way: Shortcut) -> set[Row]:
+        return {row for row, written in given.items() if written.matches(way.value_of(true[row]))}
 
-    shortcut = _shortcut_for(working)
-    short = fitting(true, shortcut)
+    shortcut = _shortcut_for(mixups.working)
+    short = fitting(shortcut)
     # Some values, such as 0 and 1, fit both ways. None may fit only the full distance.
-    if not (fitting(true) < short and 2 * len(short) > len(given)):
-        return NO_SHORTCUT
-    for other in mixups.metrics:
-        measured = {row: other.measure(row.point, working.query, working.scaling) for row in given}
-        if len(fitting(measured)) > len(short):
-            return NO_SHORTCUT
-    return shortcut
+    is_throughout = fitting(NO_SHORTCUT) < short and 2 * len(short) > len(given)
+    if is_throughout and all(mixups.fitted_by(one, given) <= len(short) for one in mixups.metrics):
+        return shortcut
+    return NO_SHORTCUT
 
 
 def way_to_neighbours(chosen: frozenset[int], working: Working, standard: Standard) -> Way:

@@ -9,8 +9,8 @@ from typing import NamedTuple, cast
 from knn_cli.core.dataset import Row
 from knn_cli.core.working import Working
 from knn_cli.metrics.metric import Measurement
-from knn_cli.practice.attempt import TIE, Prediction, Standard, Written
-from knn_cli.practice.rounding import mean_with, rounded_distances
+from knn_cli.practice.attempt import TIE, USUAL_PLACES, Prediction, Standard, Written
+from knn_cli.practice.rounding import mean_with, on_rounded_values, rounded_distances
 from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind
 from knn_cli.weightings import UNIFORM, WEIGHTINGS
 
@@ -42,6 +42,11 @@ def fitting_slips(
     true = value_of(redo.right)
     fits = {TOO_COARSE: True} if written.matches(true) else {}
     wrongs = [*redo.slips(mixups)]
+    if redo.working.method.is_scaled:
+        # A student who slips has still rounded their scaled values, as anyone does.
+        for places in {written.places or USUAL_PLACES, standard.carried_places}:
+            rough = on_rounded_values(redo, places)
+            wrongs += rough.in_the_sum(mixups) if rough else ()
     if abs(written.value - true) <= abs(true) * WORST_ROUNDING:
         wrongs += [
             (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
@@ -49,17 +54,19 @@ def fitting_slips(
             for how, wrong in rounded_distances(redo, places)
         ]
     for slip, wrong in wrongs:
-        value = value_of(wrong)
-        if written.is_right_for(value, standard.stated_places):
+        if wrong and written.is_right_for(value := value_of(wrong), standard.stated_places):
             fits.setdefault(slip, written.is_exactly(value))
     return fits
 
 
-def diagnose(wrongs: Mapping[Row, WrongValue], given: int) -> dict[Row, Slip]:
+def diagnose(
+    wrongs: Mapping[Row, WrongValue], given: Mapping[Row, Written], mixups: Mixups
+) -> dict[Row, Slip]:
     """The slip behind each wrong value, out of the `given` values of a whole attempt."""
     found: dict[Row, Slip] = {}
     left = dict(wrongs)
-    while slip := _common_slip([wrong.fits for wrong in left.values()], given):
+    throughout = _metrics_used(wrongs, given, mixups) if len(wrongs) > 1 else []
+    while slip := _common_slip([wrong.fits for wrong in left.values()], throughout):
         found |= {row: slip for row, wrong in left.items() if slip in wrong.fits}
         left = {row: wrong for row, wrong in left.items() if row not in found}
     is_few = len(left) <= FEW_SLIPS
@@ -76,16 +83,28 @@ def diagnose(wrongs: Mapping[Row, WrongValue], given: int) -> dict[Row, Slip]:
     }
 
 
-def _common_slip(all_fits: list[Fits], given: int) -> Slip | None:
+def _metrics_used(
+    wrongs: Mapping[Row, WrongValue], given: Mapping[Row, Written], mixups: Mixups
+) -> list[Slip]:
+    """Adding the differences is a slip in one row, but in most rows it is Manhattan distance."""
+    right = {row: written for row, written in given.items() if row not in wrongs}
+    used = []
+    for metric in mixups.metrics:
+        slip = Slip(SlipKind.OTHER_METRIC, metric.title)
+        explained = sum(slip in wrong.fits for wrong in wrongs.values())
+        if explained > 1 and 2 * (explained + mixups.fitted_by(metric, right)) > len(given):
+            used.append(slip)
+    return used
+
+
+def _common_slip(all_fits: list[Fits], throughout: list[Slip]) -> Slip | None:
     """One slip that fits several values beats a separate story for each."""
     counts = Counter(slip for fits in all_fits for slip in fits)
-
-    def merit(slip: Slip) -> tuple[int, bool, bool]:
-        # Adding the differences is a slip in one row, but in most rows it is Manhattan distance.
-        is_throughout = slip.kind is SlipKind.OTHER_METRIC and 2 * counts[slip] > given
-        return counts[slip], slip == TOO_COARSE, is_throughout
-
-    best = max(counts, key=merit, default=None)
+    best = max(
+        counts,
+        key=lambda slip: (counts[slip], slip == TOO_COARSE, slip in throughout),
+        default=None,
+    )
     if best is None or counts[best] < 2:
         return None
     return best if counts[best] > 2 or 2 * counts[best] > len(all_fits) else None
@@ -109,7 +128,7 @@ def _lone_slip(wrong: WrongValue, is_one_of_few: bool) -> Slip:
     is_telling = wrong.written.digits >= TELLING_DIGITS or wrong.written.places is None
     slips = [slip for slip in wrong.fits if is_telling or (is_one_of_few and not slip.is_long_shot)]
     # A slip that gives the very number beats one that only rounds to it.
-    return max(slips, key=wrong.fits.__getitem__, default=UNKNOWN)
+    return max(slips, key=lambda slip: (wrong.fits[slip], not slip.is_long_shot), default=UNKNOWN)
 
 
 def diagnose_answer(working: Working, answer: Prediction, standard: Standard) -> Slip | None:

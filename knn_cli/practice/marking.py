@@ -100,7 +100,7 @@ def mark(working: Working, attempt: Attempt, standard: Standard = ANY_COURSE) ->
     given = {row: attempt.distances[row.index] for row in true if row.index in attempt.distances}
 
     mixups = Mixups(working)
-    shortcut = NO_SHORTCUT if standard.is_stated else shortcut_used(working, given, true, mixups)
+    shortcut = NO_SHORTCUT if standard.is_stated else shortcut_used(given, true, mixups)
     if shortcut.convention:
         conventions.append(shortcut.convention)
     distances = _mark_distances(working, given, true, shortcut, mixups, standard)
@@ -182,7 +182,7 @@ def _mark_distances(
         fits = fitting_slips(redo, mixups, written, shortcut.value_of, standard)
         if fits or not written.is_round_figure_for(expected[row]):
             wrongs[row] = WrongValue(written, fits)
-    slips = diagnose(wrongs, len(given))
+    slips = diagnose(wrongs, given, mixups)
     return tuple(
         DistanceMark(row, true[row], written, expected[row], slips.get(row))
         for row, written in given.items()

@@ -30,15 +30,23 @@ def rounded_distances(redo: Redo, places: int) -> Results:
                 yield f"{first} and {last} {way} to {places}", result
 
 
+def on_rounded_values(redo: Redo, places: int) -> Redo | None:
+    pairs = _short_values(redo, redo.pairs, partial(rounded, places=places))
+    measurement = redo.metric.between(pairs, redo.scaling)
+    return Redo(redo.working, redo.row, measurement, pairs) if measurement else None
+
+
+def _short_values(redo: Redo, pairs: Sequence[Pair], shorten: Shorten) -> list[Pair]:
+    def shortened(pair: Pair) -> Pair:
+        row, query = map(shorten, pair.scaled)
+        return Pair(pair.place, row, query, redo.unscaled[pair.place])
+
+    return [pair if isinstance(pair.row, str) else shortened(pair) for pair in pairs]
+
+
 def _rounded_at_first(redo: Redo, shorten: Shorten) -> Results:
     """Before the terms are made: the scaled values, the means and spreads, or the differences."""
     yield "nothing", redo.right
-
-    def values(pair: Pair) -> Pair:
-        if isinstance(pair.row, str):
-            return pair
-        row, query = map(shorten, pair.scaled)
-        return Pair(pair.place, row, query, redo.unscaled[pair.place])
 
     def figures(pair: Pair) -> Pair:
         scale = pair.scale
@@ -49,10 +57,10 @@ def _rounded_at_first(redo: Redo, shorten: Shorten) -> Results:
         gap = shorten(pair.scale.apply_to_difference(pair.difference))
         return Pair(pair.place, gap, Fraction(0), redo.unscaled[pair.place])
 
-    ways = {"values": [values(pair) for pair in redo.pairs]}
+    ways = {"values": _short_values(redo, redo.pairs, shorten)}
     if (roughly_scaled := [figures(pair) for pair in redo.pairs]) != redo.pairs:
         ways["figures"] = roughly_scaled
-        ways["figures, values"] = [values(pair) for pair in roughly_scaled]
+        ways["figures, values"] = _short_values(redo, roughly_scaled, shorten)
     is_scaled = redo.working.method.is_scaled
     if isinstance(redo.metric, TermMetric) and (is_scaled or ways["values"] != redo.pairs):
         ways["differences"] = [difference(pair) for pair in redo.pairs]

@@ -1,6 +1,6 @@
 """The common slips. Each redoes a distance the wrong way, to see if it gives the student's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -17,6 +17,7 @@ from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Measurement, Metric, Pair, pair_up
 from knn_cli.metrics.terms import TermMetric, weights_of
+from knn_cli.practice.attempt import Written
 from knn_cli.scales import SCALES, FeatureScale, Scaling, ZScore
 
 # Among more rows or features than this, one of them would explain almost any number.
@@ -72,7 +73,13 @@ class Mixups:
     """The metrics and scalings that could be taken for those of one working."""
 
     def __init__(self, working: Working) -> None:
-        self.dataset, self.method = working.dataset, working.method
+        self.working, self.dataset, self.method = working, working.dataset, working.method
+
+    def fitted_by(self, metric: Metric, given: Mapping[Row, Written]) -> int:
+        """How many of a student's values are distances by this other metric."""
+        query, scaling = self.working.query, self.working.scaling
+        measured = ((metric.measure(row.point, query, scaling), one) for row, one in given.items())
+        return sum(written.matches(one.distance) for one, written in measured if one)
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -112,24 +119,31 @@ class Mixups:
 class Redo:
     """One row's distance, done over in each wrong way that its metric and method allow."""
 
-    def __init__(self, working: Working, row: Row, right: Measurement) -> None:
+    def __init__(
+        self, working: Working, row: Row, right: Measurement, pairs: Sequence[Pair] = ()
+    ) -> None:
+        """`pairs` stand in for the row's and the query's own values."""
         self.working, self.row, self.right = working, row, right
         self.metric, self.scaling = working.method.metric, working.scaling
-        self.pairs = pair_up(row.point, working.query, working.scaling)
+        self.pairs = [*pairs] or pair_up(row.point, working.query, working.scaling)
 
-    def slips(self, mixups: Mixups) -> Iterator[tuple[Slip, Measurement]]:
-        """The likeliest first."""
-        groups = [self._unfinished()]
+    def slips(self, mixups: Mixups) -> Slips:
+        """The likeliest first. Some can't be carried out on some rows, and give None."""
         if self.metric.diet is not Diet.DISTANCES:
-            groups += [
-                self._weights(),
-                self._gaps(),
-                self._dropped_term(),
-                self._signs_and_squares(),
-            ]
-            groups += [self._scalings(mixups), self._words(), self._other_metrics(mixups)]
-        groups.append(self._other_rows())
-        return ((slip, wrong) for group in groups for slip, wrong in group if wrong)
+            yield from self._weights()
+            yield from self._gaps()
+            yield from self._scalings(mixups)
+            yield from self._words()
+        yield from self.in_the_sum(mixups)
+        yield from self._other_rows()
+
+    def in_the_sum(self, mixups: Mixups) -> Slips:
+        """Those that come after the values are scaled."""
+        if self.metric.diet is not Diet.DISTANCES:
+            yield from self._unfinished()
+            yield from self._dropped_term()
+            yield from self._signs_and_squares()
+            yield from self._other_metrics(mixups)
 
     def from_terms(self, terms: Iterable[Fraction]) -> Measurement | None:
         """The rest of the sum, done rightly."""

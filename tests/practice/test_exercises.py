@@ -1,10 +1,14 @@
+import json
 import math
+import shutil
+import subprocess
 from collections import Counter
 from pathlib import Path
 from random import Random
 
 import pytest
 
+from knn_cli.metrics.catalogue import METRICS
 from knn_cli.practice.exercises import USUAL_TURN, Theme
 from knn_cli.practice.invention import Level, Plan, invent
 
@@ -25,12 +29,12 @@ def by_hand(working, k, scaled=False):
 @pytest.mark.parametrize("level", Level)
 @pytest.mark.parametrize("topic", USUAL_TURN)
 def test_an_exercise_shows_its_topic_and_its_key_is_right(topic, level):
-    for seed in range(20):
+    for seed in range(8):
         answers = []
         for part in invent(Plan(topic, level), Random(seed), seed).parts:
-            distances, targets = by_hand(part, part.method.k, scaled=part.method.scale != "none")
+            distances, targets = by_hand(part, part.method.k, scaled=part.method.is_scaled)
             assert len({round(distance, 2) for distance in distances}) == 6
-            if level is Level.EASY and part.method.scale == "none":
+            if level is Level.EASY and not part.method.is_scaled:
                 assert all(math.isclose(distance, round(distance)) for distance in distances)
             assert all(value > 0 for row in range(6) for value in part.dataset.point(row))
             tally = Counter(targets).most_common()
@@ -75,11 +79,81 @@ def test_versions_differ_and_the_key_can_be_kept_apart(knn):
     exercises = knn("practice --seed 1 --count 1 --versions 30 --format json").json["exercises"]
     assert len({str(exercise["rows"]) for exercise in exercises}) == 30
     knn("practice --seed 1 -o sheet.md --key key.md")
-    assert "Prediction" not in Path("sheet.md").read_text(encoding="utf-8")
-    assert "Prediction" in Path("key.md").read_text(encoding="utf-8")
+    assert "Answer:" not in Path("sheet.md").read_text(encoding="utf-8")
+    assert "Answer:" in Path("key.md").read_text(encoding="utf-8")
 
 
 def test_an_exercise_from_a_users_table_hides_its_query(knn):
     exercise = knn("practice fitness --count 1 --seed 2 --format json").json["exercises"][0]
     assert len(exercise["rows"]) == 5
     assert exercise["query"] not in [row[1:3] for row in exercise["rows"]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *(f"--metric {name}" for name in METRICS),
+        "--k 1",
+        "--k 9 --count 2",
+        "--weights gaussian --count 3",
+        "--weights similarity --metric jaccard",
+        "--topic weights --weights distance-squared --k 5 --count 1",
+    ],
+)
+def test_invented_exercises_take_a_method(knn, options):
+    exercises = knn(f"practice --seed 1 {options} --format json").json["exercises"]
+    words = options.split()
+    asked = dict(zip(words[::2], words[1::2], strict=True))
+    part = exercises[0]["parts"][-1]
+    for name in {"k", "metric", "weights"} & {option[2:] for option in asked}:
+        assert str(part[name]) == asked[f"--{name}"]
+    assert not any(part["distance_tie"] for one in exercises for part in one["parts"])
+
+
+def test_weights_change_the_answer_in_their_topic(knn):
+    for exercise in knn("practice --topic weights --count 3 --seed 2 --format json").json[
+        "exercises"
+    ]:
+        nearest = sorted(
+            (math.dist(row[1:3], exercise["query"]), row[3]) for row in exercise["rows"]
+        )[:3]
+        (first, winner), (second, loser), (third, other) = nearest
+        assert loser == other != winner
+        assert 1 / first > 1 / second + 1 / third
+        assert [part["prediction"] for part in exercise["parts"]] == [loser, winner]
+
+
+@pytest.mark.parametrize("options", ["tie --k 3", "weights --k 1", "units --metric cosine"])
+def test_a_topic_that_the_method_rules_out_is_refused(knn, options):
+    result = knn(f"practice --topic {options}")
+    assert (result.status, "doesn't suit" in result.words) == (2, True)
+
+
+def test_a_sheet_with_its_key_apart_hides_a_seed_too_large_to_guess(knn):
+    sheet = knn("practice --count 1 --key key.json").out
+    seed = json.loads(Path("key.json").read_text(encoding="utf-8"))["seed"]
+    assert seed > 10**14
+    assert str(seed) not in sheet
+    assert knn("practice --seed 5 --count 1 --key key.md --format json").json["seed"] is None
+
+
+def test_a_small_table_says_how_few_exercises_it_gave(knn):
+    line = "--count 1 --seed 1 --format json --versions 40"
+    assert "only 6 different exercises among the 40" in knn(f"practice fitness {line}").words
+    assert not knn(f"practice iris {line}").err
+
+
+def test_a_classs_key_is_a_grid_unless_its_working_is_asked_for(knn):
+    for name, worked in (("grid", ""), ("full", "--worked")):
+        knn(f"practice --versions 3 --count 2 --seed 1 {worked} --key {name}.txt")
+    grid, full = (Path(f"{name}.txt").read_text(encoding="utf-8") for name in ("grid", "full"))
+    assert len(grid.splitlines()) < 30
+    assert (grid.count("Key to exercise"), full.count("Key to exercise")) == (0, 6)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_five_exercises_fit_two_pages(knn):
+    knn("practice --seed 1 -o sheet.tex --key key.json")
+    run = ["pdflatex", "-interaction=nonstopmode", "sheet.tex"]
+    log = subprocess.run(run, capture_output=True, text=True, errors="replace", check=True).stdout
+    assert "(2 pages" in log

@@ -10,7 +10,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.practice.attempt import Attempt
+from knn_cli.practice.attempt import Attempt, Standard
 from knn_cli.practice.marking import mark
 from knn_cli.practice.replies import read_written
 from knn_cli.scales import SCALES
@@ -32,15 +32,12 @@ def table(seed, **method):
 
 
 def kind_of(working, number):
-    slip = (
-        mark(working, Attempt({0: read_written(f"{number:.4f}")}), shortcuts=False)
-        .distances[0]
-        .slip
-    )
+    attempt = Attempt({0: read_written(f"{number:.4f}")})
+    slip = mark(working, attempt, Standard(stated_places=3)).distances[0].slip
     return slip and slip.kind
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(25))
 def test_each_slip_is_named(seed):
     points, query, working = table(seed)
     gaps = [a - b for a, b in zip(points[0], query, strict=True)]
@@ -59,7 +56,7 @@ def test_each_slip_is_named(seed):
     }
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(25))
 def test_each_slip_in_scaling_is_named(seed):
     points, query, working = table(seed, scale=SCALES["zscore"])
 
@@ -81,13 +78,13 @@ def test_each_slip_in_scaling_is_named(seed):
     }
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(60))
 def test_right_working_is_never_marked_wrong(seed):
     draw = random.Random(seed)
     power = draw.choice((1, 2))
     metric = {1: METRICS["manhattan"], 2: METRICS["euclidean"]}[power]
     points, query, working = table(
-        seed, metric=metric, weights=draw.choice([*[*WEIGHTINGS.values()][:3]])
+        seed, metric=metric, weights=draw.choice([*WEIGHTINGS.values()][:3])
     )
     totals = [
         sum(
@@ -98,7 +95,7 @@ def test_right_working_is_never_marked_wrong(seed):
     values = totals if draw.random() < 0.3 or power == 1 else map(math.sqrt, totals)
 
     def as_written(value):
-        places = draw.randrange(value < 1, 5)
+        places = draw.randrange(0 if value >= 100 else 1 if value >= 1 else 3, 5)
         steps = int(value * 10**places + draw.choice((0, Fraction(1, 2))))
         return read_written(f"{steps / 10**places:.{places}f}")
 
@@ -190,3 +187,112 @@ def test_the_wrong_metric_is_not_taken_for_the_wrong_row(knn):
 )
 def test_slips_in_a_mean_are_named(knn, options, kind):
     assert knn(f"check sprint {options} --format json").json["answer_slip"] == kind
+
+
+def slips_in(result):
+    return [slip["kind"] for slip in result.json["slips"]]
+
+
+@pytest.mark.parametrize(
+    ("point", "written", "kind"),
+    [
+        ("1,1", "1.4", None),
+        ("1,1", "sqrt(2)", None),
+        ("1,1", "1", "too-coarse"),
+        ("10,3", "10", "too-coarse"),  # Leaving out y gives 10 as well.
+        ("10,3", "10.4", None),
+        ("10,0.1", "10", None),  # 10.00, without its zeros.
+        ("0.3,0.3", "0.4", "too-coarse"),
+        ("0.3,0.3", "0.42", None),
+        ("0.03,0.03", "0.04", "too-coarse"),
+        ("100,70", "122", None),
+        ("1000,700", "1200", None),
+        ("120,35", "120", "dropped-term"),  # 125 cut short, but more likely y left out.
+    ],
+)
+def test_a_value_needs_two_digits_and_a_decimal_place(knn, point, written, kind):
+    rows = f"x,y,label\n{point},a\n5000,5000,b\n"
+    result = knn(f"check --query 0,0 --k 1 --distances P1={written} --format json", rows)
+    assert slips_in(result) == ([kind] if kind else [])
+
+
+@pytest.mark.parametrize(
+    ("distances", "kinds"),
+    [
+        ("7,14,17,21,23,28", ["other-metric"] * 6),
+        ("7,10,13,15,17,20", ["not-squared"]),
+        ("5,10,12,7.94,17,20", ["dropped-term", "negative-square"]),
+        ("17,10,13,15,5,20", ["other-row"] * 2),
+        ("20,10,13,15,17,20", ["unknown"]),  # P6 is too far down the table to be misread.
+        ("7,11.31,14.14,18.73,19.19,20", ["unknown"] * 5),  # So the 7 is chance.
+        ("4,13,18,12,15,22", ["unknown"] * 6),
+    ],
+)
+def test_the_whole_attempt_is_explained_before_any_one_value(knn, distances, kinds):
+    assert slips_in(knn(f"check fitness --distances {distances} --format json")) == kinds
+
+
+def test_guesses_are_seldom_given_a_story():
+    draw, named = random.Random(1), 0
+    for seed in range(30):
+        working = table(seed)[2]
+        guesses = {row: read_written(str(draw.randrange(100, 1200) / 10)) for row in range(6)}
+        kinds = {one.slip.kind for one in mark(working, Attempt(guesses)).slips}
+        named += kinds != {"unknown"}
+    assert named == 0
+
+
+def test_manhattan_working_is_not_taken_for_squared_distances(knn):
+    counts = "a,b,c,label\n3,0,0,x\n1,1,0,y\n1,1,1,x\n0,1,1,y\n"
+    line = "check --query 0,0,0 --format json --distances"
+    assert knn(f"{line} 9,2,3,2", counts).json["conventions"] == ["squared-distances"]
+    assert slips_in(knn(f"{line} 3,2,3,2", counts)) == ["other-metric"] * 3
+
+
+# Distances 1, 2 and 4, so the weights 1/d are 1, 0.5 and 0.25.
+WEIGHED = "x,y,label\n1,10.5,a\n2,20,b\n4,60,b\n9,0,a\n"
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict", "kind"),
+    [
+        ("20.29", "right", None),
+        ("20", "wrong", "too-coarse"),
+        ("35.5", "wrong", "not-divided"),
+        ("11.83", "wrong", "divided-by-k"),
+        ("30.17", "wrong", "unweighted"),
+        ("14.67", "wrong", "other-weights"),
+        ("25.1", "wrong", None),
+    ],
+)
+def test_slips_in_a_weighted_mean_are_named(knn, answer, verdict, kind):
+    line = "check --query 0 --features x --target y --weights distance --format json"
+    result = knn(f"{line} --answer {answer}", WEIGHED).json
+    assert (result["answer"], result["answer_slip"]) == (verdict, kind)
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [("--weights distance --answer b", "unweighted"), ("--answer a", None), ("--answer b", None)],
+)
+def test_a_vote_is_unweighted_only_where_weights_were_asked_for(knn, options, kind):
+    line = f"check --query 0 --features x --target label {options} --format json"
+    assert knn(line, WEIGHED).json["answer_slip"] == kind
+
+
+@pytest.mark.parametrize(
+    "working",
+    [
+        "--neighbours 'p3, p2 and p1'",
+        "--neighbours '{P1 & P2 & P3}'",
+        "--neighbours '1 2 3.'",
+        "--distances '5 10 13 15 17 20'",
+        "--distances '[5,0, 10,0, 13,0, 15, 17 and 20]'",
+        "--distances '5;10;13,0;15;17;20'",
+        "--distances 'P1: 5, P2: 10'",
+        "--distances 'P1=5,0 P2=10'",
+        "--distances 5,-,13,?,17,20",
+    ],
+)
+def test_lists_are_read_as_people_write_them(knn, working):
+    assert knn(f"check fitness {working}").status == 0

@@ -24,3 +24,27 @@ def test_a_seed_keeps_its_exercises(knn, options):
         ]
         for one in exercises
     ] == SEEDS[options]
+
+
+@pytest.mark.parametrize("name", ["invented.json", "own.json"])
+def test_a_released_key_opens_and_its_own_solutions_get_full_marks(knn, name):
+    shutil.copy(RELEASED / name, "key.json")
+    sheets = {}
+    for exercise in json.loads(Path("key.json").read_text(encoding="utf-8"))["exercises"]:
+        sheets.setdefault(exercise["version"], []).append(exercise["parts"][-1])
+    letters = {2: "b", 4: "b"} if name == "invented.json" else {}
+    rows = []
+    for version, parts in sheets.items():
+        rows.append({"version": version})
+        for number, part in enumerate(parts, start=1):
+            label = f"{number}{letters.get(number, '')}"
+            distances = (f"{one['name']}={one['distance']:.3f}" for one in part["ranking"])
+            if label != "2b":
+                rows[-1][f"{label} distances"] = " ".join(distances)
+            rows[-1][f"{label} neighbours"] = " ".join(f"#{row}" for row in part["neighbours"])
+            answer = part["prediction"]
+            rows[-1][f"{label} answer"] = answer if part["votes"] else f"{answer:.2f}"
+    table = "\n".join(",".join(map(str, row)) for row in [rows[0], *map(dict.values, rows)])
+    marked = knn("mark key.json - --format json", table).json["students"]
+    assert [one["mark"] for one in marked] == [len(rows[0]) - 1] * len(rows)
+    assert all(part["correct"] for one in marked for part in one["parts"])
