@@ -203,3 +203,12 @@ def test_a_leave_one_out_score_may_follow_from_the_students_own_answers(knn):
         (score + 1, "follows"),
         (6, "wrong"),
     ]
+
+
+@pytest.mark.parametrize(("cells", "values"), [(";", ", "), (",", ";"), ("\t", ","), (",", "  ")])
+def test_a_list_in_a_cell_is_not_taken_for_the_tables_separator(knn, cells, values):
+    knn("practice fitness --query 160,60 --versions 3 --key key.json")
+    distances = values.join(["5", "10", "13", "15", "17", "20"])
+    lines = [["version", "1 distances"], *([version, distances] for version in "123")]
+    marked = knn("mark key.json - --format json", "\n".join(map(cells.join, lines))).json
+    assert [one["mark"] for one in marked["students"]] == [1, 1, 1]

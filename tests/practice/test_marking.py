@@ -225,7 +225,7 @@ def test_a_value_needs_two_digits_and_a_decimal_place(knn, point, written, kind)
         ("17,10,13,15,5,20", ["other-row"] * 2),
         ("20,10,13,15,17,20", ["unknown"]),  # P6 is too far down the table to be misread.
         ("7,11.31,14.14,18.73,19.19,20", ["unknown"] * 5),  # So the 7 is chance.
-        ("4,13,18,12,15,22", ["unknown"] * 6),
+        ("4,13,18,19,14,22", ["unknown"] * 6),
     ],
 )
 def test_the_whole_attempt_is_explained_before_any_one_value(knn, distances, kinds):
