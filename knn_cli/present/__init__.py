@@ -1,1 +1,1 @@
-"""The projector mode. Its state lives outside the widgets, and its steps are the lesson's."""
+"""The projector. One set of slides, shown live in a terminal or written as an HTML deck."""

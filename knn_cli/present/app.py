@@ -1,10 +1,10 @@
-"""The Textual app: it turns keys and clicks into changes of the show, and paints the result."""
+"""The Textual app: it turns keys and the mouse into changes of the show, and paints the result."""
 
 import asyncio
-import io
 import signal
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -15,15 +15,20 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
+from knn_cli.api.voice import Voice
 from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError
 from knn_cli.present.contrast import projected
-from knn_cli.present.frame import MARGIN, TOP_LINES, frame, room_for_page
+from knn_cli.present.frame import Frame, frame, room_for_page
 from knn_cli.present.pages import Pager
+from knn_cli.present.playground import MOST_ROWS_CHARTED, has_curves
 from knn_cli.present.show import Show
+from knn_cli.present.storyboard import PLAYGROUND
+from knn_cli.present.views import views_of
 from knn_cli.present.what_if import WhatIf
-from knn_cli.render.terminal.pen import Line, Pen
-from knn_cli.render.terminal.screen import Terminal
+from knn_cli.reading.query.typed_values import written_point
+from knn_cli.render.characters import visible
+from knn_cli.words import listed
 
 
 class Board(Widget):
@@ -33,11 +38,11 @@ class Board(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: list[Line] = []
+        self.frame = Frame([])
         self.dark = True
 
     def render_line(self, y: int) -> Strip:
-        line = self.lines[y] if y < len(self.lines) else []
+        line = self.frame.lines[y] if y < len(self.frame.lines) else []
         strip = Strip(Segment(text, projected(look, dark=self.dark)) for text, look, _ in line)
         return strip.adjust_cell_length(self.size.width, projected(None, dark=self.dark))
 
@@ -56,6 +61,13 @@ class Projector(App[None]):
         ("s,S", "next('scale')", ""),
         ("m,M", "next('metric')", ""),
         ("w,W", "next('weights')", ""),
+        ("i,I,shift+up", "move(0, 1)", ""),
+        ("j,J,shift+left", "move(-1, 0)", ""),
+        ("k,K,shift+down", "move(0, -1)", ""),
+        ("l,L,shift+right", "move(1, 0)", ""),
+        ("r,R", "regions", ""),
+        ("c,C", "curves", ""),
+        ("0", "afresh", ""),
         Binding("e,E", "edit(True)", priority=True),
         ("escape", "edit(False)", ""),
         ("t,T", "contrast", ""),
@@ -63,15 +75,17 @@ class Projector(App[None]):
         Binding("ctrl+c", "quit", priority=True),
     ]
 
-    def __init__(self, what_if: WhatIf, read_query: Callable[[str], Point], pen: Pen) -> None:
+    def __init__(
+        self, what_if: WhatIf, read_query: Callable[[str], Point], voice: Voice, ascii: bool = False
+    ) -> None:
         super().__init__()
-        self.read_query, self.pen = read_query, pen
-        self.show = Show(what_if, self._pager(80, 24))
+        self.read_query, self.voice = read_query, voice
+        self.window = 80, 24
+        self.show = Show(what_if, Pager(*room_for_page(*self.window), voice, ascii))
         self.board, self.entry = Board(), Input(compact=True)
-
-    def _pager(self, width: int, height: int) -> Pager:
-        columns, rows = room_for_page(width, height)
-        return Pager(Terminal.on(io.StringIO(), columns, ascii=self.pen.ascii), rows)
+        # The screen as it was when the button went down, and the place that Q has yet to reach.
+        self.grabbed: Frame | None = None
+        self.pointer: tuple[int, int] | None = None
 
     def compose(self) -> ComposeResult:
         yield self.board
@@ -84,19 +98,38 @@ class Projector(App[None]):
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
 
     def on_resize(self, event: events.Resize) -> None:
-        self.window = event.size
-        self._do(lambda: self.show.change(pager=self._pager(*event.size)))
+        self.window = event.size.width, event.size.height
+        width, height = room_for_page(*self.window)
+        self._do(
+            lambda: self.show.change(pager=self.show.pager._replace(width=width, height=height))
+        )
 
     def _do(self, change: Callable[[], object]) -> bool:
-        """Makes a change and repaints. A bad value gives a message, and the lesson stays open."""
-        message = ""
+        """Makes a change and repaints. A refused one gives a message, and changes nothing."""
+        before, prompt = vars(self.show).copy(), ""
         try:
             change()
+            if self.entry.display:
+                names = listed(self.show.what_if.sheet.dataset.feature_names)
+                prompt = f"Type {names}, then Enter. Esc cancels."
+            self.board.frame, is_done = frame(self.show, *self.window, prompt), True
         except InputError as error:
-            message = " ".join(str(error).split())
-        self.board.lines = frame(self.show, *self.window, message, editing=self.entry.display)
+            vars(self.show).update(before)
+            message = " ".join(self.voice.say(error.message).split())
+            self.board.frame, is_done = frame(self.show, *self.window, message), False
         self.board.refresh()
-        return not message
+        return is_done
+
+    def _ask(self, change: Callable[[WhatIf], WhatIf]) -> bool:
+        """Changes the question. The axes grow if Q has left them, but never under the pointer."""
+
+        def changed() -> None:
+            what_if = change(self.show.what_if)
+            if not (self.grabbed or views_of(what_if).holds_query):
+                what_if = replace(what_if, anchor=what_if.query)
+            self.show.change(what_if)
+
+        return self._do(changed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """While the query is being typed, an e is only a letter."""
@@ -108,29 +141,78 @@ class Projector(App[None]):
     def action_previous(self) -> None:
         self._do(self.show.back)
 
-    def action_jump(self, step: int) -> None:
-        self._do(lambda: self.show.go_to(step))
+    def action_jump(self, chapter: int) -> None:
+        self._do(lambda: self.show.go_to(chapter))
 
     def action_k(self, change: int) -> None:
-        self._do(lambda: self.show.change(self.show.what_if.with_k(change)))
+        self._ask(lambda what_if: what_if.with_k(what_if.method.k + change))
 
     def action_next(self, setting: str) -> None:
-        self._do(lambda: self.show.change(self.show.what_if.with_next(setting)))
+        self._ask(lambda what_if: what_if.with_next(setting))
+
+    def action_afresh(self) -> None:
+        self._ask(WhatIf.afresh)
+
+    def action_regions(self) -> None:
+        can = self.show.storyboard.views.has_regions
+        self._switch("regions", "" if can else "This picture has no regions to shade.")
+
+    def action_curves(self) -> None:
+        why = f"The error curves need a target, and from 3 to {MOST_ROWS_CHARTED:,} rows."
+        self._switch("curves", "" if has_curves(self.show.what_if.sheet.dataset) else why)
+
+    def _switch(self, layer: str, refusal: str) -> None:
+        def switched(what_if: WhatIf) -> WhatIf:
+            if refusal or self.show.chapter != PLAYGROUND:
+                raise InputError(refusal or f"The {layer} are on the last screen. End goes there.")
+            return replace(what_if, **{layer: not getattr(what_if, layer)})  # type: ignore[arg-type]
+
+        self._ask(switched)
 
     def action_contrast(self) -> None:
         self.board.dark = not self.board.dark
         self.board.refresh()
 
     def action_edit(self, editing: bool) -> None:
-        cells = self.show.what_if.sheet.query_cells
-        self.entry.value = self.pen.clean(", ".join(cell.text for cell in cells))
-        self.entry.display = editing
-        self._do(lambda: self.set_focus(self.entry if editing else None))
+        def edit() -> None:
+            sheet = self.show.what_if.sheet
+            if editing and sheet.distances_are_given:
+                raise InputError("The table gives the distances, so there are no values to edit.")
+            self.entry.value = visible(written_point(sheet.dataset.features, sheet.working.query))
+            self.entry.display = editing
+            self.set_focus(self.entry if editing else None)
+
+        self._do(edit)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        what_if = self.show.what_if
-        if self._do(lambda: self.show.change(what_if.with_query(self.read_query(event.value)))):
+        if self._ask(lambda what_if: what_if.with_query(self.read_query(event.value))):
             self.action_edit(False)
 
-    def on_click(self, event: events.Click) -> None:
-        self._do(lambda: self.show.click(event.screen_x - MARGIN, event.screen_y - TOP_LINES))
+    def action_move(self, across: int, up: int) -> None:
+        plane, cell = self.show.page.slide.plane, self.board.frame.cell
+        if plane and cell:
+            self._ask(lambda what_if: what_if.with_query_moved(plane, (across, up), cell))
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.button == 1 and self.board.frame.spot_at(event.screen_x, event.screen_y):
+            self.grabbed, self.pointer = self.board.frame, (event.screen_x, event.screen_y)
+            self._follow_pointer()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        """Moves come faster than they can be drawn, so Q goes only to the latest."""
+        if self.grabbed and event.button:
+            self.pointer = event.screen_x, event.screen_y
+            self.set_timer(0.001, self._follow_pointer)
+
+    def on_mouse_up(self) -> None:
+        if self.grabbed:
+            self._follow_pointer()
+            self.grabbed = None
+            if not self.show.storyboard.views.holds_query:
+                self._ask(lambda what_if: what_if)
+
+    def _follow_pointer(self) -> None:
+        found = self.grabbed and self.pointer and self.grabbed.spot_at(*self.pointer)
+        plane, self.pointer = self.show.page.slide.plane, None
+        if plane and found:
+            self._ask(lambda what_if: what_if.with_query_at(plane, *found))

@@ -1,91 +1,185 @@
-"""Cutting a step into screenfuls. Nothing is cropped: what doesn't fit goes on the next page."""
+"""Fitting a slide to a screen. Nothing is cropped: what doesn't fit goes on the next page.
 
+Sizes are in characters. The deck's type is not, but it takes much the same room.
+"""
+
+import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
-from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import Answer, Block, Lesson, Plain, Spoiler, Step, Table
+from rich.cells import cell_len
+
+from knn_cli.api.voice import Voice
+from knn_cli.lesson.blocks import Block, Choice, Formula, Plain, Table
 from knn_cli.lesson.figure import Figure
-from knn_cli.present.banner import banner
-from knn_cli.render.terminal.diagram import Drawing, draw
-from knn_cli.render.terminal.pen import Line, plain
+from knn_cli.maths.text import as_text
+from knn_cli.present.slide import Extra, Slide
+from knn_cli.render.terminal.pen import Line, width_of
 from knn_cli.render.terminal.screen import Terminal, belong_together
 
-# A figure shares a page only if it still gets this many lines.
-ROOM_FOR_A_FIGURE = 22
+GUTTER = 2
+NARROWEST_PICTURE = 26
+CHART_LINES = 13
+# The least height of a picture under the text, and its share of a taller screen.
+NUMBER_LINE_BENEATH, PLANE_BENEATH = (8, 0.3), (12, 0.57)
+# A header of three lines, and the rules. A table that takes more has had its cells wrapped.
+TABLE_TRIMMINGS = 5
 
 
-class PageLine(NamedTuple):
-    """A line of a diagram knows which one, so that a click can find its spot."""
-
-    line: Line
-    drawing: Drawing | None = None
-    row: int = 0
+class Piece(NamedTuple):
+    block: Plain
+    lines: list[Line]
 
 
-Page = list[PageLine]
+class Page(NamedTuple):
+    """The text has `width` and `height`, and the picture has what is left beside or under it."""
 
-
-def unspoilt(lesson: Lesson) -> list[Step]:
-    """The steps, with all that gives the answer away moved to the last one."""
-    *steps, last = lesson.steps
-    spoilers = [block for step in steps for block in step.blocks if isinstance(block, Spoiler)]
-    kept = [
-        replace(step, blocks=[b for b in step.blocks if not isinstance(b, Spoiler)])
-        for step in steps
-    ]
-    return [*kept, replace(last, title="The answer", blocks=[*last.blocks, *spoilers])]
-
-
-@frozen
-class Pager:
-    terminal: Terminal
+    slide: Slide
+    pieces: Sequence[Piece]
+    picture: Figure | None
+    width: int
     height: int
 
-    def pages(self, step: Step) -> list[Page]:
-        """Each piece that is revealed adds a page: the last one again, with more on it."""
-        shown: list[Page] = []
-        for piece in step.one_by_one() or [step.blocks]:
-            shown += self._continue(shown[-1] if shown else [], piece)
-        return shown
 
-    def _continue(self, page: Page, blocks: Sequence[Block]) -> list[Page]:
-        pages, previous = [list(page)], None
-        for block in self.terminal.plain_blocks(blocks):
-            gap = bool(pages[-1]) and not (previous and belong_together(previous, block))
-            lines = self._lines(block, self.height - len(pages[-1]) - gap)
-            if len(pages[-1]) + gap + len(lines) <= self.height:
-                pages[-1] += [PageLine([])] * gap + lines
-            else:
-                pages += self._cut(block, lines)
-            previous = block
-        return [one for one in pages if one and one != page]
-
-    def _lines(self, block: Plain, room: int) -> Page:
-        terminal = self.terminal
-        if isinstance(block, Figure):
-            height = room if room >= ROOM_FOR_A_FIGURE else self.height
-            drawing = draw(block, terminal.pen, terminal.width, height)
-            return [PageLine(line, drawing, row) for row, line in enumerate(drawing.lines)]
-        large = (
-            banner(block.value, terminal.pen, terminal.width, self.height - 4)
-            if isinstance(block, Answer)
-            else []
-        )
-        return [PageLine(line) for line in [*large, *terminal.block(block)]]
-
-    def _cut(self, block: Plain, lines: Page) -> Iterator[Page]:
-        """A table that runs over has its header on every page."""
-        header = _header_height(one.line for one in lines) if isinstance(block, Table) else 0
-        header = header if 2 * header < self.height else 0
-        count = math.ceil((len(lines) - header) / (self.height - header))
-        size = math.ceil((len(lines) - header) / count)
-        for start in range(header, len(lines), size):
-            yield lines[:header] + lines[start : start + size]
+def lines_of(pieces: Iterable[Piece]) -> list[Line]:
+    lines: list[Line] = []
+    previous = None
+    for block, more in pieces:
+        if previous and not belong_together(previous, block):
+            lines.append([])
+        lines += more
+        previous = block
+    return lines
 
 
-def _header_height(lines: Iterable[Line]) -> int:
-    rules = (at + 1 for at, line in enumerate(lines) if set(plain(line).strip()) <= set("─┼-+"))
-    return next(rules, 0)
+@cache
+def _terminal(width: int, ascii: bool) -> Terminal:
+    return Terminal.on(io.StringIO(), width, ascii=ascii)
+
+
+class Pager(NamedTuple):
+    width: int
+    height: int
+    voice: Voice
+    ascii: bool = False
+
+    def pages(self, slide: Slide) -> list[Page]:
+        picture = slide.picture and replace(slide.picture, notes=())
+        if picture:
+            ways = [self._beside, self._beneath]
+            if picture.panels[0].y_name is None:
+                ways.reverse()
+            for way in ways:
+                if pages := way(slide, picture):
+                    return pages
+        blank = Page(slide, [], None, self.width, self.height)
+        pages = self._flow(blank, self._needed(slide, self.width))
+        if picture and slide.needs_picture:
+            pages.append(Page(slide, [], picture, self.width, 0))
+        return pages
+
+    def _beside(self, slide: Slide, picture: Figure) -> list[Page]:
+        """Only a few widths are tried, so that the picture seldom changes its size."""
+        half = (self.width - GUTTER) // 2
+        widest = self.width - GUTTER - max(NARROWEST_PICTURE, self.width // 3)
+        for width in (half, (half + widest) // 2, widest) if half <= widest else ():
+            if all(self._keeps_table(block, width) for block in slide.blocks):
+                needed = self._needed(slide, width)
+                if all(_is_whole(piece, width) for piece in _all(needed)):
+                    return self._flow(Page(slide, [], picture, width, self.height), needed)
+        return []
+
+    def _beneath(self, slide: Slide, picture: Figure) -> list[Page]:
+        least, share = NUMBER_LINE_BENEATH if picture.panels[0].y_name is None else PLANE_BENEATH
+        height = self.height - max(least, round(self.height * share))
+        needed = self._needed(slide, self.width)
+        if len(lines_of(_all(needed))) > _room(slide, height):
+            return []
+        return self._flow(Page(slide, [], picture, self.width, height), needed)
+
+    def _keeps_table(self, block: Block | Extra, width: int) -> bool:
+        """In a narrow column, a table may give way to a long list of sums."""
+
+        def has_table(choice: Choice, width: int) -> bool:
+            plain = _terminal(width, self.ascii).plain_blocks([choice])
+            return any(isinstance(one, Table) for one in plain)
+
+        if not isinstance(block, Choice):
+            return True
+        return has_table(block, width) or not has_table(block, self.width)
+
+    def _pieces(self, blocks: Sequence[Block], width: int) -> list[Piece]:
+        terminal = _terminal(width, self.ascii)
+        plain = map(self.voice.say, terminal.plain_blocks(blocks))
+        return [Piece(block, terminal.block(block)) for block in plain]
+
+    def _needed(self, slide: Slide, width: int) -> list[list[Piece]]:
+        """The pieces of each block, with a place kept for each Extra."""
+        return [
+            [] if isinstance(block, Extra) else self._pieces([block], width)
+            for block in slide.blocks
+        ]
+
+    def _flow(self, blank: Page, needed: list[list[Piece]]) -> list[Page]:
+        """Extras go in only if they leave it all on one page."""
+        slide, _, _, width, height = blank
+        groups, room = [*needed], _room(slide, height)
+        for at, block in enumerate(slide.blocks):
+            if isinstance(block, Extra) and len(lines_of(_all(groups))) < room:
+                groups[at] = self._pieces(block.blocks, width)
+                is_whole = all(_is_whole(piece, width) for piece in groups[at])
+                if not is_whole or len(lines_of(_all(groups))) > room:
+                    groups[at] = []
+        pages: list[list[Piece]] = [[]]
+        for whole in _all(groups):
+            left = height - len(lines_of(pages[-1])) - 1 if pages[-1] else height
+            for piece in self._cut(whole, width, height, left):
+                if pages[-1] and len(lines_of([*pages[-1], piece])) > height:
+                    pages.append([])
+                pages[-1].append(piece)
+        return [blank._replace(pieces=pieces) for pieces in pages]
+
+    def _cut(self, piece: Piece, width: int, height: int, left: int) -> Iterator[Piece]:
+        """A table that runs over is cut evenly between rows, and has its header on every page.
+
+        It starts in the lines that are `left` on this page, if those are most of the page.
+        """
+        table, room = piece.block, left if 2 * left > height else height
+        if not isinstance(table, Table) or len(piece.lines) <= room:
+            yield piece
+            return
+        pages = math.ceil((len(piece.lines) - room) / max(height - TABLE_TRIMMINGS, 1)) + 1
+        start, most = 0, math.ceil(len(table.rows) / pages)
+        while start < len(table.rows):
+            for count in range(most, 0, -1):
+                (part,) = self._pieces([_rows(table, start, start + count)], width)
+                if len(part.lines) <= room:
+                    break
+            yield part
+            start, room = start + count, height
+
+
+def _all(groups: Iterable[list[Piece]]) -> list[Piece]:
+    return [piece for group in groups for piece in group]
+
+
+def _room(slide: Slide, height: int) -> int:
+    return height - CHART_LINES if slide.chart else height
+
+
+def _rows(table: Table, start: int, end: int) -> Table:
+    rule = table.rule_after - start if start < table.rule_after < end else 0
+    return replace(table, rows=table.rows[start:end], rule_after=rule)
+
+
+def _is_whole(piece: Piece, width: int) -> bool:
+    """Whether it is read as easily here as on a wide page."""
+    block, lines = piece
+    if isinstance(block, Formula):
+        return all(cell_len(as_text(step)) + 4 <= width for step in block.steps)
+    if isinstance(block, Table) and len(lines) > len(block.rows) + TABLE_TRIMMINGS:
+        return False
+    return all(width_of(line) <= width for line in lines)

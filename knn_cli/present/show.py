@@ -1,63 +1,81 @@
-"""Where the class is in the lesson: which step, and which page of it."""
+"""Where the class is in the lesson: which chapter, which of its slides, and which page of that."""
 
-from knn_cli.lesson.blocks import Step
-from knn_cli.present.pages import Page, Pager, unspoilt
+from collections.abc import Iterator
+
+from knn_cli.present.pages import Page, Pager, Piece, lines_of
+from knn_cli.present.storyboard import Storyboard
 from knn_cli.present.what_if import WhatIf
 
 
 class Show:
+    """Only the slide that is showing is laid out, which keeps every key quick."""
+
     def __init__(self, what_if: WhatIf, pager: Pager) -> None:
-        self.what_if, self.pager = what_if, pager
-        self.steps = unspoilt(what_if.lesson)
+        self.storyboard, self.pager = Storyboard(what_if, pager.height), pager
         self.go_to(0)
 
     @property
-    def step(self) -> Step:
-        return self.steps[self.step_index]
+    def what_if(self) -> WhatIf:
+        return self.storyboard.what_if
+
+    @property
+    def chapters(self) -> list[str]:
+        return [*self.storyboard.chapters]
+
+    @property
+    def chapter(self) -> str:
+        return self.chapters[self.chapter_index]
 
     @property
     def page(self) -> Page:
         return self.pages[self.page_index]
 
-    def go_to(self, step: int, page: int = 0) -> None:
-        """Only this step is laid out, which keeps every key quick. -1 is the last."""
-        self.step_index = step % len(self.steps)
-        self.pages = self.pager.pages(self.step)
+    def go_to(self, chapter: int, slide: int = 0, page: int = 0) -> None:
+        """-1 is the last of each."""
+        self.chapter_index = chapter % len(self.chapters)
+        self.slides = self.storyboard.chapters[self.chapter]()
+        self._turn_to(slide, page)
+
+    def _turn_to(self, slide: int, page: int) -> None:
+        self.slide_index = min(slide, len(self.slides) - 1) % len(self.slides)
+        pages = self.pager.pages(self.slides[self.slide_index])
+        self.pages = [part for whole in pages for part in _screenfuls(whole)]
         self.page_index = min(page, len(self.pages) - 1) % len(self.pages)
 
     def forward(self) -> None:
         if self.page_index + 1 < len(self.pages):
             self.page_index += 1
-        elif self.step_index + 1 < len(self.steps):
-            self.go_to(self.step_index + 1)
+        elif self.slide_index + 1 < len(self.slides):
+            self._turn_to(self.slide_index + 1, 0)
+        elif self.chapter_index + 1 < len(self.chapters):
+            self.go_to(self.chapter_index + 1)
 
     def back(self) -> None:
         if self.page_index:
             self.page_index -= 1
-        elif self.step_index:
-            self.go_to(self.step_index - 1, page=-1)
+        elif self.slide_index:
+            self._turn_to(self.slide_index - 1, -1)
+        elif self.chapter_index:
+            self.go_to(self.chapter_index - 1, -1, -1)
 
     def change(self, what_if: WhatIf | None = None, pager: Pager | None = None) -> None:
         """Another question or another window size, without losing the place."""
-        earlier = [step.kind for step in self.steps[: self.step_index + 1]]
-        was_on_diagram = _has_diagram(self.page)
-        was_at_end = 0 < self.page_index == len(self.pages) - 1
-        self.what_if, self.pager = what_if or self.what_if, pager or self.pager
-        self.steps = unspoilt(self.what_if.lesson)
-        # A step that is gone, such as scaling, gives way to the one before it, never a later one.
-        kinds = [step.kind for step in self.steps]
-        step = next(kinds.index(kind) for kind in reversed(earlier) if kind in kinds)
-        self.go_to(step, -1 if was_at_end else self.page_index)
-        if was_on_diagram:
-            diagrams = (at for at, page in enumerate(self.pages) if _has_diagram(page))
-            self.page_index = next(diagrams, self.page_index)
-
-    def click(self, column: int, row: int) -> None:
-        if 0 <= row < len(self.page):
-            _, drawing, row_in_drawing = self.page[row]
-            if found := drawing and drawing.spot_at(column, row_in_drawing):
-                self.change(self.what_if.with_query_at(*found))
+        *earlier, current = self.chapters[: self.chapter_index + 1]
+        self.pager = pager or self.pager
+        self.storyboard = Storyboard(what_if or self.what_if, self.pager.height)
+        if current in self.chapters:
+            self.go_to(self.chapters.index(current), self.slide_index, self.page_index)
+        else:
+            # A chapter that is gone gives way to the one before it, which spoils nothing.
+            self.go_to(max(self.chapters.index(one) for one in earlier if one in self.chapters), -1)
 
 
-def _has_diagram(page: Page) -> bool:
-    return any(line.drawing for line in page)
+def _screenfuls(page: Page) -> Iterator[Page]:
+    """A sum of many features may be longer than the screen, and is then alone on its page."""
+    lines = lines_of(page.pieces)
+    if len(lines) <= page.height:
+        yield page
+        return
+    for start in range(0, len(lines), page.height):
+        piece = Piece(page.pieces[0].block, lines[start : start + page.height])
+        yield page._replace(pieces=[piece])

@@ -1,0 +1,198 @@
+"""The lesson as slides: the data, each step beside its picture, the answer, and the playground."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from knn_cli.core.ranking import Ranked
+from knn_cli.experiments.units import check_units, lopsided_ranges
+from knn_cli.lesson.blocks import (
+    Block,
+    Cell,
+    Choice,
+    Formula,
+    Number,
+    Paragraph,
+    Spoiler,
+    Step,
+    Table,
+    Text,
+    joined,
+    notice,
+    strong,
+)
+from knn_cli.lesson.explain.answer import answer_step
+from knn_cli.lesson.explain.asking import question_step
+from knn_cli.lesson.explain.distances import distances_step, every_row, introduction, worked
+from knn_cli.lesson.explain.neighbours import chosen, neighbours_step, ranking_step, ties_among
+from knn_cli.lesson.explain.scaled_values import scaling_step
+from knn_cli.lesson.explain.units_check import units_step
+from knn_cli.lesson.explain.voting import deciding_step
+from knn_cli.lesson.figure import Figure
+from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
+from knn_cli.maths.expression import DISTANCE, Atom
+from knn_cli.present.playground import playground
+from knn_cli.present.slide import Extra, Slide, notes_of
+from knn_cli.present.views import views_of
+from knn_cli.present.what_if import WhatIf
+
+# In a table of up to this many rows, every distance is worked out. Otherwise a few are.
+ALL_WORKED, FEW_WORKED = 8, 3
+MOST_CLASSES_OFFERED = 4
+MOST_COLUMNS = 4
+# What the opening slide needs besides its table's rows.
+OPENING_LINES = 14
+PLAYGROUND = "playground"
+
+
+class Storyboard:
+    """`chapters` make their slides only when asked, which keeps every key quick.
+
+    `lines` is about how many lines of text a screen holds.
+    """
+
+    def __init__(self, what_if: WhatIf, lines: int) -> None:
+        self.what_if, self.lines = what_if, lines
+        self.sheet, self.views = what_if.sheet, views_of(what_if)
+        chapters: dict[str, Callable[[], list[Slide]]] = {"question": self._question}
+        if self.sheet.is_scaled:
+            chapters["scaling"] = self._scaling
+        if not self.sheet.distances_are_given:
+            chapters["distances"] = self._distances
+        chapters |= {"ranking": self._ranking, "neighbours": self._neighbours}
+        if self.sheet.dataset.target is not None:
+            chapters["vote"] = self._vote
+        if lopsided_ranges(self.sheet.dataset, what_if.method):
+            chapters["units"] = self._units
+        self.chapters = chapters | {PLAYGROUND: lambda: [playground(what_if, self.views)]}
+
+    def _slide(self, step: Step, picture: Figure | None, *more: Block | Extra) -> Slide:
+        """The step without its own figure, and without anything that gives the answer away."""
+        blocks = [block for block in step.blocks if not isinstance(block, Figure | Spoiler)]
+        return Slide(step.title, [*blocks, *more], picture, self.views.plane)
+
+    def _question(self) -> list[Slide]:
+        sheet, views = self.sheet, self.views.unscaled()
+        step, picture = question_step(sheet, self.what_if.notes), views.data()
+        asked, *how_read = step.blocks
+        table = _data(
+            sheet,
+            max(self.lines - OPENING_LINES, FEW_WORKED),
+            views.plane.axes if views.plane else (),
+        )
+        # With nothing to remark on, this only names the features, as the table does.
+        told = [Extra(how_read)] if len(how_read) == 1 and not self.what_if.notes else how_read
+        blocks = [asked, Paragraph(_guess(sheet)), *table, notes_of(picture), *told]
+        return [Slide(step.title, blocks, picture, views.plane, needs_picture=True)]
+
+    def _scaling(self) -> list[Slide]:
+        return [self._slide(scaling_step(self.sheet), self.views.data())]
+
+    def _distances(self) -> list[Slide]:
+        sheet, title = self.sheet, distances_step(self.sheet).title
+        rows = sheet.in_file_order
+        few = rows if len(sheet.dataset) <= ALL_WORKED else rows[:FEW_WORKED]
+        how, slides = introduction(sheet), []
+        for count, ranked in enumerate(few, start=1):
+            rule = how if count == 1 else [block for block in how if isinstance(block, Formula)]
+            so_far = _distances_so_far(sheet, rows[:ALL_WORKED], count)
+            blocks = [*rule, *worked(sheet, ranked), Extra([so_far])]
+            picture = self.views.measured(few[:count], ranked)
+            slides.append(Slide(title, blocks, picture, self.views.plane))
+        picture = self.views.measured(rows)
+        return [*slides, Slide(title, every_row(sheet), picture, self.views.plane)]
+
+    def _ranking(self) -> list[Slide]:
+        return [self._slide(ranking_step(self.sheet), self.views.ranked())]
+
+    def _neighbours(self) -> list[Slide]:
+        picture = self.views.ringed()
+        slide = self._slide(neighbours_step(self.sheet), picture, notes_of(picture))
+        return [replace(slide, needs_picture=True)]
+
+    def _vote(self) -> list[Slide]:
+        """The count, and then the same with all that was held back."""
+        step, picture = deciding_step(self.sheet), self.views.ringed()
+        if_ties = _held_back(ties_among(self.sheet))
+        counting = [block for block in step.blocks if not isinstance(block, Spoiler)]
+        # A table of weights names the neighbours already.
+        has_weights = self.sheet.working.weighting.written(DISTANCE) is not None
+        voters = Extra([] if has_weights else chosen(self.sheet))
+        asking = Paragraph(notice("So what is the prediction?"))
+        count = Slide(step.title, [voters, *counting, asking], picture, self.views.plane)
+        blocks: list[Block | Extra] = [*_held_back(step.blocks), *answer_step(self.sheet).blocks]
+        if if_ties:
+            blocks += [Paragraph("The distance tie could be settled in other ways."), *if_ties]
+        blocks = [voters, Extra(counting), *blocks]
+        return [count, replace(count, title="The answer", blocks=blocks)]
+
+    def _units(self) -> list[Slide]:
+        check = check_units(self.sheet.working)
+        assert check
+        step, scaled = units_step(self.sheet, check), replace(self.sheet, working=check.scaled)
+        views = views_of(replace(self.what_if, sheet=scaled))
+        blocks = [*_held_back(step.blocks), Extra(chosen(scaled))]
+        once_scaled = Slide(step.title, blocks, views.ringed(), views.plane)
+        return [self._slide(step, self.views.ringed()), once_scaled]
+
+
+def _held_back(blocks: Sequence[Block]) -> list[Block]:
+    return [block for block in blocks if isinstance(block, Spoiler)]
+
+
+def _guess(sheet: Sheet) -> Text:
+    dataset, name = sheet.dataset, sheet.query_name
+    if dataset.target is None:
+        return notice(f"Which rows do you think are nearest to {name}?")
+    if not 1 < len(dataset.classes) <= MOST_CLASSES_OFFERED:
+        return notice(f"What do you think {name}'s {dataset.target.name} is?")
+    *others, last = (class_span(dataset, label) for label in dataset.classes)
+    return (notice("What do you think: "), *joined(others), " or ", last, "?")
+
+
+def _data(sheet: Sheet, room: int, drawn: Sequence[int]) -> list[Block]:
+    """The known rows with their labels, and under them the query with a question mark."""
+    dataset, total = sheet.dataset, len(sheet.dataset)
+    if sheet.distances_are_given:
+        return [_distances_so_far(sheet, sheet.in_file_order, len(sheet.nearest))]
+    count = min(sheet.detail.rows or (total if total <= SMALL_TABLE else room), total)
+    # Spread through the table, since it may be sorted by class.
+    rows = [dataset.row(turn * total // count) for turn in range(count)]
+
+    def table(places: Sequence[int]) -> list[Block]:
+        def cells(values: Sequence[Atom]) -> list[Cell]:
+            every = sheet.value_cells(values)
+            return [every[place] for place in places]
+
+        names = [dataset.features[place].name for place in places]
+        headers = [dataset.name_header, *names, *sheet.target_header]
+        known: list[list[Cell]] = [
+            [row.name, *cells(sheet.cells(row)), *sheet.target_cell(row)] for row in rows
+        ]
+        known += _and_so_on(count, total, len(headers))
+        query = [strong(sheet.query_name), *cells(sheet.query_cells)]
+        query += [notice("?") for _ in sheet.target_header]
+        return [Table(headers, [*known, query], rule_after=len(known))]
+
+    every = range(len(dataset.features))
+    layouts = [lambda: table(every)]
+    if len(every) > MOST_COLUMNS or (drawn and count < total):
+        layouts.append(lambda: table(drawn or every[:MOST_COLUMNS]))
+    return [Choice(layouts)]
+
+
+def _distances_so_far(sheet: Sheet, rows: Sequence[Ranked], known: int) -> Table:
+    """The first `known` of these rows have their distances, and the rest are still to come."""
+    headers = [sheet.dataset.name_header, "Distance", *sheet.target_header]
+    cells: list[list[Cell]] = [
+        [
+            ranked.row.name,
+            sheet.distance(ranked).cell() if place < known else Number("?"),
+            *sheet.target_cell(ranked.row),
+        ]
+        for place, ranked in enumerate(rows)
+    ]
+    return Table(headers, [*cells, *_and_so_on(len(rows), len(sheet.dataset), len(headers))])
+
+
+def _and_so_on(shown: int, total: int, columns: int) -> list[list[Cell]]:
+    return [["...", *("" for _ in range(1, columns))]] if shown < total else []
