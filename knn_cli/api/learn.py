@@ -3,7 +3,7 @@
 from knn_cli.api.result import Result
 from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
-from knn_cli.experiments.dimensions import add_noise
+from knn_cli.experiments.curse import add_noise
 from knn_cli.lesson.blocks import Block
 from knn_cli.lesson.learn.demonstrations import noise_example, units_example
 from knn_cli.lesson.learn.topics import Topic, contents, find_topic, topic_lesson

@@ -1,7 +1,7 @@
 """The units trap: one unscaled feature can drown out all the others."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import compress
@@ -12,8 +12,8 @@ from knn_cli.core.method import Method
 from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
 from knn_cli.maths.exact import power
-from knn_cli.metrics.metric import Measurement
 from knn_cli.scales import MINMAX
+from knn_cli.search.single import answer
 
 DOMINANT = Fraction(9, 10)
 # A value is far out if it lies this many times the width of the middle 90% beyond that middle.
@@ -54,15 +54,9 @@ class UnitsCheck:
     ranges: Ranges
     scaled: Working
 
-    @property
-    def shares(self):  # OLD
-        return self.ranges
-
 
 def check_units(working: Working) -> UnitsCheck | None:
     """Whether one feature drowns out the others, and if so the answer once they are scaled."""
-    from knn_cli.search.single import answer
-
     dataset, method = working.dataset, working.method
     if ranges := lopsided_ranges(dataset, method):
         return UnitsCheck(ranges, answer(dataset, working.query, replace(method, scale=MINMAX)))
@@ -115,31 +109,3 @@ def _in_order(feature: NumberColumn) -> Sequence[int]:
         return sorted_steps(feature)
     steps = feature.steps
     return sorted(steps if feature.filled is None else compress(steps, feature.filled))
-
-
-# OLD: until its callers have moved.
-@frozen
-class Shares:
-    """How much of the distances each feature supplies, over `rows` measured rows."""
-
-    of_feature: tuple[Fraction, ...]
-    rows: int
-
-    @property
-    def largest(self) -> int:
-        return self.of_feature.index(max(self.of_feature))
-
-
-def units_matter(dataset: Dataset, method: Method) -> bool:
-    return len(dataset.features) > 1 and not method.is_scaled and method.metric.is_length
-
-
-def dominance(dataset: Dataset, measured: Iterable[Measurement]) -> Shares | None:
-    """Each feature's share, if a number feature supplies over 90% of the distances."""
-    rows = [measurement.terms for measurement in measured]
-    totals = [sum(column, Fraction(0)) for column in zip(*rows, strict=True)]
-    if not (whole := sum(totals)):
-        return None
-    shares = Shares(tuple(total / whole for total in totals), len(rows))
-    has_units = isinstance(dataset.features[shares.largest], NumberColumn)
-    return shares if has_units and max(shares.of_feature) > DOMINANT else None

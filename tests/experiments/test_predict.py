@@ -54,11 +54,13 @@ def test_probabilities_are_a_column_for_each_class(knn):
     ]
 
 
-@pytest.mark.parametrize("weights", ["uniform", "distance"])
-def test_probabilities_equal_scikit_learns(knn, tmp_path, weights):
+@pytest.mark.parametrize(
+    ("rows", "weights"), [(40, "uniform"), (40, "distance"), (1000, "distance")]
+)
+def test_probabilities_equal_scikit_learns(knn, tmp_path, rows, weights):
     random = np.random.default_rng(0)
-    x, queries = random.random((2, 40, 2)).round(8)
-    y = random.choice(["a", "b", "c"], 40)
+    x, queries = random.random((2, rows, 2)).round(8)
+    y = random.choice(["a", "b", "c"], rows)
     lines = (f"{a},{b},{label}\n" for (a, b), label in zip(x, y, strict=True))
     (tmp_path / "known.csv").write_text("u,v,label\n" + "".join(lines))
     asked = "u,v\n" + "".join(f"{a},{b}\n" for a, b in queries)

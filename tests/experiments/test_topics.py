@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from knn_cli.experiments.dimensions import add_noise, haystack
+from knn_cli.experiments.curse import add_noise, haystack
 from knn_cli.lesson.learn.topics import find_topic, topics
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.reading.source.bundled import bundled_tables

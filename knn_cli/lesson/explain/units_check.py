@@ -2,7 +2,7 @@
 
 from knn_cli.columns import Column, NumberColumn
 from knn_cli.errors import setting
-from knn_cli.experiments.units import Ranges, UnitsCheck, width_of
+from knn_cli.experiments.units import Ranges, UnitsCheck
 from knn_cli.lesson.blocks import (
     Bar,
     Cell,
@@ -25,9 +25,6 @@ SCALE_THEM = setting("scale", "minmax")
 
 def units_step(sheet: Sheet, check: UnitsCheck) -> Step:
     ranges = check.ranges
-    if not isinstance(ranges, Ranges):  # OLD
-        features = sheet.dataset.features
-        ranges = Ranges(features, [*map(width_of, features)], sheet.working.method.metric.exponent)
     finding = (
         notice(f"{ranges.widest_first[0].name} supplies {percent(max(ranges.shares))}"),
         " of the distance from one end of the table to the other. "

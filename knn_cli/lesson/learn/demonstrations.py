@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from knn_cli.experiments.dimensions import Haze, K
+from knn_cli.experiments.curse import Haze, K
 from knn_cli.lesson.blocks import Bar, Block, Cell, Number, Paragraph, Table
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.maths.expression import DISTANCE, Word, call
