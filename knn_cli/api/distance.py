@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from knn_cli.api.choosing import method_of
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.keywords import Options, Query, Whole, job
+from knn_cli.api.method_options import method_of
 from knn_cli.api.queries import typed
 from knn_cli.api.question import reading_of
 from knn_cli.api.records import Record

@@ -6,8 +6,8 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from knn_cli.api.choosing import method_for, method_of
 from knn_cli.api.keywords import Data, Names, Options, Progress, Query, Whole
+from knn_cli.api.method_options import method_for, method_of
 from knn_cli.api.question import problem_of
 from knn_cli.api.values import as_text, one_of, whole
 from knn_cli.errors import InputError, setting

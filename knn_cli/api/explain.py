@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Unpack
 
-from knn_cli.api.choosing import method_for
 from knn_cli.api.detail import DIGITS, chosen_axes, detail_of
 from knn_cli.api.keywords import Data, Names, Options, Query, Whole, Wholes, job
+from knn_cli.api.method_options import method_for
 from knn_cli.api.queries import queries_of
 from knn_cli.api.question import labels_of, table_of
 from knn_cli.api.records import (

@@ -10,8 +10,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, cast
 
-from knn_cli.api.choosing import method_of
 from knn_cli.api.keywords import Options
+from knn_cli.api.method_options import method_of
 from knn_cli.api.records import Record, decision_record, method_record, ranked_record
 from knn_cli.api.values import whole
 from knn_cli.columns import Column, NumberColumn, Value, column_of

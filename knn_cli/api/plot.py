@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
-from knn_cli.api.choosing import method_for
 from knn_cli.api.detail import DIGITS, chosen_axes, detail_of
 from knn_cli.api.keywords import Data, Names, Options, Query, Whole, Wholes, job
+from knn_cli.api.method_options import method_for
 from knn_cli.api.question import problem_of
 from knn_cli.api.result import PICTURE_FORMATS, Result
 from knn_cli.api.values import several_ks

@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import compress
 from typing import Unpack
 
-from knn_cli.api.choosing import method_for
 from knn_cli.api.keywords import Data, Options, Progress, Whole, job
+from knn_cli.api.method_options import method_for
 from knn_cli.api.question import labels_of, second_table, table_of
 from knn_cli.api.result import Result
 from knn_cli.core.dataset import Dataset, target_of

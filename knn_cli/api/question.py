@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple, Unpack, cast
 
 from knn_cli.api.by_feature import orders
-from knn_cli.api.choosing import method_for, method_of
 from knn_cli.api.keywords import Data, Options, Query, Whole
+from knn_cli.api.method_options import method_for, method_of
 from knn_cli.api.queries import queries_of
 from knn_cli.api.values import as_text, one_of
 from knn_cli.core.dataset import Point, Task

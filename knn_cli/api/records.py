@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from knn_cli.api.choosing import options_of
+from knn_cli.api.method_options import options_of
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working

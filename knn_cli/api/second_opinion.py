@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from knn_cli.api.choosing import method_of
 from knn_cli.api.like import k_like, options_like, steps_of
+from knn_cli.api.method_options import method_of
 from knn_cli.api.records import Record
 from knn_cli.columns import NumberColumn
 from knn_cli.core.working import Working

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Unpack
 
-from knn_cli.api.choosing import method_for
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.keywords import Data, Options, Progress, Whole, Wholes, job
+from knn_cli.api.method_options import method_for
 from knn_cli.api.question import labels_of, problem_of, second_table
 from knn_cli.api.records import Record, method_record, reading_record
 from knn_cli.api.result import LESSON_FORMATS, PICTURE_FORMATS, Result

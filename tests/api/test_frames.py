@@ -9,7 +9,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import knn_cli as knn
-from knn_cli.reading.frames.floats import decimals
+from knn_cli.reading.frames.decimals import decimals
 
 COLUMNS = {"x": [5.1, 5.3, 9.0], "y": [1, 1, 4], "label": ["a", "b", "b"]}
 ROWS = [list(row) for row in zip(*COLUMNS.values(), strict=True)]
@@ -22,6 +22,8 @@ TABLES = {
     "columns": COLUMNS,
     "dicts": [dict(zip(COLUMNS, row, strict=True)) for row in ROWS],
     "rows": ROWS,
+    "records": pd.DataFrame(COLUMNS).to_records(index=False),
+    "named tuples": list(pd.DataFrame(COLUMNS).itertuples(index=False)),
     "headed rows": [list(COLUMNS), *ROWS],
     "decimals": [[Decimal(str(x)), *rest] for x, *rest in ROWS],
     "lists": (X, COLUMNS["label"]),
@@ -117,7 +119,7 @@ def test_a_row_of_the_frame_is_a_query_without_its_answer():
 @pytest.mark.parametrize(
     ("table", "says"),
     [
-        (42, "This is a int"),
+        (42, "of the type int"),
         (pd.DataFrame(), "empty"),
         ([[1, "a"], [2]], "Row 2 has 1 value"),
         (([[1], [2]], ["a"]), "X has 2 rows, but y has 1"),
@@ -149,6 +151,15 @@ def test_queries_are_matched_by_name_and_a_gap_keeps_its_place():
     assert knn.predict(TABLES["pandas"], new, k=1).predictions == ["b", None, "a"]
     assert knn.predict(TABLES["arrays"], new[["x", "y"]], k=1).predictions == ["b", None, "a"]
     assert knn.predict(TABLES["pandas"], [9, 4], k=1).predictions == ["b"]
+
+
+def test_queries_must_be_as_wide_as_x():
+    with pytest.raises(knn.InputError, match="X has 2 columns, but the queries have 3"):
+        knn.predict(TABLES["arrays"], [[1, 2, 3]])
+
+
+def test_categories_come_back_as_they_were_given():
+    assert knn.predict((X, pd.Categorical([7, 9, 8])), [[9, 4]], k=1).predictions == [8]
 
 
 def test_test_rows_can_be_a_pair_too():

@@ -81,3 +81,10 @@ def test_powershell_keeps_its_execution_policy(knn, monkeypatch):
     refused = knn("--install-completion")
     assert refused.status == 2
     assert "knn --show-completion | Add-Content $PROFILE" in refused.err
+
+
+def test_pictures_go_beside_a_file_and_never_beside_a_stream(shell):
+    shell("knn explain fitness -o notes.md; knn explain fitness --format md -o /dev/stdout >log")
+    (picture,) = Path().glob("*/*")
+    assert f"({picture})" in Path("notes.md").read_text()
+    assert "Prediction" in Path("log").read_text()

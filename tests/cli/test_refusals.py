@@ -40,7 +40,7 @@ TABLE = "x,y,label\n1,2,a\n3,4,b\n5,1,a\n"
         ("check fitness --distances 5,10", "P1=5"),
         ("check fitness --distances P9=5", '"P9"'),
         ("check fitness --answer Tall", "Fit or Unfit"),
-        ("practice --k 5", "--topic"),
+        ("practice --query 1,2", "table"),
         ("learn zebra", "knn learn"),
         ("datasets nope", "fitness"),
     ],
@@ -78,5 +78,5 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_draft(knn, monkeypatch)
 
     Path("out.md").write_text("mine")
     monkeypatch.setattr(Path, "replace", interrupt)
-    assert knn("explain fitness -o out.md").status == 130
+    assert knn("explain fitness --no-plot -o out.md").status == 130
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.md", "mine")]

@@ -8,11 +8,12 @@ from knn_cli.errors import InputError, setting
 from knn_cli.reading.cells.fields import Content, Field, Purpose
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.frames.series import ValueCells, array_of, cells_of, order_of
+from knn_cli.reading.frames.series import ValueCells, cells_of, order_of
 from knn_cli.reading.frames.shapes import Frame, Series, frame_of, is_flat
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.roles.names import columns_called, find_column, is_named_like_target
+from knn_cli.words import counted
 
 
 def frame_table(data: Any, options: ReadingOptions) -> InputTable:
@@ -48,6 +49,16 @@ def frame_beside(table: InputTable, data: Any, name: str) -> InputTable:
         frame = frame_of(data, None if _starts_with_names(table, data) else False)
     except InputError as error:
         raise InputError(f"In {name}: {error.message}") from None
+    features = [field for field in table.fields if field.purpose is Purpose.FEATURE]
+    if (
+        features
+        and not table.options.features
+        and not frame.columns[0].header
+        and len(frame.columns) != len(features)
+    ):
+        raise InputError(
+            f"X has {counted(len(features), 'column')}, but {name} have {len(frame.columns):,}."
+        )
     texts = {field.name for field in table.fields if not field.holds_numbers}
     if frame.target and (targets := [f for f in table.fields if f.purpose is Purpose.TARGET]):
         header = targets[0].name if frame.columns[0].header and table.has_header else None
@@ -71,9 +82,7 @@ def _table(
         raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns.")
     fields = []
     for place, (called, one) in enumerate(zip(_names(frame), frame.series, strict=True)):
-        cells, holds_numbers = cells_of(
-            called, array_of(one.values), holds_labels=holds_labels(called)
-        )
+        cells, holds_numbers = cells_of(called, one.values, holds_labels=holds_labels(called))
         content = Content.NUMBERS if holds_numbers else Content.TEXT
         lines, purpose = range(1, len(cells) + 1), _purpose(one, frame)
         fields.append(

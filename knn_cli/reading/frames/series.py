@@ -12,7 +12,7 @@ from knn_cli.columns import NumberColumn
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.cells.numbers import Form, LimitError
 from knn_cli.reading.cells.texts import Cells
-from knn_cli.reading.frames.floats import decimals
+from knn_cli.reading.frames.decimals import decimals
 from knn_cli.reading.frames.scalars import is_bool, is_null, text_of
 from knn_cli.reading.large.array_cells import AlikeCells, ArrayCells
 from knn_cli.reading.large.array_numbers import Array, ArrayNumbers
@@ -54,7 +54,10 @@ class ValueCells(ArrayCells):
 
     @property
     def value_of_text(self) -> dict[str, Any]:
-        return {text_of(value): np.asarray(value).item() for value in self._distinct[0]}
+        return {
+            text_of(one): one.item() if isinstance(one, np.generic) else one
+            for one in self._distinct[0]
+        }
 
     def _grouped(self, _: object, key_of: Callable[[str], str]) -> AlikeCells:
         distinct, of_row = self._distinct
@@ -103,21 +106,6 @@ class NumberCells(ValueCells):
         return floats
 
 
-def array_of(values: Any) -> Array:
-    """A list, an array, or a pandas or polars series. Categories are text, even if numbered."""
-    if isinstance(values, list):
-        return np.fromiter(values, object, len(values))
-    array: Array = (
-        np.ma.filled(values.astype(float), np.nan) if np.ma.isMA(values) else np.asarray(values)
-    )
-    if str(values.dtype) == "category":
-        texts = [*map(text_of, values.dtype.categories), None]
-        array = np.array(texts, object).take(values.array.codes)
-    if array.dtype.kind in "Mm":
-        return np.array([text_of(value) for value in values], object)
-    return array if array.dtype.kind in "biuf" else array.astype(object, copy=False)
-
-
 def order_of(values: Any) -> tuple[str, ...]:
     """The words of pandas' ordered categories or of polars' Enum, lowest first."""
     dtype = getattr(values, "dtype", None)
@@ -126,14 +114,27 @@ def order_of(values: Any) -> tuple[str, ...]:
     return ()
 
 
-def cells_of(name: str, array: Array, *, holds_labels: bool) -> tuple[Cells, bool]:
+def cells_of(name: str, series: Any, *, holds_labels: bool) -> tuple[Cells, bool]:
     """The cells, and whether they are numbers. True and False are, unless it `holds_labels`."""
+    if isinstance(series, list):
+        return _mixed_cells(name, np.fromiter(series, object, len(series)), holds_labels)
+    # Categories are text, even if they are numbered.
+    if str(series.dtype) == "category":
+        return ValueCells(np.asarray(series.astype(object))), False
+    array = np.asarray(series)
+    if array.dtype.kind in "Mm":
+        array = np.fromiter(series, object, len(series))
     if array.dtype.kind in "iuf":
         return NumberCells(np.ascontiguousarray(array)), True
-    if array.dtype.kind == "b":
-        return (
-            (ValueCells(array), False) if holds_labels else (NumberCells(array.astype(int)), True)
-        )
+    if array.dtype.kind == "b" and not holds_labels:
+        return NumberCells(array.astype(int)), True
+    if array.dtype.kind != "O":
+        return ValueCells(array), False
+    return _mixed_cells(name, array, holds_labels)
+
+
+def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, bool]:
+    """Where the type is each value's own, and not the column's."""
     values = array.tolist()
     examples = dict(zip(map(type, values), values, strict=True))
     if any(isinstance(one, Collection) and not isinstance(one, str) for one in examples.values()):

@@ -61,16 +61,18 @@ def _frame(data: Any, header: bool | None) -> Frame:
         return _from_pandas(data if data.ndim == 2 else data.to_frame(data.name or "x"))
     if hasattr(data, "get_columns"):
         return Frame([Series(column.name, column) for column in data.get_columns()])
+    if names := getattr(getattr(data, "dtype", None), "names", None):
+        return Frame([Series(name, data[name]) for name in names])
     if isinstance(data, Mapping) and all(map(is_list, data.values())):
         return Frame([Series(str(name), _sized(values)) for name, values in data.items()])
     if hasattr(data, "__array__") and len(data.shape) == 2 and data.dtype.kind in "biuf":
         return Frame([Series(None, column) for column in data.__array__().T])
     if not is_list(data) or isinstance(data, Mapping) or hasattr(data, "toarray"):
-        raise InputError(f"A table is {KINDS}. This is a {type(data).__name__}.")
-    rows = list(data)
+        raise InputError(f"A table is {KINDS}. It can't be of the type {type(data).__name__}.")
+    rows = [row._asdict() if hasattr(row, "_asdict") else row for row in data]
     if rows and all(isinstance(row, Mapping) for row in rows):
-        names = dict.fromkeys(name for row in rows for name in row)
-        return Frame([Series(str(name), [row.get(name) for row in rows]) for name in names])
+        keys = dict.fromkeys(name for row in rows for name in row)
+        return Frame([Series(str(name), [row.get(name) for row in rows]) for name in keys])
     return _from_rows([list(row) if is_list(row) else [row] for row in rows], header)
 
 

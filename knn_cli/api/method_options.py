@@ -44,10 +44,10 @@ def method_for(
     """A bundled table's own k goes with its own example."""
     method, dataset, bundled = method_of(options), problem.dataset, problem.table.bundled
     usual = bundled.k if bundled and is_example else DEFAULT_K
-    if (like := options.get("like")) is not None:
+    if k is None and (like := options.get("like")) is not None:
         from knn_cli.api.like import k_like
 
-        usual = k_like(like)
+        k = k_like(like)
     return replace(
         method,
         metric=_metric_for(problem, method.metric, options),
