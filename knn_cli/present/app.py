@@ -5,6 +5,8 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -96,6 +98,10 @@ class Projector(App[None]):
         for name in ("SIGTERM", "SIGHUP", "SIGINT"):
             with suppress(AttributeError, NotImplementedError):  # Windows
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+        if self.show.storyboard.views.plane:
+            # NumPy loads while the class looks at the first slide, so that no key waits for it.
+            load = partial(import_module, "knn_cli.search.arrays.batches")
+            self.call_after_refresh(self.run_worker, load, thread=True)
 
     def on_resize(self, event: events.Resize) -> None:
         self.window = event.size.width, event.size.height
@@ -158,8 +164,10 @@ class Projector(App[None]):
         self._switch("regions", "" if can else "This picture has no regions to shade.")
 
     def action_curves(self) -> None:
-        why = f"The error curves need a target, and from 3 to {MOST_ROWS_CHARTED:,} rows."
-        self._switch("curves", "" if has_curves(self.show.what_if.sheet.dataset) else why)
+        why = (
+            f"The curves need a target, and 3 to {MOST_ROWS_CHARTED:,} rows to test on each other."
+        )
+        self._switch("curves", "" if has_curves(self.show.what_if.sheet) else why)
 
     def _switch(self, layer: str, refusal: str) -> None:
         def switched(what_if: WhatIf) -> WhatIf:

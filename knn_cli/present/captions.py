@@ -41,6 +41,6 @@ def hints(storyboard: Storyboard, chapter: str) -> list[Hint]:
         first.append(Hint("drag/ijkl", "Q", recalculates=True))
     if views.has_regions:
         first.append(REGIONS)
-    if has_curves(what_if.sheet.dataset):
+    if has_curves(what_if.sheet):
         first.append(CURVES)
     return [*first, *settings, Hint("0", "reset", recalculates=True), THEME, MOVE]

@@ -6,7 +6,7 @@ const sections = all("section");
 const ks = all("footer [data-ks]").map((line) => line.dataset.ks);
 const placeOf = (section) => section.dataset.place.split(" ").map(Number);
 const lastChapter = placeOf(sections[sections.length - 1])[0];
-const SMALLEST_TYPE = 0.3;
+const [LARGEST_TYPE, SMALLEST_TYPE] = [1.1, 0.3];
 
 let k = document.body.dataset.k;
 const layers = { r: false, c: false };
@@ -50,7 +50,7 @@ function fit(slide) {
   const text = slide.querySelector(".text");
   const spills = () =>
     text.scrollHeight > text.clientHeight + 1 || text.scrollWidth > text.clientWidth + 1;
-  for (let size = 1; size > SMALLEST_TYPE; size *= 0.96) {
+  for (let size = LARGEST_TYPE; size > SMALLEST_TYPE; size *= 0.96) {
     text.style.fontSize = `${size}rem`;
     if (!spills()) break;
   }

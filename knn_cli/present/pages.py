@@ -127,9 +127,10 @@ class Pager(NamedTuple):
         """Extras go in only if they leave it all on one page."""
         slide, _, _, width, height = blank
         groups, room = [*needed], _room(slide, height)
-        for at, block in enumerate(slide.blocks):
-            if isinstance(block, Extra) and len(lines_of(_all(groups))) < room:
-                groups[at] = self._pieces(block.blocks, width)
+        extras = {at: block for at, block in enumerate(slide.blocks) if isinstance(block, Extra)}
+        for at in sorted(extras, key=lambda at: extras[at].gives_way):
+            if len(lines_of(_all(groups))) < room:
+                groups[at] = self._pieces(extras[at].blocks, width)
                 is_whole = all(_is_whole(piece, width) for piece in groups[at])
                 if not is_whole or len(lines_of(_all(groups))) > room:
                     groups[at] = []

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
+from knn_cli.errors import InputError
 from knn_cli.experiments.splits import LeaveOneOut
 from knn_cli.experiments.tuning import try_each_k
 from knn_cli.lesson.blocks import Block, Paragraph, notice
@@ -34,7 +35,12 @@ def playground(what_if: WhatIf, views: Views) -> Slide:
     elif sheet.dataset.target is not None:
         blocks.append(Extra([mean_formula(sheet)]))
     blocks += [Extra(_tie(sheet)), Extra(chosen(sheet)), notes_of(picture)]
-    chart = _error_curves(sheet) if what_if.curves and has_curves(sheet.dataset) else None
+    chart = None
+    if what_if.curves and has_curves(sheet):
+        try:
+            chart = _error_curves(sheet)
+        except InputError as error:  # A row that can't be tested mustn't stop the other keys.
+            blocks.insert(1, Paragraph((notice("No curves: "), error.message)))
     return Slide("What if?", blocks, picture, views.plane, needs_picture=True, chart=chart)
 
 
@@ -43,8 +49,13 @@ def _tie(sheet: Sheet) -> list[Block]:
     return [Paragraph((notice("Distance tie: "), f"{listed(names, most=4)}."))] if names else []
 
 
-def has_curves(dataset: Dataset) -> bool:
-    return dataset.target is not None and 2 < len(dataset) <= MOST_ROWS_CHARTED
+def has_curves(sheet: Sheet) -> bool:
+    """One column of distances says nothing of how far the rows are from each other."""
+    dataset = sheet.dataset
+    is_one_column = sheet.distances_are_given and len(dataset.features) == 1
+    return (
+        dataset.target is not None and not is_one_column and 2 < len(dataset) <= MOST_ROWS_CHARTED
+    )
 
 
 def _error_curves(sheet: Sheet) -> Figure:

@@ -10,9 +10,13 @@ from knn_cli.lesson.pictures.plane import Plane
 
 
 class Extra(NamedTuple):
-    """Blocks that are shown only if there is room. An earlier Extra has the first claim on it."""
+    """Blocks that are shown only if there is room.
+
+    An earlier Extra has the first claim on it, unless it `gives_way` to all the others.
+    """
 
     blocks: Sequence[Block]
+    gives_way: bool = False
 
 
 @frozen

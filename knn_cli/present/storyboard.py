@@ -65,10 +65,8 @@ class Storyboard:
             chapters["units"] = self._units
         self.chapters = chapters | {PLAYGROUND: lambda: [playground(what_if, self.views)]}
 
-    def _slide(self, step: Step, picture: Figure | None, *more: Block | Extra) -> Slide:
-        """The step without its own figure, and without anything that gives the answer away."""
-        blocks = [block for block in step.blocks if not isinstance(block, Figure | Spoiler)]
-        return Slide(step.title, [*blocks, *more], picture, self.views.plane)
+    def _slide(self, title: str, blocks: Sequence[Block | Extra], picture: Figure | None) -> Slide:
+        return Slide(title, blocks, picture, self.views.plane)
 
     def _question(self) -> list[Slide]:
         sheet, views = self.sheet, self.views.unscaled()
@@ -85,7 +83,8 @@ class Storyboard:
         return [Slide(step.title, blocks, picture, views.plane, needs_picture=True)]
 
     def _scaling(self) -> list[Slide]:
-        return [self._slide(scaling_step(self.sheet), self.views.data())]
+        step = scaling_step(self.sheet)
+        return [self._slide(step.title, step.blocks, self.views.data())]
 
     def _distances(self) -> list[Slide]:
         sheet, title = self.sheet, distances_step(self.sheet).title
@@ -95,35 +94,37 @@ class Storyboard:
         for count, ranked in enumerate(few, start=1):
             rule = how if count == 1 else [block for block in how if isinstance(block, Formula)]
             so_far = _distances_so_far(sheet, rows[:ALL_WORKED], count)
-            blocks = [*rule, *worked(sheet, ranked), Extra([so_far])]
             picture = self.views.measured(few[:count], ranked)
-            slides.append(Slide(title, blocks, picture, self.views.plane))
+            blocks = [*rule, *worked(sheet, ranked), notes_of(picture), Extra([so_far])]
+            slides.append(self._slide(title, blocks, picture))
         picture = self.views.measured(rows)
-        return [*slides, Slide(title, every_row(sheet), picture, self.views.plane)]
+        return [*slides, self._slide(title, every_row(sheet), picture)]
 
     def _ranking(self) -> list[Slide]:
-        return [self._slide(ranking_step(self.sheet), self.views.ranked())]
+        step = ranking_step(self.sheet)
+        return [self._slide(step.title, step.blocks, self.views.ranked())]
 
     def _neighbours(self) -> list[Slide]:
-        picture = self.views.ringed()
-        slide = self._slide(neighbours_step(self.sheet), picture, notes_of(picture))
+        step, picture = neighbours_step(self.sheet), self.views.ringed()
+        slide = self._slide(step.title, [*_unspoilt(step), notes_of(picture)], picture)
         return [replace(slide, needs_picture=True)]
 
     def _vote(self) -> list[Slide]:
         """The count, and then the same with all that was held back."""
         step, picture = deciding_step(self.sheet), self.views.ringed()
-        if_ties = _held_back(ties_among(self.sheet))
-        counting = [block for block in step.blocks if not isinstance(block, Spoiler)]
+        counting = _unspoilt(step)
         # A table of weights names the neighbours already.
         has_weights = self.sheet.working.weighting.written(DISTANCE) is not None
-        voters = Extra([] if has_weights else chosen(self.sheet))
+        voters = Extra([] if has_weights else chosen(self.sheet), gives_way=True)
         asking = Paragraph(notice("So what is the prediction?"))
-        count = Slide(step.title, [voters, *counting, asking], picture, self.views.plane)
-        blocks: list[Block | Extra] = [*_held_back(step.blocks), *answer_step(self.sheet).blocks]
-        if if_ties:
-            blocks += [Paragraph("The distance tie could be settled in other ways."), *if_ties]
-        blocks = [voters, Extra(counting), *blocks]
-        return [count, replace(count, title="The answer", blocks=blocks)]
+        answer = [*_held_back(step.blocks), *answer_step(self.sheet).blocks]
+        slides = [
+            self._slide(step.title, [voters, *counting, asking], picture),
+            self._slide("The answer", [voters, Extra(counting), *answer], picture),
+        ]
+        if _held_back(tie := ties_among(self.sheet)):
+            slides.append(self._slide("Other rules for the tie", tie, picture))
+        return slides
 
     def _units(self) -> list[Slide]:
         check = check_units(self.sheet.working)
@@ -132,7 +133,12 @@ class Storyboard:
         views = views_of(replace(self.what_if, sheet=scaled))
         blocks = [*_held_back(step.blocks), Extra(chosen(scaled))]
         once_scaled = Slide(step.title, blocks, views.ringed(), views.plane)
-        return [self._slide(step, self.views.ringed()), once_scaled]
+        return [self._slide(step.title, _unspoilt(step), self.views.ringed()), once_scaled]
+
+
+def _unspoilt(step: Step) -> list[Block]:
+    """Without its own figure, and without anything that gives the answer away."""
+    return [block for block in step.blocks if not isinstance(block, Figure | Spoiler)]
 
 
 def _held_back(blocks: Sequence[Block]) -> list[Block]:

@@ -164,7 +164,10 @@ class PlaneViews(Views):
                     twins = (mark, mark._replace(label=""))
                     marks = [*(one for one in marks if one not in twins), mark._replace(note=label)]
         panel = replace(self._bare, marks=[*marks, query], links=links)
-        return self._figure(self._framed(panel, near=True))
+        notes = []
+        if current and not self.plane.can_draw(current.row.index):
+            notes.append(f"{current.row.name} has a gap, so it has no place in the picture.")
+        return self._figure(self._framed(panel, near=True), notes)
 
     def ringed(self) -> Figure:
         panel = self._framed(self._overview, near=True)
@@ -241,7 +244,7 @@ class DistanceViews(Views):
                 marks.append(
                     Mark(end, "", look, Role.RINGED if one.row.index in ringed else Role.ROW)
                 )
-                links.append(Link((0, -place), end, dashed=one != current))
+                links.append(Link((0, -place), end, dashed=current not in (None, one)))
         farthest = float(sheet.nearest[-1].measurement.distance) or 1
         panel = Panel(
             f"Distance from {sheet.query_name}",
