@@ -1,6 +1,7 @@
 """A formula's tree as one line of text, with the places where that line may be broken."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import cache
 
 from knn_cli.maths.expression import (
     TWO,
@@ -25,13 +26,13 @@ ASCII_SIGNS = str.maketrans(
 NOTHING, SPACE = Run(()), Symbol(" ")
 # Spaces where a line may end, told apart by `is`. A break between terms is the better one.
 BETWEEN_TERMS, INSIDE_A_TERM = Symbol(" "), Symbol(" ")
+Leaf = Numeral | Word | Symbol
+_sign = cache(Symbol)
 
 
 def as_text(expression: Expression | str, *, ascii: bool = False) -> str:
-    if isinstance(expression, str | Numeral | Word | Symbol):
-        text = expression if isinstance(expression, str) else expression.text
-        return text.translate(ASCII_SIGNS) if ascii else text
-    return "".join(as_text(piece, ascii=ascii) for piece in pieces(expression, ascii=ascii))
+    text = expression if isinstance(expression, str) else "".join(_texts([expression], ascii))
+    return text.translate(ASCII_SIGNS) if ascii else text
 
 
 def lead_in(number: Number, *, ascii: bool = False) -> str:
@@ -40,41 +41,53 @@ def lead_in(number: Number, *, ascii: bool = False) -> str:
     return f"{as_text(number.working, ascii=ascii)} {sign}" if number.working else sign
 
 
-def pieces(expression: Expression, *, ascii: bool = False) -> Iterator[Expression]:
+def pieces(expression: Expression, *, ascii: bool = False) -> Sequence[Expression]:
     """Its parts and signs from left to right, one level down: √(9 + 16) is √ and (9 + 16)."""
     match expression:
-        case Run((Symbol("Σ") as sigma, Symbol() | Power(Symbol()), *_) as parts) if ascii:
-            yield from (sigma, Fenced(Run(parts[1:])))  # "sumpq" would read as one word.
+        case Chain():
+            row = [expression.parts[0]]
+            for part in expression.parts[1:]:
+                row += [*_operator(expression.operator, isinstance(part, Root)), part]
+            return row
+        case Fenced():
+            return _sign(expression.fences[0]), expression.inner, _sign(expression.fences[1])
         case Run(parts):
-            yield from parts
-        case Chain(operator, (first, *others)):
-            yield first
-            for part in others:
-                yield from (*_operator(operator, part), part)
-        case Over(top, bottom, small):
-            yield Fenced(top) if is_sum(top) else top
-            yield from (Symbol("/"),) if small else _operator("/", bottom)
-            is_whole = not (isinstance(bottom, Chain | Over) or is_negative(bottom))
-            yield bottom if is_whole else Fenced(bottom)
-        case Power(base, exponent) if base != NOTHING:
-            yield from (base, Power(NOTHING, exponent))
-        case Power(_, exponent):
-            yield from (Symbol("²"),) if exponent == TWO else (Symbol("^"), _closed(exponent))
+            if ascii and parts[1:] and parts[0] == _sign("Σ"):
+                return parts[0], Fenced(Run(parts[1:]))  # "sumpq" would read as one word.
+            return parts
+        case Power(base, exponent):
+            if base is not NOTHING:
+                return base, Power(NOTHING, exponent)
+            return (_sign("²"),) if exponent == TWO else (_sign("^"), _closed(exponent))
         case Root(inner):
-            yield from (Symbol("√"), Fenced(inner) if ascii else _closed(inner))
-        case Fenced(inner, fences):
-            yield from (Symbol(fences[0]), inner, Symbol(fences[1]))
-        case _:
-            yield expression
+            return _sign("√"), Fenced(inner) if ascii else _closed(inner)
+        case Over(top, bottom, small):
+            is_whole = not (isinstance(bottom, Chain | Over) or is_negative(bottom))
+            return (
+                Fenced(top) if is_sum(top) else top,
+                *((_sign("/"),) if small else _operator("/", False)),
+                bottom if is_whole else Fenced(bottom),
+            )
+    return (expression,)
 
 
-def _operator(sign: str, after: Expression) -> tuple[Symbol, ...]:
+def _texts(parts: Sequence[Expression], ascii: bool) -> list[str]:
+    texts = []
+    for part in parts:
+        if isinstance(part, Leaf):
+            texts.append(part.text)
+        else:
+            texts += _texts(pieces(part, ascii=ascii), ascii)
+    return texts
+
+
+@cache
+def _operator(sign: str, before_a_root: bool) -> tuple[Symbol, ...]:
     if sign == "·":
         return (Symbol(sign),)
     if sign == ",":
         return Symbol(sign), BETWEEN_TERMS
-    starts_a_term = sign in "+/" or isinstance(after, Root)
-    return BETWEEN_TERMS if starts_a_term else INSIDE_A_TERM, Symbol(sign), SPACE
+    return BETWEEN_TERMS if sign in "+/" or before_a_root else INSIDE_A_TERM, Symbol(sign), SPACE
 
 
 def _closed(expression: Expression) -> Expression:

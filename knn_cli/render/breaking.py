@@ -1,21 +1,19 @@
 """Breaking a formula into lines, as a person would on paper. Every format breaks it this way."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from knn_cli.maths.expression import (
     Expression,
     Formula,
-    Numeral,
     Over,
-    Power,
     Run,
     Symbol,
-    Word,
     parts_of,
     sign_of,
 )
-from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, SPACE, pieces
+from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, SPACE, Leaf, pieces
 
 # How many characters wide something is, in the format at hand.
 Size = Callable[[Expression], float]
@@ -42,14 +40,18 @@ class SetOut(NamedTuple):
 def set_out(formula: Formula, width: float, size: Size) -> SetOut:
     """On one line if it fits. Otherwise the signs line up under each other."""
     steps, head = signed_steps(formula), size(formula.head) + 1
-    if head + size(whole := spaced(steps)) <= width:
-        return SetOut(True, [FormulaLine(whole)])
-    beside = head + max(map(size, steps), default=0) <= width or head <= width / 5
+    sizes = [size(step) + 1 for step in steps]
+    if head + sum(sizes) - 1 <= width:
+        return SetOut(True, [FormulaLine(spaced(steps))])
+    beside = head + max(sizes, default=0) - 1 <= width or head <= width / 5
     room = width - (head if beside else CARRIED_INDENT)
     # The short steps at the end share a line: = √25 = 5.
-    while steps[2:] and size(last := spaced(steps[-2:])) <= room:
-        steps[-2:] = [last]
-    return SetOut(beside, [line for step in steps for line in _lines(step, room, size)])
+    while steps[2:] and sum(sizes[-2:]) - 1 <= room:
+        steps[-2:], sizes[-2:] = [spaced(steps[-2:])], [sum(sizes[-2:])]
+    lines = []
+    for step, needed in zip(steps, sizes, strict=True):
+        lines += [FormulaLine(step)] if needed - 1 <= room else _lines(step, room, size)
+    return SetOut(beside, lines)
 
 
 def signed_steps(formula: Formula) -> list[Run]:
@@ -69,7 +71,7 @@ def terms_of(expression: Expression, room: float, size: Size) -> Iterator[Run]:
 
 def opened(expression: Expression, may_stay: Callable[[Expression], bool]) -> Iterator[Expression]:
     """A root or a fraction that can't stay whole is spelt out with brackets, as in a terminal."""
-    if isinstance(expression, Numeral | Word | Symbol) or may_stay(expression):
+    if isinstance(expression, Leaf) or may_stay(expression):
         yield expression
     else:
         for piece in pieces(expression):
@@ -78,17 +80,12 @@ def opened(expression: Expression, may_stay: Callable[[Expression], bool]) -> It
 
 def typeset_size(expression: Expression | str) -> float:
     """About how many digits wide it is in print, where the parts of a fraction stack."""
-    match expression:
-        case str(text) | Word(text):
-            return sum(map(_letter_size, text))
-        case Numeral(text):
-            return len(text) + 0.6 * text.count("-") - 0.4 * text.count(".")
-        case Symbol(text):
-            return 0.5 if text == " " else 0.8 if text in "(),|" else 1.6
-        case Over(top, bottom, False):
-            return max(typeset_size(top), typeset_size(bottom)) + 0.5
-        case Power(base, exponent):
-            return typeset_size(base) + 0.9 * typeset_size(exponent)
+    if isinstance(expression, str):
+        return _text_size(expression)
+    if isinstance(expression, Leaf):
+        return _text_size(expression.text)
+    if isinstance(expression, Over) and not expression.small:
+        return max(typeset_size(expression.top), typeset_size(expression.bottom)) + 0.5
     return sum(map(typeset_size, pieces(expression)))
 
 
@@ -98,23 +95,22 @@ def is_tall(expression: Expression) -> bool:
     return is_stacked or any(map(is_tall, parts_of(expression)))
 
 
-def _letter_size(letter: str) -> float:
-    if letter in "fijlrt .,:'()":
-        return 0.65
-    return 1.5 if letter.isupper() or letter in "mw%" else 1
+@lru_cache(maxsize=4096)
+def _text_size(text: str) -> float:
+    narrow = sum(letter in "fijlrt .,:'()|" for letter in text)
+    wide = sum(letter.isupper() or letter in "mw%+-×=≈√" for letter in text)
+    return len(text) - 0.4 * narrow + 0.55 * wide
 
 
 def _lines(step: Expression, room: float, size: Size) -> list[FormulaLine]:
-    if size(step) <= room:
-        return [FormulaLine(Run((step,)))]
     lines: list[list[Run]] = []
     left = 0.0
     for term in terms_of(step, room - CARRIED_INDENT, size):
-        if size(term) + 1 > left:
+        if (needed := size(term) + 1) > left:
             left = room + 1 - (CARRIED_INDENT if lines else 0)
             lines.append([])
         lines[-1].append(term)
-        left -= size(term) + 1
+        left -= needed
     return [FormulaLine(spaced(line), number > 0) for number, line in enumerate(lines)]
 
 

@@ -145,7 +145,7 @@ def _span(span: Span) -> str:
 def _table(table: Table) -> str:
     columns = columns_of(table)
     head = "".join(map(_header, table.headers, columns))
-    rows = []
+    rows: list[str] = []
     for cells in zip(*map(_column, table.headers, columns), strict=True):
         is_ruled = len(rows) + 1 == table.rule_after < len(table.rows)
         start = '<tr class="rule">' if is_ruled else "<tr>"

@@ -30,7 +30,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, Numeral, Symbol
 from knn_cli.render import palette
-from knn_cli.render.breaking import is_tall
+from knn_cli.render.breaking import is_tall, typeset_size
 from knn_cli.render.formats import Document, template
 from knn_cli.render.layout import (
     SHORT_TABLE,
@@ -209,7 +209,7 @@ def _column_kind(cells: Sequence[Cell]) -> str:
 def _cells(header: str | Expression, cells: Sequence[Cell]) -> Iterator[str]:
     """Unseen digits pad each number, so that the points line up."""
     numbers = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
-    most_whole = max((whole for whole, _, _ in numbers), key=_digits_wide, default="")
+    most_whole = max((whole for whole, _, _ in numbers), key=typeset_size, default="")
     most_places = max((point + places for _, point, places in numbers), key=len, default="")
     to_fill_in = is_blank(header, cells)
     for cell in cells:
@@ -223,16 +223,12 @@ def _cells(header: str | Expression, cells: Sequence[Cell]) -> Iterator[str]:
             yield _text(cell)
 
 
-def _digits_wide(text: str) -> float:
-    return len(text) + text.count("-") * 0.55
-
-
 def _number(number: Number, most_whole: str, most_places: str) -> str:
     whole, point, places = number.text.partition(".")
     text = as_tex(Numeral(number.text), _word)
     if number.sign:
         working = as_tex(number.working, _word) if number.working else ""
-        spare = (_digits_wide(most_whole) - _digits_wide(whole)) / 2
+        spare = (typeset_size(most_whole) - typeset_size(whole)) / 2
         text = rf"\hspace{{{spare:.2f}em}}{{{text}}}" if spare else text
         text = f"{working} {as_tex(Symbol(number.sign), _word)} {text}".strip()
     if number.working and is_tall(number.working):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from knn_cli.lesson.blocks import Bar, Block, Cell, Choice, Number, Plain, Spoiler, Table, spans
-from knn_cli.maths.expression import Expression, Numeral
+from knn_cli.maths.expression import Expression
 from knn_cli.render.breaking import typeset_size
 from knn_cli.render.terminal.pen import Pen
 from knn_cli.render.terminal.tables import FittedTable
@@ -65,6 +65,8 @@ def column_sizes(table: Table) -> list[float]:
 
 
 def cell_size(cell: Cell) -> float:
+    if isinstance(cell, str):
+        return typeset_size(cell)
     if isinstance(cell, Bar):
         return BAR_SIZE
     if isinstance(cell, Number):
@@ -98,7 +100,7 @@ def _column_size(header: str | Expression, cells: Sequence[Cell]) -> float:
 def _part_sizes(number: Number) -> tuple[float, float, int]:
     whole, _, places = number.text.partition(".")
     lead = (typeset_size(number.working) if number.working else 0) + (2.6 if number.sign else 0)
-    return lead, typeset_size(Numeral(whole)) + 0.6, len(places)
+    return lead, typeset_size(whole) + 0.6, len(places)
 
 
 def _first_that_fits(choice: Choice, width: int, pen: Pen) -> Sequence[Block]:

@@ -74,7 +74,7 @@ def as_tex(expression: Expression, word: WriteWord) -> str:
             case Over(top, bottom, False):
                 return rf"\dfrac{{{of(top)}}}{{{of(bottom)}}}"
             case Power(base, exponent):
-                return f"{'{}' if base == NOTHING else of(base)}^{{{of(exponent)}}}"
+                return f"{'{}' if base is NOTHING else of(base)}^{{{of(exponent)}}}"
             case Root(inner):
                 return rf"\sqrt{{{of(inner)}}}"
             case Fenced(inner, "||"):
