@@ -39,10 +39,6 @@ class Voice(NamedTuple):
             return replace(part, layouts=[self._later(layout) for layout in part.layouts])
         if type(part) in (list, tuple):
             return type(part)(map(self._said, part))
-        if isinstance(part, blocks.Step):
-            return replace(
-                part, blocks=self._said(part.blocks), one_by_one=self._later(part.one_by_one)
-            )
         if isinstance(part, blocks.Table) and len(part.rows) > MOST_ROWS:
             return part
         is_block = type(part).__module__ == blocks.__name__ and is_dataclass(part)

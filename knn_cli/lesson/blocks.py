@@ -130,15 +130,11 @@ Block = Plain | Choice | Spoiler
 
 @frozen
 class Step:
-    """A `kind` stays the same when the wording changes. A step with no title has no number.
-
-    `one_by_one` is working that a projector reveals a piece at a time, after the first block.
-    """
+    """A `kind` stays the same when the wording changes. A step with no title has no number."""
 
     kind: str
     title: str
     blocks: Sequence[Block]
-    one_by_one: Callable[[], Sequence[Sequence[Block]]] = tuple
     new_page: bool = False
 
 

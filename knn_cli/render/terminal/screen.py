@@ -29,7 +29,7 @@ from knn_cli.render import palette
 from knn_cli.render.formats import Document
 from knn_cli.render.layout import laid_out
 from knn_cli.render.terminal.diagram import draw
-from knn_cli.render.terminal.pen import Line, Pen, indented, style
+from knn_cli.render.terminal.pen import Line, Pen, indented, plain, style
 from knn_cli.render.terminal.tables import FittedTable
 
 WIDEST_PROSE = 100
@@ -56,9 +56,8 @@ class Terminal:
     ) -> "Terminal":
         """Even if `coloured`, Rich leaves colour out where the file or the user doesn't want it."""
         colours: Literal["auto"] | None = "auto" if coloured else None
-        console = _Console(
-            file=file, width=width, color_system=colours, markup=False, emoji=False, highlight=False
-        )
+        # In a notebook, Rich would otherwise ignore the file and display the text itself.
+        console = _Console(file=file, width=width, color_system=colours, force_jupyter=False)
         return cls(console, Pen(ascii))
 
     @property
@@ -138,9 +137,8 @@ class Terminal:
 
 
 def write(lesson: Lesson, document: Document) -> str:
-    text = io.StringIO()
-    Terminal.on(text, FILE_WIDTH, ascii=document.ascii, coloured=False).show(lesson)
-    return text.getvalue()
+    steps = Terminal.on(io.StringIO(), FILE_WIDTH, ascii=document.ascii).steps(lesson)
+    return "".join(f"{plain(line)}\n" for lines in steps for line in lines)
 
 
 def belong_together(first: Plain, second: Plain) -> bool:
