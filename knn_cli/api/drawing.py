@@ -15,7 +15,7 @@ from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.practice.exercises import USUAL_TURN, Exercise, Theme, Version, from_table
-from knn_cli.practice.invention import LARGEST_K, Level, Plan, invent
+from knn_cli.practice.invention import LARGEST_K, Difficulty, Plan, invent
 from knn_cli.words import counted
 
 MOST_EXERCISES, MOST_VERSIONS, MOST_IN_ALL = 50, 1000, 5000
@@ -46,7 +46,7 @@ def invented(
         raise InputError(
             f"{setting(others[0])} is for a table of your own. Leave it out, or give a table."
         )
-    method, chosen = method_of(options), one_of("level", level or Level.EASY, Level)
+    method, chosen = method_of(options), one_of("level", level or Difficulty.EASY, Difficulty)
     if reason := method.weights.refusal(method.metric):
         raise InputError(reason, {"metric": "cosine"}, {"weights": "distance"})
     own_k = None if k is None else whole("k", k, 1, LARGEST_K, " for invented exercises")

@@ -108,7 +108,7 @@ def _exercise(record: Record) -> Exercise:
     table = Dataset(tuple(features), target, [*map(int, numbers)], [*map(str, names)], name_header)
     exercise = Exercise(
         None if record["topic"] is None else Theme(record["topic"]),
-        "",
+        "These are the known rows.",
         table,
         None if record["query"] is None else tuple(map(_value, record["query"])),
         tuple(_method(part, table) for part in record["parts"]),

@@ -25,6 +25,7 @@ from knn_cli.practice.answer_table import headings_of
 from knn_cli.practice.exercises import Version
 from knn_cli.practice.roster import file_stem, read_roster
 from knn_cli.reading.grid.as_typed import read_grid
+from knn_cli.render.formats import ENDINGS
 from knn_cli.render.spreadsheet import as_csv
 
 File = str | os.PathLike[str]
@@ -201,9 +202,12 @@ def class_folder(output: File | None, format: str | None, key: File | None) -> t
     """The folder for a class's set, and the format of its sheets."""
     if key is not None:
         raise InputError(f"{setting('class_')} writes its own key. Leave out {setting('key')}.")
-    if output in (None, "", "-"):
-        raise InputError("A class's sheets need a folder to go in.", {"output": "homework"})
-    folder = Path(output or "")
+    folder = Path(output or "-")
+    if folder.name == "-" or folder.suffix.casefold() in ENDINGS:
+        raise InputError(
+            f"A class's sheets go in a folder, and {setting('format')} chooses their kind.",
+            {"output": "homework"},
+        )
     check_folder(folder)
     _refuse_earlier_set(folder)
     return folder, format_for(None, format or "html", LESSON_FORMATS)

@@ -11,7 +11,7 @@ from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.streams import is_pipe
 from knn_cli.errors import InputError
 from knn_cli.practice.exercises import USUAL_TURN, Theme
-from knn_cli.practice.invention import Level
+from knn_cli.practice.invention import Difficulty
 from knn_cli.words import counted, listed
 
 OWN_TABLE = DATA._replace(help="A table to draw the exercises from, or none for invented ones.")
@@ -24,7 +24,7 @@ EXERCISES = (
         "Exercises",
         [*Theme],
     ),
-    Option("--level", "NAME", "easy (default), medium or hard.", "Exercises", [*Level]),
+    Option("--level", "NAME", "easy (default), medium or hard.", "Exercises", [*Difficulty]),
     Option("--count", "N", "How many exercises (5).", "Exercises"),
     Option("--seed", "N", "The same seed gives the same exercises.", "Exercises"),
 )

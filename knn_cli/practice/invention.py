@@ -37,7 +37,7 @@ CLEAR_GAP = Fraction(2, 100)
 TENTHS = 10
 
 
-class Level(StrEnum):
+class Difficulty(StrEnum):
     EASY = "easy"
     MEDIUM = "medium"
     HARD = "hard"
@@ -48,7 +48,7 @@ class Plan:
     """What is asked of an exercise. With no `k`, the theme has its own."""
 
     theme: Theme
-    level: Level = Level.EASY
+    level: Difficulty = Difficulty.EASY
     method: Method = field(default_factory=Method)
     k: int | None = None
 
@@ -115,7 +115,7 @@ class Plan:
         if story.values and not metric.is_length:
             return story.features
         few, many = (1, 2) if self.theme is Theme.LEAVE_ONE_OUT and not story.values else (2, 4)
-        return story.features[: many if self.level is Level.HARD else few]
+        return story.features[: many if self.level is Difficulty.HARD else few]
 
 
 def _fades_fast(method: Method) -> bool:
@@ -224,15 +224,15 @@ def _table(story: Story, plan: Plan, random: Random) -> tuple[Dataset, Point] | 
     return table, (None,) if is_given else tuple(Fraction(value, TENTHS) for value in query)
 
 
-def _within(reach: int, feature: Quantity, level: Level, random: Random) -> int:
-    step = TENTHS if level is Level.EASY or feature.counted else 1
+def _within(reach: int, feature: Quantity, level: Difficulty, random: Random) -> int:
+    step = TENTHS if level is Difficulty.EASY or feature.counted else 1
     return random.randint(-reach * TENTHS // step, reach * TENTHS // step) * step
 
 
 def _near(
-    query: list[int], features: Sequence[Quantity], level: Level, random: Random
+    query: list[int], features: Sequence[Quantity], level: Difficulty, random: Random
 ) -> list[int]:
-    if level is Level.EASY and len(features) == 2:
+    if level is Difficulty.EASY and len(features) == 2:
         wide, narrow = features
         sides = _triangles(wide.reach, narrow.reach)
         # Few triangles are long and thin, so some rows lie straight along an axis instead.

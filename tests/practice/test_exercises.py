@@ -10,7 +10,7 @@ import pytest
 
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.practice.exercises import USUAL_TURN, Theme
-from knn_cli.practice.invention import Level, Plan, invent
+from knn_cli.practice.invention import Difficulty, Plan, invent
 
 
 def by_hand(working, k, scaled=False):
@@ -26,7 +26,7 @@ def by_hand(working, k, scaled=False):
     ]
 
 
-@pytest.mark.parametrize("level", Level)
+@pytest.mark.parametrize("level", Difficulty)
 @pytest.mark.parametrize("topic", USUAL_TURN)
 def test_an_exercise_shows_its_topic_and_its_key_is_right(topic, level):
     for seed in range(8):
@@ -34,7 +34,7 @@ def test_an_exercise_shows_its_topic_and_its_key_is_right(topic, level):
         for part in invent(Plan(topic, level), Random(seed), seed).parts:
             distances, targets = by_hand(part, part.method.k, scaled=part.method.is_scaled)
             assert len({round(distance, 2) for distance in distances}) == 6
-            if level is Level.EASY and not part.method.is_scaled:
+            if level is Difficulty.EASY and not part.method.is_scaled:
                 assert all(math.isclose(distance, round(distance)) for distance in distances)
             assert all(value > 0 for row in range(6) for value in part.dataset.point(row))
             tally = Counter(targets).most_common()

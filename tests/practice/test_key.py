@@ -28,7 +28,13 @@ COLUMN = "name,distance,label\nA,1.5,x\nB,3,y\nC,2,y\nD,7,x\n"
         (MIXED, {"order": ["size=S,M,L"], "missing": "skip", "scale": "zscore", "p": "1.5"}),
         (
             MIXED,
-            {"scale_by": "age=7,pay=0..99", "bandwidth": "sqrt(2)", "ties": "all", "query": "B", "id": "name"},
+            {
+                "scale_by": "age=7,pay=0..99",
+                "bandwidth": "sqrt(2)",
+                "ties": "all",
+                "query": "B",
+                "id": "name",
+            },
         ),
         (MIXED, {"features": "age,pay", "metric": "cosine", "weights": "distance"}),
         (BITS, {"metric": "jaccard", "task": "regression", "k": 2}),

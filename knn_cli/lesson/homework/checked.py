@@ -92,7 +92,7 @@ SLIPS = {
     SlipKind.UNWEIGHTED: ("the neighbours count equally", "Each counts by its weight."),
     SlipKind.OTHER_WEIGHTS: ("{other weights} are used instead", ""),
 }
-NO_KNOWN_SLIP = "None of the usual slips explains that number, so check each step of the sum."
+NO_KNOWN_SLIP = "No usual slip clearly explains that number, so check each step of the sum."
 CONVENTIONS = {
     Convention.SQUARED: "You never took the root. Squared distances, or any such sums, "
     "rank the rows alike.",

@@ -157,12 +157,12 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
             blocks.append(Paragraph(told))
             continue
         explained = next(steps).blocks
-        is_short = heading.stage is Stage.DISTANCES and len(marks.distances) < len(sheet.nearest)
-        blocks.append(
-            Paragraph((label, _verdict(paper, heading), ". Some are missing." if is_short else "."))
-        )
-        if not _are_right(paper, [heading]):
-            blocks += explained
+        if _are_right(paper, [heading]):
+            blocks.append(Paragraph((label, _verdict(paper, heading), ".")))
+        elif heading.stage is Stage.DISTANCES and len(marks.distances) < len(sheet.nearest):
+            blocks += [Paragraph((label, "some are missing.")), *explained]
+        else:
+            blocks += [Paragraph(label), *explained]
     return blocks
 
 
