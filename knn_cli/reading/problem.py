@@ -16,7 +16,7 @@ from knn_cli.reading.query.far_out import query_notes
 from knn_cli.reading.query.typed import Typed, split_query
 from knn_cli.reading.query.typed_values import typed_point, written_point
 from knn_cli.reading.roles.clues import Clues, clues_from
-from knn_cli.reading.roles.given import columns_named_like_distance
+from knn_cli.reading.roles.distance_tables import columns_named_like_distance
 from knn_cli.reading.roles.names import did_you_mean
 from knn_cli.reading.roles.settling import Roles, doubting_target, settle_roles
 from knn_cli.reading.trying import with_tried_fixes

@@ -71,6 +71,8 @@ class Field:
     @cached_property
     def sample(self) -> list[str]:
         """Up to about a thousand cells from all over the column, less the gaps."""
+        if self.holds_numbers and not self._gaps_among_numbers:
+            return self._spread
         texts = set(self._spread)
         gaps = set(filter(is_gap, texts)) if self.holds_numbers else missing_labels(texts, False)
         return [cell for cell in self._spread if cell not in gaps]

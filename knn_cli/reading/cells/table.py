@@ -1,5 +1,6 @@
 """A source as named columns, with no thought yet of what they are for."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import field
 from functools import cached_property
@@ -114,7 +115,8 @@ class InputTable:
         return self._gaps[field]
 
     def fills(self, field: Field, row: int) -> bool:
-        return row not in self.gaps(field)
+        gaps = self.gaps(field)
+        return bisect_left(gaps, row) == bisect_right(gaps, row)
 
     def numbers(self, field: Field) -> NumberColumn:
         if field not in self._numbers:

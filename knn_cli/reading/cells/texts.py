@@ -36,7 +36,7 @@ class Cells(Sequence[str]):
 
     def spread(self, size: int) -> Iterator[str]:
         """About `size` cells, evenly spaced."""
-        return map(self.text, range(0, len(self), max(1, len(self) // size)))
+        return iter(self[:: max(1, len(self) // size)])
 
     @cached_property
     def text_counts(self) -> Mapping[str, int]:

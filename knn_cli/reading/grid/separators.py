@@ -11,6 +11,7 @@ from knn_cli.reading.grid.splitting import GAPS, SPACES, Dialect, Position, Reco
 from knn_cli.reading.source.loading import LoadedText
 
 SEPARATORS = ("\t", ";", ",", "|", GAPS, SPACES)
+TOP = Position(0, 1)
 TRIAL_RECORDS = 50
 SAMPLE_RECORDS = 200
 # Wide rows show their pattern sooner, once they outnumber any lines of titles.
@@ -20,22 +21,27 @@ SAMPLE_BYTES = 1_000_000
 CLEARLY_BETTER = 1.25
 
 
-def dialect_of(text: LoadedText, *, spaces: bool = True) -> tuple[Dialect, Position]:
+def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
     """How the text is separated, and where the table may start."""
-    data, top = text.data, Position(0, 1)
-    if text.dialect:
-        return text.dialect, top
-    if declared := re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', data, re.IGNORECASE):
-        return Dialect(declared[1].decode()), Position(declared.end(), 2)
-    separators = [s for s in SEPARATORS if spaces or s != SPACES]
-    scores = {s: width_scores(sample(data, Dialect(s), top, TRIAL_RECORDS)) for s in separators}
+    if declared := declared_dialect(text):
+        return declared
+    data = text.data
+    scores = {s: width_scores(sample(data, Dialect(s), TOP, TRIAL_RECORDS)) for s in SEPARATORS}
     best, best_score = ",", 0
-    for separator in separators:
+    for separator in SEPARATORS:
         score = max((n for width, n in scores[separator].items() if width > 1), default=0)
         if score > best_score * CLEARLY_BETTER:
             best, best_score = separator, score
-    is_one_column = scores["\t"][1] > best_score if spaces else not best_score
-    return Dialect("\t" if is_one_column else best), top
+    is_one_column = scores["\t"][1] > best_score
+    return Dialect("\t" if is_one_column else best), TOP
+
+
+def declared_dialect(text: LoadedText) -> tuple[Dialect, Position] | None:
+    """A sheet's, or the one that Excel's first line `sep=;` gives."""
+    if text.dialect:
+        return text.dialect, TOP
+    line = re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', text.data, re.IGNORECASE)
+    return (Dialect(line[1].decode()), Position(line.end(), 2)) if line else None
 
 
 def sample(

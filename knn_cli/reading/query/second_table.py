@@ -18,7 +18,7 @@ from knn_cli.reading.known_rows import Problem, build_problem
 from knn_cli.reading.query.far_out import ADVICE, far_outside, rows_far_outside
 from knn_cli.reading.query.matching import clues_from_queries, counterpart, match_columns
 from knn_cli.reading.query.typed_values import accepts_unit, holds_fractions, spelled_as
-from knn_cli.reading.roles.given import check_not_negative
+from knn_cli.reading.roles.distance_tables import check_not_negative
 from knn_cli.reading.roles.names import unit_in_name
 from knn_cli.reading.roles.selection import Selection
 from knn_cli.reading.roles.settling import Roles, settle_roles

@@ -22,10 +22,9 @@ from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.cells.unit_signs import plain_unit
 from knn_cli.reading.cells.vocabulary import number_for, unknown_word
 from knn_cli.reading.known_rows import Problem
-from knn_cli.reading.query.far_out import query_notes as query_notes
 from knn_cli.reading.query.typed import Typed, in_order_of, typed_form
+from knn_cli.reading.roles.distance_tables import negative_distance
 from knn_cli.reading.roles.features import wrong_length
-from knn_cli.reading.roles.given import negative_distance
 from knn_cli.reading.roles.names import words_of
 from knn_cli.words import listed
 

@@ -9,7 +9,7 @@ from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, Purpose
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.query.typed import Typed
-from knn_cli.reading.roles.given import (
+from knn_cli.reading.roles.distance_tables import (
     Matrix,
     columns_named_like_distance,
     find_matrix,

@@ -16,8 +16,8 @@ from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.query.far_out import is_far_outside
 from knn_cli.reading.roles.clues import Clues
+from knn_cli.reading.roles.distance_tables import check_one_column
 from knn_cli.reading.roles.features import find_features
-from knn_cli.reading.roles.given import check_one_column
 from knn_cli.reading.roles.ids import could_name_rows, counts_rows, holds_long_codes
 from knn_cli.reading.roles.names import is_named_like_target, mentions_a_target
 from knn_cli.reading.roles.target import (
