@@ -26,10 +26,11 @@ from knn_cli.lesson.explain.distances import distances_step, every_row, introduc
 from knn_cli.lesson.explain.neighbours import chosen, neighbours_step, ranking_step, ties_among
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.units_check import units_step
-from knn_cli.lesson.explain.voting import deciding_step
+from knn_cli.lesson.explain.voting import deciding_step, tally_table
+from knn_cli.lesson.explain.weighing import weights_table
 from knn_cli.lesson.figure import Figure
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
-from knn_cli.maths.expression import DISTANCE, Atom
+from knn_cli.maths.expression import Atom
 from knn_cli.present.playground import playground
 from knn_cli.present.slide import Extra, Slide, notes_of
 from knn_cli.present.views import views_of
@@ -112,15 +113,15 @@ class Storyboard:
     def _vote(self) -> list[Slide]:
         """The count, and then the same with all that was held back."""
         step, picture = deciding_step(self.sheet), self.views.ringed()
-        counting = _unspoilt(step)
+        weights, asking = weights_table(self.sheet), notice("So what is the prediction?")
         # A table of weights names the neighbours already.
-        has_weights = self.sheet.working.weighting.written(DISTANCE) is not None
-        voters = Extra([] if has_weights else chosen(self.sheet), gives_way=True)
-        asking = Paragraph(notice("So what is the prediction?"))
+        voters = Extra([] if weights else chosen(self.sheet), gives_way=True)
+        tally = tally_table(self.sheet, naming_voters=False) if self.sheet.dataset.classes else []
+        recap = Extra(weights or voters.blocks, gives_way=True), Extra(tally)
         answer = [*_held_back(step.blocks), *answer_step(self.sheet).blocks]
         slides = [
-            self._slide(step.title, [voters, *counting, asking], picture),
-            self._slide("The answer", [voters, Extra(counting), *answer], picture),
+            self._slide(step.title, [voters, *_unspoilt(step), Paragraph(asking)], picture),
+            self._slide("The answer", [*recap, *answer], picture),
         ]
         if _held_back(tie := ties_among(self.sheet)):
             slides.append(self._slide("Other rules for the tie", tie, picture))

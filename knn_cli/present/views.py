@@ -12,7 +12,6 @@ from knn_cli.errors import InputError
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Spot, Window
 from knn_cli.lesson.pictures.decision_regions import Plot
 from knn_cli.lesson.pictures.neighbourhood import (
-    CROWDED,
     MOST_LINKS,
     key_to,
     overview,
@@ -27,6 +26,8 @@ from knn_cli.words import listed
 
 # Room round the rows, for their names and for moving the query.
 SURROUND = 0.12
+# These nearest rows get a close-up if they take up less than this share of each axis.
+CLOSE_UP_ROWS, CLOSE_UP_SHARE = 12, 0.75
 
 
 def views_of(what_if: WhatIf) -> "Views":
@@ -110,11 +111,14 @@ class PlaneViews(Views):
     def _close_up(self) -> Window | None:
         """Round more rows than are likely to vote, so that it too stays still while k changes."""
         working, whole = self.sheet.working, self._home.window
-        near = [one.row.index for one in (*working.ranking[:SMALL_TABLE], *working.neighbours)]
+        near = [
+            one.row.index
+            for one in (*working.ranking[:CLOSE_UP_ROWS], *self.sheet.nearest, *working.neighbours)
+        ]
         spots = [mark.spot for mark in self.plane.marks(near, named=False)]
         window = Window.around([*spots, self._bare.marks[-1].spot], SURROUND)
-        is_narrow = window.width < CROWDED * whole.width
-        is_low = len(self.plane.axes) == 1 or window.height < CROWDED * whole.height
+        is_narrow = window.width < CLOSE_UP_SHARE * whole.width
+        is_low = len(self.plane.axes) == 1 or window.height < CLOSE_UP_SHARE * whole.height
         return window if is_narrow and is_low and len(set(spots)) > 1 else None
 
     @cached_property
@@ -171,6 +175,11 @@ class PlaneViews(Views):
 
     def ringed(self) -> Figure:
         panel = self._framed(self._overview, near=True)
+        if not self.plane.is_small:
+            # In a crowd, the distances would hide the rows.
+            marks = [mark._replace(note="") for mark in panel.marks]
+            links = [link._replace(label="") for link in panel.links]
+            panel = replace(panel, marks=marks, links=links)
         return self._figure(panel, [*key_to(self.sheet, self.plane, panel), *self._remarks()])
 
     @property
