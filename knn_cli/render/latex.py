@@ -100,7 +100,8 @@ def _step(number: str, step: Step, document: Document) -> str:
     for before, block in zip([None, *blocks], blocks, strict=False):
         text += _gap(before, block) + _block(block, document)
     text = text.strip()
-    if step.kind == "exercise" and not any(map(_is_long, blocks)):
+    rows = sum(len(block.rows) for block in blocks if isinstance(block, Table))
+    if step.kind == "exercise" and rows <= SHORT_TABLE:
         text = f"\\knntogether{{%\n{text}}}"
     return f"\\clearpage\n{text}" if step.new_page else text
 

@@ -41,7 +41,7 @@ STARTS_A_LIST = re.compile(r"^[-+=:(]|^\w{1,9}\b(?=[.)]( |$))")
 # Maths, emoji, links and mentions are found after escapes are undone. Only code is safe from them.
 BEYOND_ESCAPES = re.compile(r"[$\\@]|:[\w+-]+:|://|www\.")
 # The three readers escape \text{} in different ways, so only words that need no escape go in it.
-FITS_IN_MATHS = re.compile(r"(?:[^\W_]|[ .,'()/?+=]|-(?!-))*")
+FITS_IN_MATHS = re.compile(rf"(?:(?!{MATHS_IN_PROSE.pattern})[^\W_]|[ .,'()/?+=]|-(?!-))*")
 # These mark maths until a line is whole. They can't be a user's: those are made visible.
 OPEN, CLOSE = "\0", "\1"
 # GitHub doesn't see a dollar sign that touches a word, unless something parts them.

@@ -128,7 +128,7 @@ def read_back(lesson, format):
 
 def in_terminal(lesson):
     screen = io.StringIO()
-    Terminal.on(screen, 1000, coloured=False).show(lesson)
+    Terminal.on(screen, 1000).show(lesson)
     return screen.getvalue()
 
 

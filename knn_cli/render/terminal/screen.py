@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Literal
+from typing import IO
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -51,13 +51,10 @@ class Terminal:
     pen: Pen
 
     @classmethod
-    def on(
-        cls, file: IO[str], width: int | None = None, *, ascii: bool = False, coloured: bool = True
-    ) -> "Terminal":
-        """Even if `coloured`, Rich leaves colour out where the file or the user doesn't want it."""
-        colours: Literal["auto"] | None = "auto" if coloured else None
+    def on(cls, file: IO[str], width: int | None = None, *, ascii: bool = False) -> "Terminal":
+        """Rich leaves colour out where the file or the user doesn't want it."""
         # In a notebook, Rich would otherwise ignore the file and display the text itself.
-        console = _Console(file=file, width=width, color_system=colours, force_jupyter=False)
+        console = _Console(file=file, width=width, force_jupyter=False)
         return cls(console, Pen(ascii))
 
     @property
