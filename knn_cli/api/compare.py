@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.keywords import Data, Options, Query, Whole, Wholes, job
+from knn_cli.api.keywords import Data, Options, Progress, Query, Whole, Wholes, job
 from knn_cli.api.question import labels_of, pose
 from knn_cli.api.records import Record, decision_record, method_record, reading_record
 from knn_cli.api.result import Result
@@ -31,6 +31,7 @@ def compare(
     k: Wholes | None = None,
     *,
     digits: Whole = DIGITS,
+    progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """What would change the answer: k, scaling, metric or weights.
@@ -49,7 +50,7 @@ def compare(
     )
     method = replace(usual, k=min(ks, key=lambda one: abs(one - usual.k)))
     check_method(dataset, method)
-    comparison = vary(dataset, point, method, ks, _as_flags(problem, query))
+    comparison = vary(dataset, point, method, ks, _as_flags(problem, query), progress)
     sheet = Sheet(comparison.base, detail, problem.query_name, problem.truth)
     truth = {} if problem.truth is None else {"truth": problem.truth}
     return Result(

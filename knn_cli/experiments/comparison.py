@@ -13,6 +13,7 @@ from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.scales import SCALES
+from knn_cli.search.job import Progress
 from knn_cli.search.single import answer
 from knn_cli.weightings import WEIGHTINGS, Gaussian
 
@@ -58,22 +59,28 @@ class Comparison:
 
 
 def vary(
-    dataset: Dataset, query: Point, method: Method, ks: Sequence[int], as_flags: Posed | None = None
+    dataset: Dataset,
+    query: Point,
+    method: Method,
+    ks: Sequence[int],
+    as_flags: Posed | None = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """`method.k` is one of `ks`. `as_flags` is the question with yes and no read as 1 and 0."""
     base = answer(dataset, query, replace(method, k=max(ks))).revote(method)
     tried = [("k", base.revote(replace(method, k=k))) for k in ks]
-    for scale in SCALES.values():
-        if working := _remeasured(base, (dataset, query), replace(method, scale=scale)):
-            tried.append(("scale", working))
+    ways = [("scale", (dataset, query), replace(method, scale=one)) for one in SCALES.values()]
     for name, metric in METRICS.items():
         posed = as_flags if as_flags and metric.diet is Diet.YES_OR_NO else (dataset, query)
         if name == method.metric.name:
-            tried.append(("metric", base))
-        elif method.metric.diet is Diet.DISTANCES or metric.misfit(posed[0]):
-            continue
-        elif working := _remeasured(base, posed, replace(method, metric=metric)):
-            tried.append(("metric", working))
+            ways.append(("metric", (dataset, query), method))
+        elif method.metric.diet is not Diet.DISTANCES and not metric.misfit(posed[0]):
+            ways.append(("metric", posed, replace(method, metric=metric)))
+    for done, (setting, posed, other) in enumerate(ways, start=1):
+        if working := _remeasured(base, posed, other):
+            tried.append((setting, working))
+        if progress:
+            progress(done, len(ways))
     tried += [("weights", base.revote(other)) for other in _weightings(base)]
 
     variants: list[Variant] = []

@@ -14,6 +14,7 @@ from knn_cli.core.measuring import THE_QUERY, UnmeasurableError
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError
+from knn_cli.experiments import FEW_CELLS
 from knn_cli.experiments.confusion import Confusion
 from knn_cli.experiments.scoring import AnswerKey, Score
 from knn_cli.experiments.splits import Trial
@@ -28,8 +29,6 @@ MOST_CLASSES = 100
 # Leads, in standard errors. On pure noise the best of many k leads by 2.5 quite often, so
 # where KNN hasn't clearly beaten the baseline, more is asked.
 BEYOND_LUCK, BEYOND_NOISE = 2.5, 4.5
-# With more predictions than this to mark, the table is large enough for NumPy.
-FEW_GUESSES = 50_000
 
 
 @frozen
@@ -59,7 +58,7 @@ class Evaluation:
         else:
             unit = 10**target.most_places
             truths += (steps / unit for steps in as_list(target.steps))
-        if len(truths) * len(self.guesses) > FEW_GUESSES:
+        if len(truths) * len(self.guesses) > FEW_CELLS:
             from knn_cli.experiments.bulk import ArrayAnswerKey
 
             return ArrayAnswerKey(truths, classifies=bool(self.labels))

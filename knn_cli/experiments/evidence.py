@@ -1,6 +1,7 @@
 """An answer is firm only if it survives changes that could have altered it."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from knn_cli.columns import Column, TextColumn
@@ -29,20 +30,24 @@ def _agree(first: Working, second: Working) -> bool:
 
 def _bound_to_agree(first: Working, second: Working) -> bool:
     ours, theirs = first.method, second.method
-    voters = [{one.row.index for one in each.neighbours} for each in (first, second)]
-    if _ordering(first) != _ordering(second):
-        # If every row has an equal vote, it doesn't matter which are near.
-        everyone = ours.k == theirs.k == len(first.dataset)
-        is_equal = ours.weights == theirs.weights == UNIFORM
-        return everyone and is_equal and not first.decision.vote_tie
-    if ours.k != theirs.k:
+    if ours == theirs:
+        return True
+    if replace(ours, k=theirs.k) == theirs:
+        fewer, more = sorted(len(each.neighbours) for each in (first, second))
         # A second neighbour can at most tie with the first, and the nearer one wins a tie.
-        is_second = sorted(map(len, voters)) == [1, 2] and bool(first.dataset.classes)
-        return is_second or (voters[0] == voters[1] and not first.has_shared_places)
-    if ours.weights != theirs.weights:
+        is_second = (fewer, more) == (1, 2) and bool(first.dataset.classes)
+        return is_second or (
+            fewer == more and not (first.has_shared_places or second.has_shared_places)
+        )
+    if replace(ours, weights=theirs.weights) == theirs:
         near = max(first.neighbours, second.neighbours, key=len)
         return len({one.rank for one in near}) == 1 or len({one.row.target for one in near}) == 1
-    return voters[0] == voters[1]
+    if (ours.k, ours.weights) != (theirs.k, theirs.weights):
+        return False
+    if ours.k == len(first.dataset) and ours.weights == UNIFORM and not first.decision.vote_tie:
+        return True  # Every row has an equal vote, so it doesn't matter which are near.
+    voters = [{one.row.index for one in each.neighbours} for each in (first, second)]
+    return voters[0] == voters[1] and _ordering(first) == _ordering(second)
 
 
 def _ordering(working: Working) -> Hashable:

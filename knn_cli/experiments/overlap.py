@@ -2,14 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Sequence
 
-from knn_cli.columns import Column, TextColumn, as_list
 from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.experiments import FEW_CELLS
 
 # Copies are put down to chance unless chance would give so many less often than this.
 UNLIKELY = 0.01
-ROWS_AT_ONCE = 20_000
 
 
 def copied_rows(known: Dataset, tested: Dataset) -> int:
@@ -17,8 +16,9 @@ def copied_rows(known: Dataset, tested: Dataset) -> int:
 
     In a survey of three questions, nearly every new row equals an old one without being a copy.
     """
-    ours, theirs = Counter(_fingerprints(known)), Counter(_fingerprints(tested))
-    if ours == theirs:
+    kinds = _kinds(known, tested)
+    ours, theirs = Counter(kinds[: len(known)]), Counter(kinds[len(known) :])
+    if len(known) == len(tested) and ours == theirs:
         return len(tested)
     copies = sum(count for row, count in theirs.items() if row in ours)
     # A new row repeats an old one about as often as the old ones repeat each other.
@@ -38,16 +38,12 @@ def _odds_of_at_least(hits: int, tries: int, chance: float) -> float:
     return math.exp(-surprise)
 
 
-def _fingerprints(dataset: Dataset) -> Iterator[int]:
-    for start in range(0, len(dataset), ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        columns = [_cells(column, rows) for column in (*dataset.features, target_of(dataset))]
-        yield from map(hash, zip(*columns, strict=True))
+def _kinds(known: Dataset, tested: Dataset) -> Sequence[Hashable]:
+    """The known rows and then the tested ones, each as something that only equal rows share."""
+    tables = known, tested
+    if (len(known) + len(tested)) * len(known.features) <= FEW_CELLS:
+        rows = (table.row(index) for table in tables for index in range(len(table)))
+        return [(row.point, row.target) for row in rows]
+    from knn_cli.experiments.bulk import kinds_of_row
 
-
-def _cells(column: Column, rows: slice) -> Sequence[str | float]:
-    if isinstance(column, TextColumn):
-        return [column.labels[code] for code in as_list(column.codes[rows])]
-    # Python gives -1 the hash of -2, and a shift by an odd fraction keeps clear of both.
-    unit = 10**column.most_places
-    return [steps / unit * math.pi for steps in as_list(column.steps[rows])]
+    return kinds_of_row(*([*table.features, target_of(table)] for table in tables))

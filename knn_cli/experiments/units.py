@@ -10,6 +10,7 @@ from knn_cli.columns import Column, NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working
+from knn_cli.experiments import FEW_CELLS
 from knn_cli.frozen import frozen
 from knn_cli.maths.exact import power
 from knn_cli.scales import MINMAX
@@ -103,7 +104,7 @@ def _usual_width(feature: Column) -> Fraction:
 
 
 def _in_order(feature: NumberColumn) -> Sequence[int]:
-    if not isinstance(feature.digits, list | tuple):
+    if len(feature) > FEW_CELLS:
         from knn_cli.experiments.bulk import sorted_steps
 
         return sorted_steps(feature)

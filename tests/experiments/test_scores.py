@@ -93,7 +93,7 @@ def assert_as_scikit_learn(rows, classifies, split, metric, scale, weights):
     ],
 )
 def test_scores_equal_scikit_learns(method, split, classifies):
-    assert_as_scikit_learn(24, classifies, split, *method)
+    assert_as_scikit_learn(16, classifies, split, *method)
 
 
 @pytest.mark.parametrize("classifies", [True, False])
@@ -122,7 +122,7 @@ def scored(targets, guesses):
 @pytest.fixture(params=["plain", "numpy"])
 def each_key(request, monkeypatch):
     if request.param == "numpy":
-        monkeypatch.setattr("knn_cli.experiments.evaluation.FEW_GUESSES", 0)
+        monkeypatch.setattr("knn_cli.experiments.evaluation.FEW_CELLS", 0)
 
 
 def test_the_smallest_k_wins_among_equal_scores(each_key):

@@ -46,3 +46,10 @@ def test_the_seed_picks_the_rows_and_their_order_does_not(split):
 )
 def test_k_is_limited_by_the_smallest_training_part(split, largest):
     assert split.of(table("ab" * 5)).largest_k == largest
+
+
+def test_a_large_table_is_dealt_as_a_small_one_is(monkeypatch):
+    dataset = table("abcab" * 8, [None, 0, 1.5, -2, 7, 7, 10**30, 0] * 5)
+    plain = Folds(4, seed=3).of(dataset).piles
+    monkeypatch.setattr("knn_cli.experiments.splits.FEW_CELLS", 0)
+    assert Folds(4, seed=3).of(dataset).piles == plain

@@ -57,13 +57,17 @@ def test_classes_drawn_at_random_seldom_get_a_verdict(knn):
         rows = (f"{draw.random():.4f},{draw.choice('ab')}\n" for _ in range(40))
         return "x,label\n" + "".join(rows)
 
-    assert sum("That is" in knn("tune --no-plot", noise()).words for _ in range(20)) <= 1
+    assert sum("That is" in knn("tune --no-plot", noise()).words for _ in range(10)) == 0
 
 
+@pytest.mark.parametrize("few_cells", [0, 1000])
 @pytest.mark.parametrize("lines", [slice(None), slice(None, None, -1), slice(3, 9)])
-def test_a_score_on_the_training_rows_is_called_a_training_score(knn, tmp_path, lines):
+def test_a_score_on_the_training_rows_is_called_a_training_score(
+    knn, tmp_path, monkeypatch, lines, few_cells
+):
+    monkeypatch.setattr("knn_cli.experiments.overlap.FEW_CELLS", few_cells)
     header, *rows = BANDS.splitlines()
-    (tmp_path / "test.csv").write_text("\n".join([header, *rows[lines]]))
+    (tmp_path / "test.csv").write_text("\n".join([header, *rows[lines]]).replace(",5,", ",5.00,"))
     shown = knn("tune --test test.csv", BANDS).words
     assert "Training score at k = 1" in shown
     assert "Best k" not in shown
