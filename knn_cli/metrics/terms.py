@@ -38,7 +38,9 @@ class TermMetric(Metric):
         terms = [ZERO] * len(scaling)
         for pair in pairs:
             term = self.term(self.difference(pair), pair.scale)
-            terms[pair.place] = term if pair.scale.weight == 1 else pair.scale.weight * term
+            # Nothing times an irrational number is still exactly nothing, and can tie exactly.
+            if term and pair.scale.weight:
+                terms[pair.place] = pair.scale.weight * term
         return self.from_terms(terms, pairs, scaling)
 
     def from_terms(

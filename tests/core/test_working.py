@@ -162,6 +162,12 @@ def test_a_row_with_nothing_in_common_is_passed_over():
         work([(None, 1, "a"), (None, 2, "b")], (0, None), k=1)
 
 
+def test_an_irrational_feature_that_adds_nothing_splits_no_tie():
+    rows = [(1, "x", "a"), (None, "x", "b"), (2, "y", "a"), (5, "y", "a")]
+    method = {"metric": METRICS["chebyshev"], "feature_weights": (("b", Fraction(1, 3)),)}
+    assert work(rows, (1, "z"), k=1, scale=SCALES["zscore"], **method).decision.distance_tie
+
+
 def test_gaps_are_left_out_of_the_scaling():
     rows = [(10, 0, "a"), (None, 0, "a"), (30, 0, "b")]
     assert work(rows, (15, 0), scale=MINMAX).scaling[0].apply(Fraction(15)) == Fraction(1, 4)
