@@ -45,7 +45,7 @@ def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> P
         features: list[Column] = [column.take(selection.rows) for column in clues.matrix_columns]
     else:
         features = [_read_feature(field, selection, roles) for field in roles.features]
-    with doubting_target(clues, target if roles.target_is_last else None):
+    with doubting_target(clues, target if roles.target_is_last else None, is_last=True):
         answers = _read_target(target, selection) if target else None
     dataset = Dataset(
         tuple(features),

@@ -14,7 +14,7 @@ from knn_cli.reading.query import own_rows
 from knn_cli.reading.query.example import roles_with_example, with_example
 from knn_cli.reading.query.far_out import query_notes
 from knn_cli.reading.query.typed import Typed, split_query
-from knn_cli.reading.query.typed_values import typed_point, written_point
+from knn_cli.reading.query.typed_values import check_length, typed_point, written_point
 from knn_cli.reading.roles.clues import Clues, clues_from
 from knn_cli.reading.roles.distance_tables import columns_named_like_distance
 from knn_cli.reading.roles.names import did_you_mean
@@ -112,10 +112,11 @@ def _asked_problems(
         typed = _split(table, query)
         clues = plain if plain.matrix else clues_from(table, typed, needs_target)
         roles = settle_roles(clues)
+        check_length(roles.features, typed)  # A row's name fails here, before any long reading.
         key = (roles.target, *roles.features)
         if key not in built:
             built[key] = build_problem(clues, roles)
-        with doubting_target(clues, roles.target if roles.target_is_last else None):
+        with doubting_target(clues, roles.target, roles.target_is_last):
             return _with_query(built[key], typed)
 
     def as_values_or_name(query: str) -> Problem:

@@ -67,6 +67,6 @@ def _amended(table: InputTable, fix: Fix) -> InputTable:
     if "missing" in fix:
         changes["keep_gaps"] = True
     options = replace(table.options, **changes)
-    if table.text and "transpose" in fix:
+    if table.text and fix.keys() & {"transpose", "header"}:
         return split_table(table.text, options)
     return replace(table, options=options)

@@ -71,6 +71,7 @@ def test_headers(small, content, has_header):
         CLASSES.replace("Class\n", "Class\nstring,continuous,continuous,discrete\nmeta,,,class\n"),
         CLASSES.replace("Class\n", "Class\ns,c,c,d\n"),
         CLASSES.replace("Class\n", "Class\n<chr>,<dbl>,<dbl>,<fct>\n"),
+        "   x  y  Class\n   <dbl> <dbl> <chr>\n1  1  5  u\n2  2  6  u\n3  8  7  v\n4  9  10  v\n",
         CLASSES + "\nMeasured in May, 2025\n",
         CLASSES + "Source: survey, 2025\n",
     ],
@@ -79,6 +80,16 @@ def test_types_and_notes_are_left_out(read, content):
     problem = read(content)
     assert (problem.dataset.feature_names, len(problem.dataset)) == (["x", "y"], 4)
     assert "left out" in problem.notes[0]
+
+
+def test_a_first_line_that_could_be_a_row_of_a_rare_class_stops(small):
+    stop = small.refusal("Red,Small,Cherry\nGreen,Small,Lime\nRed,Big,Apple\nGreen,Big,Apple\n")
+    assert stop.fixes == ({"header": True}, {"header": False})
+
+
+def test_a_query_that_fits_another_target_is_offered_it(small):
+    stop = small.refusal("Category,Weight,Price\nToy,1,5.5\nToy,2,6.5\nBook,3,7\n", "Toy,2")
+    assert stop.fixes[0] == {"target": "Price"}
 
 
 def test_a_faulty_last_row_with_a_long_name_is_no_note(read):

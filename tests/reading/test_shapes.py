@@ -14,6 +14,8 @@ POINTS = [(2, 10, "Red"), (2, 5, "Red"), (8, -4, "Blue")]
         "data = [((2, 10), 'Red'), ((2, 5), 'Red'),\n  ((8, -4), 'Blue')]\n",
         "A1 (2, 10) Red\nA2 (2, 5) Red\nA3 (8, -4) Blue\n",
         "A1=(2,10): Red, A2=(2,5): Red, A3=(8,-4): Blue.",
+        "x1 = (2, 10), y1 = Red\nx2 = (2, 5), y2 = Red\nx3 = (8, -4), y3 = Blue\n",
+        "1. (2, 10) Red\n2. (2, 5) Red\n3. (8, -4) Blue\n",
         "(2; 10) -> Red\n(2; 5) -> Red\n(8; -4) -> Blue\n",
         "- (2, 10), class Red\n- (2, 5), class Red\n- (8, -4), class Blue\n",
         "Class Red: (2, 10), (2, 5)\nClass Blue: (8, -4)\n",

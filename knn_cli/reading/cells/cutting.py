@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from knn_cli.errors import InputError
-from knn_cli.reading.cells.fields import Field, Purpose
+from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.summary_rows import without_summaries
 from knn_cli.reading.cells.texts import Cells
@@ -68,8 +68,7 @@ def _brackets(text: LoadedText) -> Cut | None:
         return None
     columns = [Cells(column) for column in zip(*points.rows, strict=True)]
     fields = _name_columns(columns, points.header, points.lines)
-    if points.are_coordinates:
-        fields[1:] = [replace(field, purpose=Purpose.FEATURE) for field in fields[1:]]
+    fields = [replace(f, purpose=p) for f, p in zip(fields, points.purposes, strict=False)]
     return Cut(fields, [*text.notes, *points.notes])
 
 

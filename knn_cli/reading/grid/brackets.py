@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.fields import Purpose
 from knn_cli.reading.cells.numbers import is_bare_number, is_number
 from knn_cli.reading.grid.extent import left_out
 from knn_cli.reading.grid.separators import TRIAL_RECORDS
@@ -13,7 +14,7 @@ _TRIAL_BYTES = 20_000
 _GROUP = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
 _PUNCTUATION = re.compile(r"""-+>|=>|[→⇒()\[\]{},;:=|\t"'`•]|\s{2,}|^\s*[-*]\s(?=.*\w)|\band\b""")
 # These only announce the label that follows.
-_ANNOUNCEMENT = re.compile(r"^(?:class|label|y)(?:\s+|$)", re.IGNORECASE)
+_ANNOUNCEMENT = re.compile(r"^(?:class|label|y\d*)(?:\s+|$)", re.IGNORECASE)
 MOST_WORDS = 3
 
 
@@ -25,13 +26,11 @@ class Bracketed(NamedTuple):
 
 
 class PointList(NamedTuple):
-    """In `A1 (2, 10)`, with a name and no label, all the numbers `are_coordinates`."""
-
     header: list[str]
     rows: list[list[str]]
     lines: list[int]
     notes: list[str]
-    are_coordinates: bool
+    purposes: list[Purpose | None]
 
 
 def read_brackets(data: bytes) -> PointList | None:
@@ -55,11 +54,18 @@ def read_brackets(data: bytes) -> PointList | None:
     has_names, has_labels = any(p.name for p in points), any(p.label for p in points)
     header = _header_in(above[-1], points[0], has_names, has_labels) if above else None
     notes = left_out(above[:-1] if header else above, "above") + left_out(below, "below")
-    header = header or _usual_header(points)
     wanted = slice(0 if has_names else 1, None if has_labels else -1)
     rows = [[point.name, *point.values, point.label][wanted] for point in points]
+    # In `A1 (2, 10)` the 10 is a coordinate, however last it is.
     are_coordinates = has_names and not has_labels and all(map(is_number, points[0].values))
-    return PointList(header[wanted], rows, [p.line for p in points], notes, are_coordinates)
+    purposes = [Purpose.FEATURE if are_coordinates else None for _ in points[0].values]
+    return PointList(
+        (header or _usual_header(points))[wanted],
+        rows,
+        [point.line for point in points],
+        notes,
+        [None if header else Purpose.NAMES, *purposes, None][wanted],
+    )
 
 
 def _values(inside: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Which line, if any, names the columns."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from knn_cli.reading.cells.numbers import counts_up, is_number
 from knn_cli.reading.grid.pattern import Pattern
@@ -9,6 +9,7 @@ from knn_cli.reading.grid.splitting import Record, fitted
 from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_id, is_named_like_target
 
 MOST_TITLE_LINES = 50
+_YEAR = r"(19|20)\d\d"
 
 
 def find_header(records: list[Record], pattern: Pattern, stated: bool) -> int | None:
@@ -50,8 +51,9 @@ def _score(records: list[Record], index: int, pattern: Pattern) -> tuple[int, in
     is_title = pattern.width > 1 and sum(map(bool, cells)) == 1 and cells[0] != ""
     follows_row = any(sum(map(bool, line)) > pattern.width / 2 for line in above)
     is_faulty_row = follows_row and _has_values(cells, records[index + 1 :], pattern)
-    gives_units = above and pattern.words(above[-1]) and pattern.is_legend(records[index])
-    if is_title or is_faulty_row or gives_units:
+    is_legend = index > 0 and pattern.is_legend(records[index])
+    is_legend = is_legend and bool(pattern.words(_as_header(records, index - 1, pattern)))
+    if is_title or is_faulty_row or is_legend:
         return 0, 0
     if not pattern.number_columns:
         return int(2 * len(names) >= pattern.width), 0
@@ -85,6 +87,7 @@ def _as_header(records: list[Record], index: int, pattern: Pattern) -> list[str]
 
 def _has_row_names(header: Record, rows: list[Record], pattern: Pattern) -> bool:
     """R and pandas write a first column of row names, and give it no header at all."""
+    rows = list(dropwhile(pattern.is_legend, rows))
     if not rows or not pattern.is_complete_row(rows[0]):
         return False
     names = [row.cells[0] for row in rows if pattern.is_complete_row(row)]
@@ -142,9 +145,10 @@ def _is_header_of_numbers(records: list[Record], pattern: Pattern) -> bool:
 
 
 def _are_years(columns: list[tuple[str, list[str]]]) -> bool:
-    """Evenly spaced, over columns that hold nothing like a year."""
-    years = [int(cell) for cell, _ in columns if re.fullmatch(r"(19|20)\d\d", cell)]
+    """Evenly spaced, over columns that mostly hold something else."""
+    years = [int(cell) for cell, _ in columns if re.fullmatch(_YEAR, cell)]
     steps = {later - earlier for earlier, later in pairwise(years)}
     if len(years) < len(columns) or len(steps) != 1 or not 0 < abs(steps.pop()) <= 10:
         return False
-    return not any(re.fullmatch(r"(19|20)\d\d", cell) for _, below in columns for cell in below)
+    cells = [cell for _, below in columns for cell in below]
+    return 2 * sum(bool(re.fullmatch(_YEAR, cell)) for cell in cells) < len(cells)

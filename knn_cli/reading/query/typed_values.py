@@ -29,10 +29,14 @@ from knn_cli.reading.roles.names import words_of
 from knn_cli.words import listed
 
 
-def typed_point(problem: Problem, typed: Typed) -> Point:
-    table, fields = problem.table, problem.roles.features
+def check_length(fields: Sequence[Field], typed: Typed) -> None:
     if len(typed.values) != len(fields):
         raise InputError(f"{wrong_length(fields, typed.values)} Give one value for each.")
+
+
+def typed_point(problem: Problem, typed: Typed) -> Point:
+    table, fields = problem.table, problem.roles.features
+    check_length(fields, typed)
     if typed.names:
         typed = Typed(typed.values, [table.find(name).name for name in typed.names])
     texts = in_order_of(problem.dataset.feature_names, typed)

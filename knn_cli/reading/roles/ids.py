@@ -25,10 +25,12 @@ def _is_zero_padded(field: Field) -> bool:
 
 
 def _is_numbered_apart(field: Field) -> bool:
-    """`Locker No.`, where a count such as `Children No.` would repeat or be small."""
+    """`Locker No.`, where a count like `Children No.` would repeat, or be small and not first."""
     if words_of(field.name)[-1:] not in (["no"], ["nr"], ["#"]):
         return False
-    return field.is_nearly_unique and all(c.isdigit() and len(c) > 2 for c in field.sample)
+    digits = 1 if field.index == 0 and len(field.sample) > 3 else 3
+    are_whole = all(cell.isdigit() and len(cell) >= digits for cell in field.sample)
+    return are_whole and field.is_nearly_unique
 
 
 def could_name_rows(field: Field) -> bool:

@@ -47,7 +47,7 @@ class Roles(NamedTuple):
 def find_roles(clues: Clues) -> Roles:
     target, is_last = find_target(clues)
     names = clues.row_names(target)
-    with doubting_target(clues, target if is_last else None):
+    with doubting_target(clues, target, is_last):
         features = clues.stated_features or find_features(clues, target, names)
     if target in features:
         raise InputError(
@@ -58,21 +58,24 @@ def find_roles(clues: Clues) -> Roles:
 
 
 @contextmanager
-def doubting_target(clues: Clues, last: Field | None) -> Iterator[None]:
-    """If the target was taken for being `last`, that may be the cause of a stop."""
+def doubting_target(clues: Clues, target: Field | None, is_last: bool) -> Iterator[None]:
+    """A target that the user didn't name may be the cause of a stop, so others are offered."""
     try:
         yield
     except InputError as error:
-        if last is None:
+        is_about_a_cell = any(fix.keys() & {"missing", "decimal"} for fix in error.fixes)
+        if target is None or clues.stated_target or is_about_a_cell:
             raise
         first, *outline = error.message.split("\n")
-        message = "\n".join([f"{first} {taken_for_being_last(last)}", *outline])
-        others = [field for field in likely_targets(clues) if field is not last]
-        raise InputError(message, *error.fixes, *target_fixes(clues, others)) from None
+        if is_last:
+            first += f" {taken_for_being_last(target)}"
+        others = target_fixes(clues, [f for f in likely_targets(clues) if f is not target])
+        raise InputError("\n".join([first, *outline]), *error.fixes, *others) from None
 
 
 def settle_roles(clues: Clues) -> Roles:
     """The roles, unless one was a guess and the values point another way."""
+    _check_header(clues.table)
     roles = find_roles(clues)
     first, last = roles.features[0], roles.target
     if clues.diet is Diet.DISTANCES and not clues.matrix:
@@ -93,6 +96,22 @@ def settle_roles(clues: Clues) -> Roles:
     return roles
 
 
+def _check_header(table: InputTable) -> None:
+    """`Red,Small,Cherry` may be a row of a rare class, and `Fever,Cough,Illness` a header."""
+    *features, last = table.fields
+    if table.options.header is not None or not table.has_header or last.content:
+        return
+    if len(features) < 2 or is_named_like_target(last.name) or last.holds_numbers:
+        return
+    if all(not field.holds_numbers and field.header in field.sample for field in features):
+        raise InputError(
+            "The words of the first line come again in their columns, so it may be a row. "
+            f"Say which with {setting('header', True)} or {setting('header', False)}.",
+            {"header": True},
+            {"header": False},
+        )
+
+
 def _runs_across(table: InputTable) -> bool:
     """The first column has headers such as x and y, or each line keeps to a range of its own."""
     first, *others = table.fields
@@ -103,7 +122,8 @@ def _runs_across(table: InputTable) -> bool:
     lines = ([read_number(field.cells[row]) for field in others] for row in range(len(table)))
     values = ([value for value in line if value is not None] for line in lines)
     ranges = sorted((min(line), max(line)) for line in values if line)
-    return len(ranges) > 2 and all(lower[1] < upper[0] for lower, upper in pairwise(ranges))
+    is_no_chance = len(ranges) > 2 and len(others) > 3
+    return is_no_chance and all(lower[1] < upper[0] for lower, upper in pairwise(ranges))
 
 
 def _check_not_codes(table: InputTable, features: list[Field]) -> None:
