@@ -6,7 +6,7 @@ from typing import Unpack
 
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.keywords import Data, Names, Options, Query, Whole, job
-from knn_cli.api.question import Question, pose
+from knn_cli.api.question import Question, labels_of, pose
 from knn_cli.api.records import Record, reading_record
 from knn_cli.api.result import Result
 from knn_cli.api.values import as_text
@@ -76,6 +76,7 @@ def checked(question: Question, attempt: Attempt, detail: Detail) -> Result:
     return Result(
         lambda: marks_lesson(marks, sheet, problem.notes),
         lambda: marks_record(marks) | truth | reading_record(problem),
+        labels=labels_of(problem),
     )
 
 

@@ -26,10 +26,14 @@ FOR_INVENTED = {"metric", "p", "scale", "weights", "bandwidth", "ties"}
 
 
 class Source(NamedTuple):
-    """`make` gives exercise number n of a sheet, from these random numbers."""
+    """`make` gives exercise number n of a sheet, from these random numbers.
+
+    `about` is for students too, and how a table was `read` only for whoever has the key.
+    """
 
     make: Callable[[int, Random], Exercise]
-    about: str
+    about: str = ""
+    read: str = ""
     has_fixed_query: bool = False
 
 
@@ -83,8 +87,8 @@ def own_table(data: Data, query: Query | None, k: Whole | None, options: Options
     truth = None if query is None else problem.truth
     return Source(
         lambda _, random: from_table(dataset, method, random, point, truth),
-        reading_in_full(dataset, problem.notes),
-        point is not None,
+        read=reading_in_full(dataset, problem.notes),
+        has_fixed_query=point is not None,
     )
 
 

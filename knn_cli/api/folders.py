@@ -7,12 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from knn_cli.api.files import write_file
-from knn_cli.errors import InputError
+from knn_cli.api.result import Result
+from knn_cli.api.voice import Voice
+from knn_cli.errors import InputError, as_flag
 from knn_cli.render.formats import FORMATS
 
 
 def ending_of(format: str) -> str:
     return FORMATS[format].endings[0]
+
+
+def page(result: Result, format: str, remarks: list[str], *, ascii: bool = False) -> str | bytes:
+    """One file of many. Whatever its writer has to say is added to `remarks`, once."""
+    said: list[str] = []
+    result.voice = Voice(as_flag, remark=said.append)
+    content = result.content(format, ascii=ascii)
+    remarks += [remark for remark in said if remark not in remarks]
+    return content
 
 
 def check_folder(folder: Path) -> None:

@@ -1,13 +1,14 @@
 """Marking a class's answers from the stored key."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from knn_cli.api.check import marks_record
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.files import format_for
-from knn_cli.api.folders import check_folder, ending_of, write_folder
+from knn_cli.api.folders import check_folder, ending_of, page, write_folder
 from knn_cli.api.key import read_key
 from knn_cli.api.keywords import Progress, Whole, job
 from knn_cli.api.question import reading_of
@@ -15,7 +16,6 @@ from knn_cli.api.records import Record
 from knn_cli.api.result import LESSON_FORMATS, Result
 from knn_cli.errors import as_flag, spelt
 from knn_cli.lesson.homework.class_marks import class_report, feedback_page, unread_cells
-from knn_cli.lesson.sheet import Detail
 from knn_cli.practice.answer_table import Heading, read_answers
 from knn_cli.practice.attempt import Stage
 from knn_cli.practice.gradebook import Paper, commonest_slips, mark_paper
@@ -50,17 +50,17 @@ def mark(
     )
     headings, hand_ins, remarks = read_answers(source, lines, versions)
     papers: list[Paper] = []
-
-    def marking() -> Iterator[tuple[str, str | bytes]]:
-        for number, hand_in in enumerate(hand_ins, start=1):
-            papers.append(mark_paper(hand_in, headings))
-            if feedback is not None and hand_in.cells:
-                stem = file_stem(number, len(hand_ins), hand_in.student)
-                yield f"{stem}-feedback{ending_of(format)}", _page(papers[-1], detail, format)
-            if progress:
-                progress(number, len(hand_ins))
-
-    pages = list(marking())
+    pages: list[tuple[str, str | bytes]] = []
+    for number, hand_in in enumerate(hand_ins, start=1):
+        papers.append(mark_paper(hand_in, headings))
+        if feedback is not None and hand_in.cells:
+            name = (
+                f"{file_stem(number, len(hand_ins), hand_in.student)}-feedback{ending_of(format)}"
+            )
+            own = Result(partial(feedback_page, papers[-1], detail))
+            pages.append((name, page(own, format, remarks)))
+        if progress:
+            progress(number, len(hand_ins))
     if feedback is not None:
         write_folder(Path(feedback), pages)
     result = Result(
@@ -72,10 +72,6 @@ def mark(
     )
     result.inputs = [os.path.abspath(key), os.path.abspath(answers)]
     return result
-
-
-def _page(paper: Paper, detail: Detail, format: str) -> str | bytes:
-    return Result(lambda: feedback_page(paper, detail)).content(format)
 
 
 def _gradebook(papers: Sequence[Paper], headings: Sequence[Heading]) -> str:

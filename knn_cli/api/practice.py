@@ -9,7 +9,7 @@ from typing import Unpack
 from knn_cli.api import drawing
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.files import format_for, refuse_to_replace
-from knn_cli.api.folders import check_folder, ending_of, write_folder
+from knn_cli.api.folders import check_folder, ending_of, page, write_folder
 from knn_cli.api.key import key_record
 from knn_cli.api.keywords import Data, Names, Options, Progress, Query, Whole, job
 from knn_cli.api.question import reading_of
@@ -42,14 +42,14 @@ class Homework:
     versions: Sequence[Version]
     seed: int
     is_secret: bool
-    about: str
+    source: drawing.Source
     remarks: Sequence[str]
     detail: Detail
     is_worked: bool
 
     @property
     def stamp(self) -> str:
-        return f"Seed {self.seed}. {self.about}"
+        return f"Seed {self.seed}. {self.source.about or self.source.read}"
 
     def result(self, *, questions: bool = True, key: bool = True) -> Result:
         """Keys come after every student's questions."""
@@ -69,10 +69,10 @@ class Homework:
 
     def _label(self, version: Version, stamp: str) -> str:
         is_only = len(self.versions) == 1 and not version.student
-        return stamp if is_only else f"Version {version.number}. {stamp}"
+        return stamp if is_only else f"Version {version.number}. {stamp}".strip()
 
     def _questions(self, version: Version) -> list[Step]:
-        label = self._label(version, self.about if self.is_secret else self.stamp)
+        label = self._label(version, self.source.about if self.is_secret else self.stamp)
         return question_steps(version, label, self.detail)
 
     def _key(self) -> list[list[Step]]:
@@ -116,12 +116,26 @@ def practice(
     if class_ is None and (output or format):
         raise InputError(f"output and format are for {setting('class_')}. Use the result's save().")
     folder = None if class_ is None else class_folder(output, format, key)
-    asked = (topic, level, count, seed, versions, class_, worked, digits, progress)
-    homework = draw(data, query, k, *asked, is_secret=key is not None, **options)
-    if folder:
-        write_set(homework, *folder, progress=progress)
+    homework = draw(
+        data,
+        query,
+        k,
+        topic=topic,
+        level=level,
+        count=count,
+        seed=seed,
+        versions=versions,
+        class_=class_,
+        worked=worked,
+        digits=digits,
+        progress=progress,
+        is_secret=key is not None,
+        **options,
+    )
+    remarks = write_set(homework, *folder, progress=progress) if folder else []
     result = homework.result(questions=not folder, key=key is None)
-    result.remarks = homework.remarks
+    for remark in (*homework.remarks, *remarks):
+        result.voice.remark(result.voice.say(remark))
     if key is not None:
         if isinstance(data, str | os.PathLike):
             refuse_to_replace(Path(key), [os.fspath(data)])
@@ -134,6 +148,7 @@ def draw(
     data: Data | None = None,
     query: Query | None = None,
     k: Whole | None = None,
+    *,
     topic: Names | None = None,
     level: str | None = None,
     count: Whole = 5,
@@ -143,7 +158,6 @@ def draw(
     worked: bool = False,
     digits: Whole = DIGITS,
     progress: Progress | None = None,
-    *,
     is_secret: bool = False,
     **options: Unpack[Options],
 ) -> Homework:
@@ -184,12 +198,14 @@ def draw(
     )
     drawn = drawing.versions_from(source, count, students, number, progress)
     remarks += drawing.repeats(drawn)
+    if is_secret and source.read:
+        remarks.append(source.read)
     if is_secret and number < GUESSABLE:
         remarks.append(
             "A student could find so small a seed by trying them all, and then make the key. "
             f"Leave out {setting('seed')} for one that can't be guessed."
         )
-    return Homework(drawn, number, is_secret, source.about, remarks, detail, worked)
+    return Homework(drawn, number, is_secret, source, remarks, detail, worked)
 
 
 def _students(roster: File | Sequence[str], reading: Options) -> tuple[list[str], list[str]]:
@@ -229,20 +245,22 @@ def write_set(
     *,
     ascii: bool = False,
     progress: Progress | None = None,
-) -> None:
+) -> list[str]:
+    """Gives any remarks on the files."""
     versions, ending = homework.versions, ending_of(format)
+    remarks: list[str] = []
 
     def files() -> Iterator[tuple[str, str | bytes]]:
         for version in versions:
             sheet = replace(homework, versions=[version]).result(key=False)
             stem = file_stem(version.number, len(versions), version.student)
-            yield f"sheets/{stem}{ending}", sheet.content(format, ascii=ascii)
+            yield f"sheets/{stem}{ending}", page(sheet, format, remarks, ascii=ascii)
             if progress:
                 progress(version.number, len(versions))
-        yield f"all-sheets{ending}", homework.result(key=False).content(format, ascii=ascii)
+        yield f"all-sheets{ending}", page(homework.result(key=False), format, remarks, ascii=ascii)
         key = homework.result(questions=False)
         for kind in dict.fromkeys([format, "json"]):
-            yield f"key{ending_of(kind)}", key.content(kind, ascii=ascii)
+            yield f"key{ending_of(kind)}", page(key, kind, remarks, ascii=ascii)
         headings = [str(heading) for heading in headings_of(*versions)]
         columns = [
             [version.name for version in versions],
@@ -252,3 +270,4 @@ def write_set(
         _refuse_earlier_set(folder)  # Another run may have finished in the meantime.
 
     write_folder(folder, files())
+    return remarks

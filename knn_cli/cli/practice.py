@@ -90,7 +90,9 @@ def _set_class(data: str | None, key: str | None, ascii: bool, **options: Any) -
     folder, format = api.class_folder(options.pop("folder", None), options.pop("format", None), key)
     homework = _drawn(data, **options)
     with progress_bar("Writing sheets") as progress:
-        api.write_set(homework, folder, format, ascii=ascii, progress=progress)
+        remarks = api.write_set(homework, folder, format, ascii=ascii, progress=progress)
+    for remark in remarks:
+        tell(remark)
     tell(
         f"Wrote {counted(len(homework.versions), 'sheet')} in {folder / 'sheets'}, with the key "
         f"beside them. Fill in {folder / 'answers.csv'}, and give key.json and it to knn mark."

@@ -11,7 +11,7 @@ from knn_cli.core.working import Working
 from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import TIE, USUAL_PLACES, Prediction, Standard, Written
 from knn_cli.practice.rounding import mean_with, on_rounded_values, rounded_distances
-from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind
+from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind, Slips
 from knn_cli.weightings import UNIFORM, WEIGHTINGS
 
 TOO_COARSE, UNKNOWN = Slip(SlipKind.TOO_COARSE), Slip(SlipKind.UNKNOWN)
@@ -41,21 +41,24 @@ def fitting_slips(
     """`value_of` is what the student means to write down: usually the distance."""
     true = value_of(redo.right)
     fits = {TOO_COARSE: True} if written.matches(true) else {}
-    wrongs = [*redo.slips(mixups)]
+
+    def try_each(wrongs: Slips) -> None:
+        for slip, wrong in wrongs:
+            if wrong and written.is_right_for(value := value_of(wrong), standard.stated_places):
+                fits.setdefault(slip, written.is_exactly(value))
+
+    try_each(redo.slips(mixups))
     if redo.working.method.is_scaled:
         # A student who slips has still rounded their scaled values, as anyone does.
         for places in {written.places or USUAL_PLACES, standard.carried_places}:
-            rough = on_rounded_values(redo, places)
-            wrongs += rough.in_the_sum(mixups) if rough else ()
+            if rough := on_rounded_values(redo, places):
+                try_each(rough.in_the_sum(mixups))
     if abs(written.value - true) <= abs(true) * WORST_ROUNDING:
-        wrongs += [
+        try_each(
             (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
             for places in reversed(range(min(standard.carried_places, 3)))
             for how, wrong in rounded_distances(redo, places)
-        ]
-    for slip, wrong in wrongs:
-        if wrong and written.is_right_for(value := value_of(wrong), standard.stated_places):
-            fits.setdefault(slip, written.is_exactly(value))
+        )
     return fits
 
 

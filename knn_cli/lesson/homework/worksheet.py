@@ -117,7 +117,7 @@ def lettered_task(exercise: Exercise, part: int) -> str:
 
 def question_steps(version: Version, label: str, detail: Detail) -> list[Step]:
     name = Paragraph(strong(version.student)) if version.student else Blanks(["Name"])
-    steps = [Step("name", "", [name, Paragraph(quiet(f"{label} {RULES}"))])]
+    steps = [Step("name", "", [name, Paragraph(quiet(f"{label} {RULES}".strip()))])]
     for number, exercise in enumerate(version.exercises, start=1):
         blocks = scene(exercise, detail, _columns_to_fill(exercise, detail))
         if exercise.query is None:
