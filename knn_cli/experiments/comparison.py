@@ -17,13 +17,6 @@ from knn_cli.search.job import Progress
 from knn_cli.search.single import answer
 from knn_cli.weightings import WEIGHTINGS, Gaussian
 
-# OLD
-CHOICES: dict[str, Sequence[object]] = {
-    "scale": [*SCALES.values()],
-    "metric": [*METRICS.values()],
-    "weights": [*WEIGHTINGS.values()],
-}
-
 # Beyond this many bandwidths, a Gaussian weight is about 1% of a vote or less.
 GAUSSIAN_REACH = 3
 
