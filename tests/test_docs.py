@@ -30,25 +30,26 @@ def test_shown_output_is_what_the_command_prints(knn, page):
     assert text_of(page) == fresh
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/teaching.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/teaching.md", "docs/exercises.md"])
 def test_the_commands_to_try_work(knn, page):
     lines = re.findall(r"`knn ([^`]+)`", text_of(page))
-    runnable = [line for line in lines if "DATA" not in line and not line.startswith("present")]
+    needs_more = re.compile(r"DATA|\.csv|explain - |^present \w+$")
+    runnable = [line for line in lines if not needs_more.search(line)]
     statuses = {line: knn(line).status for line in runnable}
     assert statuses == {line: int(line.startswith("check")) for line in runnable}
     assert len(runnable) > 5
 
 
 def test_the_reference_has_every_command_and_option_and_no_others(knn):
-    reference = text_of("docs/commands.md")
-    assert re.findall(r"^## `knn (\w+)", reference, re.MULTILINE) == list(COMMANDS)
+    reference = "".join(text_of(page) for page in PAGES if page.stem not in ("speed", "formats"))
+    assert sorted(re.findall(r"^## `knn (\w+)", reference, re.MULTILINE)) == sorted(COMMANDS)
     helps = "".join(knn(f"{command} -h").out for command in ["", *COMMANDS])
     assert set(OPTION.findall(reference)) == set(OPTION.findall(helps))
 
 
 def test_every_slip_and_convention_is_documented():
     assert [
-        name for name in [*Kind, *Convention] if f"`{name}`" not in text_of("docs/json.md")
+        name for name in [*Kind, *Convention] if f"`{name}`" not in text_of("docs/homework.md")
     ] == []
 
 

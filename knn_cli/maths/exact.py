@@ -53,7 +53,9 @@ def exponential(number: Fraction) -> Fraction:
 
 def rounded(number: Fraction, places: int) -> Fraction:
     """Half up, as at school: 0.125 is 0.13, where Python's own `round` gives 0.12."""
-    return truncated(number + Fraction(-1 if number < 0 else 1, 2 * 10**places), places)
+    top, bottom = number.as_integer_ratio()
+    steps = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
+    return Fraction(-steps if top < 0 else steps, 10**places)
 
 
 def truncated(number: Fraction, places: int) -> Fraction:
