@@ -8,7 +8,7 @@ import pytest
 
 from knn_cli.cli.app import COMMANDS
 from knn_cli.practice.conventions import Convention
-from knn_cli.practice.slips import Kind
+from knn_cli.practice.slips import SlipKind
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,7 +49,7 @@ def test_the_reference_has_every_command_and_option_and_no_others(knn):
 
 def test_every_slip_and_convention_is_documented():
     assert [
-        name for name in [*Kind, *Convention] if f"`{name}`" not in text_of("docs/homework.md")
+        name for name in [*SlipKind, *Convention] if f"`{name}`" not in text_of("docs/homework.md")
     ] == []
 
 
