@@ -62,13 +62,7 @@ def vary(
     """`method.k` is one of `ks`. `as_flags` is the question with yes and no read as 1 and 0."""
     base = answer(dataset, query, replace(method, k=max(ks))).revote(method)
     tried = [("k", base.revote(replace(method, k=k))) for k in ks]
-    ways = [("scale", (dataset, query), replace(method, scale=one)) for one in SCALES.values()]
-    for name, metric in METRICS.items():
-        posed = as_flags if as_flags and metric.diet is Diet.YES_OR_NO else (dataset, query)
-        if name == method.metric.name:
-            ways.append(("metric", (dataset, query), method))
-        elif method.metric.diet is not Diet.DISTANCES and not metric.misfit(posed[0]):
-            ways.append(("metric", posed, replace(method, metric=metric)))
+    ways = [*_ways_to_measure(method, (dataset, query), as_flags)]
     for done, (setting, posed, other) in enumerate(ways, start=1):
         if working := _remeasured(base, posed, other):
             tried.append((setting, working))
@@ -81,6 +75,19 @@ def vary(
         earlier = [variant.working for variant in variants if variant.counts]
         variants.append(Variant(setting, working, is_evidence(working, base, earlier)))
     return Comparison(base, variants)
+
+
+def _ways_to_measure(
+    method: Method, posed: Posed, as_flags: Posed | None
+) -> Iterator[tuple[str, Posed, Method]]:
+    for scale in SCALES.values():
+        yield "scale", posed, replace(method, scale=scale)
+    for name, metric in METRICS.items():
+        dataset, query = as_flags if as_flags and metric.diet is Diet.YES_OR_NO else posed
+        if name == method.metric.name:
+            yield "metric", posed, method
+        elif method.metric.diet is not Diet.DISTANCES and not metric.misfit(dataset):
+            yield "metric", (dataset, query), replace(method, metric=metric)
 
 
 def _weightings(base: Working) -> Iterator[Method]:

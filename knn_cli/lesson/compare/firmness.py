@@ -18,6 +18,7 @@ from knn_cli.lesson.blocks import (
     Span,
     Step,
     Table,
+    code,
     notice,
     quiet,
     strong,
@@ -81,7 +82,7 @@ class _Firmness:
         return blocks or [Paragraph("No other method suits this table.")]
 
     def _line(self, variant: Variant) -> list[Cell]:
-        option = setting(variant.setting, variant.choice)
+        option = code(setting(variant.setting, variant.choice))
         if self.classifies:
             return [option, *self._result(variant)]
         return [option, _names(variant.working), *self._result(variant)]

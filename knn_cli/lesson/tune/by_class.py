@@ -67,7 +67,8 @@ def _imbalance(confusion: Confusion) -> list[Block]:
     accuracy = Fraction(sum(line[place] for place, line in enumerate(counts)), rows)
     told = (
         notice("Imbalance: "),
-        f"class {rare_name} has only {truly[rare]:,} of the {rows:,} rows, so accuracy hardly sees it. "
+        f"class {rare_name} has only {truly[rare]:,} of the {rows:,} rows, "
+        "so accuracy hardly sees it. "
         f"Always saying {common_name} would be {percent(Fraction(truly[common], rows))} accurate. "
         f"KNN is {percent(accuracy)} accurate, and finds {counts[rare][rare]:,} of those "
         f"{truly[rare]:,}. Balanced accuracy counts each class equally.",

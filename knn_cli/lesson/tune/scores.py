@@ -102,7 +102,7 @@ class Scoreboard:
     def _key(self) -> str:
         key = "Error is the share of rows that are predicted wrongly."
         if not self.classifies:
-            key = "MSE is the mean of the squared errors."
+            key = "MSE is the mean squared error, RMSE its root, and MAE the errors' mean size."
         if len(self.columns) == 1:
             return key
         flaw = "each row is its own nearest neighbour"
