@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from knn_cli.api.plot import plane_for
+from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
@@ -12,6 +13,7 @@ from knn_cli.errors import InputError
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Spot, Window
 from knn_cli.lesson.pictures.decision_regions import Plot
 from knn_cli.lesson.pictures.neighbourhood import (
+    CROWDED,
     MOST_LINKS,
     key_to,
     overview,
@@ -19,6 +21,7 @@ from knn_cli.lesson.pictures.neighbourhood import (
 )
 from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
+from knn_cli.maths.numerals import in_column
 from knn_cli.present.what_if import WhatIf
 from knn_cli.scales import UNSCALED
 from knn_cli.search.regions import predict_at
@@ -26,8 +29,8 @@ from knn_cli.words import listed
 
 # Room round the rows, for their names and for moving the query.
 SURROUND = 0.12
-# These nearest rows get a close-up if they take up less than this share of each axis.
-CLOSE_UP_ROWS, CLOSE_UP_SHARE = 12, 0.75
+# So many of the nearest rows get a close-up, if they are crowded into a part of the picture.
+CLOSE_UP_ROWS = 12
 
 
 def views_of(what_if: WhatIf) -> "Views":
@@ -117,9 +120,10 @@ class PlaneViews(Views):
         ]
         spots = [mark.spot for mark in self.plane.marks(near, named=False)]
         window = Window.around([*spots, self._bare.marks[-1].spot], SURROUND)
-        is_narrow = window.width < CLOSE_UP_SHARE * whole.width
-        is_low = len(self.plane.axes) == 1 or window.height < CLOSE_UP_SHARE * whole.height
-        return window if is_narrow and is_low and len(set(spots)) > 1 else None
+        across = window.width / whole.width
+        up = window.height / whole.height if len(self.plane.axes) == 2 else across
+        is_crowded = across * up < CROWDED and len(set(spots)) > 1
+        return window if is_crowded else None
 
     @cached_property
     def _bare(self) -> Panel:
@@ -150,7 +154,15 @@ class PlaneViews(Views):
         return [shown, *self.plane.remarks(replace(self._home, equal=True))]
 
     def data(self) -> Figure:
-        return self._figure(self._framed(self._bare, near=False), self._remarks())
+        panel, target = self._framed(self._bare, near=False), self.sheet.dataset.target
+        if isinstance(target, NumberColumn) and self.plane.is_small and not self.plane.shows_target:
+            # A number has no colour or shape to guess from, so it is written beside its row.
+            values = (
+                in_column(target, at).text for at in self.plane.sample if self.plane.can_draw(at)
+            )
+            marks = [mark._replace(note=next(values, "")) for mark in panel.marks]
+            panel = replace(panel, marks=marks)
+        return self._figure(panel, self._remarks())
 
     def measured(self, rows: Sequence[Ranked], current: Ranked | None = None) -> Figure:
         *marks, query = self._bare.marks
