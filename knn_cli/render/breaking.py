@@ -97,7 +97,7 @@ def is_tall(expression: Expression) -> bool:
 
 @lru_cache(maxsize=4096)
 def _text_size(text: str) -> float:
-    narrow = sum(letter in "fijlrt .,:'()|" for letter in text)
+    narrow = sum(letter in "fijlrt .,:'()|²" for letter in text)
     wide = sum(letter.isupper() or letter in "mw%+-×=≈√" for letter in text)
     return len(text) - 0.4 * narrow + 0.55 * wide
 

@@ -34,7 +34,7 @@ from knn_cli.render.layout import SHORT_TABLE, columns_of, holds_numbers, is_bla
 from knn_cli.render.mathml import mathml, with_minus
 
 # In characters. Browsers don't break MathML, so a long step comes in two widths.
-PAGE_WIDTH, FORMULA_WIDTH, PHONE_WIDTH = 84, 66, 36
+PAGE_WIDTH, FORMULA_WIDTH, PHONE_WIDTH = 84, 76, 36
 NUMERAL = re.compile(r"-[\d.]+")
 PAGE = """<!doctype html>
 <html lang="en">

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from math import ceil
 from string import Template
 
 from knn_cli.lesson.blocks import (
@@ -34,20 +35,19 @@ from knn_cli.render.breaking import is_tall, typeset_size
 from knn_cli.render.formats import Document, template
 from knn_cli.render.layout import (
     SHORT_TABLE,
-    WIDEST_TEXT,
     cell_size,
     column_sizes,
     columns_of,
     holds_numbers,
-    in_parts,
     is_blank,
     on_paper,
 )
 from knn_cli.render.pictures_beside import drawn_in_text, picture_file
 from knn_cli.render.tex import OTHER_SCRIPT, PLAIN_NUMBER, aligned_lines, as_tex, escaped
 
-# In characters. A short table shrinks to fit any page; a long one can't, so it is kept narrower.
-PAGE_WIDTH, LONG_TABLE_WIDTH = 84, 70
+# In characters. Longer text wraps in its cell.
+PAGE_WIDTH, WIDEST_CELL = 84, 48
+LINES_ON_A_PAGE = 40
 LONGEST_WORD = re.compile(r"\S{24}(?=\S{4})")
 TONES = {
     Tone.PLAIN: "%s",
@@ -125,8 +125,7 @@ def _block(block: Plain, document: Document) -> str:
         case Formula():
             return _environment("align*", [" \\\\\n".join(aligned_lines(block, _word))])
         case Table():
-            parts = in_parts(block, LONG_TABLE_WIDTH) if _is_long(block) else [block]
-            return "\n\n".join(map(_table, parts))
+            return _table(block)
         case Command(text):
             return rf"\quad {_text(code(text))}"
         case Blanks(labels):
@@ -154,15 +153,13 @@ def _span(span: Span) -> str:
         return rf"\knnclass{{{_colour(span.class_index)}}}{{{shape}}}{{{text}}}"
     if span.tone is Tone.CODE:
         text = text.replace("'", r"\textquotesingle{}").replace("$-$", "-")
+    if span.tone is not Tone.PLAIN and text.startswith(" "):
+        text = "{}" + text  # \textcolor would swallow the space.
     return TONES[span.tone] % text.replace(r"$\approx$ ", r"$\approx$~")
 
 
 def _colour(class_index: int | None) -> str:
     return palette.colour(class_index).removeprefix("#").upper()
-
-
-def _is_long(block: Plain) -> bool:
-    return isinstance(block, Table) and len(block.rows) > SHORT_TABLE
 
 
 def _table(table: Table) -> str:
@@ -175,16 +172,25 @@ def _table(table: Table) -> str:
     sizes = column_sizes(table)
     spare = max(PAGE_WIDTH - sum(sizes), 0) / 2
     headers = [_header(one, size + spare) for one, size in zip(table.headers, sizes, strict=True)]
-    head = [top, _row(headers), middle]
-    rows = []
-    for number, cells in enumerate(zip(*map(_cells, table.headers, columns), strict=True), start=1):
-        rows.append(_row(cells))
-        if number < len(table.rows) and (is_grid or number == table.rule_after):
-            rows.append(middle)
-    if _is_long(table):
-        lines = [*head, r"\endhead", bottom, r"\endfoot", *rows]
-        return f"{{\\small\n{_environment('longtable', lines, f'[l]{shape}')}}}"
-    return f"\\knnfit{{%\n{_environment('tabular', [*head, *rows, bottom], shape)}}}"
+    rows = [_row(cells) for cells in zip(*map(_cells, table.headers, columns), strict=True)]
+    parts = []
+    for stretch in _stretches(table):
+        lines = [top, _row(headers)]
+        for at in stretch:
+            if is_grid or at in (stretch.start, table.rule_after):
+                lines.append(middle)
+            lines.append(rows[at])
+        parts.append(f"\\knnfit{{%\n{_environment('tabular', [*lines, bottom], shape)}}}")
+    return "\n".join(parts)
+
+
+def _stretches(table: Table) -> list[range]:
+    """A table that can shrink to the page's width can't break, so a long one is several."""
+    longest = max((cell_size(cell) for row in table.rows for cell in row), default=0)
+    most = min(SHORT_TABLE, ceil(LINES_ON_A_PAGE / (longest // WIDEST_CELL + 1)))
+    rows = range(len(table.rows))
+    each = ceil(len(rows) / ceil(len(rows) / most)) if rows else 1
+    return [rows[start : start + each] for start in rows[::each]]
 
 
 def _row(cells: Sequence[str]) -> str:
@@ -202,8 +208,8 @@ def _header(header: str | Expression, room: float) -> str:
 def _column_kind(cells: Sequence[Cell]) -> str:
     if holds_numbers(cells):
         return "r"
-    if max(map(cell_size, cells), default=0) > WIDEST_TEXT:
-        return rf">{{\raggedright\arraybackslash}}p{{{WIDEST_TEXT // 2}em}}"
+    if max(map(cell_size, cells), default=0) > WIDEST_CELL:
+        return rf">{{\raggedright\arraybackslash}}p{{{WIDEST_CELL // 2}em}}"
     return "l"
 
 

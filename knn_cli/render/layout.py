@@ -11,7 +11,7 @@ from knn_cli.render.terminal.tables import FittedTable
 # A table of up to this many rows is kept on one page.
 SHORT_TABLE = 22
 # In characters. Longer text wraps in its cell.
-WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 36, 12, 8, 2.4
+WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 30, 12, 8, 2.4
 BOLD = 1.1
 
 

@@ -175,7 +175,7 @@ def _fits_in_maths(expression: Expression) -> bool:
 def _word(text: str) -> str:
     r"""GitHub drops the backslash of \_ and is left with a subscript, so the line is drawn."""
     parts = (rf"\text{{{part}}}" if part else "" for part in text.split("_"))
-    return r"\underline{\hspace{0.5em}}".join(parts)
+    return r"\underline{\text{ }}".join(parts)
 
 
 def _not_a_list(text: str) -> str:

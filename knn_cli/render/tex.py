@@ -20,7 +20,7 @@ from knn_cli.render.breaking import is_tall, set_out, typeset_size
 from knn_cli.render.characters import BARE_ROOT, visible
 
 # In digits. This fits LaTeX's own narrow page, so a formula fits wherever it is pasted.
-FORMULA_WIDTH = 66
+FORMULA_WIDTH = 71
 GREEK = "alpha beta gamma delta epsilon theta lambda mu pi rho sigma tau phi chi omega"
 # pdflatex stops at these characters, though it can draw each of them as maths.
 SIGNS = {

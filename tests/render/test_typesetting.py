@@ -20,7 +20,7 @@ ODD = f"name,{','.join(NAMES)},label\n" + "".join(
 )
 ODD_LINE = "explain --id name --target label --query 1,1,1 --k 6 --scale zscore --no-plot"
 HOST = r"""\documentclass[12pt]{article}
-\usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable,xcolor}
+\usepackage{amsmath,amssymb,array,booktabs,graphicx,xcolor}
 \begin{document} %s \end{document}"""
 
 
@@ -37,7 +37,7 @@ def run(*words):
 
 def compiled(name):
     log = run("pdflatex", "-interaction=nonstopmode", "-halt-on-error", f"{name}.tex")
-    assert "Overfull \\hbox" not in log
+    assert "Overfull" not in log
     return run("pdftotext", "-layout", f"{name}.pdf", "-")
 
 
@@ -55,7 +55,7 @@ def test_bodies_fit_the_narrow_page_of_another_document(knn):
         source = knn(f"{line} --format latex").out
         bodies.append(re.search(r"(?s)\n\\begingroup.*\\endgroup", source)[0])
     Path("exam.tex").write_text(HOST % "\n".join(bodies), encoding="utf-8")
-    assert "Prediction" in compiled("exam")
+    assert "(--rows shows more)" in " ".join(compiled("exam").split())
 
 
 @needs("pdflatex", "pdftotext")
@@ -71,7 +71,8 @@ def test_every_character_compiles_and_other_scripts_are_remarked_on(usual_enviro
 @needs("pandoc")
 def test_pandoc_makes_word_equations_and_keeps_users_text(knn):
     knn(f"{ODD_LINE} -o a.md", ODD)
-    assert run("pandoc", "a.md", "-o", "a.docx") == ""
+    knn("explain penguins --metric gower --weights gaussian --no-plot -o b.md")
+    assert run("pandoc", "a.md", "b.md", "-o", "a.docx") == ""
     with zipfile.ZipFile("a.docx") as docx:
         page = docx.read("word/document.xml").decode()
     assert "<m:rad>" in page
