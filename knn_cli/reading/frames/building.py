@@ -9,7 +9,7 @@ from knn_cli.reading.cells.fields import Content, Field, Purpose
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.frames.series import ValueCells, cells_of, order_of
-from knn_cli.reading.frames.shapes import Frame, Series, frame_of, is_flat
+from knn_cli.reading.frames.shapes import PythonTable, Series, frame_of, is_flat
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.roles.names import columns_called, find_column, is_named_like_target
@@ -76,7 +76,7 @@ def _starts_with_names(table: InputTable, data: Any) -> bool:
 
 
 def _table(
-    name: str, frame: Frame, options: ReadingOptions, holds_labels: Callable[[str], bool]
+    name: str, frame: PythonTable, options: ReadingOptions, holds_labels: Callable[[str], bool]
 ) -> InputTable:
     if len(frame.series) > MOST_COLUMNS:
         raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns.")
@@ -93,7 +93,7 @@ def _table(
     return InputTable(name, None, options, ",", fields, [])
 
 
-def _purpose(series: Series, frame: Frame) -> Purpose | None:
+def _purpose(series: Series, frame: PythonTable) -> Purpose | None:
     if series is frame.names:
         return Purpose.NAMES
     if frame.target is None:
@@ -101,7 +101,7 @@ def _purpose(series: Series, frame: Frame) -> Purpose | None:
     return Purpose.TARGET if series is frame.target else Purpose.FEATURE
 
 
-def _names(frame: Frame) -> list[str]:
+def _names(frame: PythonTable) -> list[str]:
     names: dict[str, None] = {}
     for number, one in enumerate(frame.series, start=1):
         name = one.header or f"x{number - bool(frame.names)}"

@@ -20,7 +20,7 @@ class Series(NamedTuple):
     values: Any
 
 
-class Frame(NamedTuple):
+class PythonTable(NamedTuple):
     """With a `target` of its own, every one of the `columns` is a feature."""
 
     columns: list[Series]
@@ -39,7 +39,7 @@ def is_flat(data: Any) -> bool:
     return isinstance(data, Sized) and len(data) > 0 and not is_list(next(iter(data)))
 
 
-def frame_of(data: Any, header: bool | None = None) -> Frame:
+def frame_of(data: Any, header: bool | None = None) -> PythonTable:
     if isinstance(data, tuple) and len(data) == 2 and all(map(is_list, data)):
         frame = _frame(data[0], header=False)._replace(target=_target(data[1]))
     else:
@@ -56,39 +56,39 @@ def frame_of(data: Any, header: bool | None = None) -> Frame:
     return frame
 
 
-def _frame(data: Any, header: bool | None) -> Frame:
+def _frame(data: Any, header: bool | None) -> PythonTable:
     if hasattr(data, "iloc"):
         return _from_pandas(data if data.ndim == 2 else data.to_frame(data.name or "x"))
     if hasattr(data, "get_columns"):
-        return Frame([Series(column.name, column) for column in data.get_columns()])
+        return PythonTable([Series(column.name, column) for column in data.get_columns()])
     if names := getattr(getattr(data, "dtype", None), "names", None):
-        return Frame([Series(name, data[name]) for name in names])
+        return PythonTable([Series(name, data[name]) for name in names])
     if isinstance(data, Mapping) and all(map(is_list, data.values())):
-        return Frame([Series(str(name), _sized(values)) for name, values in data.items()])
+        return PythonTable([Series(str(name), _sized(values)) for name, values in data.items()])
     if hasattr(data, "__array__") and len(data.shape) == 2 and data.dtype.kind in "biuf":
-        return Frame([Series(None, column) for column in data.__array__().T])
+        return PythonTable([Series(None, column) for column in data.__array__().T])
     if not is_list(data) or isinstance(data, Mapping) or hasattr(data, "toarray"):
         raise InputError(f"A table is {KINDS}. It can't be of the type {type(data).__name__}.")
     rows = [row._asdict() if hasattr(row, "_asdict") else row for row in data]
     if rows and all(isinstance(row, Mapping) for row in rows):
         keys = dict.fromkeys(name for row in rows for name in row)
-        return Frame([Series(str(name), [row.get(name) for row in rows]) for name in keys])
+        return PythonTable([Series(str(name), [row.get(name) for row in rows]) for name in keys])
     return _from_rows([list(row) if is_list(row) else [row] for row in rows], header)
 
 
-def _from_pandas(frame: Any) -> Frame:
+def _from_pandas(frame: Any) -> PythonTable:
     # Columns that are only numbered have no names of their own.
     is_bare = list(frame.columns) == list(range(frame.shape[1]))
     columns = [Series(None if is_bare else str(name), values) for name, values in frame.items()]
     index = frame.index
     if index.nlevels > 1:
         names = [" ".join(map(str, parts)) for parts in index]
-        return Frame(columns, Series(" ".join(filter(None, index.names)) or "Row", names))
+        return PythonTable(columns, Series(" ".join(filter(None, index.names)) or "Row", names))
     names_rows = index.name is not None or index.dtype.kind not in "iu"
-    return Frame(columns, Series(str(index.name or "Row"), index) if names_rows else None)
+    return PythonTable(columns, Series(str(index.name or "Row"), index) if names_rows else None)
 
 
-def _from_rows(rows: list[list[Any]], header: bool | None) -> Frame:
+def _from_rows(rows: list[list[Any]], header: bool | None) -> PythonTable:
     for number, row in enumerate(rows, start=1):
         if len(row) != len(rows[0]):
             raise InputError(
@@ -97,8 +97,8 @@ def _from_rows(rows: list[list[Any]], header: bool | None) -> Frame:
             )
     columns = [list(column) for column in zip(*rows, strict=True)]
     if _has_header(columns) if header is None else header:
-        return Frame([Series(str(column[0]), column[1:]) for column in columns])
-    return Frame([Series(None, column) for column in columns])
+        return PythonTable([Series(str(column[0]), column[1:]) for column in columns])
+    return PythonTable([Series(None, column) for column in columns])
 
 
 def _has_header(columns: list[list[Any]]) -> bool:
