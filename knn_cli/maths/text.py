@@ -26,7 +26,7 @@ ASCII_SIGNS = str.maketrans(
 NOTHING, SPACE = Run(()), Symbol(" ")
 # Spaces where a line may end, told apart by `is`. A break between terms is the better one.
 BETWEEN_TERMS, INSIDE_A_TERM = Symbol(" "), Symbol(" ")
-Leaf = Numeral | Word | Symbol
+Indivisible = Numeral | Word | Symbol
 _sign = cache(Symbol)
 
 
@@ -74,7 +74,7 @@ def pieces(expression: Expression, *, ascii: bool = False) -> Sequence[Expressio
 def _texts(parts: Sequence[Expression], ascii: bool) -> list[str]:
     texts = []
     for part in parts:
-        if isinstance(part, Leaf):
+        if isinstance(part, Indivisible):
             texts.append(part.text)
         else:
             texts += _texts(pieces(part, ascii=ascii), ascii)

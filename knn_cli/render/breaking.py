@@ -13,7 +13,7 @@ from knn_cli.maths.expression import (
     parts_of,
     sign_of,
 )
-from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, SPACE, Leaf, pieces
+from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, SPACE, Indivisible, pieces
 
 # How many characters wide something is, in the format at hand.
 Size = Callable[[Expression], float]
@@ -71,7 +71,7 @@ def terms_of(expression: Expression, room: float, size: Size) -> Iterator[Run]:
 
 def opened(expression: Expression, may_stay: Callable[[Expression], bool]) -> Iterator[Expression]:
     """A root or a fraction that can't stay whole is spelt out with brackets, as in a terminal."""
-    if isinstance(expression, Leaf) or may_stay(expression):
+    if isinstance(expression, Indivisible) or may_stay(expression):
         yield expression
     else:
         for piece in pieces(expression):
@@ -82,7 +82,7 @@ def typeset_size(expression: Expression | str) -> float:
     """About how many digits wide it is in print, where the parts of a fraction stack."""
     if isinstance(expression, str):
         return _text_size(expression)
-    if isinstance(expression, Leaf):
+    if isinstance(expression, Indivisible):
         return _text_size(expression.text)
     if isinstance(expression, Over) and not expression.small:
         return max(typeset_size(expression.top), typeset_size(expression.bottom)) + 0.5
