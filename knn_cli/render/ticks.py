@@ -18,5 +18,8 @@ def ticks(low: float, high: float, most: int, words: Words = (), *, whole: bool 
     counts = range(math.ceil(low / float(step)), math.floor(high / float(step)) + 1)
     if whole:  # What is counted, as k is, starts at 1.
         counts = range(max(counts.start, 1), counts.stop)
+    # One tick alone gives an axis no scale.
+    if len(counts) < 2 and most < 8:
+        return ticks(low, high, most + 1, whole=whole)
     form = "f" if abs(power) < 9 else "g"
     return [(float(count * step), format(count * step, form) if count else "0") for count in counts]

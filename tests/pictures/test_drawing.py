@@ -224,3 +224,8 @@ def test_an_svg_needs_no_matplotlib(program):
     line = [program[0], "-X", "importtime", *program[1:], "plot", "icecream", "--format", "svg"]
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert "<svg" in done.stdout and "matplotlib" not in done.stderr
+
+
+def test_a_narrow_axis_has_two_ticks():
+    panel = Panel("x", "y", Window(340_000, 960_000, 0, 10), [], equal=False)
+    assert len(text_of(fill(Figure([panel]), Pen(), 34, 14))[-2].split()) >= 2

@@ -33,7 +33,7 @@ def sketch(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
     if survey and len(panel.links) > MOST_LINKS_OVER_REGIONS:
         panel = replace(panel, links=())
     for line in panel.dotted(canvas.window):
-        canvas.trace(line, "dim", "-  ", ":" if panel.walls else "+" if panel.regions else ".")
+        canvas.trace(line, "dim", "-  ", ":" if panel.walls or panel.regions else ".")
     canvas.trace(panel.inset_frame, "none")
     for curve in reversed(panel.curves):
         draw_curve(curve, canvas)
