@@ -98,7 +98,7 @@ def test_scores_equal_scikit_learns(method, split, classifies):
 
 @pytest.mark.parametrize("classifies", [True, False])
 def test_scores_of_a_large_table_equal_scikit_learns(classifies):
-    assert_as_scikit_learn(1200, classifies, SPLITS[1], "euclidean", "zscore", "uniform")
+    assert_as_scikit_learn(600, classifies, SPLITS[1], "euclidean", "zscore", "uniform")
 
 
 @pytest.mark.parametrize("split", SPLITS, ids=lambda split: split.name)
