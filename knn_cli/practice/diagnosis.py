@@ -1,15 +1,15 @@
 """Naming the slip behind a wrong number, but only where chance can't explain the match."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, cast
 
 from knn_cli.core.dataset import Row
 from knn_cli.core.working import Working
-from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import TIE, USUAL_PLACES, Prediction, Standard, Written
+from knn_cli.practice.conventions import Shortcut
 from knn_cli.practice.rounding import mean_with, on_rounded_values, rounded_distances
 from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind, Slips
 from knn_cli.weightings import UNIFORM, WEIGHTINGS
@@ -19,8 +19,6 @@ TOO_COARSE, UNKNOWN = Slip(SlipKind.TOO_COARSE), Slip(SlipKind.UNKNOWN)
 TELLING_DIGITS = 3
 # With more separate slips than this, it is likelier that short numbers match by chance.
 FEW_SLIPS = 2
-# Rounding that moves a distance by more than this part of it is nothing a person would have done.
-WORST_ROUNDING = Fraction(1, 4)
 
 # The slips that would give a wrong value, the likeliest first, and whether each gives it exactly.
 Fits = dict[Slip, bool]
@@ -35,12 +33,11 @@ def fitting_slips(
     redo: Redo,
     mixups: Mixups,
     written: Written,
-    value_of: Callable[[Measurement], Fraction],
+    shortcut: Shortcut,
     standard: Standard,
 ) -> Fits:
-    """`value_of` is what the student means to write down: usually the distance."""
-    true = value_of(redo.right)
-    fits = {TOO_COARSE: True} if written.matches(true) else {}
+    value_of = shortcut.value_of
+    fits = {TOO_COARSE: True} if written.matches(value_of(redo.right)) else {}
 
     def try_each(wrongs: Slips) -> None:
         for slip, wrong in wrongs:
@@ -53,12 +50,11 @@ def fitting_slips(
         for places in {written.places or USUAL_PLACES, standard.carried_places}:
             if rough := on_rounded_values(redo, places):
                 try_each(rough.in_the_sum(mixups))
-    if abs(written.value - true) <= abs(true) * WORST_ROUNDING:
-        try_each(
-            (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
-            for places in reversed(range(min(standard.carried_places, 3)))
-            for how, wrong in rounded_distances(redo, places)
-        )
+    try_each(
+        (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
+        for places in reversed(range(min(standard.carried_places, 3)))
+        for how, wrong in rounded_distances(redo, places, shortcut.distance_from(written.value))
+    )
     return fits
 
 

@@ -23,7 +23,6 @@ from knn_cli.practice.conventions import (
     way_to_neighbours,
 )
 from knn_cli.practice.diagnosis import (
-    WORST_ROUNDING,
     WrongValue,
     diagnose,
     diagnose_answer,
@@ -179,7 +178,7 @@ def _mark_distances(
         redo = Redo(working, row, true[row])
         if _is_fairly_rounded(redo, written, shortcut, standard):
             continue
-        fits = fitting_slips(redo, mixups, written, shortcut.value_of, standard)
+        fits = fitting_slips(redo, mixups, written, shortcut, standard)
         if fits or not written.is_round_figure_for(expected[row]):
             wrongs[row] = WrongValue(written, fits)
     slips = diagnose(wrongs, given, mixups)
@@ -193,15 +192,12 @@ def _is_fairly_rounded(
     redo: Redo, written: Written, shortcut: Shortcut, standard: Standard
 ) -> bool:
     """Whether the value comes of carrying as many places as the standard says are enough."""
-    true = shortcut.value_of(redo.right)
-    # Rounding the squares of a small distance can move it by much more than it moves them.
-    reach = max(abs(true) * WORST_ROUNDING, Fraction(20, 10**standard.carried_places))
-    if abs(written.value - true) > reach or (written.is_coarse and not standard.is_stated):
+    if written.is_coarse and not standard.is_stated:
         return False
     return any(
         written.is_right_for(shortcut.value_of(rough), standard.stated_places)
         for places in standard.carried
-        for _, rough in rounded_distances(redo, places)
+        for _, rough in rounded_distances(redo, places, shortcut.distance_from(written.value))
     )
 
 

@@ -14,6 +14,9 @@ from knn_cli.metrics.terms import TermMetric
 from knn_cli.practice.slips import Redo
 from knn_cli.scales import FeatureScale
 
+# Rounding that moves a distance by more than this part of it is nothing a person would have done.
+WORST_ROUNDING = Fraction(1, 4)
+
 Shorten = Callable[[Fraction], Fraction]
 # What was rounded, and the result.
 Results = Iterator[tuple[str, Measurement]]
@@ -23,7 +26,18 @@ def _ways_to_shorten(places: int) -> dict[str, Shorten]:
     return {way.__name__: partial(way, places=places) for way in (rounded, truncated)}
 
 
-def rounded_distances(redo: Redo, places: int) -> Results:
+def rounded_distances(redo: Redo, places: int, wanted: Fraction) -> Results:
+    """None are worked out if `wanted`, the student's distance, is out of any rounding's reach."""
+    true, step = redo.right.distance, Fraction(1, 10**places)
+    if redo.metric.is_length and redo.scaling == redo.unscaled and true >= 1:
+        # Each feature can move it by a step or two. So can the student's own last digit.
+        steps = 2 * sum(max(scale.weight, 1) for scale in redo.scaling)
+        reach = min(steps * step + Fraction(1, 10), true * WORST_ROUNDING)
+    else:
+        # Rounding the squares of a small distance moves it by much more than it moves them.
+        reach = max(true * WORST_ROUNDING, min(20 * step, Fraction(1, 5)))
+    if abs(wanted - true) > reach:
+        return
     for way, shorten in _ways_to_shorten(places).items():
         for first, measurement in _rounded_at_first(redo, shorten):
             for last, result in _rounded_at_last(redo, measurement, shorten):
@@ -58,10 +72,10 @@ def _rounded_at_first(redo: Redo, shorten: Shorten) -> Results:
         return Pair(pair.place, gap, Fraction(0), redo.unscaled[pair.place])
 
     ways = {"values": _short_values(redo, redo.pairs, shorten)}
-    if (roughly_scaled := [figures(pair) for pair in redo.pairs]) != redo.pairs:
+    is_scaled = redo.working.method.is_scaled
+    if is_scaled and (roughly_scaled := [figures(pair) for pair in redo.pairs]) != redo.pairs:
         ways["figures"] = roughly_scaled
         ways["figures, values"] = _short_values(redo, roughly_scaled, shorten)
-    is_scaled = redo.working.method.is_scaled
     if isinstance(redo.metric, TermMetric) and (is_scaled or ways["values"] != redo.pairs):
         ways["differences"] = [difference(pair) for pair in redo.pairs]
     for what, pairs in ways.items():
