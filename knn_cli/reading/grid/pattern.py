@@ -85,7 +85,8 @@ class Pattern(NamedTuple):
     def is_legend(self, record: Record) -> bool:
         """A line of units or of types, such as may stand under a header."""
         short = _SHORT_TYPES if self.number_columns else ()
-        gives_types = all(_TYPE.fullmatch(cell) or cell in short for cell in record.filled)
+        words = " ".join(record.filled).split()
+        gives_types = all(_TYPE.fullmatch(word) or word in short for word in words)
         return gives_types or self.is_units_row(record)
 
     def is_units_row(self, record: Record) -> bool:
