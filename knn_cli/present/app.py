@@ -21,7 +21,7 @@ from knn_cli.api.voice import Voice
 from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError
 from knn_cli.present.contrast import projected
-from knn_cli.present.frame import Frame, frame, room_for_page
+from knn_cli.present.frame import Screenful, frame, room_for_page
 from knn_cli.present.pages import Pager
 from knn_cli.present.playground import MOST_ROWS_CHARTED, has_curves
 from knn_cli.present.show import Show
@@ -40,7 +40,7 @@ class Board(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.frame = Frame([])
+        self.frame = Screenful([])
         self.dark = True
 
     def render_line(self, y: int) -> Strip:
@@ -86,7 +86,7 @@ class Projector(App[None]):
         self.show = Show(what_if, Pager(*room_for_page(*self.window), voice, ascii))
         self.board, self.entry = Board(), Input(compact=True)
         # The screen as it was when the button went down, and the place that Q has yet to reach.
-        self.grabbed: Frame | None = None
+        self.grabbed: Screenful | None = None
         self.pointer: tuple[int, int] | None = None
 
     def compose(self) -> ComposeResult:

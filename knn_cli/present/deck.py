@@ -47,7 +47,7 @@ style-src 'unsafe-inline'; script-src 'sha256-{digest}'">
 """
 
 
-class Leaf(NamedTuple):
+class Card(NamedTuple):
     """One page as HTML. `place` is its chapter, slide and page, and `layers` are r, c or both."""
 
     place: tuple[int, int, int]
@@ -62,13 +62,13 @@ def deck(what_if: WhatIf, voice: Voice, progress: Progress | None = None) -> str
     offered = [
         hint for hint in hints(Storyboard(what_if, LINES), PLAYGROUND) if not hint.recalculates
     ]
-    writer = LeafWriter(Pager(COLUMNS, LINES, voice), offered)
-    leaves: dict[Leaf, list[int]] = {}
+    writer = CardWriter(Pager(COLUMNS, LINES, voice), offered)
+    cards: dict[Card, list[int]] = {}
     methods = []
     for done, k in enumerate(ks, start=1):
         question = what_if.with_k(k)
-        for leaf in writer.leaves(question):
-            leaves.setdefault(leaf, []).append(k)
+        for card in writer.cards(question):
+            cards.setdefault(card, []).append(k)
         line = text_as_html(voice.say(method_line(question)))
         methods.append(f'<span data-ks="{k}"{"" if k == first else " hidden"}>{line}</span>')
         if progress:
@@ -79,7 +79,7 @@ def deck(what_if: WhatIf, voice: Voice, progress: Progress | None = None) -> str
         title=TITLE,
         style=stylesheet() + _resource("deck.css"),
         k=first,
-        slides="\n".join(_sections(leaves, first)),
+        slides="\n".join(_sections(cards, first)),
         methods="".join(methods),
         buttons=" ".join(map(_buttons, sorted(offered, key=lambda hint: hint != MOVE))),
         script=script,
@@ -90,20 +90,20 @@ def _resource(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
-def _sections(leaves: dict[Leaf, list[int]], first: int) -> Iterator[str]:
+def _sections(cards: dict[Card, list[int]], first: int) -> Iterator[str]:
     """The first k's slides are whole, for a viewer that runs no script. Others share pictures."""
     numbers: dict[str, int] = {}
-    for leaf in sorted(leaves, key=lambda leaf: leaf.place):
-        ks, picture = leaves[leaf], ""
-        is_shown = first in ks and not leaf.layers
-        if leaf.picture:
-            svg = leaf.picture if is_shown or leaf.picture not in numbers else ""
-            number = numbers.setdefault(leaf.picture, len(numbers))
+    for card in sorted(cards, key=lambda card: card.place):
+        ks, picture = cards[card], ""
+        is_shown = first in ks and not card.layers
+        if card.picture:
+            svg = card.picture if is_shown or card.picture not in numbers else ""
+            number = numbers.setdefault(card.picture, len(numbers))
             picture = f'<div class="picture" data-picture="{number}">{svg}</div>'
         yield (
-            f'<section data-place="{" ".join(map(str, leaf.place))}" '
-            f'data-ks="{" ".join(map(str, ks))}" data-layers="{leaf.layers}"'
-            f"{'' if is_shown else ' hidden'}>{leaf.opening}{picture}</div></section>"
+            f'<section data-place="{" ".join(map(str, card.place))}" '
+            f'data-ks="{" ".join(map(str, ks))}" data-layers="{card.layers}"'
+            f"{'' if is_shown else ' hidden'}>{card.opening}{picture}</div></section>"
         )
 
 
@@ -114,30 +114,30 @@ def _buttons(hint: Hint) -> str:
     return f'<button data-key="{hint.keys}"><b>{hint.keys}</b> {hint.does}</button>'
 
 
-class LeafWriter:
+class CardWriter:
     def __init__(self, pager: Pager, offered: list[Hint]) -> None:
         self.pager, self.offered = pager, offered
         # Most pictures are the same for every k.
         self.drawn: dict[str, str] = {}
 
-    def leaves(self, what_if: WhatIf) -> Iterator[Leaf]:
+    def cards(self, what_if: WhatIf) -> Iterator[Card]:
         self.method = what_if.method
         storyboard = Storyboard(what_if, LINES)
         for number, slides in enumerate(storyboard.chapters.values()):
             for at, slide in enumerate(slides()):
-                yield from self._leaves_of(slide, (number, at), "", what_if)
+                yield from self._cards_of(slide, (number, at), "", what_if)
         for layers in (REGIONS,), (CURVES,), (REGIONS, CURVES):
             if all(layer in self.offered for layer in layers):
                 layered = replace(what_if, regions=REGIONS in layers, curves=CURVES in layers)
                 slide, keys = playground(layered, storyboard.views), [one.keys for one in layers]
-                yield from self._leaves_of(slide, (number, 0), "".join(keys), what_if)
+                yield from self._cards_of(slide, (number, 0), "".join(keys), what_if)
 
-    def _leaves_of(
+    def _cards_of(
         self, slide: Slide, place: tuple[int, int], layers: str, what_if: WhatIf
-    ) -> Iterator[Leaf]:
+    ) -> Iterator[Card]:
         for turn, page in enumerate(self.pager.pages(slide)):
             opening = self._opening(page, place[0] + 1, what_if.sheet.asked)
-            yield Leaf((*place, turn), layers, opening, self._picture(page))
+            yield Card((*place, turn), layers, opening, self._picture(page))
 
     def _opening(self, page: Page, number: int, asked: str) -> str:
         """All that comes before the picture."""

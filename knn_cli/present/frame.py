@@ -23,7 +23,7 @@ TALLEST_CHART = 20
 QUIT = Hint("q", "quit")
 
 
-class Frame(NamedTuple):
+class Screenful(NamedTuple):
     """The whole screen, and the picture on it with the place of its top left corner."""
 
     lines: list[Line]
@@ -51,7 +51,7 @@ def _top_lines(height: int) -> int:
     return 2 if height >= ROOMY else 1
 
 
-def frame(show: Show, width: int, height: int, message: str = "") -> Frame:
+def frame(show: Show, width: int, height: int, message: str = "") -> Screenful:
     """A `message` takes the place of the settings."""
     pen, top = Pen(show.pager.ascii), _top_lines(height)
     title = f"{show.chapter_index + 1}  {show.page.slide.title}"
@@ -68,12 +68,12 @@ def frame(show: Show, width: int, height: int, message: str = "") -> Frame:
 
     lines = [heading, *([] for _ in range(top - 1)), *indented(body, MARGIN)]
     lines += [[] for _ in range(height)]
-    return Frame(
+    return Screenful(
         lines[: max(height - len(bottom), 0)] + bottom, drawing, (MARGIN + left, top + down)
     )
 
 
-def _body(show: Show, pen: Pen) -> Frame:
+def _body(show: Show, pen: Pen) -> Screenful:
     page, pager = show.page, show.pager
     text = lines_of(page.pieces)
     if page.slide.chart and page.pieces:
@@ -81,18 +81,18 @@ def _body(show: Show, pen: Pen) -> Frame:
         gap: list[Line] = [[] for _ in range(page.height - len(text) - room)]
         text += gap + fill(page.slide.chart, pen, page.width, max(room, 1)).lines
     if page.picture is None:
-        return Frame(text)
+        return Screenful(text)
     if page.width == pager.width:
         drawing = fill(page.picture, pen, pager.width, pager.height - page.height)
         text += [[] for _ in range(page.height - len(text))]
-        return Frame(text + drawing.lines, drawing, (0, page.height))
+        return Screenful(text + drawing.lines, drawing, (0, page.height))
     left = page.width + GUTTER
     drawing = fill(page.picture, pen, pager.width - left, pager.height)
     lines = [
         [*(words or []), Segment(" " * (left - width_of(words or []))), *(picture or [])]
         for words, picture in zip_longest(text, drawing.lines)
     ]
-    return Frame(lines, drawing, (left, 0))
+    return Screenful(lines, drawing, (left, 0))
 
 
 def _keys(offered: list[Hint], pen: Pen, width: int) -> Line:

@@ -67,16 +67,16 @@ class Pager(NamedTuple):
     ascii: bool = False
 
     def pages(self, slide: Slide) -> list[Page]:
+        """The picture goes beside the text, or else beneath it. A number line prefers beneath."""
         picture = slide.picture and replace(slide.picture, notes=())
-        if picture:
-            ways = [self._beside, self._beneath]
-            if picture.panels[0].y_name is None:
-                ways.reverse()
-            for way in ways:
-                if pages := way(slide, picture):
-                    return pages
-        blank = Page(slide, [], None, self.width, self.height)
-        pages = self._flow(blank, self._needed(slide, self.width))
+        if picture and picture.panels[0].y_name and (pages := self._beside(slide, picture)):
+            return pages
+        needed = self._needed(slide, self.width)
+        if picture and (pages := self._beneath(slide, picture, needed)):
+            return pages
+        if picture and not picture.panels[0].y_name and (pages := self._beside(slide, picture)):
+            return pages
+        pages = self._flow(Page(slide, [], None, self.width, self.height), needed)
         if picture and slide.needs_picture:
             pages.append(Page(slide, [], picture, self.width, 0))
         return pages
@@ -86,30 +86,23 @@ class Pager(NamedTuple):
         half = (self.width - GUTTER) // 2
         widest = self.width - GUTTER - max(NARROWEST_PICTURE, self.width // 3)
         for width in (half, (half + widest) // 2, widest) if half <= widest else ():
-            if all(self._keeps_table(block, width) for block in slide.blocks):
-                needed = self._needed(slide, width)
-                if all(_is_whole(piece, width) for piece in _all(needed)):
-                    return self._flow(Page(slide, [], picture, width, self.height), needed)
+            needed = self._needed(slide, width)
+            # In a narrow column, a choice of tables may give way to a long list of sums.
+            keeps_tables = all(
+                any(isinstance(piece.block, Table) for piece in pieces)
+                for block, pieces in zip(slide.blocks, needed, strict=True)
+                if isinstance(block, Choice)
+            )
+            if keeps_tables and all(_is_whole(piece, width) for piece in _all(needed)):
+                return self._flow(Page(slide, [], picture, width, self.height), needed)
         return []
 
-    def _beneath(self, slide: Slide, picture: Figure) -> list[Page]:
-        least, share = NUMBER_LINE_BENEATH if picture.panels[0].y_name is None else PLANE_BENEATH
+    def _beneath(self, slide: Slide, picture: Figure, needed: list[list[Piece]]) -> list[Page]:
+        least, share = PLANE_BENEATH if picture.panels[0].y_name else NUMBER_LINE_BENEATH
         height = self.height - max(least, round(self.height * share))
-        needed = self._needed(slide, self.width)
         if len(lines_of(_all(needed))) > _room(slide, height):
             return []
         return self._flow(Page(slide, [], picture, self.width, height), needed)
-
-    def _keeps_table(self, block: Block | Extra, width: int) -> bool:
-        """In a narrow column, a table may give way to a long list of sums."""
-
-        def has_table(choice: Choice, width: int) -> bool:
-            plain = _terminal(width, self.ascii).plain_blocks([choice])
-            return any(isinstance(one, Table) for one in plain)
-
-        if not isinstance(block, Choice):
-            return True
-        return has_table(block, width) or not has_table(block, self.width)
 
     def _pieces(self, blocks: Sequence[Block], width: int) -> list[Piece]:
         terminal = _terminal(width, self.ascii)

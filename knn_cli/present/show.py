@@ -1,10 +1,13 @@
 """Where the class is in the lesson: which chapter, which of its slides, and which page of that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from rich.segment import Segment
 
 from knn_cli.present.pages import Page, Pager, Piece, lines_of
 from knn_cli.present.storyboard import Storyboard
 from knn_cli.present.what_if import WhatIf
+from knn_cli.render.terminal.pen import Line, width_of
 
 
 class Show:
@@ -39,7 +42,7 @@ class Show:
     def _turn_to(self, slide: int, page: int) -> None:
         self.slide_index = min(slide, len(self.slides) - 1) % len(self.slides)
         pages = self.pager.pages(self.slides[self.slide_index])
-        self.pages = [part for whole in pages for part in _screenfuls(whole)]
+        self.pages = [part for whole in pages for part in _cut_to_size(whole)]
         self.page_index = min(page, len(self.pages) - 1) % len(self.pages)
 
     def forward(self) -> None:
@@ -70,12 +73,18 @@ class Show:
             self.go_to(max(self.chapters.index(one) for one in earlier if one in self.chapters), -1)
 
 
-def _screenfuls(page: Page) -> Iterator[Page]:
-    """A sum of many features may be longer than the screen, and is then alone on its page."""
-    lines = lines_of(page.pieces)
-    if len(lines) <= page.height:
+def _cut_to_size(page: Page) -> Iterator[Page]:
+    """A sum of many features may be longer than the screen, and a number may be wider."""
+    whole = lines_of(page.pieces)
+    lines = [part for line in whole for part in _folded(line, page.width)]
+    if len(lines) == len(whole) <= page.height:
         yield page
         return
     for start in range(0, len(lines), page.height):
         piece = Piece(page.pieces[0].block, lines[start : start + page.height])
         yield page._replace(pieces=[piece])
+
+
+def _folded(line: Line, width: int) -> Iterable[Line]:
+    size = width_of(line)
+    return Segment.divide(line, range(width, size + width, width)) if size > width else [line]

@@ -38,6 +38,8 @@ from knn_cli.present.what_if import WhatIf
 
 # In a table of up to this many rows, every distance is worked out. Otherwise a few are.
 ALL_WORKED, FEW_WORKED = 8, 3
+# With more features than this, one worked distance is enough to sit through.
+LONG_SUM = 12
 MOST_CLASSES_OFFERED = 4
 MOST_COLUMNS = 4
 # What the opening slide needs besides its table's rows.
@@ -91,6 +93,8 @@ class Storyboard:
         sheet, title = self.sheet, distances_step(self.sheet).title
         rows = sheet.in_file_order
         few = rows if len(sheet.dataset) <= ALL_WORKED else rows[:FEW_WORKED]
+        if len(sheet.dataset.features) > LONG_SUM:
+            few = rows[:1]
         how, slides = introduction(sheet), []
         for count, ranked in enumerate(few, start=1):
             rule = how if count == 1 else [block for block in how if isinstance(block, Formula)]

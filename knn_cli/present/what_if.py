@@ -66,7 +66,8 @@ class WhatIf:
         return replace(self, sheet=sheet)
 
     def with_k(self, k: int) -> "WhatIf":
-        if not 1 <= k <= (rows := len(self.sheet.dataset)):
+        rows = len(self.sheet.dataset)
+        if not 1 <= k <= rows:
             raise InputError(f"k can run from 1 to {rows:,}, the number of rows.")
         return self._asking(self.query, replace(self.method, k=k))
 

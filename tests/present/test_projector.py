@@ -121,6 +121,7 @@ def test_nothing_gives_the_answer_away_before_it_is_asked_for(data, options, sec
         ("gaps.csv", {"query": "22,30", "missing": "skip"}, (80, 24), "no"),
         ("sizes.csv", {"query": "M,6", "order": ["Size=S,M,L"]}, (80, 24), "yes"),
         ("words.csv", {"query": "rain,low", "k": 1}, (80, 24), "no"),
+        ("line.csv", {"query": "1e90", "k": 1}, (60, 20), "b"),
         ("line.csv", {"query": "6"}, (80, 24), "b"),
     ],
 )
@@ -168,8 +169,9 @@ def test_k_changes_the_vote_while_the_axes_stay_still():
         await teacher.press("plus plus")
         assert "Fit, with 3 of 5 votes" in teacher.sees
         assert teacher.cells == before
-        await teacher.press("plus plus")
-        assert "k can run from 1 to 6" in teacher.sees
+        for past_the_end in "plus plus", "minus minus minus minus minus minus":
+            await teacher.press(past_the_end)
+            assert "k can run from 1 to 6" in teacher.sees
 
     teach(script)
 
