@@ -7,7 +7,7 @@ from functools import partial
 
 from knn_cli.core.vote import votes_cast, weighted_sum
 from knn_cli.core.working import Working
-from knn_cli.maths.exact import rounded, square_root, truncated
+from knn_cli.maths.exact import ONE, rounded, square_root, truncated
 from knn_cli.metrics.directions import Angle
 from knn_cli.metrics.metric import Measurement, Pair
 from knn_cli.metrics.terms import TermMetric
@@ -31,7 +31,7 @@ def rounded_distances(redo: Redo, places: int, wanted: Fraction) -> Results:
     true, step = redo.right.distance, Fraction(1, 10**places)
     if redo.metric.is_length and redo.scaling == redo.unscaled and true >= 1:
         # Each feature can move it by a step or two. So can the student's own last digit.
-        steps = 2 * sum(max(scale.weight, 1) for scale in redo.scaling)
+        steps = 2 * sum(max(scale.weight, ONE) for scale in redo.scaling)
         reach = min(steps * step + Fraction(1, 10), true * WORST_ROUNDING)
     else:
         # Rounding the squares of a small distance moves it by much more than it moves them.
