@@ -133,6 +133,11 @@ def test_a_matrix_is_known_by_its_headers(read, content):
     assert (problem.query, problem.diet) == ((HALF, None, 2), Diet.DISTANCES)
 
 
+def test_a_question_row_may_have_a_letter_among_counted_rows(small):
+    content = "Tid,Pay,Cheat\nX,65,?\n1,125,No\n2,100,No\n3,70,No\n4,95,Yes\n"
+    assert small(content).query == (65,)
+
+
 def test_a_matrix_with_no_names_must_be_asked_for(small):
     content = "0,1.5,4,x\n1.5,0,2,x\n4,2,0,y\n"
     assert small(content).diet is Diet.NUMBERS

@@ -27,6 +27,7 @@ def queries_for(small, tmp_path, known, asked):
         "    height  weight label\n" + lines("{:<2}     {}      {}     {}", range(0, 15, 3)),
         "Student,Height,Weight,Class\n" + lines("{},{},{},{}"),
         lines("{}. {} {} {}"),
+        "Entry,Height,Weight,Class\n" + lines("{:02},{},{},{}"),
         lines("{} {} {} {}"),
         "| **x** | **y** | **Class** |\n|---|---|---|\n" + lines("| **{1}** | {2} | `{3}` |"),
     ],

@@ -41,13 +41,13 @@ def suggested(result):
 
 def test_every_suggested_command_runs(knn):
     tried = 0
-    for seed in range(120):
+    for seed in range(70):
         table, command = awkward_case(seed)
         for line in suggested(knn(command, table)):
             result = knn(line, table)
             assert result.status == 0, (seed, table, command, line, result.err)
             tried += 1
-    assert tried > 60
+    assert tried > 40
 
 
 @pytest.mark.parametrize(

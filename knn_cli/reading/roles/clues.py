@@ -1,5 +1,6 @@
 """What the options, the query and the headers already say about the columns."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -86,10 +87,11 @@ class Clues:
         others = len(self.table.fields) - 1
         if others < 2 or not counts_rows(self.table, first):
             return False
-        is_plain = all(
-            cell.isdigit() and str(int(cell)) == cell for cell in first.sample[:FEW_ROWS]
+        # Nobody writes a measurement as `1.` or 01, nor gives one row a letter for it.
+        is_written_as_a_name = any(
+            not cell.isdigit() or re.match(r"0\d", cell) for cell in first.sample
         )
-        if len(first.cells) > FEW_ROWS or (not is_plain and not self.table.gaps(first)):
+        if len(first.cells) > FEW_ROWS or is_written_as_a_name:
             return True
         is_in_query = self.values is not None and len(self.values) >= others
         is_bare = first.header is None and others > 2 and len(first.cells) > 4
