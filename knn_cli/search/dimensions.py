@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from knn_cli.columns import Column, NumberColumn, TextColumn, as_list, pick, whole_numbers
+from knn_cli.columns import Column, NumberColumn, TextColumn, as_list, pick
 from knn_cli.frozen import frozen_by_identity
 
 
@@ -44,7 +44,7 @@ class Dimension:
         if not is_most_of(column.digits, rows):
             pairs = zip(chosen(column.digits, rows), chosen(column.places, rows), strict=True)
             return [digits * 10 ** (self.decimals - places) for digits, places in pairs]
-        steps = chosen(whole_numbers(column), rows)
+        steps = chosen(column.steps, rows)
         factor = 10 ** (self.decimals - column.most_places)
         return steps if factor == 1 else [step * factor for step in steps]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from knn_cli.columns import Column, value_at
+from knn_cli.columns import Column, TextColumn, value_at
 from knn_cli.core.choosing import seat
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.measuring import THE_QUERY
@@ -20,8 +20,10 @@ from knn_cli.search.piles import Piles
 
 Progress = Callable[[int, int], None]
 
-# The differences that plain Python works out in the time that NumPy takes to load.
+# The differences that plain Python works out in the time that NumPy takes to load, and how
+# many times longer that is than getting going once it is loaded.
 DIFFERENCES_PER_IMPORT = 550_000
+IMPORT_OVER_START = 25
 # What a query costs before it is measured against any row, in rows.
 QUERY_OVERHEAD = 100
 # How many times dearer a difference is under a fractional power, and in the core's own Fractions.
@@ -122,4 +124,12 @@ class Job:
         if self.needs_fractions(self.scaling):
             dearness = BY_FRACTIONS
         rows = len(self.dataset) * dearness + QUERY_OVERHEAD
-        return (len(self) + 1) * rows * (len(self.queries) + 2) > DIFFERENCES_PER_IMPORT
+        differences = (len(self) + 1) * rows * (len(self.queries) + 2)
+        # A table that is held in arrays has paid for the import already.
+        parts = (
+            one.codes if isinstance(one, TextColumn) else one.digits
+            for one in self.dataset.features
+        )
+        if not all(isinstance(part, list | tuple) for part in parts):
+            differences *= IMPORT_OVER_START
+        return differences > DIFFERENCES_PER_IMPORT

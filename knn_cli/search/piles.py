@@ -43,6 +43,8 @@ class Piles:
         return members
 
     def others(self, pile: int) -> list[int]:
+        if self.largest == 1:
+            return [*range(pile), *range(pile + 1, self.count)]
         return [row for row, own in enumerate(self.of_row) if own != pile]
 
     def fit(self, place: int, pile: int) -> FeatureScale:

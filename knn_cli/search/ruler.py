@@ -7,12 +7,12 @@ are equal just when those are. The key of a distance of 1 is called `one`.
 import heapq
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import compress, groupby
 from operator import mul, ne
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from knn_cli.columns import as_list
 from knn_cli.core.measuring import UnmeasurableError, measure_rows, refuse_unmeasurable
@@ -44,10 +44,16 @@ class Tier(NamedTuple):
 
 
 class Ruler(ABC):
-    is_exact = True
-
     def __init__(self, job: Job, scaling: Scaling) -> None:
         self.job, self.scaling = job, scaling
+
+    @abstractmethod
+    def tiers(self, query: int, rows: Sequence[int]) -> Iterator[Tier]:
+        """Nearest first, and at least as far as the k-th of `rows`, which are in rising order."""
+
+
+class KeyRuler(Ruler):
+    is_exact = True
 
     @abstractmethod
     def keys(self, query: int, rows: Sequence[int]) -> Keys: ...
@@ -56,23 +62,26 @@ class Ruler(ABC):
         return key / one
 
     def tiers(self, query: int, rows: Sequence[int]) -> Iterator[Tier]:
-        """Nearest first, and at least as far as the k-th of `rows`, which are in rising order."""
         found, one = self.keys(query, rows)
-        keys = {row: key for row, key in zip(rows, found, strict=True) if key is not None}
+        if self.job.has_gaps and None in found:
+            rows = [row for row, key in zip(rows, found, strict=True) if key is not None]
+            found = [key for key in found if key is not None]
+        keys = cast(Sequence[int], found)
+        places: Iterable[int] = range(len(keys))
         if len(keys) > 16 * self.job.k:
-            last = heapq.nsmallest(self.job.k, keys.values())[-1]
+            last = heapq.nsmallest(self.job.k, keys)[-1]
             last += last >> SPARE_BITS  # Irrational keys can be tied without being the same.
-            keys = {row: key for row, key in keys.items() if key <= last}
+            places = compress(places, map(last.__ge__, keys))
 
-        def settled(row: int) -> object:
-            return COMPARED.divide(keys[row], one)
+        def settled(place: int) -> object:
+            return COMPARED.divide(keys[place], one)
 
-        order = sorted(keys, key=keys.__getitem__)
+        order = sorted(places, key=keys.__getitem__)
         for _, group in groupby(order, key=keys.__getitem__ if self.is_exact else settled):
             tied = sorted(group)
             key = keys[tied[0]]
             fits = not key or abs(key.bit_length() - one.bit_length()) < FLOAT_BITS
-            yield Tier(self.distance(key, one) if fits else math.nan, tied)
+            yield Tier(self.distance(key, one) if fits else math.nan, [rows[at] for at in tied])
 
     def asked(self, query: int) -> list[tuple[int, Dimension, int]]:
         """The dimensions that the query has a value for: their places, themselves, the values."""
@@ -85,9 +94,6 @@ class Ruler(ABC):
 
 class CoreRuler(Ruler):
     """Any metric at all, measured by the core."""
-
-    def keys(self, query: int, rows: Sequence[int]) -> Keys:
-        raise NotImplementedError
 
     def tiers(self, query: int, rows: Sequence[int]) -> Iterator[Tier]:
         job = self.job
@@ -102,7 +108,7 @@ class CoreRuler(Ruler):
             yield Tier(float(distance) if fits else math.nan, [one.row.index for one in group])
 
 
-class TermRuler(Ruler):
+class TermRuler(KeyRuler):
     """Geometries with a term for each feature. A step in a feature has a whole `weight`."""
 
     def __init__(self, job: Job, scaling: Scaling) -> None:
@@ -164,7 +170,7 @@ class TermRuler(Ruler):
         return [weight * abs(value - own) ** whole for value in values]
 
 
-class Protractor(Ruler):
+class Protractor(KeyRuler):
     """Angles. The key stands for 1 - similarity × |similarity|, which needs no root.
 
     A feature's `factor` and `shift` make whole numbers of its values, counted from its centre, and
@@ -239,7 +245,7 @@ class Protractor(Ruler):
             refuse_unmeasurable(name, job.dataset.point(row), self.scaling, job.method)
 
 
-class OverlapRuler(Ruler):
+class OverlapRuler(KeyRuler):
     def keys(self, query: int, rows: Sequence[int]) -> Keys:
         one = len(self.job.dimensions) ** 2 << SPARE_BITS
         if not (asked := self.asked(query)):
@@ -255,7 +261,7 @@ class OverlapRuler(Ruler):
         return keys, one
 
 
-class ListRuler(Ruler):
+class ListRuler(KeyRuler):
     """The distances are in the table, so there is only the right cell to find."""
 
     @cached_property

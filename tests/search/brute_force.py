@@ -93,7 +93,7 @@ def by_terms(p=None, gather=sum, compares=False, divides=False):
         if gather is sum:
             total *= 1 if divides else sum(fit.weight for fit in fits)
             total /= sum(fit.weight for *_, fit in cells)
-        has_roots = any(raised(fit.square, HALF) ** 2 != fit.square for *_, fit in cells)
+        has_roots = any(raised(fit.square, HALF) ** 2 != fit.square for fit in fits)
         is_irrational = exponent.denominator > 1 or (exponent % 2 == 1 and has_roots)
         return rounded(total) if is_irrational else total, lambda: raised(total, 1 / exponent)
 

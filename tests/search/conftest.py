@@ -1,7 +1,7 @@
 import pytest
 
 from knn_cli.search import job
-from knn_cli.search.arrays import batches, refit, scan, tree
+from knn_cli.search.arrays import batches, crowds, refit, scan, tree
 
 
 @pytest.fixture
@@ -14,6 +14,7 @@ def each_path(monkeypatch):
         monkeypatch.setattr(batches, "FEW_PILES", 3)
         monkeypatch.setattr(batches, "MOST_THREADS", 1)
         monkeypatch.setattr(refit, "FEW_VALUES", 4)
+        monkeypatch.setattr(crowds, "CROWD", 0.2)
         for path, limit in ("plain Python", float("inf")), ("NumPy", 0):
             monkeypatch.setattr(job, "DIFFERENCES_PER_IMPORT", limit)
             yield path

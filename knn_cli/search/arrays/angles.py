@@ -7,9 +7,9 @@ import numpy as np
 
 from knn_cli.metrics.geometry import Geometry
 from knn_cli.search.arrays.coordinates import Coordinates
-from knn_cli.search.arrays.floats import LARGEST_EXACT, TINY, norms
+from knn_cli.search.arrays.rounding import LARGEST_EXACT, TINY, norms
 from knn_cli.search.arrays.integers import Array
-from knn_cli.search.arrays.leaves import Leaf
+from knn_cli.search.arrays.leaves import Leaf, product
 from knn_cli.search.arrays.space import Embedding, FloatSpace, lines
 from knn_cli.search.arrays.term_leaves import ProductLeaf
 from knn_cli.search.job import Job
@@ -160,7 +160,7 @@ class SharedAngleLeaf(Leaf):
         super().__init__(rows)
         self.space, self.filled = space, space.rows.filled[rows].T.astype(float)
         self.values = ((space.rows.steps[rows] - space.centre) * space.stretch).T * self.filled
-        self.squares = self.values**2
+        self.squares, self.has_gaps = self.values**2, ~self.filled.all(axis=0)
 
     def widen(self, distances: Array, away: Array) -> Array:
         return np.sqrt(distances**2 + 20 * self.space.rounding / self.TRUSTED)
@@ -170,23 +170,23 @@ class SharedAngleLeaf(Leaf):
         space, has = self.space, self.space.queries.filled[queries].astype(float)
         stretch, growth = lines(space.step_lengths, queries), lines(space.growth, queries) * has
         ours = (space.queries.steps[queries] - lines(space.centres, queries)) * stretch * has
-        dot, row, query = (
-            ours * growth @ self.values,
-            growth**2 @ self.squares,
-            ours**2 @ self.filled,
-        )
-        sizes = row + query + (lines(space.taken, queries) * has) ** 2 @ self.filled
         shift = lines(space.shift, queries) * stretch * has
+        values, filled = self.values, self.filled
+        dot, counts = product(ours * growth, values), product(has, filled)
+        row, query = product(growth**2, self.squares), product(ours**2, filled)
+        sizes = row + product(ours**2 + (lines(space.taken, queries) * has) ** 2, filled)
         if space.is_refitted:
-            dot -= ours * shift @ self.filled
-            row += shift**2 @ self.filled - 2 * growth * shift @ self.values
-        counts = has @ self.filled
+            dot -= product(ours * shift, filled)
+            row += product(shift**2, filled) - product(2 * growth * shift, values)
         if space.is_centred:
-            row_sum, query_sum = growth @ self.values - shift @ self.filled, ours @ self.filled
+            row_sum = product(growth, values) - product(shift, filled)
+            query_sum = product(ours, filled)
             dot -= row_sum * query_sum / counts
             row -= row_sum**2 / counts
             query -= query_sum**2 / counts
         tile = 2 - 2 * dot / (np.sqrt(row) * np.sqrt(query))
         tile[~(np.minimum(row, query) > sizes * self.TRUSTED + SHORTEST)] = -np.inf
-        tile[counts <= space.is_centred] = np.nan
+        # A point with no gaps may have no direction at all, which has to be reported.
+        both_have_gaps = ~has.all(axis=1, keepdims=True) & self.has_gaps
+        tile[(counts <= space.is_centred) & both_have_gaps] = np.nan
         return tile

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from knn_cli.search.arrays.counting import Counted, count_into
+from knn_cli.search.arrays.crowds import Candidates, Gatherer
 from knn_cli.search.arrays.duplicates import Entries
 from knn_cli.search.arrays.geometries import SPACES
 from knn_cli.search.arrays.integers import Array
@@ -69,6 +70,7 @@ class Search:
             self.tree = Tree(space, job.k + bool(job.piles), None)
         else:
             self.tree = Tree(space, job.k, (entries.only_pile, entries.pile_of[asked]))
+        self.gatherer = Gatherer(space, entries, asked)
         self.sorter, self.found = Sorter(space, entries, asked), Counted.blank(job, len(asked))
         self.threads = min(MOST_THREADS, os.cpu_count() or 1)
 
@@ -98,13 +100,16 @@ class Search:
 
     def batch(self, queries: Array) -> bool:
         """False if so many rows are tied that these queries have to be taken fewer at a time."""
-        found, room = [(queries[:0], queries[:0])], PAIRS // self.threads
+        found: list[Candidates] = []
+        room = PAIRS // self.threads
         with _own_settings():
-            for pairs in self.tree.candidates(queries):
-                found.append(pairs)
-                room -= len(pairs[0])
+            for sighting in self.tree.sightings(queries):
+                for candidates in self.gatherer.gather(sighting):
+                    found.append(candidates)
+                    room -= len(candidates.queries)
                 if room < 0 and len(queries) > 1:
                     return False
-            voters = self.sorter.sort(*map(np.concatenate, zip(*found, strict=True)))
-            count_into(self.found, self.job, self.entries, self.asked, voters)
+            candidates = Candidates(*map(np.concatenate, zip(*found, strict=True)))
+            found.clear()
+            count_into(self.found, self.job, self.entries, self.asked, self.sorter.sort(candidates))
         return True

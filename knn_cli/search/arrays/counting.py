@@ -12,7 +12,7 @@ from knn_cli.columns import NumberColumn
 from knn_cli.core.choosing import seat
 from knn_cli.core.vote import by_nearest_member
 from knn_cli.search.arrays.duplicates import Entries
-from knn_cli.search.arrays.floats import EPSILON, LARGEST_EXACT
+from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT
 from knn_cli.search.arrays.integers import Array, at_run_start, distinct, places_in_runs, run_starts
 from knn_cli.search.arrays.sorting import Pairs
 from knn_cli.search.job import Job
@@ -68,7 +68,7 @@ class Count:
         self.job, self.entries, self.pairs = job, entries, pairs
         is_first = run_starts(pairs.queries)
         self.firsts, self.queries = np.flatnonzero(is_first), pairs.queries[is_first]
-        self.columns, self.classes = is_first.cumsum() - 1, entries.boxes[pairs.entries]
+        self.columns, self.classes = is_first.cumsum() - 1, pairs.boxes
         self.boxes, self.width = self.classes, max(len(job.dataset.classes), 1)
         if self.width > FEW_CLASSES:
             keys, key_of = np.unique(self.columns * self.width + self.classes, return_inverse=True)
@@ -223,8 +223,8 @@ class Count:
     def ballots(self, place: int) -> list[list[Ballot]]:
         """One query's tiers, for the core."""
         pairs = self.pairs.take(slice(*self.columns.searchsorted([place, place + 1])))
-        rows, boxes = self.entries.rows[pairs.entries], self.entries.boxes[pairs.entries]
-        columns = (column.tolist() for column in (rows, pairs.counts, boxes, pairs.amounts))
+        rows = self.entries.rows[pairs.entries]
+        columns = (column.tolist() for column in (rows, pairs.counts, pairs.boxes, pairs.amounts))
         tiers: list[list[Ballot]] = []
         for opens, ballot in zip(pairs.opens.tolist(), map(Ballot, *columns), strict=True):
             if opens:

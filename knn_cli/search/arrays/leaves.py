@@ -1,5 +1,6 @@
 """Rough distances from many queries to a leaf of a thousand rows or so. The time goes here."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +11,9 @@ from knn_cli.search.arrays.integers import Array
 
 # The distances in one tile, which has to fit in the processor's cache while it is worked on.
 TILE = 100_000
-PRODUCT_TILE = 600_000
+PRODUCT_TILE = 250_000
+# OpenBLAS gives a product of more multiplications than this to threads of its own.
+UNTHREADED = 2**18
 
 
 class Leaf(ABC):
@@ -43,3 +46,16 @@ class Leaf(ABC):
         for start in range(0, len(queries), height):
             part = slice(start, start + height)
             yield part, self.tile(points[part], queries[part])
+
+
+def product(lines: Array, columns: Array) -> Array:
+    """`lines @ columns`, in pieces too small for OpenBLAS's threads, which would fight ours."""
+    (height, depth), width = lines.shape, columns.shape[1]
+    piece = max(UNTHREADED // (height * depth) // 8 * 8, 8)
+    if piece >= width or os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+        return lines @ columns
+    tile, most = np.empty((height, width), lines.dtype), width // piece * piece
+    pieces = [one[:, :most].reshape(len(one), -1, piece).swapaxes(0, 1) for one in (columns, tile)]
+    np.matmul(lines, pieces[0], out=pieces[1])
+    np.matmul(lines, columns[:, most:], out=tile[:, most:])
+    return tile

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from knn_cli.search.arrays.integers import Array
-from knn_cli.search.arrays.leaves import Leaf
+from knn_cli.search.arrays.leaves import Leaf, product
 from knn_cli.search.arrays.space import FloatSpace, lines
 
 
@@ -41,6 +41,9 @@ class OverlapSpace(FloatSpace):
 class OverlapLeaf(Leaf):
     """Products of 0s and 1s count what two points share."""
 
+    # Two points with no 1s are alike, so 0 / 0 must be 0. Any other count swallows this.
+    NEXT_TO_NOTHING = 1e-20
+
     def __init__(self, space: OverlapSpace, rows: Array) -> None:
         super().__init__(rows)
         self.space, self.ones = space, space.ones[0][rows].T.astype(self.precision, order="C")
@@ -53,13 +56,14 @@ class OverlapLeaf(Leaf):
 
     def tile(self, points: Array, queries: Array) -> Array:
         ours = self.space.ones[1][queries].astype(self.precision)
-        both = ours @ self.ones
+        both = product(ours, self.ones)
         if self.space.job.has_gaps:
             has = self.space.queries.filled[queries].astype(self.precision)
-            either = has @ self.ones + ours @ self.filled - both
-            either[has @ self.filled == 0] = np.nan
+            either = product(has, self.ones) + product(ours, self.filled) - both
+            either[product(has, self.filled) == 0] = np.nan
         else:
             either = self.counts - both
             either += ours.sum(axis=1, keepdims=True)
         differing = np.subtract(either, both, out=both)
-        return np.divide(differing, np.maximum(either, 1, out=either), out=differing)
+        either += self.NEXT_TO_NOTHING
+        return np.divide(differing, either, out=differing)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knn_cli.search.arrays.crowds import Candidates
 from knn_cli.search.arrays.duplicates import Entries
 from knn_cli.search.arrays.integers import Array, at_run_start, run_starts
 from knn_cli.search.arrays.space import CELLS, FloatSpace
@@ -13,13 +14,11 @@ from knn_cli.weightings import UNIFORM
 
 
 class Pairs(NamedTuple):
-    """A query and a candidate entry, with the rows and amount that the entry brings to it.
-
-    They are in order of query, then distance. `opens` is true for the first pair of each tier.
-    """
+    """Candidates in order of query, then distance. `opens` is true for the first of each tier."""
 
     queries: Array
     entries: Array
+    boxes: Array
     counts: Array
     amounts: Array
     distances: Array
@@ -43,9 +42,9 @@ class Sorter:
         self.space, self.entries, self.asked, self.job = space, entries, asked, space.job
         self.ruler_for = rulers_of(self.job)
 
-    def sort(self, queries: Array, entries: Array) -> Pairs:
+    def sort(self, candidates: Candidates) -> Pairs:
         """The tiers that vote, at their true distances. The queries span fewer than 2¹⁶."""
-        pairs = self.nearest(queries, entries)
+        pairs = self.nearest(candidates)
         is_first = run_starts(pairs.queries)
         pairs.opens[:] = is_first | (np.diff(pairs.distances, prepend=0) > 2 * pairs.errors)
         tied, doubtful = np.flatnonzero(~pairs.opens), np.isnan(pairs.distances)
@@ -65,10 +64,10 @@ class Sorter:
             self.sort_exactly(pairs.take(slice(start, stop)))
         return self.voters(pairs)
 
-    def nearest(self, queries: Array, entries: Array) -> Pairs:
+    def nearest(self, candidates: Candidates) -> Pairs:
         """In order, without the pairs that are surely farther than the k-th nearest row."""
-        distances, blurs = self.space.distances(queries, entries)
-        counts, amounts = self.entries.ballots(self.asked[queries], entries)
+        queries, counts = candidates.queries, candidates.counts
+        distances, blurs = self.space.distances(queries, candidates.entries)
         order = distances.argsort()
         order = order.compress(((counts > 0) & (distances != np.inf))[order])
         # A stable sort of 16-bit numbers takes a single pass.
@@ -84,8 +83,8 @@ class Sorter:
         near = np.flatnonzero(~(distances > limits.repeat(sizes)))
         order, distances = order[near], distances[near]
         errors = self.space.rounding * distances + blur.repeat(sizes)[near]
-        columns = (column[order] for column in (queries, entries, counts, amounts))
-        return Pairs(*columns, distances, errors, np.empty(len(order), bool))  # type: ignore[call-arg]
+        kept = (column[order] for column in candidates)
+        return Pairs._make([*kept, distances, errors, np.empty(len(order), bool)])
 
     def surely_equal(self, pairs: Pairs, rivals: Array | None) -> Array:
         """Whether distances that look the same as their rivals' (or as 0, for None) really are."""
@@ -103,17 +102,18 @@ class Sorter:
     def sort_exactly(self, pairs: Pairs) -> None:
         """Puts one query's pairs in their true order. Those that can't vote lose their rows."""
         query = int(self.asked[pairs.queries[0]])
-        by_row = pairs.entries.argsort()
-        rows = self.entries.rows[pairs.entries[by_row]]
+        rows, row_of = np.unique(self.entries.rows[pairs.entries], return_inverse=True)
         tiers = [*self.ruler_for(query).tiers(query, rows.tolist())]
-        ranked = pairs.take(by_row[rows.searchsorted([row for one in tiers for row in one.rows])])
-        sizes = [len(tier.rows) for tier in tiers]
-        ranked.distances[:] = np.repeat([tier.distance for tier in tiers], sizes)
-        ranked.errors[:] = ranked.distances * TIER_ERROR
-        ranked.opens[:] = run_starts(np.repeat(np.arange(len(tiers)), sizes))
-        pairs.counts[:] = 0
-        for column, values in zip(pairs, ranked, strict=True):
-            column[: len(values)] = values
+        tier_of = np.full(len(rows), len(tiers))
+        places = rows.searchsorted([row for tier in tiers for row in tier.rows])
+        tier_of[places] = np.repeat(np.arange(len(tiers)), [len(tier.rows) for tier in tiers])
+        order = tier_of[row_of].argsort()
+        for column in pairs:
+            column[:] = column[order]
+        tier_of = tier_of[row_of[order]]
+        pairs.distances[:] = np.array([*(tier.distance for tier in tiers), np.inf])[tier_of]
+        pairs.errors[:], pairs.opens[:] = pairs.distances * TIER_ERROR, run_starts(tier_of)
+        pairs.counts[tier_of == len(tiers)] = 0
 
     def voters(self, pairs: Pairs) -> Pairs:
         votes = (pairs.counts > 0) & (at_run_start(pairs.places, pairs.opens) < self.job.k)
@@ -125,4 +125,4 @@ class Sorter:
         if not self.job.heeds_order:
             return pairs
         order = np.argsort(pairs.opens.cumsum() * len(self.entries.rows) + pairs.entries)
-        return pairs._replace(entries=pairs.entries[order], amounts=pairs.amounts[order])
+        return pairs.take(order)._replace(opens=pairs.opens)

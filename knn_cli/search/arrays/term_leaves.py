@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from knn_cli.search.arrays.floats import norms, raised
+from knn_cli.search.arrays.rounding import norms, raised
 from knn_cli.search.arrays.integers import Array
-from knn_cli.search.arrays.leaves import PRODUCT_TILE, Leaf
+from knn_cli.search.arrays.leaves import PRODUCT_TILE, Leaf, product
 from knn_cli.search.arrays.space import FloatSpace
 
 
@@ -51,7 +51,7 @@ class TermLeaf(Leaf):
         if len(self.codes):
             self.add_nominal_terms(tile, queries)
         if self.has_gaps:
-            used = self.space.queries.filled[queries].astype(self.precision) @ self.portions
+            used = product(self.space.queries.filled[queries].astype(self.precision), self.portions)
             # Where nothing is used, this is 0 / 0, which is NaN.
             tile /= np.sign(used) if self.space.takes_largest else used
         return tile
@@ -114,4 +114,4 @@ class ProductLeaf(TermLeaf):
         return points, away
 
     def number_terms(self, offsets: Array) -> Array:
-        return offsets @ self.columns
+        return product(offsets, self.columns)

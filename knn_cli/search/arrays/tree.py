@@ -40,6 +40,19 @@ class Node(NamedTuple):
     walls: Walls = OPEN
 
 
+class Sighting(NamedTuple):
+    """A tile of a leaf's rows. A row may be a neighbour if it is within its query's limit.
+
+    Up to that limit, the tile is wrong by no more than the query's error.
+    """
+
+    rows: Array
+    queries: Array
+    tile: Array
+    limits: Array
+    errors: Array
+
+
 class Tree:
     """`piles` are those of the rows and of the queries, if a query mustn't count its own."""
 
@@ -48,7 +61,7 @@ class Tree:
         self.cancelled = Event()
         rows, features = self.embedding.rows.shape
         is_roomy = not features or (space.exponent == 2 and features >= MANY_FEATURES)
-        self.leaf_rows = LEAF_ROWS * (4 if is_roomy else 1)
+        self.leaf_rows = LEAF_ROWS * (3 if is_roomy else 1)
         # A larger home takes longer to measure, but its tighter radius lets fewer rows through.
         self.home_rows = max(4 * math.sqrt(rows * k), 0 if features else rows / 6)
         self.root = self.grow(np.arange(rows), {})
@@ -83,17 +96,17 @@ class Tree:
         split = (values.compress(below).max() + values.compress(above).min()) / 2
         return feature, split, [rows.compress(side) for side in (below, above, ~(below | above))]
 
-    def candidates(self, queries: Array) -> Iterator[tuple[Array, Array]]:
-        """Pairs of a query and a row, in no particular order."""
+    def sightings(self, queries: Array) -> Iterator[Sighting]:
         for home, residents in self.homes(self.root, queries[self.radii[queries] < 0]):
             self.radii[residents] = self.radii_at(home, residents)
         for leaf, visitors, reach in self.visits(self.root, queries, np.zeros(len(queries))):
             points, away = self.approach(leaf, visitors)
-            limits = (leaf.widen(reach, away) ** self.space.exponent).astype(leaf.precision)
+            widened, exponent = leaf.widen(reach, away), self.space.exponent
+            limits = (widened**exponent).astype(leaf.precision)
+            widest = leaf.widen(widened + reach - self.radii[visitors], away)
+            errors = (widest + self.embedding.drift[visitors]) ** exponent - reach**exponent
             for part, tile in leaf.tiles(points, visitors):
-                near = np.flatnonzero(tile <= limits[part, None])
-                line = near // len(leaf.rows)
-                yield visitors[part][line], leaf.rows[near - line * len(leaf.rows)]
+                yield Sighting(leaf.rows, visitors[part], tile, limits[part], errors[part])
 
     def homes(self, node: Node, queries: Array) -> Iterator[tuple[Node, Array]]:
         if not len(queries):

@@ -1,0 +1,77 @@
+"""Tiles turned into candidates. A crowd of equally distant rows is counted, and never listed.
+
+Listing a row costs a hundred times as much as measuring it roughly, and under Hamming or Jaccard
+distance most of a table can be equally far from a query.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_cli.search.arrays.duplicates import SEVERAL_PILES, Entries
+from knn_cli.search.arrays.integers import Array
+from knn_cli.search.arrays.leaves import product
+from knn_cli.search.arrays.rounding import LARGEST_EXACT
+from knn_cli.search.arrays.space import FloatSpace
+from knn_cli.search.arrays.tree import Sighting
+
+# A crowd is worth counting if it may be this many rows of a leaf, for each query and each box.
+CROWD = 16
+
+
+class Candidates(NamedTuple):
+    """Each is for one query. It is as far as its entry, and puts its rows' amount into a box."""
+
+    queries: Array
+    entries: Array
+    boxes: Array
+    counts: Array
+    amounts: Array
+
+
+class Gatherer:
+    """Query i of the space is the job's `asked[i]`."""
+
+    def __init__(self, space: FloatSpace, entries: Entries, asked: Array) -> None:
+        self.space, self.entries, self.asked, self.job = space, entries, asked, space.job
+        self.boxes = max(len(self.job.dataset.classes), 1)
+        self.adds_exactly = np.abs(entries.amounts).sum() < LARGEST_EXACT
+
+    def gather(self, sighting: Sighting) -> list[Candidates]:
+        rows, queries, tile, limits, _ = sighting
+        is_near, crowds = tile <= limits[:, None], []
+        if self.adds_exactly and np.count_nonzero(is_near) > CROWD * self.boxes * len(queries):
+            crowd = self.crowd(sighting, is_near)
+            if self.job.heeds_order:
+                # Only the first k can vote, and one more shows that there is a tie.
+                crowd &= crowd.cumsum(axis=1, dtype=np.int32) > self.job.k + 1
+            elif crowd.any():
+                crowds.append(self.counted(sighting, crowd))
+            is_near ^= crowd
+        near = np.flatnonzero(is_near)
+        lines = near // len(rows)
+        queries, rows = queries[lines], rows[near - lines * len(rows)]
+        ballots = self.entries.ballots(self.asked[queries], rows)
+        return [Candidates(queries, rows, self.entries.boxes[rows], *ballots), *crowds]
+
+    def crowd(self, sighting: Sighting, is_near: Array) -> Array:
+        """The rows at each query's limit, in a band too narrow to hold two different distances."""
+        grain = self.space.grain[sighting.queries]
+        inner = np.where(grain > 8 * sighting.errors, sighting.limits - grain / 2, np.inf)
+        crowd = is_near & (sighting.tile > inner.astype(sighting.tile.dtype)[:, None])
+        if self.entries.pile_of is not None:
+            own = self.entries.pile_of[self.asked[sighting.queries]]
+            theirs = self.entries.only_pile[sighting.rows]
+            crowd &= (theirs != own[:, None]) & (theirs != SEVERAL_PILES)
+        return crowd
+
+    def counted(self, sighting: Sighting, crowd: Array) -> Candidates:
+        entries, rows = self.entries, sighting.rows
+        in_box = entries.boxes[rows, None] == np.arange(self.boxes)
+        ballots = [
+            in_box * part[rows, None].astype(float) for part in (entries.counts, entries.amounts)
+        ]
+        counts, amounts = np.hsplit(product(crowd.astype(float), np.hstack(ballots)).astype(int), 2)
+        lines, boxes = np.nonzero(counts)
+        queries, leaders = sighting.queries[lines], rows[crowd.argmax(axis=1)[lines]]
+        return Candidates(queries, leaders, boxes, counts[lines, boxes], amounts[lines, boxes])
