@@ -23,10 +23,10 @@ from knn_cli.errors import InputError
 from knn_cli.present.contrast import projected
 from knn_cli.present.frame import Screenful, frame, room_for_page
 from knn_cli.present.pages import Pager
+from knn_cli.present.plane_views import views_of
 from knn_cli.present.playground import MOST_ROWS_CHARTED, has_curves
 from knn_cli.present.show import Show
 from knn_cli.present.storyboard import PLAYGROUND
-from knn_cli.present.views import views_of
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.query.typed_values import written_point
 from knn_cli.render.characters import visible

@@ -121,7 +121,6 @@ class CardWriter:
         self.drawn: dict[str, str] = {}
 
     def cards(self, what_if: WhatIf) -> Iterator[Card]:
-        self.method = what_if.method
         storyboard = Storyboard(what_if, LINES)
         for number, slides in enumerate(storyboard.chapters.values()):
             for at, slide in enumerate(slides()):
@@ -166,10 +165,9 @@ class CardWriter:
         return self._svg(page.picture, width - AROUND_WIDTH, height)
 
     def _svg(self, figure: Figure, width: float, height: float) -> str:
-        # The regions are functions, so they are told apart by the method that they are for.
         panel = figure.panels[0]
-        shading = self.method if panel.regions or panel.voronoi else None
-        key = repr((replace(panel, regions=None, voronoi=None), shading, width, height))
-        if key not in self.drawn:
+        # Regions are functions, which their text can't tell apart.
+        key = "" if panel.regions or panel.voronoi else repr((figure, width, height))
+        if not key or key not in self.drawn:
             self.drawn[key] = panels_as_svg(figure, (width, height))[0]
         return self.drawn[key]

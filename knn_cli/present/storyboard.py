@@ -31,9 +31,9 @@ from knn_cli.lesson.explain.weighing import weights_table
 from knn_cli.lesson.figure import Figure
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
 from knn_cli.maths.expression import Atom
+from knn_cli.present.plane_views import views_of
 from knn_cli.present.playground import playground
 from knn_cli.present.slide import Extra, Slide, notes_of
-from knn_cli.present.views import views_of
 from knn_cli.present.what_if import WhatIf
 
 # In a table of up to this many rows, every distance is worked out. Otherwise a few are.
@@ -137,7 +137,7 @@ class Storyboard:
         step, scaled = units_step(self.sheet, check), replace(self.sheet, working=check.scaled)
         views = views_of(replace(self.what_if, sheet=scaled))
         blocks = [*_held_back(step.blocks), Extra(chosen(scaled))]
-        once_scaled = Slide(step.title, blocks, views.ringed(), views.plane)
+        once_scaled = Slide("If the features were scaled", blocks, views.ringed(), views.plane)
         return [self._slide(step.title, _unspoilt(step), self.views.ringed()), once_scaled]
 
 
