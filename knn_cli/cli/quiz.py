@@ -1,9 +1,7 @@
 """The quiz at the keyboard: ask for each step, mark it as `mark` would, and hint once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import NamedTuple, cast
 
 from knn_cli.api.voice import Voice
 from knn_cli.cli.keyboard import ask
@@ -14,53 +12,11 @@ from knn_cli.lesson.homework import quiz_lines as says
 from knn_cli.lesson.homework.solutions import closing
 from knn_cli.lesson.homework.worksheet import TITLES, scene, sheets_of, task
 from knn_cli.lesson.sheet import Detail
-from knn_cli.practice.attempt import Attempt, Stage
-from knn_cli.practice.conventions import Convention
+from knn_cli.practice.examiner import Examiner
 from knn_cli.practice.exercises import Exercise
-from knn_cli.practice.marking import StepMark, Verdict, mark
-from knn_cli.practice.replies import read_answer, read_rows, read_score, read_written
-from knn_cli.practice.slips import Slip
 from knn_cli.render.terminal.screen import Terminal
 
 TRIES = 2
-
-
-class Judgement(NamedTuple):
-    is_right: bool
-    slip: Slip | None = None
-    conventions: Sequence[Convention] = ()
-
-
-class Examiner:
-    """Judges the replies to one exercise. It keeps the right ones, for later ones to build on."""
-
-    def __init__(self, exercise: Exercise) -> None:
-        self.exercise, self.part, self.so_far = exercise, 0, Attempt()
-
-    def begin(self, part: int) -> None:
-        is_afresh = self.exercise.measured_in(part) == part
-        self.part, self.so_far = part, Attempt({} if is_afresh else self.so_far.distances)
-
-    def judge(self, prompt: says.Prompt, reply: str) -> Judgement:
-        exercise, working = self.exercise, self.exercise.parts[self.part]
-        if prompt.stage is Stage.SCORE:
-            return Judgement(read_score(reply, len(exercise.table)) == exercise.score())
-        if prompt.stage is Stage.DISTANCES:
-            given = {prompt.row: read_written(reply)}
-            marks = mark(working, Attempt(given), exercise.standard)
-            attempt = Attempt({**self.so_far.distances, **given})
-            judgement = Judgement(not marks.slips, marks.distances[0].slip, marks.conventions)
-        else:
-            if prompt.stage is Stage.NEIGHBOURS:
-                attempt = replace(self.so_far, neighbours=read_rows(reply, working.dataset))
-            else:
-                attempt = replace(self.so_far, answer=read_answer(reply, working.dataset))
-            marks = mark(working, attempt, exercise.standard)
-            step = cast(StepMark, marks.answer or marks.neighbours)
-            judgement = Judgement(step.verdict is not Verdict.WRONG, step.slip)
-        if judgement.is_right:
-            self.so_far = attempt
-        return judgement
 
 
 @frozen
@@ -90,19 +46,17 @@ class Quiz:
             self._say_apart(Paragraph(strong(told)))
             examiner.begin(part)
             for prompt in says.prompts(sheet, exercise.stages(part)):
-                yield self._put(prompt, examiner.judge)
+                yield self._put(prompt, examiner)
         if exercise.query is None:
-            yield self._put(says.score_prompt(exercise, self.detail), examiner.judge)
+            yield self._put(says.score_prompt(exercise, self.detail), examiner)
         self._say(*closing(exercise, self.detail))
 
-    def _put(
-        self, prompt: says.Prompt, judge: Callable[[says.Prompt, str], Judgement]
-    ) -> int | None:
+    def _put(self, prompt: says.Prompt, examiner: Examiner) -> int | None:
         """The try on which the student got it right. A reply that can't be read costs none."""
         tried = 0
         while tried < TRIES and (reply := ask(prompt.text)):
             try:
-                judgement = judge(prompt, reply)
+                judgement = examiner.judge(prompt.stage, prompt.row, reply)
             except InputError as error:
                 if reply.casefold() in ("q", "quit"):
                     raise EOFError from None

@@ -10,7 +10,8 @@ import pytest
 
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.practice.exercises import USUAL_TURN, Theme
-from knn_cli.practice.invention import Difficulty, Plan, invent
+from knn_cli.practice.invention import invent
+from knn_cli.practice.plans import Difficulty, Plan
 
 
 def by_hand(working, k, scaled=False):
