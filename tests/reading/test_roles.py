@@ -31,6 +31,7 @@ CLASS_FIRST = "".join(f"{n // 8 + 1},{10 + n % 3}.5,{n % 4}.25,{500 + 7 * n}\n" 
         ("Class,x,Name\nA,1,Ada\nA,3,Ben\n", "1", ["x"], "Class"),
         ("x,species,Notes\n1,a,ok\n2,b,ok\n3,b,late\n", "1", ["x"], "species"),
         ("price,x,y\n9.5,1,20\n7.5,3,40\n", "y=1,x=2", ["x", "y"], "price"),
+        ("x,y,c\n1,2,a\n3,4,b\n", "x=1", ["x"], "c"),
         ("sex,age,buys\nM,20,0\nM,30,1\nF,40,1\n", "25", ["age"], "buys"),
         ("age,sex,c\n20,M,a\n30,F,b\n", "25,M", ["age", "sex"], "c"),
         ("x,y,class,year\n1,2,a,2001\n3,4,b,2002\n", "1,2", ["x", "y"], "class"),

@@ -52,7 +52,6 @@ TARGET_RULES: list[Callable[[Clues], Field | None]] = [
     _named_like_target,
     _last_if_text,
     _last_if_the_only_flag,
-    _left_by_features,
 ]
 
 
@@ -74,7 +73,7 @@ def find_target(clues: Clues) -> tuple[Field | None, bool]:
     if len(found) > 1:
         opening = f"The target could be {listed([field.name for field in found], 'or')}."
         raise which_target(clues, opening, found)
-    target = found[0] if found else _last_if_unrivalled(clues)
+    target = found[0] if found else _left_by_features(clues) or _last_if_unrivalled(clues)
     if target is None:
         raise which_target(clues, "It isn't clear which column to predict.", likely_targets(clues))
     is_for_being_last = target not in (_named_like_target(clues), _left_by_features(clues))
