@@ -1,16 +1,22 @@
 """The full working for one query, without putting every row of a large table through the core."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
+from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working, work_out
 from knn_cli.search.job import Job
 from knn_cli.search.ruler import rulers_of
 
 # A table of up to this many rows is ranked in full, whatever was asked for.
 FEW_ROWS = 40
+# The rows of a larger tie than this are only worked out if someone looks at them.
+HUGE_TIE = 500
 
 
 def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Working:
@@ -19,11 +25,13 @@ def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Wor
     if not is_searched or method.metric.query_refusal(query):
         return work_out(dataset, query, method)
     columns = [column_of("", [value]) for value in query]
-    job = Job(dataset, columns, method, [max(rows, method.k)])
-    return work_out(dataset, query, method, _nearest(job))
+    nearest, rest_of_tie = _nearest(Job(dataset, columns, method, [max(rows, method.k)]))
+    working = work_out(dataset, query, method, sorted(nearest))
+    return _with_tied_rows(working, rest_of_tie) if rest_of_tie else working
 
 
-def _nearest(job: Job) -> list[int]:
+def _nearest(job: Job) -> tuple[list[int], list[int]]:
+    """The rows to work out, and any more that vote because they are tied with the last."""
     candidates: Sequence[int] = range(len(job.dataset))
     if job.is_large:
         from knn_cli.search.arrays import scan
@@ -31,8 +39,44 @@ def _nearest(job: Job) -> list[int]:
         candidates = scan.candidates(job)
     nearest: list[int] = []
     for _, tied in rulers_of(job)(0).tiers(0, candidates):
-        # Past the voters, rows are only there to be shown, so a large tie can be cut short.
-        nearest += tied if len(nearest) < job.method.k else tied[: job.k - len(nearest)]
+        if len(nearest) >= job.method.k:
+            # Past the voters, rows are only there to be shown, so a large tie can be cut short.
+            tied = tied[: job.k - len(nearest)]
+        elif len(tied) > (enough := job.k + HUGE_TIE):
+            return nearest + tied[:enough], tied[enough:]
+        nearest += tied
         if len(nearest) >= job.k:
             break
-    return sorted(nearest)
+    return nearest, []
+
+
+def _with_tied_rows(working: Working, rows: list[int]) -> Working:
+    """The vote needs only their targets, and the rank and distance that they share."""
+    dataset, last = working.dataset, working.ranking[-1]
+    measure, target = working.method.metric.measure, dataset.target
+
+    def measured(row: int) -> object:
+        return measure(dataset.point(row), working.query, working.scaling)
+
+    ranked, shared = [], {"key": last.measurement.key, "distance": last.measurement.distance}
+    for row in rows:
+        late_row: Any = Late(dataset.row, row, target=None if target is None else target[row])
+        late_measurement: Any = Late(measured, row, **shared)
+        ranked.append(Ranked(last.rank, late_row, late_measurement))
+    return replace(working, ranking=(*working.ranking, *ranked)).revote(working.method)
+
+
+class Late:
+    """Stands in for `make(index)`, which is only called for an attribute that isn't `known`."""
+
+    def __init__(self, make: Callable[[int], object], index: int, **known: object) -> None:
+        vars(self).update(known, index=index, _make=make)
+
+    @cached_property
+    def _made(self) -> object:
+        return self._make(self.index)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._made, name)

@@ -104,7 +104,9 @@ def arrays_of(workload):
     elif cells == "17 digits":
         values = scores
     elif cells == "two one-hot groups":
-        values = np.hstack([half == half.max(1, keepdims=True) for half in np.hsplit(scores, 2)]) * 1.0
+        values = (
+            np.hstack([half == half.max(1, keepdims=True) for half in np.hsplit(scores, 2)]) * 1.0
+        )
     elif cells == "parallel rows":
         values = random.integers(1, 10**6, (len(classes), 1)) * np.arange(1.0, width + 1)
     elif cells == "distances":

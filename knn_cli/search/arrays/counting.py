@@ -12,8 +12,8 @@ from knn_cli.columns import NumberColumn
 from knn_cli.core.choosing import seat
 from knn_cli.core.vote import by_nearest_member
 from knn_cli.search.arrays.duplicates import Entries
-from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT
 from knn_cli.search.arrays.integers import Array, at_run_start, distinct, places_in_runs, run_starts
+from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT
 from knn_cli.search.arrays.sorting import Pairs
 from knn_cli.search.job import Job
 from knn_cli.search.poll import ACCURACY, NO_CLASS

@@ -35,7 +35,9 @@ class Gatherer:
     def __init__(self, space: FloatSpace, entries: Entries, asked: Array) -> None:
         self.space, self.entries, self.asked, self.job = space, entries, asked, space.job
         self.boxes = max(len(self.job.dataset.classes), 1)
-        self.adds_exactly = np.abs(entries.amounts).sum() < LARGEST_EXACT
+        largest = max(np.abs(entries.amounts).sum(), len(self.job.dataset))
+        self.adds_exactly = largest < LARGEST_EXACT
+        self.precision = np.float32 if largest < 2**24 else np.float64
 
     def gather(self, sighting: Sighting) -> list[Candidates]:
         rows, queries, tile, limits, _ = sighting
@@ -69,9 +71,12 @@ class Gatherer:
         entries, rows = self.entries, sighting.rows
         in_box = entries.boxes[rows, None] == np.arange(self.boxes)
         ballots = [
-            in_box * part[rows, None].astype(float) for part in (entries.counts, entries.amounts)
+            in_box * part[rows, None].astype(self.precision)
+            for part in (entries.counts, entries.amounts)
         ]
-        counts, amounts = np.hsplit(product(crowd.astype(float), np.hstack(ballots)).astype(int), 2)
+        counts, amounts = np.hsplit(
+            product(crowd.astype(self.precision), np.hstack(ballots)).astype(int), 2
+        )
         lines, boxes = np.nonzero(counts)
         queries, leaders = sighting.queries[lines], rows[crowd.argmax(axis=1)[lines]]
         return Candidates(queries, leaders, boxes, counts[lines, boxes], amounts[lines, boxes])
