@@ -6,5 +6,6 @@ cells     what each column holds
 roles     what each column is for
 query     the queries: typed, rows of the table, or a second table
 
-`problem` joins the stages. `large` stands in for a large table, and holds no rules of its own.
+`problem` joins the stages. `large` and `frames` stand in for the first ones, for a large table and
+for one from Python, and hold no rules of their own.
 """
