@@ -13,7 +13,7 @@ from knn_cli.metrics.geometry import Geometry
 from knn_cli.search.job import Job, Progress
 from knn_cli.search.piles import Piles
 from knn_cli.search.poll import Poll
-from knn_cli.search.ruler import rulers_of
+from knn_cli.search.rulers import rulers_of
 
 
 class Predictions(NamedTuple):

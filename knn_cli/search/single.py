@@ -10,8 +10,6 @@ from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working, work_out
-from knn_cli.search.job import Job
-from knn_cli.search.ruler import rulers_of
 
 # A table of up to this many rows is ranked in full, whatever was asked for.
 FEW_ROWS = 40
@@ -24,28 +22,33 @@ def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Wor
     is_searched = len(dataset) > max(rows, FEW_ROWS) and 1 <= method.k <= len(dataset)
     if not is_searched or method.metric.query_refusal(query):
         return work_out(dataset, query, method)
-    columns = [column_of("", [value]) for value in query]
-    nearest, rest_of_tie = _nearest(Job(dataset, columns, method, [max(rows, method.k)]))
+    nearest, rest_of_tie = _nearest(dataset, query, method, max(rows, method.k))
     working = work_out(dataset, query, method, sorted(nearest))
     return _with_tied_rows(working, rest_of_tie) if rest_of_tie else working
 
 
-def _nearest(job: Job) -> tuple[list[int], list[int]]:
+def _nearest(
+    dataset: Dataset, query: Point, method: Method, rows: int
+) -> tuple[list[int], list[int]]:
     """The rows to work out, and any more that vote because they are tied with the last."""
-    candidates: Sequence[int] = range(len(job.dataset))
+    from knn_cli.search.job import Job
+    from knn_cli.search.rulers import rulers_of
+
+    job = Job(dataset, [column_of("", [value]) for value in query], method, [rows])
+    candidates: Sequence[int] = range(len(dataset))
     if job.is_large:
         from knn_cli.search.arrays import scan
 
         candidates = scan.candidates(job)
     nearest: list[int] = []
     for _, tied in rulers_of(job)(0).tiers(0, candidates):
-        if len(nearest) >= job.method.k:
+        if len(nearest) >= method.k:
             # Past the voters, rows are only there to be shown, so a large tie can be cut short.
-            tied = tied[: job.k - len(nearest)]
-        elif len(tied) > (enough := job.k + HUGE_TIE):
+            tied = tied[: rows - len(nearest)]
+        elif len(tied) > (enough := rows + HUGE_TIE):
             return nearest + tied[:enough], tied[enough:]
         nearest += tied
-        if len(nearest) >= job.k:
+        if len(nearest) >= rows:
             break
     return nearest, []
 

@@ -2,23 +2,34 @@
 
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from knn_cli.metrics.geometry import Geometry
-from knn_cli.search.arrays.coordinates import Coordinates
 from knn_cli.search.arrays.integers import Array
 from knn_cli.search.arrays.leaves import Leaf, product
 from knn_cli.search.arrays.rounding import LARGEST_EXACT, TINY, norms
 from knn_cli.search.arrays.space import Embedding, FloatSpace, lines
 from knn_cli.search.arrays.term_leaves import ProductLeaf
 from knn_cli.search.job import Job
-from knn_cli.search.ruler import Protractor
+from knn_cli.search.protractor import Protractor
 
 # The square of a shorter length than this would underflow.
 SHORTEST = TINY**0.5
 # Floats can't tell the direction of a point this much shorter than the numbers it was found from.
 CANCELLED = 1e-9
+
+
+class Directions(NamedTuple):
+    """Vectors of length 1, their lengths before that, and the size of what they were found from.
+
+    A point whose direction floats can't tell has NaN for its vector and its length.
+    """
+
+    vectors: Array
+    lengths: Array
+    sizes: Array
 
 
 class AngleSpace(FloatSpace):
@@ -41,10 +52,13 @@ class AngleSpace(FloatSpace):
         self.taken += (self.shift != 0) * self.zoom
         self.is_whole = self.reach.max() < LARGEST_EXACT
 
-    def directions(
-        self, steps: Array, centres: Array, stretch: Array, taken: Array, shared: Array | None
-    ) -> tuple[Array, Array, Array]:
-        """Unit vectors, their lengths before that, and the sizes of the numbers they came from."""
+    def directions(self, steps: Array, queries: Array | None, shared: Array | None) -> Directions:
+        """Under the scaling of each of these queries, or else under the common one."""
+        centres, stretch, taken = (
+            (self.centre, self.stretch, np.abs(self.centre * self.stretch)[None])
+            if queries is None
+            else (lines(part, queries) for part in (self.centres, self.step_lengths, self.taken))
+        )
         vectors = (steps - centres) * stretch
         if shared is not None:
             vectors, taken = vectors * shared, taken * shared
@@ -57,15 +71,14 @@ class AngleSpace(FloatSpace):
             lengths = norms(vectors)
         lengths[~(lengths > sizes * CANCELLED + SHORTEST)] = np.nan
         vectors /= lengths[:, None]
-        return vectors, lengths, sizes
+        return Directions(vectors, lengths, sizes)
 
     def measure(self, queries: Array, rows: Array) -> tuple[Array, Array]:
         shared = self.shared(queries, rows)
-        scaling = [lines(part, queries) for part in (self.centres, self.step_lengths, self.taken)]
-        points = self.rows.steps.take(rows, axis=0), lines(self.queries.steps, queries)
-        ours, theirs = (self.directions(steps, *scaling, shared) for steps in points)  # type: ignore[call-arg]
-        chords = norms(ours[0] - theirs[0])
-        blurs = self.rounding * (ours[2] / ours[1] + theirs[2] / theirs[1])
+        ours = self.directions(self.rows.steps.take(rows, axis=0), queries, shared)
+        theirs = self.directions(self.queries.steps.take(queries, axis=0), queries, shared)
+        chords = norms(ours.vectors - theirs.vectors)
+        blurs = self.rounding * (ours.sizes / ours.lengths + theirs.sizes / theirs.lengths)
         if shared is not None:
             unknown = np.flatnonzero(np.isnan(chords))
             chords[unknown[self.have_no_angle(queries[unknown], rows[unknown])]] = np.inf
@@ -76,10 +89,9 @@ class AngleSpace(FloatSpace):
         shared = np.asarray(self.shared(queries, rows))
         is_flat = shared.sum(axis=1) <= self.is_centred
         is_sound = np.ones(len(rows), bool)
-        scaling = [lines(part, queries) for part in (self.centres, self.step_lengths, self.taken)]
         for side, points in (self.rows, rows), (self.queries, queries):
             steps = side.steps[points]
-            lengths = self.directions(steps, scaling[0], scaling[1], scaling[2], None)[1]
+            lengths = self.directions(steps, queries, None).lengths
             is_sound &= ~(np.isnan(lengths) & side.filled[points].all(axis=1))
             if self.is_whole and not self.job.method.is_scaled:
                 is_flat |= self.is_flat(steps, shared)
@@ -99,10 +111,10 @@ class AngleSpace(FloatSpace):
     def true_distances(self, distances: Array) -> Array:
         return distances**2 / 2
 
-    def own_directions(self, side: Coordinates) -> tuple[Array, Array, Array]:
-        """Under the common scaling, and on all the features that each point has."""
-        taken = np.abs(self.centre * self.stretch)[None]
-        return self.directions(side.steps, self.centre, self.stretch, taken, side.filled)
+    @cached_property
+    def grain(self) -> Array:
+        """Two values that have lost their mean can only rise or fall, however they are scaled."""
+        return self.each_query(1.0) if self.is_centred and len(self.numbers) == 2 else super().grain
 
     def least_difference(self) -> float:
         """Squared similarities are fractions, whose denominators limit how close they can be."""
@@ -110,11 +122,11 @@ class AngleSpace(FloatSpace):
             return 0
         longest = 0.0
         for side in self.rows, self.queries:
-            _, lengths, sizes = self.own_directions(side)
+            _, lengths, sizes = self.directions(side.steps, None, side.filled)
             longest = max(longest, (np.nan_to_num(lengths) + sizes * 2 * CANCELLED).max())
         whole = (Fraction(longest + SHORTEST) / Fraction(self.zoom)) ** 2
         whole /= Protractor(self.job, self.scaling).grain
-        return float(1 / max(whole * (len(self.numbers) if self.is_centred else 1), 1) ** 3)
+        return float(1 / (whole * (len(self.numbers) if self.is_centred else 1) + 1) ** 3)
 
     def are_alike(self, queries: Array, rows: Array, rivals: Array | None) -> Array:
         """Only rows at the same point are sure to be at the same angle."""
@@ -131,8 +143,8 @@ class AngleSpace(FloatSpace):
     def embedding(self) -> Embedding:
         if self.job.has_gaps:
             return super().embedding
-        rows, row_lengths, row_sizes = self.own_directions(self.rows)
-        queries, query_lengths, query_sizes = self.own_directions(self.queries)
+        rows, row_lengths, row_sizes = self.directions(self.rows.steps, None, None)
+        queries, query_lengths, query_sizes = self.directions(self.queries.steps, None, None)
         # Moving a vector by s turns its direction by at most 2s / length. Squeezing some of its
         # features by a part p moves it by at most p times its size.
         shift = self.each_query(2 * norms(self.shift * self.stretch))
@@ -175,7 +187,7 @@ class SharedAngleLeaf(Leaf):
         dot, counts = product(ours * growth, values), product(has, filled)
         row, query = product(growth**2, self.squares), product(ours**2, filled)
         sizes = row + product(ours**2 + (lines(space.taken, queries) * has) ** 2, filled)
-        if space.is_refitted:
+        if space.shift.any():
             dot -= product(ours * shift, filled)
             row += product(shift**2, filled) - product(2 * growth * shift, values)
         if space.is_centred:

@@ -13,7 +13,7 @@ from knn_cli.core.choosing import seat
 from knn_cli.core.vote import by_nearest_member
 from knn_cli.search.arrays.duplicates import Entries
 from knn_cli.search.arrays.integers import Array, at_run_start, distinct, places_in_runs, run_starts
-from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT
+from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT, TINY
 from knn_cli.search.arrays.sorting import Pairs
 from knn_cli.search.job import Job
 from knn_cli.search.poll import ACCURACY, NO_CLASS
@@ -69,6 +69,7 @@ class Count:
         is_first = run_starts(pairs.queries)
         self.firsts, self.queries = np.flatnonzero(is_first), pairs.queries[is_first]
         self.columns, self.classes = is_first.cumsum() - 1, pairs.boxes
+        self.rounding = EPSILON * (np.bincount(self.columns).max() + 100)
         self.boxes, self.width = self.classes, max(len(job.dataset.classes), 1)
         if self.width > FEW_CLASSES:
             keys, key_of = np.unique(self.columns * self.width + self.classes, return_inverse=True)
@@ -107,7 +108,10 @@ class Count:
         shape = (self.width if in_boxes else 1, self.job.k + 2, len(self.queries))
         cells = self.cells + self.boxes * (shape[1] * shape[2]) if in_boxes else self.cells
         sums = np.bincount(cells, values, np.prod(shape)).reshape(shape)
-        return sums.cumsum(axis=1, out=sums)
+        # This is several times as fast as `cumsum`, which would go down one query at a time.
+        for slot in range(1, shape[1]):
+            sums[:, slot] += sums[:, slot - 1]
+        return sums
 
     def tally(self, values: Array, in_boxes: bool = False) -> Array:
         """The sums at each k, in `parts`, which keeps a shared vote a whole number."""
@@ -136,8 +140,8 @@ class Count:
         first = weights[self.firsts][self.columns]
         doubts = np.abs(most - least) / first
         weights = weights / first
-        doubts += weights * (doubts[self.firsts][self.columns] + EPSILON * (self.job.k + 100))
-        doubts += EPSILON**2
+        doubts += weights * (doubts[self.firsts][self.columns] + self.rounding)
+        doubts += TINY  # A weight that is 0 as a float may still break a tie.
         is_nearest = self.tier_places == 0
         return np.where(is_nearest, 1, weights), np.where(is_nearest, 0, doubts)
 
@@ -156,7 +160,7 @@ class Count:
         # Small whole numbers add up exactly. Others lose digits where their signs cancel.
         is_large = np.abs(amounts).sum() * self.parts.max() >= LARGEST_EXACT
         if is_large or doubts.any():
-            rounding = weights * EPSILON * (self.job.k + 100) * is_large
+            rounding = weights * self.rounding * is_large
             doubt = self.tally((doubts + rounding) * np.abs(amounts))
             is_close |= ~(doubt <= ACCURACY * np.abs(total))
             is_close |= ~(self.tally(doubts * counts) <= ACCURACY * cast)
@@ -169,7 +173,8 @@ class Count:
         (weights, doubts), counts = self.weights(), self.pairs.counts
         votes = self.tally(weights * counts, in_boxes=True)
         doubt = self.tally(doubts * counts) if doubts.any() else np.zeros(self.starts.shape)
-        leads = votes >= votes.max(axis=0) - 2 * doubt
+        most = votes.max(axis=0)
+        leads = votes >= most - 2 * np.where(doubt, doubt + most * self.rounding, 0)
         is_drawn, winners = leads.sum(axis=0) != 1, leads.argmax(axis=0)
         is_close = ~np.isfinite(doubt + votes.sum(axis=0))
         lines, columns = np.nonzero(is_drawn & ~is_close)
@@ -200,7 +205,7 @@ class Count:
         np.minimum.at(nearest, self.boxes * len(self.queries) + self.columns, self.tier_places)
         wanted, wanted_at = np.unique(columns, return_inverse=True)
         patterns = nearest.reshape(self.width, -1)[:, wanted]
-        kinds, kind_of = distinct(patterns)
+        kinds, kind_of = distinct([*patterns])
         boxes = range(self.width)
         orders = [
             by_nearest_member(boxes, dict(enumerate(one))) for one in patterns.T[kinds].tolist()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from knn_cli.columns import Column, TextColumn, pick
+from knn_cli.search.dimensions import is_most_of
 
 # A NumPy array. Its own type hints give up on most arithmetic, so they would only add noise.
 Array: TypeAlias = Any
@@ -16,7 +17,6 @@ CACHED_ROWS = 32_768
 
 def whole(values: Sequence[int] | Array, room: int = 1) -> Array:
     """The values as an array, of Python's integers if `room` times them would overflow."""
-    values = values[:]  # A column that makes its values on request makes them all now.
     try:
         array = values if isinstance(values, np.ndarray) else np.array(values, np.int64)
     except OverflowError:
@@ -29,11 +29,10 @@ def whole(values: Sequence[int] | Array, room: int = 1) -> Array:
 
 def at_rows(values: Sequence[int], rows: Array | None) -> Array:
     """`rows` are in rising order, so as many rows as values means all of them, uncopied."""
-    if rows is not None and len(rows) < len(values):
-        values = (
-            values.take(rows) if isinstance(values, np.ndarray) else pick(values, rows.tolist())
-        )
-    return values if isinstance(values, np.ndarray) else whole(values)
+    if not isinstance(values, np.ndarray) and rows is not None and not is_most_of(values, rows):
+        return whole(pick(values, rows.tolist()))
+    array = values if isinstance(values, np.ndarray) else whole(values)
+    return array if rows is None or len(rows) == len(array) else array.take(rows)
 
 
 class Decimals(NamedTuple):

@@ -51,8 +51,8 @@ class Leaf(ABC):
 def product(lines: Array, columns: Array) -> Array:
     """`lines @ columns`, in pieces too small for OpenBLAS's threads, which would fight ours."""
     (height, depth), width = lines.shape, columns.shape[1]
-    piece = max(UNTHREADED // (height * depth) // 8 * 8, 8)
-    if piece >= width or os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+    piece = max(UNTHREADED // max(height * depth, 1) // 8 * 8, 8)
+    if piece >= width or not depth or os.environ.get("OPENBLAS_NUM_THREADS") == "1":
         return lines @ columns
     tile, most = np.empty((height, width), lines.dtype), width // piece * piece
     pieces = [one[:, :most].reshape(len(one), -1, piece).swapaxes(0, 1) for one in (columns, tile)]

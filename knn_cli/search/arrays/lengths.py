@@ -13,7 +13,7 @@ from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT, TINY, norms, 
 from knn_cli.search.arrays.space import Embedding, FloatSpace, lines
 from knn_cli.search.arrays.term_leaves import ProductLeaf, TermLeaf
 from knn_cli.search.job import Job
-from knn_cli.search.ruler import TermRuler
+from knn_cli.search.term_ruler import TermRuler
 
 
 class LengthSpace(FloatSpace):

@@ -1,14 +1,16 @@
 """How a feature's scaling changes when each pile of rows in turn is hidden."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from knn_cli.columns import NumberColumn
-from knn_cli.scales import FeatureScale, MinMax, SampleZScore, Scale, ZScore
+from knn_cli.scales import FeatureScale, MinMax, SampleZScore, Scale, Scaling, ZScore
 from knn_cli.search.arrays.integers import Array, Decimals, cells_of, distinct
 from knn_cli.search.dimensions import Dimension
+from knn_cli.search.job import Job
 from knn_cli.search.piles import Piles
 
 # A feature with so few values is full of ties, and fitting it exactly helps to prove them.
@@ -16,56 +18,68 @@ FEW_VALUES = 12
 # Floats would lose digits in adding up a larger pile.
 LARGEST_FLOAT_PILE = 100
 
-# Gives a feature's scale a number, which it shares with the scales whose steps count the same.
-Twin = Callable[[Dimension, FeatureScale], int]
+Figures = tuple[float, float, int]
 
 
 class Refit(NamedTuple):
-    """For each pile: 1 / spread, how far the centre has moved, and the number of its twins."""
+    """1 / spread, and how far the centre is from the common one.
+
+    Features have the same number in `twins` only if a step counts just the same in both.
+    """
 
     stretch: Array
     shift: Array
     twins: Array
 
 
-def twin_numbers() -> Twin:
+def fit_each(
+    job: Job, dimensions: Sequence[Dimension], queries: Array, pile_of: Array | None
+) -> tuple[Scaling, Refit]:
+    """A common scaling, and a line for each query's own: just one line if they are all alike."""
     numbers: dict[Hashable, int] = {}
 
-    def twin(dimension: Dimension, scale: FeatureScale) -> int:
-        step = 1 if dimension.nominal else scale.stretch_squared / dimension.unit**2
-        return numbers.setdefault((step, scale.weight), len(numbers))
+    def figures(one: Dimension, scale: FeatureScale, common: FeatureScale) -> Figures:
+        step = 1 if one.nominal else scale.stretch_squared / one.unit**2
+        twins = numbers.setdefault((step, scale.weight), len(numbers))
+        return float(scale.stretch), float(scale.centre - common.centre), twins
 
-    return twin
+    piles = job.piles
+    is_one_pile = pile_of is None or np.ptp(pile_of[queries]) == 0
+    scaling = job.scaling_for(int(queries[0])) if is_one_pile else job.scaling
+    lines = np.array([[figures(one, scaling[one.place], scaling[one.place]) for one in dimensions]])
+    if piles and piles.refitted and pile_of is not None and not is_one_pile:
+        lines = lines.repeat(len(queries), axis=0)
+        for at, one in enumerate(dimensions):
+            if one.place in piles.refitted:
+                figured = cache(partial(figures, one, common=scaling[one.place]))
+                by_pile = np.tile(lines[0, at], (piles.count, 1))
+                _refit(piles, pile_of, one.place, figured, by_pile)
+                lines[:, at] = by_pile[pile_of[queries]]
+    return scaling, Refit(lines[..., 0], lines[..., 1], lines[..., 2].astype(int))
 
 
-def refit(piles: Piles, of_row: Array, one: Dimension, whole: FeatureScale, twin: Twin) -> Refit:
+def _refit(
+    piles: Piles,
+    of_row: Array,
+    place: int,
+    figured: Callable[[FeatureScale], Figures],
+    found: Array,
+) -> None:
     """A shortcut in floats does for most piles. The rest are fitted exactly, by the core."""
-    feature = piles.refitted[one.place]
-    scale = piles.method.scale_of(feature)
-    starts = (float(whole.stretch), 0.0, twin(one, whole))
-    found = Refit(*(np.full(piles.count, start) for start in starts))
-    if not feature.summary.rows:
-        return found
-    firsts, value_of = distinct(cells_of(feature))
-    left = np.arange(piles.count)
-    if type(scale) is MinMax:
+    feature = piles.refitted[place]
+    scale, left = piles.method.scale_of(feature), np.arange(piles.count)
+    values, value_of = distinct(cells_of(feature))
+    if type(scale) is MinMax and feature.summary.rows:
         left = _piles_with_an_end(feature, of_row)
-    elif type(scale) in (ZScore, SampleZScore) and len(firsts) > FEW_VALUES:
-        found.twins.fill(-1 - one.place)
-        left = _refit_z_scores(feature, scale, of_row, found)
+    elif type(scale) in (ZScore, SampleZScore) and len(values) > FEW_VALUES:
+        fits = Refit(*found.T)
+        fits.twins.fill(-1 - place)
+        left = _refit_z_scores(feature, scale, of_row, fits)
     # Piles of one row are alike if the rows have the same value.
     kinds = value_of[left] if piles.largest == 1 else left
     _, samples, kind_of = np.unique(kinds, return_index=True, return_inverse=True)
-    fits = [piles.fit(one.place, pile) for pile in left[samples].tolist()]
-    figures = {
-        id(fit): (float(fit.stretch), float(fit.centre - whole.centre), twin(one, fit))
-        for fit in {id(fit): fit for fit in fits}.values()
-    }
-    for part, values in zip(
-        found, zip(*(figures[id(fit)] for fit in fits), strict=True), strict=False
-    ):
-        part[left] = np.array(values)[kind_of]
-    return found
+    exact = [figured(piles.fit(place, pile)) for pile in left[samples].tolist()]
+    found[left] = np.reshape(exact, (-1, 3))[kind_of]
 
 
 def _piles_with_an_end(feature: NumberColumn, of_row: Array) -> Array:

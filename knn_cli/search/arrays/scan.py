@@ -9,7 +9,7 @@ from knn_cli.search.arrays.geometries import SPACES
 from knn_cli.search.arrays.integers import CACHED_ROWS, Array, Decimals, at_rows
 from knn_cli.search.arrays.lengths import LengthSpace
 from knn_cli.search.job import Job
-from knn_cli.search.ruler import rulers_of
+from knn_cli.search.rulers import rulers_of
 
 # Taking a large table in slices of this many cells keeps its floats out of main memory.
 SLICE_CELLS = 400_000

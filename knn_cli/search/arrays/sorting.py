@@ -9,7 +9,8 @@ from knn_cli.search.arrays.duplicates import Entries
 from knn_cli.search.arrays.integers import Array, at_run_start, run_starts
 from knn_cli.search.arrays.space import CELLS, FloatSpace
 from knn_cli.search.poll import matches_vote_alone
-from knn_cli.search.ruler import TIER_ERROR, rulers_of
+from knn_cli.search.ruler import TIER_ERROR
+from knn_cli.search.rulers import rulers_of
 from knn_cli.weightings import UNIFORM
 
 

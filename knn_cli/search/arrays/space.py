@@ -10,7 +10,7 @@ import numpy as np
 from knn_cli.search.arrays.coordinates import coordinates, origin_of
 from knn_cli.search.arrays.integers import Array
 from knn_cli.search.arrays.leaves import Leaf
-from knn_cli.search.arrays.refit import Refit, refit, twin_numbers
+from knn_cli.search.arrays.refit import fit_each
 from knn_cli.search.arrays.rounding import EPSILON
 from knn_cli.search.job import Job
 
@@ -67,36 +67,18 @@ class FloatSpace(ABC):
         )
         # A generous bound on relative error: one rounding a feature, and some for the root.
         self.rounding = EPSILON * (len(job.dimensions) + 400)
-        self.fit(queries, pile_of)
-
-    def fit(self, queries: Array, pile_of: Array | None) -> None:
-        job, twin, every = self.job, twin_numbers(), [*self.numbers, *self.nominal]
-        piles = job.piles if job.piles and job.piles.refitted else None
-        if piles and pile_of is not None and np.ptp(pile_of[queries]) == 0:
-            piles = None
-        self.is_refitted = piles is not None
-        self.scaling = job.scaling if piles else job.scaling_for(int(queries[0]))
-        scales = [self.scaling[one.place] for one in every]
-        base = np.array([float(scale.stretch) for scale in scales])
-        fits = Refit(
-            np.tile(base, (len(queries) if piles else 1, 1)),
-            np.zeros((len(queries) if piles else 1, len(every))),
-            np.tile([*map(twin, every, scales)], (len(queries) if piles else 1, 1)),
-        )
-        for at, one in enumerate(every):
-            if piles and pile_of is not None and one.place in piles.refitted:
-                by_pile = refit(piles, pile_of, one, scales[at], twin)
-                for table, column in zip(fits, by_pile, strict=True):
-                    table[:, at] = column[pile_of[queries]]
-        base = np.where(base, base, fits.stretch.max(axis=0))
+        self.scaling, fits = fit_each(job, [*self.numbers, *self.nominal], queries, pile_of)
         count, units = len(self.numbers), np.array([float(one.unit) for one in self.numbers])
-        self.growth = np.where(base, fits.stretch / base, 1)[:, :count]
+        scales = [self.scaling[one.place] for one in (*self.numbers, *self.nominal)]
+        common = np.array([float(scale.stretch) for scale in scales])
+        common = np.where(common, common, fits.stretch.max(axis=0))
+        self.growth = np.where(common, fits.stretch / common, 1)[:, :count]
         self.shift, self.twins = fits.shift[:, :count] * units, fits.twins
-        base *= np.array([float(scale.weight) for scale in scales]) ** (1 / self.exponent)
-        base[:count] /= units
+        common *= np.array([float(scale.weight) for scale in scales]) ** (1 / self.exponent)
+        stretch, lengths = common[:count] / units, common[count:]
         self.reach = np.maximum(_reach(self.rows.steps), _reach(self.queries.steps))
-        self.zoom = 2.0 ** -math.frexp(max(*(self.reach * base[:count]), *base[count:], 0))[1]
-        self.stretch, self.lengths = base[:count] * self.zoom, base[count:] * self.zoom
+        self.zoom = 2.0 ** -math.frexp(max(*(self.reach * stretch), *lengths, 0))[1]
+        self.stretch, self.lengths = stretch * self.zoom, lengths * self.zoom
 
     def distances(self, queries: Array, rows: Array) -> tuple[Array, Array]:
         """The distance between each pair of a query and a row, and its blur.

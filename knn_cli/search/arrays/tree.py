@@ -86,7 +86,8 @@ class Tree:
         lows, highs = sample[known // 10, features], sample[known - 1 - known // 10, features]
         widths = np.minimum(np.nan_to_num(highs - lows), 2 * embedding.caps) * known
         if not widths.any():
-            return None, 0, np.array_split(rows, 2)
+            # Taking turns makes each half a fair sample, even of a table that is sorted.
+            return None, 0, [rows[::2], rows[1::2]]
         feature = int(widths.argmax())
         values = embedding.rows[:, feature][rows] * embedding.stretch[feature]
         # Equal values stay together, on the side that leaves the halves more even.
