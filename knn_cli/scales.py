@@ -70,10 +70,14 @@ UNSCALED = FeatureScale()
 
 @frozen
 class Scale(ABC):
-    """`recipe` may mention the number of known `{rows}` and the name of the `{query}`."""
+    """`recipe` may mention the number of known `{rows}` and the name of the `{query}`.
+
+    `rule` settles, for a worksheet, whatever courses do in different ways.
+    """
 
     name: ClassVar[str]
     recipe: ClassVar[str] = ""
+    rule: ClassVar[str] = ""
 
     def __str__(self) -> str:
         return self.name
@@ -107,6 +111,7 @@ class MinMax(Scale):
         "Min-max scaling makes each feature run from 0 to 1, so that none wins because of its "
         "units. The figures come from the known rows, never from {query}."
     )
+    rule = "The min and max come from the known rows alone."
 
     def ends(self, summary: Summary) -> tuple[Fraction, Fraction]:
         return summary.ends
@@ -130,6 +135,7 @@ class ZScore(Scale):
         "A z-score counts standard deviations (SD) from the mean, so that no feature wins because "
         "of its units. The figures come from the n = {rows} known rows, never from {query}."
     )
+    rule = "The mean and SD come from the n known rows alone, and the variance divides by n."
     # The variance divides by the number of rows, less this many.
     spared: ClassVar[int] = 0
 
@@ -157,6 +163,7 @@ class ZScore(Scale):
 
 class SampleZScore(ZScore):
     name, title, spared = "zscore-sample", "sample z-scores", 1
+    rule = "The mean and SD come from the n known rows alone, and the variance divides by n - 1."
 
 
 @frozen

@@ -15,7 +15,7 @@ from knn_cli.api.question import reading_of
 from knn_cli.api.records import Record
 from knn_cli.api.result import LESSON_FORMATS, Result
 from knn_cli.errors import as_flag, spelt
-from knn_cli.lesson.homework.class_marks import class_report, feedback_page, unread_cells
+from knn_cli.lesson.homework.class_marks import class_report, feedback_page, to_look_at
 from knn_cli.practice.answer_table import Heading, read_answers
 from knn_cli.practice.attempt import Stage
 from knn_cli.practice.gradebook import Paper, commonest_slips, mark_paper
@@ -68,7 +68,7 @@ def mark(
         lambda: _class_record(papers, remarks),
         formats=MARK_FORMATS,
         own={"csv": lambda: _gradebook(papers, headings)},
-        remarks=[*remarks, *unread_cells(papers)],
+        remarks=[*remarks, *to_look_at(papers)],
     )
     result.inputs = [os.path.abspath(key), os.path.abspath(answers)]
     return result

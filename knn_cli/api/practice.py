@@ -1,7 +1,7 @@
 """Fresh exercises: a worksheet and its key, or a folder of them for a class."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -139,6 +139,7 @@ def practice(
     if key is not None:
         if isinstance(data, str | os.PathLike):
             refuse_to_replace(Path(key), [os.fspath(data)])
+        refuse_earlier_key(Path(key), seed)
         homework.result(questions=False).save(key)
         result.inputs = [os.path.abspath(key)]
     return result
@@ -211,6 +212,8 @@ def draw(
 def _students(roster: File | Sequence[str], reading: Options) -> tuple[list[str], list[str]]:
     if isinstance(roster, str | os.PathLike):
         return read_roster(*read_grid(os.fspath(roster), reading_of(reading)))
+    if hasattr(roster, "columns") or isinstance(roster, Mapping):
+        raise InputError(f"{setting('class_')} takes a file or names. Give the column of names.")
     return read_roster("The class", [*enumerate([str(name)] for name in ("student", *roster))])
 
 
@@ -227,6 +230,15 @@ def class_folder(output: File | None, format: str | None, key: File | None) -> t
     check_folder(folder)
     _refuse_earlier_set(folder)
     return folder, format_for(None, format or "html", LESSON_FORMATS)
+
+
+def refuse_earlier_key(key: Path | None, seed: Whole | None) -> None:
+    """A command with no seed makes other exercises each time, and only its key has the seed."""
+    if seed is None and key and os.path.isfile(key) and key.stat().st_size:
+        raise InputError(
+            f"{key} is already there, and may be the only key to sheets that were handed out. "
+            "Choose another name, or delete it."
+        )
 
 
 def _refuse_earlier_set(folder: Path) -> None:

@@ -65,6 +65,7 @@ def practice(
         _set_class(data, key, output.ascii, **options)
         return
     key_output = None if key is None else _key_output(key, output)
+    api.refuse_earlier_key(key_output.path if key_output else None, options.get("seed"))
     homework = _drawn(data, is_secret=key is not None, **options)
     is_alone = output.is_screen and len(homework.versions) == 1 and key is None
     if is_alone and has_keyboard(table_was_piped=data == "-"):

@@ -1,6 +1,7 @@
 """The table of a class's answers: one row a student, and one column for each step."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,13 +18,15 @@ from knn_cli.practice.roster import (
     name_columns,
     name_in,
     name_key,
+    name_words,
 )
 from knn_cli.reading.roles.names import did_you_mean
 from knn_cli.words import listed
 
 # `2a answer`, or as a form may put it: `Q2 (a): Prediction?`
 STEP_HEADER = re.compile(
-    r"(?:q|question|ex|exercise)?[\s._]*(\d{1,3})[\W_]*([a-z](?![a-z]))?[\W_]*([a-z]+)\W*(\(.*\))?\W*"
+    r"(?:q|question|ex|exercise)?[\s._]*(\d{1,3})[\W_]*([a-z](?![a-z]))?[\W_]*"
+    r"(?:(?:your|the|final|nearest) )*([a-z]+)\W*(\(.*\))?\W*"
 )
 STAGE_WORDS = {
     **dict.fromkeys(["distances", "distance"], Stage.DISTANCES),
@@ -140,9 +143,11 @@ def _step_columns(
 ) -> tuple[dict[Heading, int], list[str]]:
     """The place of each step's column. `2 distances` will do, if only one part of 2 has any."""
     columns: dict[Heading, int] = {}
-    unknown = []
+    unknown, unclear = [], []
     for place, text in enumerate(header):
         if not (heading := _heading(text)):
+            if re.search(r"\d", text) and any(word in text.casefold() for word in STAGE_WORDS):
+                unclear.append(quote(text))
             continue
         meant = [step for step in steps if heading in (step, step._replace(letter=""))]
         if len(meant) > 1:
@@ -155,7 +160,8 @@ def _step_columns(
         raise InputError(
             f"This key has no step like {listed(unknown, 'or')}. It has {listed(steps)}."
         )
-    return columns, [f"Not marked, as no sheet asks for it: {listed(unknown)}."] if unknown else []
+    left_out = {"no sheet asks for it": unknown, f'it is not headed like "{steps[0]}"': unclear}
+    return columns, [f"Not marked, as {why}: {listed(it)}." for why, it in left_out.items() if it]
 
 
 class Register:
@@ -170,26 +176,35 @@ class Register:
     ) -> None:
         self.source, self.strangers = source, list[str]()
         self.by_name = {name_key(one.student): one for one in versions if one.student}
+        words = [(name_words(one.name), one) for one in self.by_name.values()]
+        uses = Counter(key for key, _ in words)
+        self.by_words = {key: one for key, one in words if key and uses[key] == 1}
         self.by_number = {name_key(str(one.number)): one for one in versions}
         self.only_version = versions[0] if len(versions) == 1 and not self.by_name else None
         self.numbers = [at for at, text in enumerate(header) if letters_of(text) == "version"][:1]
 
         def known(columns: Sequence[int]) -> int:
-            return sum(name_key(name_in(cells, columns)) in self.by_name for _, cells in rows)
+            return sum(bool(self.named(name_in(cells, columns))) for _, cells in rows)
 
         # A form adds a Name and an ID of its own, so take the column that the key's names are in.
-        self.names = max(name_columns(header, or_codes=bool(self.by_name)), key=known, default=())
+        headed = name_columns(header, or_codes=bool(self.by_name))
+        asked = ((at,) for at, text in enumerate(header) if "name" in text.casefold())
+        self.names = max([*headed, *filter(known, asked)], key=known, default=())
         if self.by_name and self.numbers and not known(self.names):
             self.names = next(name_columns(header, or_codes=False), ())
         if not (self.numbers or self.only_version or (self.names and self.by_name)):
             wanted = "student or version" if self.by_name else "version, since the key has no names"
             raise InputError(f"Whose is each row of {source}? It needs a column headed {wanted}.")
 
+    def named(self, name: str) -> Version | None:
+        """Accents and the order of the words matter only where they tell two students apart."""
+        return self.by_name.get(name_key(name)) or self.by_words.get(name_words(name))
+
     def hand_in(
         self, line: int, cells: Sequence[str], written: Mapping[Heading, str]
     ) -> HandIn | None:
         name, number = name_in(cells, self.names), name_in(cells, self.numbers)
-        named = self.by_name.get(name_key(name))
+        named = self.named(name)
         numbered = self.by_number.get(name_key(number.casefold().removeprefix("version")))
         if name and self.by_name and not named:
             hint = did_you_mean(name, [one.name for one in self.by_name.values()])

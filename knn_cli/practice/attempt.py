@@ -10,6 +10,8 @@ from knn_cli.maths.exact import rounded, settle, truncated
 
 # People and spreadsheets drop the zeros of 5.00 and 0.40, so a number may have had this many.
 USUAL_PLACES = 2
+# A number pasted from a program has more digits than this, and its last few are noise.
+SOUND_DIGITS = 12
 
 
 @frozen
@@ -37,6 +39,8 @@ class Written:
         """Right as far as it goes, whether it was rounded or cut short."""
         if self.places is None:
             return self.is_exactly(true)
+        if self.places and len(self.text) > SOUND_DIGITS and self.digits > SOUND_DIGITS:
+            return abs(self.value - true) * 10 ** (SOUND_DIGITS - 1) <= abs(true)
         # Most numbers are nowhere near, and this spares them the rounding.
         (top, bottom), (true_top, true_bottom) = (x.as_integer_ratio() for x in (self.value, true))
         if abs(top * true_bottom - true_top * bottom) * 10**self.places > 2 * bottom * true_bottom:

@@ -44,6 +44,19 @@ class Paper:
         kinds = dict.fromkeys(step.slip.kind for step in steps if step and step.slip)
         return [kind for kind in kinds if kind is not SlipKind.UNKNOWN]
 
+    @property
+    def doubtful_parts(self) -> list[str]:
+        """Any numbers at all can be followed through, so these are for the teacher to judge."""
+        followed = {
+            one.part for one, verdict in self.verdicts.items() if verdict is Verdict.FOLLOWS
+        }
+        return [
+            name
+            for name, marks in self.parts.items()
+            if name in followed
+            and {one.slip and one.slip.kind for one in marks.distances} == {SlipKind.UNKNOWN}
+        ]
+
     def read(self, heading: Heading, reader: Callable[[str], T]) -> T | None:
         text = self.hand_in.cells.get(heading)
         try:

@@ -15,19 +15,26 @@ from knn_cli.words import counted, listed
 
 NEGATIONS = {"not", "no", "non", "isn't"}
 DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
-PLAIN = re.compile(rf"(?P<number>[-+]?{DIGITS}) ?(?:cm|mm|m|kg|g|s|units?)?")
+UNIT = r" ?(?:cm|mm|m|kg|g|s|units?|\.\.\.|…)| (?!hundred|thousand|lakh|.illion|square)[a-z]{3,}"
+PLAIN = re.compile(rf"(?P<number>[-+]?{DIGITS})(?:{UNIT})?")
 ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>{DIGITS})\)?")
+# Arithmetic, after at most one name for its result.
+WORKING = re.compile(r"^(?:[a-z ]*[=≈])?(?:(?:sqrt|[\W\d²x])*[=≈])?")
 FRACTION = re.compile(rf"(?P<number>-?{DIGITS}) ?/ ?(?P<divisor>{DIGITS})")
+ITS_DISTANCE = r"(?<=\w) ?(?:\([\d.]+\)|[=:] ?[\d.]+)"
 # From the surest to the least sure, since a name may hold an "and" or a space.
-BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", r"\s")
+BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", ITS_DISTANCE, r"\s")
 # Semicolons come first, because they leave commas free to be decimal commas.
 BETWEEN_NUMBERS = (r"[;\n]", r",?\s+and\s+|,\s+", r",|\sand\s", r"\s")
 LONGEST_NUMBER = 100
 
 
 def read_written(text: str) -> Written:
-    """`9.43`, `9,43`, `≈ 9.43 cm`, or left exact as `√89`, `2√2` or `42.6/3`."""
-    tidy = text.casefold().replace("−", "-").lstrip("≈~= ").strip()
+    """`9.43`, `9,43`, `≈ 9.43 cm`, or left exact as `√89`, `2√2` or `42.6/3`.
+
+    Of a whole line of working, the result counts.
+    """
+    tidy = WORKING.sub("", text.casefold()).replace("−", "-").lstrip("~ ").strip()
     if len(tidy) > LONGEST_NUMBER:
         raise _not_a_number(text)
     if found := PLAIN.fullmatch(tidy):
@@ -62,8 +69,32 @@ def _not_a_number(text: str) -> InputError:
 def read_distances(text: str, dataset: Dataset) -> Attempt:
     """One for each row, in row order, or any of them by name: `P1=5,P3=13`."""
     text = _unwrapped(text)
-    if "=" in text or ":" in text:
-        return Attempt(_named_distances(text if "=" in text else text.replace(":", "="), dataset))
+    try:
+        if "=" in text or ":" in text:
+            named = text if "=" in text else text.replace(":", "=")
+            return Attempt(_named_distances(named, dataset))
+        return _listed_distances(text, dataset)
+    except InputError:
+        if distances := _distances_after_names(text, dataset):
+            return Attempt(distances)
+        raise
+
+
+def _distances_after_names(text: str, dataset: Dataset) -> dict[int, Written]:
+    """As working is laid out: `P1 5`, `P1 - 5` or `d(P1, Q) = √25 = 5`. Empty if it isn't."""
+    rows = RowNames(dataset, text)
+    names = "|".join(map(re.escape, sorted(rows.named, key=len, reverse=True)))
+    label = rf"(?<![\w.])(?:d\((?:q, ?)?)?({names})(?:(?:, ?q)?\))?(?:[-:=]|\s+-\s|\s)"
+    start, *parts = re.split(label, text.casefold())
+    values = [part.strip().removesuffix(" and").strip(":,; ") for part in parts[1::2]]
+    # A separator inside a value comes before a name that no row has.
+    if start or re.search(r"[;\n]|,(?!\d)", " ".join(values)) or not re.search(r"[^\W\d]", names):
+        return {}
+    distances = dict(zip(map(rows.find, parts[::2]), map(read_written, values), strict=True))
+    return distances if len(distances) == len(values) else {}
+
+
+def _listed_distances(text: str, dataset: Dataset) -> Attempt:
     splits = [_split(text, separator) for separator in BETWEEN_NUMBERS]
     refusal = None
     for parts in splits:
@@ -160,12 +191,12 @@ def _one_within_other(first: set[str], second: set[str]) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\s_-]+", text.casefold()))
+    return set(re.findall(r'[^\s_"“”-]+', text.casefold()))
 
 
 def _unwrapped(text: str) -> str:
     """A list without the brackets around it, or the full stop after it."""
-    text = text.strip().removesuffix(".")
+    text = text.strip().removesuffix(".").replace("\N{FULLWIDTH COMMA}", ", ")
     return text[1:-1] if text[:1] + text[-1:] in ("()", "[]", "{}") else text
 
 

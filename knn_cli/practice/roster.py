@@ -1,6 +1,7 @@
 """Students' names, as a register or a form has them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from knn_cli.columns import Value
@@ -36,6 +37,12 @@ def name_key(name: str) -> Value:
     """What spellings of one name share. A spreadsheet may keep the ' that guards it, or drop 0s."""
     key = label_key(name.lstrip("'"))
     return "".join(key.split()) if isinstance(key, str) else key
+
+
+def name_words(name: str) -> str:
+    """What `Müller, Zoë` and `zoe muller` share."""
+    bare = re.sub("[\u0300-\u036f.'\u2019]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return " ".join(sorted(re.findall(r"[^\s,-]+", bare)))
 
 
 def letters_of(header: str) -> str:

@@ -212,3 +212,45 @@ def test_a_list_in_a_cell_is_not_taken_for_the_tables_separator(knn, cells, valu
     lines = [["version", "1 distances"], *([version, distances] for version in "123")]
     marked = knn("mark key.json - --format json", "\n".join(map(cells.join, lines))).json
     assert [one["mark"] for one in marked["students"]] == [1, 1, 1]
+
+
+def test_a_name_is_found_as_its_owner_types_it(knn, set_class):
+    set_class("name\nMüller, Zoë\nO'Brien, Seán\nLi Wang\nWang Li\n")
+    header = "Email,What is your name?,Q1. Your answer,Give the distances for 1\n"
+    rows = "a,zoe muller,x,\nb,Sean O\u2019Brien,x,\nc,wang li,x,\n"
+    marked = knn("mark hw/key.json - --format json", header + rows).json
+    assert [one["mark"] for one in marked["students"]] == [0, 0, None, 0]
+    assert "Give the distances for 1" in marked["notes"][0]
+    assert knn("mark hw/key.json -", header + "c,Li-Wang,x,\n").status == 2
+
+
+def test_a_repeated_run_keeps_the_key_to_sheets_that_cannot_be_made_again(knn):
+    line = "practice --count 1 -o sheet.md --key key.json"
+    knn(line)
+    before = [Path(name).read_bytes() for name in ("sheet.md", "key.json")]
+    assert knn(line).status == 2
+    assert [Path(name).read_bytes() for name in ("sheet.md", "key.json")] == before
+    assert knn(f"{line} --seed 1").status == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--scale zscore", "divides by n."),
+        ("--scale zscore-sample", "divides by n - 1."),
+        ("--metric gower", "known rows alone"),
+        ("--feature-weights Height=2", "multiplies its term"),
+    ],
+)
+def test_a_sheet_states_what_its_marks_depend_on(knn, options, words):
+    assert words in knn(f"practice fitness --count 1 --key key.json {options}").words
+
+
+def test_marks_that_follow_from_made_up_distances_are_pointed_out(knn):
+    knn("practice fitness --query 160,60 --count 1 --key key.json")
+    answers = (
+        "name,1 distances,1 neighbours\n"
+        "Ann,96 95 94 93 92 91,P4 P5 P6\nBo,50 10 13 15 17 20,P2 P3 P4\n"
+    )
+    told = knn("mark key.json -", answers).words
+    assert "may be made up: Ann (1)." in told

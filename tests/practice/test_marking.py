@@ -292,7 +292,36 @@ def test_a_vote_is_unweighted_only_where_weights_were_asked_for(knn, options, ki
         "--distances 'P1: 5, P2: 10'",
         "--distances 'P1=5,0 P2=10'",
         "--distances 5,-,13,?,17,20",
+        "--distances 'P1 5, P2 10,0 and P3 13'",
+        "--distances 'P1 - 5; P2-10'",
+        "--distances 'd(P1, Q) = √25 = 5, d(P2,Q) = √(36 + 64) = 10'",
+        "--distances '5\N{FULLWIDTH COMMA}10\N{FULLWIDTH COMMA}13, 15, 17, 20'",
+        "--neighbours 'P1 (5), P2 = 10, P3: 13'",
+        "--answer '\"Fit\"'",
     ],
 )
 def test_lists_are_read_as_people_write_them(knn, working):
     assert knn(f"check fitness {working}").status == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        (str(100 / 3), 0),
+        ("33.333333343333336", 1),
+        ("(24 + 41 + 35) / 3 = 33.33", 0),
+        ("33.33 tomatoes", 0),
+        ("33.3...", 0),
+        ("33.33 thousand", 2),
+        ("33.33 or 35", 2),
+    ],
+)
+def test_a_mean_may_be_pasted_or_come_with_its_working(knn, answer, status):
+    table = "x,y\n1,24\n2,41\n3,35\n9,50\n"
+    line = f"check - --task regression --query 0 --answer '{answer}'"
+    assert knn(line, table).status == status
+
+
+@pytest.mark.parametrize("distances", ["P1=5, P9=10", "P1 5 P9=10", "P1 5, P1 5", "P9 5, P1 5"])
+def test_a_doubtful_list_gets_no_verdict(knn, distances):
+    assert knn(f"check fitness --distances '{distances}'").status == 2

@@ -58,7 +58,7 @@ def class_report(
     if present:
         steps.append(Step("steps", "Step by step", [_by_step(present, headings)]))
         steps.append(Step("slips", "The commonest slips", [_slips(present)]))
-    if told := [*remarks, *unread_cells(papers)]:
+    if told := [*remarks, *to_look_at(papers)]:
         steps.append(Step("remarks", "To look at", [Items(told)]))
     summary = Answer(
         "Marked", strong(f"{len(present):,} of {counted(len(papers), 'student')}"), "."
@@ -69,7 +69,7 @@ def class_report(
     return Lesson("The class's marks", [*steps, Step("answer", "", [summary])], numbered=False)
 
 
-def unread_cells(papers: Sequence[Paper]) -> list[str]:
+def to_look_at(papers: Sequence[Paper]) -> list[str]:
     told = [
         f"{paper.hand_in.name}, {heading}, can't be read and has no mark: {why}"
         for paper in papers
@@ -77,6 +77,15 @@ def unread_cells(papers: Sequence[Paper]) -> list[str]:
     ]
     if more := len(told[MOST_UNREAD_LISTED:]):
         told[MOST_UNREAD_LISTED:] = [f"And {more:,} more such cells, which the JSON lists."]
+    if doubtful := [
+        f"{one.hand_in.name} ({', '.join(parts)})"
+        for one in papers
+        if (parts := one.doubtful_parts)
+    ]:
+        told.append(
+            "Marks were given for following from distances that are all wrong for no usual reason, "
+            f"and may be made up: {'; '.join(doubtful)}."
+        )
     return told
 
 

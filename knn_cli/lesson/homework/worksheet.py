@@ -80,6 +80,10 @@ def task(exercise: Exercise, part: int) -> str:
         told = [f"Work out each row's {method.metric.title} to Q, {choose}."]
     else:
         told = [f"Work out each row's distance to Q ({_measure(method)}), {choose}."]
+    if method.is_scaled and method.scale_in_use.rule and exercise.measured_in(part) == part:
+        told.append(method.scale_in_use.rule)
+    if method.feature_weights:
+        told.append("A feature's weight multiplies its term in the sum, not its value.")
     if Stage.DISTANCES in exercise.stages(part) and sheets_of(exercise, Detail())[part].has_gaps:
         told.append(method.metric.gap_rule)
     if working.method.weights != UNIFORM:
