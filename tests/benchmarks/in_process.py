@@ -1,49 +1,35 @@
-"""The library against scikit-learn's fit and predict, in one process and on every core.
+"""Prints the seconds that predicting from arrays takes: in_process.py knn|rival WORKLOAD
 
-Run it with `python tests/benchmarks/in_process.py`. The data is invented.
+A small call comes first, as it would in a notebook, so that no import is timed.
 """
 
+import sys
 import time
 
-import numpy as np
-import pandas as pd
-from sklearn.neighbors import KNeighborsClassifier
-
-import knn_cli as knn
-
-QUERIES, FEATURES, K, RUNS = 10_000, 8, 5, 3
-JOBS = {
-    "100,000 rows, arrays, two decimals": (100_000, 2, np.asarray),
-    "100,000 rows, arrays, full precision": (100_000, None, np.asarray),
-    "1,000,000 rows, frame, two decimals": (1_000_000, 2, pd.DataFrame),
-}
+from workloads import WORKLOADS, arrays_of
 
 
-def best_of(work):
-    """The least time on the clock, the least on the processors, and the answers."""
-    times = []
-    for _ in range(RUNS):
-        clock, processors = time.perf_counter(), time.process_time()
-        answers = work()
-        times.append((time.perf_counter() - clock, time.process_time() - processors))
-    return *map(min, zip(*times, strict=True)), np.asarray(answers)
+def with_knn(workload, rows, targets, queries):
+    import knn_cli as knn
+
+    return knn.predict((rows, targets), queries, k=workload.k).predictions
 
 
-def race(rows, places, kind):
-    random = np.random.default_rng(0)
-    classes = random.integers(0, 3, rows + QUERIES)
-    points = random.normal(size=(rows + QUERIES, FEATURES)) + 0.7 * classes[:, None]
-    points = points if places is None else points.round(places)
-    known, labels, new = kind(points[:rows]), classes[:rows], kind(points[rows:])
-    ours = best_of(lambda: knn.predict((known, labels), new, k=K).predictions)
-    theirs = best_of(lambda: KNeighborsClassifier(K, n_jobs=-1).fit(known, labels).predict(new))
-    return (
-        f"knn {ours[0]:.2f} s ({ours[1]:.2f} s of CPU), "
-        f"scikit-learn {theirs[0]:.2f} s ({theirs[1]:.2f} s of CPU), "
-        f"{np.mean(ours[2] == theirs[2]):.1%} the same (a tied vote may differ)"
-    )
+def with_scikit_learn(workload, rows, targets, queries):
+    from sklearn.neighbors import KNeighborsClassifier
+
+    model = KNeighborsClassifier(workload.k, algorithm=workload.rival, n_jobs=-1)
+    return model.fit(rows, targets).predict(queries)
 
 
 if __name__ == "__main__":
-    for name, job in JOBS.items():
-        print(f"{name}: {race(*job)}", flush=True)
+    predict, workload = (
+        with_knn if sys.argv[1] == "knn" else with_scikit_learn,
+        WORKLOADS[sys.argv[2]],
+    )
+    values, targets = arrays_of(workload)
+    rows, queries = values[: workload.rows], values[workload.rows :]
+    predict(workload, rows[:5000], targets[:5000], queries[:100])
+    start = time.perf_counter()
+    predict(workload, rows, targets[: workload.rows], queries)
+    print(time.perf_counter() - start)

@@ -23,18 +23,27 @@ MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
 def run(command):
     """The seconds and the peak megabytes that a command takes."""
+    times_itself = command[1] == HERE / "in_process.py"
     start = time.perf_counter()
-    process = subprocess.Popen(
-        command, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    output = subprocess.PIPE if times_itself else subprocess.DEVNULL
+    process = subprocess.Popen(command, env=ENVIRONMENT, stdout=output, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"Failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_maxrss / MEGABYTE
+    seconds = float(process.stdout.read()) if times_itself else time.perf_counter() - start
+    return seconds, usage.ru_maxrss / MEGABYTE
 
 
-def commands(workload, folder):
+def commands(name, folder):
     """knn's command, then its rivals'."""
+    workload = WORKLOADS[name]
+    if workload.command == "library":
+        return [[sys.executable, HERE / "in_process.py", tool, name] for tool in ("knn", "rival")]
+    # A child's peak memory starts from its parent's, so the tables are made elsewhere.
+    folder /= f"{workload.rows} {workload.features} {workload.queries} {workload.cells}"
+    if not folder.exists():
+        folder.mkdir()
+        run([sys.executable, HERE / "workloads.py", name, folder])
     train, queries, k = folder / "train.csv", folder / "queries.csv", str(workload.k)
     question = {
         "explain": ["--query", queries.read_text().split()[-1], "--k", k],
@@ -42,20 +51,19 @@ def commands(workload, folder):
         "tune": ["--k-max", k],
     }[workload.command]
     knn = [Path(sys.executable).with_name("knn"), workload.command, train, *question]
-    yield [*knn, "--metric", workload.metric, *workload.options.split()]
-    job = [train, "tune" if workload.command == "tune" else queries, k, workload.metric]
-    for tool in (workload.rival, "faiss") if workload.rival else ():
-        yield [sys.executable, HERE / "peers.py", tool, *job]
+    metric = "nan_euclidean" if workload.cells == "5% gaps" else workload.metric
+    job = [train, "tune" if workload.command == "tune" else queries, k, metric]
+    tools = [workload.rival] if workload.rival else []
+    if tools and metric in ("euclidean", "manhattan"):
+        tools.append("faiss")
+    rivals = [[sys.executable, HERE / "peers.py", tool, *job] for tool in tools]
+    return [[*knn, "--metric", workload.metric, *workload.options.split()], *rivals]
 
 
-def race(name, runs):
-    """The cells of one line of the table. Taking turns spreads any disturbance evenly."""
-    with tempfile.TemporaryDirectory() as folder:
-        # A child's peak memory starts from its parent's, so the tables are made elsewhere.
-        run([sys.executable, HERE / "workloads.py", name, folder])
-        contestants = list(commands(WORKLOADS[name], Path(folder)))
-        _, *rounds = [[run(command) for command in contestants] for _ in range(runs + 1)]
-    ours, *rivals = zip(*rounds, strict=True)
+def race(name, runs, folder):
+    """The cells of one line of a table. Taking turns spreads any disturbance evenly."""
+    contestants = commands(name, folder)
+    ours, *rivals = zip(*([*map(run, contestants)] for _ in range(runs)), strict=True)
     seconds, *others = (median(taken for taken, _ in results) for results in (ours, *rivals))
     return [
         f"`{name}`",
@@ -67,29 +75,40 @@ def race(name, runs):
 
 
 def describe(workload):
-    job = {"predict": f"predict {workload.queries:,} from", "tune": "tune on"}
+    job = {"explain": "explain on", "tune": "tune on"}.get(workload.command)
     details = [
-        f"{job.get(workload.command, 'explain on')} {workload.rows:,} × {workload.features}",
+        f"{job or f'predict {workload.queries:,} from'} {workload.rows:,} × {workload.features}",
         workload.cells != "two decimals" and workload.cells,
         workload.metric != "euclidean" and workload.metric,
         workload.k > 25 and f"k = {workload.k}",
-        workload.cells != "one text feature" and workload.options and f"`{workload.options}`",
+        "--features" not in workload.options and workload.options and f"`{workload.options}`",
     ]
     return ", ".join(filter(None, details))
+
+
+def rivals_of(workload):
+    """The last headers of the table that this workload is listed in."""
+    if workload.command == "library":
+        return ("scikit-learn",)
+    return ("pandas + scikit-learn", "faiss") if workload.rival else ()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=WORKLOADS, help=", ".join(WORKLOADS))
     parser.add_argument("--runs", type=int, default=5)
-    options = parser.parse_args()
-    for rivals in ["pandas + scikit-learn", "faiss"], []:
-        names = [name for name in options.names if bool(WORKLOADS[name].rival) == bool(rivals)]
-        header = ["Name", "Job", "knn", "Peak memory", *rivals]
-        if names:
+    options, tables = parser.parse_args(), {}
+    for name in options.names:
+        tables.setdefault(rivals_of(WORKLOADS[name]), []).append(name)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in "classroom", "wide":
+            race(name, 1, Path(folder))  # So that every program's files are compiled and cached.
+        for rivals, names in tables.items():
+            header = ["Name", "Job", "knn", "Peak memory", *rivals]
             print("|", " | ".join(header), "|\n|---|---|" + "--:|" * (len(header) - 2))
             for name in names:
-                print("|", " | ".join(race(name, options.runs)), "|", flush=True)
+                cells = race(name, options.runs, Path(folder))
+                print("|", " | ".join(cells + [""] * (len(header) - len(cells))), "|", flush=True)
             print()
 
 

@@ -82,9 +82,10 @@ WORKLOADS = {
     ),
     "tune-parallel": replace(TUNE, cells="parallel rows", metric="cosine"),
     "tune-equally-far": replace(TUNE, rows=10_000, metric="hamming"),
-    "tune-matrix": replace(TUNE, rows=1_900, features=1_900, cells="distances", metric="given"),
+    "tune-matrix": replace(TUNE, rows=1_000, features=1_000, cells="distances", metric="given"),
     "million-gaps": replace(MILLION, cells="5% gaps", options="--missing skip"),
-    "million-tied": replace(MILLION, cells="0 or 1"),
+    "million-correlation": replace(MILLION, metric="correlation"),
+    "huge-tie": replace(MILLION, rows=100_000, features=2, cells="0 or 1"),
 }
 
 

@@ -11,8 +11,10 @@ from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.method import Method
+from knn_cli.errors import InputError
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.search.arrays import batches, integers
+from knn_cli.search.arrays import batches, duplicates, integers, leaves
+from knn_cli.search.job import Job
 from knn_cli.search.many import Predictions, predict
 from knn_cli.weightings import WEIGHTINGS
 from tests.search.tables import columns_of, dataset_of, points_of, targets_of
@@ -100,3 +102,51 @@ predict_each_k(dataset, dataset.features, Method(), range(1, 26), None, range(15
 assert "numpy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_a_large_job_leaves_numpy_as_it_found_it():
+    before = np.getbufsize(), np.geterr()
+    dataset = dataset_of(points_of("decimals", 600, 0), targets_of("classes", 600, 0))
+    predict(dataset, dataset.features, Method())
+    assert (np.getbufsize(), np.geterr()) == before
+
+
+@pytest.mark.parametrize("shape", [(70, 10, 3001), (300, 400, 6), (90, 700, 100), (1, 300_000, 2)])
+def test_a_product_in_pieces_is_the_whole_product(shape, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    lines, columns = (
+        np.random.default_rng(0).integers(9, size=shape[at : at + 2]) for at in (0, 1)
+    )
+    assert (leaves.product(lines / 1, columns / 1) == lines @ columns).all()
+
+
+def test_a_query_with_nothing_in_common_has_no_prediction_and_others_may_have_few_voters(each_path):
+    dataset = dataset_of([(1, None, None), (2, None, None), (9, 5, None)], ["a", "a", "b"])
+    queries = columns_of([(None, None, 3), (None, 4, None), (9, 4, None)])
+    for _ in each_path():
+        found = predict(dataset, queries, Method(k=3), shares=True)
+        assert found.values == [None, "b", "a"]
+        assert found.shares == [[0, 0], [0, 1], [2 / 3, 1 / 3]]
+
+
+def test_a_query_that_is_not_yes_or_no_stops_jaccard(each_path):
+    dataset = dataset_of([(0, 1), (1, 1)], ["a", "b"])
+    for _ in each_path():
+        with pytest.raises(InputError, match="the query has others"):
+            predict(dataset, columns_of([(0, 1), (2, 1)]), Method(1, METRICS["jaccard"]))
+
+
+def test_weights_too_small_to_add_to_a_vote_still_decide_it(each_path):
+    # After a tie at distance 0, exp(-36.5) = 1.4e-16 loses to twice exp(-37) = 1.7e-16.
+    points = [(0, 0), (0, 0), (8, 3), (7, 5), (5, 7)]
+    dataset, method = dataset_of(points, [*"abab", "b"]), Method(5, weights=WEIGHTINGS["gaussian"])
+    for _ in each_path():
+        assert predict(dataset, columns_of([(0, 0)]), method) == Predictions(["b"], [False])
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_parallel_rows_are_searched_as_one(metric):
+    points = [(times, 2 * times, 7 * times) for times in range(1, 500)]
+    dataset = dataset_of(points, ["a"] * len(points))
+    job = Job(dataset, dataset.features, Method(metric=METRICS[metric]), [3])
+    assert duplicates.Entries(job).counts.tolist() == [499]

@@ -51,11 +51,13 @@ class Leaf(ABC):
 def product(lines: Array, columns: Array) -> Array:
     """`lines @ columns`, in pieces too small for OpenBLAS's threads, which would fight ours."""
     (height, depth), width = lines.shape, columns.shape[1]
-    piece = max(UNTHREADED // max(height * depth, 1) // 8 * 8, 8)
-    if piece >= width or not depth or os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+    if height * depth * width <= UNTHREADED or os.environ.get("OPENBLAS_NUM_THREADS") == "1":
         return lines @ columns
-    tile, most = np.empty((height, width), lines.dtype), width // piece * piece
-    pieces = [one[:, :most].reshape(len(one), -1, piece).swapaxes(0, 1) for one in (columns, tile)]
-    np.matmul(lines, pieces[0], out=pieces[1])
-    np.matmul(lines, columns[:, most:], out=tile[:, most:])
+    across = min(max(UNTHREADED // (height * depth) // 8 * 8, 32), width)
+    down, most = max(UNTHREADED // (across * depth), 1), width // across * across
+    tile = np.empty((height, width), lines.dtype)
+    pieces = [one[:, :most].reshape(len(one), -1, across).swapaxes(0, 1) for one in (columns, tile)]
+    for part in (slice(start, start + down) for start in range(0, height, down)):
+        np.matmul(lines[part], pieces[0], out=pieces[1][:, part])
+        np.matmul(lines[part], columns[:, most:], out=tile[part, most:])
     return tile
