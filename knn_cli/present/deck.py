@@ -26,7 +26,7 @@ COLUMNS, LINES = 84, 20
 BODY_WIDTH, BODY_HEIGHT = 530, 262
 # What a picture's ticks, names and legend take.
 AROUND_WIDTH, AROUND_HEIGHT = 50, 66
-CHART_HEIGHT = 80
+CHART_HEIGHT, NUMBER_LINE_HEIGHT = 80, 56
 DOCUMENT = """<!doctype html>
 <html lang="en">
 <head>
@@ -161,7 +161,7 @@ class CardWriter:
         width, height = BODY_WIDTH * (1 - page.width / COLUMNS), float(BODY_HEIGHT)
         if page.width == COLUMNS:
             width, height = BODY_WIDTH, BODY_HEIGHT * (1 - page.height / LINES)
-        height = height - AROUND_HEIGHT if page.picture.panels[0].y_name else 60
+        height = height - AROUND_HEIGHT if page.picture.panels[0].y_name else NUMBER_LINE_HEIGHT
         return self._svg(page.picture, width - AROUND_WIDTH, height)
 
     def _svg(self, figure: Figure, width: float, height: float) -> str:

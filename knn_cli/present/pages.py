@@ -24,7 +24,7 @@ GUTTER = 2
 NARROWEST_PICTURE = 26
 CHART_LINES = 13
 # The least height of a picture under the text, and its share of a taller screen.
-NUMBER_LINE_BENEATH, PLANE_BENEATH = (8, 0.3), (12, 0.57)
+NUMBER_LINE_BENEATH, PLANE_BENEATH = (9, 0.3), (12, 0.57)
 # A header of three lines, and the rules. A table that takes more has had its cells wrapped.
 TABLE_TRIMMINGS = 5
 
@@ -122,11 +122,12 @@ class Pager(NamedTuple):
         groups, room = [*needed], _room(slide, height)
         extras = {at: block for at, block in enumerate(slide.blocks) if isinstance(block, Extra)}
         for at in sorted(extras, key=lambda at: extras[at].gives_way):
-            if len(lines_of(_all(groups))) < room:
-                groups[at] = self._pieces(extras[at].blocks, width)
-                is_whole = all(_is_whole(piece, width) for piece in groups[at])
-                if not is_whole or len(lines_of(_all(groups))) > room:
-                    groups[at] = []
+            for blocks in extras[at].blocks, extras[at].or_else:
+                if not groups[at] and len(lines_of(_all(groups))) < room:
+                    groups[at] = self._pieces(blocks, width)
+                    is_whole = all(_is_whole(piece, width) for piece in groups[at])
+                    if not is_whole or len(lines_of(_all(groups))) > room:
+                        groups[at] = []
         pages: list[list[Piece]] = [[]]
         for whole in _all(groups):
             left = height - len(lines_of(pages[-1])) - 1 if pages[-1] else height

@@ -10,12 +10,13 @@ from knn_cli.lesson.pictures.plane import Plane
 
 
 class Extra(NamedTuple):
-    """Blocks that are shown only if there is room.
+    """Blocks that are shown only if there is room, `or_else` some that need less.
 
     An earlier Extra has the first claim on it, unless it `gives_way` to all the others.
     """
 
     blocks: Sequence[Block]
+    or_else: Sequence[Block] = ()
     gives_way: bool = False
 
 

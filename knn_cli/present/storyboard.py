@@ -100,7 +100,12 @@ class Storyboard:
             rule = how if count == 1 else [block for block in how if isinstance(block, Formula)]
             so_far = _distances_so_far(sheet, rows[:ALL_WORKED], count)
             picture = self.views.measured(few[:count], ranked)
-            blocks = [*rule, *worked(sheet, ranked), notes_of(picture), Extra([so_far])]
+            blocks = [
+                *rule,
+                *worked(sheet, ranked),
+                notes_of(picture),
+                Extra([so_far], [_on_its_side(so_far)]),
+            ]
             slides.append(self._slide(title, blocks, picture))
         picture = self.views.measured(rows)
         return [*slides, self._slide(title, every_row(sheet), picture)]
@@ -203,6 +208,12 @@ def _distances_so_far(sheet: Sheet, rows: Sequence[Ranked], known: int) -> Table
         for place, ranked in enumerate(rows)
     ]
     return Table(headers, [*cells, *_and_so_on(len(rows), len(sheet.dataset), len(headers))])
+
+
+def _on_its_side(table: Table) -> Table:
+    """Just the names and the distances, in three lines."""
+    names, distances, *_ = zip(table.headers, *table.rows, strict=True)
+    return Table([*map(str, names)], [distances])
 
 
 def _and_so_on(shown: int, total: int, columns: int) -> list[list[Cell]]:

@@ -86,6 +86,7 @@ class DistanceViews(Views):
             marks,
             links,
             equal=False,
+            whole_x=all(one.measurement.distance % 1 == 0 for one in order),
             y_words=sorted((-place, one.row.name) for place, one in enumerate(order)),
         )
         return Figure([panel], dataset.classes, ["Neighbours are ringed."] if voters else [])

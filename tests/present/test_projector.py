@@ -144,6 +144,11 @@ def test_a_long_table_is_paged_with_its_header_and_loses_no_row():
     assert len(re.findall(r"\bP\d+", " ".join(map(words_on, pages)))) == 45
 
 
+def test_distances_so_far_lie_on_their_side_where_the_picture_goes_beneath():
+    page, _ = list(every_screen("flowers"))[2]
+    assert re.search(r"Distance │ ≈ 0.424 │ ≈ 0.173 │ \? │", words_on(page))
+
+
 def test_with_many_features_every_picture_says_that_it_shows_two():
     pictures = [page.picture for page, _ in every_screen("flowers") if page.picture]
     assert {picture.panels[0].title for picture in pictures} == {"2 of 4 features"}
