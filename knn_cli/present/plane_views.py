@@ -15,6 +15,7 @@ from knn_cli.lesson.pictures.decision_regions import Plot
 from knn_cli.lesson.pictures.neighbourhood import (
     CROWDED,
     MOST_LINKS,
+    close_up,
     key_to,
     overview,
     with_query,
@@ -98,12 +99,12 @@ class PlaneViews(Views):
         return overview(self.sheet, self.plane)
 
     def _framed(self, panel: Panel, *, near: bool) -> Panel:
-        close_up, titles = self._close_up if near else None, []
-        if close_up:
+        closer, titles = self._close_up if near else None, []
+        if closer:
             titles.append("Close-up")
         if not self.plane.has_every_feature:
             titles.append(f"{len(self.plane.axes)} of {len(self.sheet.dataset.features)} features")
-        window = close_up or self._home.window
+        window = closer or self._home.window
         # With features out of sight no length on the page is true, so the rows may as well fill it.
         equal = self._home.equal and not self.plane.hidden(self.what_if.query)
         return replace(panel, window=window, equal=equal, title=", ".join(titles))
@@ -157,6 +158,8 @@ class PlaneViews(Views):
 
     def ringed(self) -> Figure:
         panel = self._framed(self._overview, near=True)
+        if self.plane.is_line and (window := close_up(self.plane, self._overview)):
+            panel = replace(panel, window=window)  # On one line, rings soon run into each other.
         if not self.plane.is_small:
             # In a crowd, the distances would hide the rows.
             marks = [mark._replace(note="") for mark in panel.marks]

@@ -217,4 +217,4 @@ def _on_its_side(table: Table) -> Table:
 
 
 def _and_so_on(shown: int, total: int, columns: int) -> list[list[Cell]]:
-    return [["...", *("" for _ in range(1, columns))]] if shown < total else []
+    return [["..." for _ in range(columns)]] if shown < total else []

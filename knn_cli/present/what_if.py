@@ -16,6 +16,7 @@ from knn_cli.lesson.figure import Spot
 from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.catalogue import METRICS
+from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.far_out import query_notes
 from knn_cli.scales import SCALES
@@ -138,7 +139,8 @@ class WhatIf:
         return round(Fraction(value) / step) * step
 
     def _step(self, plane: Plane, axis: int, size: float) -> Fraction:
-        if cast(NumberColumn, self.sheet.dataset.features[axis]).words:
+        has_words = cast(NumberColumn, self.sheet.dataset.features[axis]).words
+        if has_words or self.method.metric.diet is Diet.YES_OR_NO:
             return Fraction(1)
         return Fraction(10) ** round(
             math.log10(size * float(plane.scaling[axis].spread) or 1) - 0.2

@@ -8,6 +8,7 @@ TABLES = {
     "gaps.csv": "Name,Age,Pay,Buys\nAnn,25,40,no\nBob,35,,yes\nCy,45,80,yes\nDi,20,20,no\n",
     "sizes.csv": "Shirt,Size,Price,Sold\na,S,5,yes\nb,M,7,yes\nc,L,9,no\nd,L,4,yes\ne,S,9,no\n",
     "words.csv": "Sky,Wind,Play\nsun,low,yes\nrain,high,no\nsun,high,yes\nrain,low,no\n",
+    "bits.csv": "a,b,c,Class\n1,0,1,u\n0,0,1,v\n1,1,0,u\n0,1,0,v\n",
     "line.csv": "x,Class\n1,a\n2,a\n4,b\n7,b\n",
 }
 

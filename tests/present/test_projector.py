@@ -272,6 +272,15 @@ def test_keys_move_the_query_through_ordered_words_and_no_further():
     teach(script, "sizes.csv", query="M,6", order=["Size=S,M,L"])
 
 
+def test_under_jaccard_the_query_moves_between_zero_and_one():
+    async def script(teacher):
+        await teacher.press("end j")
+        assert teacher.show.what_if.query == (0, 0, 1)
+        assert "regions" not in teacher.lines[-1]
+
+    teach(script, "bits.csv", query="1,0,1", metric="jaccard")
+
+
 def test_a_row_that_is_moved_is_no_longer_compared_with_its_label():
     async def script(teacher):
         await teacher.press("end")
