@@ -17,6 +17,7 @@ from knn_cli.reading.query.typed import Typed, split_query
 from knn_cli.reading.query.typed_values import check_length, typed_point, written_point
 from knn_cli.reading.roles.clues import Clues, clues_from
 from knn_cli.reading.roles.distance_tables import columns_named_like_distance
+from knn_cli.reading.roles.features import place_of_own_name
 from knn_cli.reading.roles.names import did_you_mean
 from knn_cli.reading.roles.settling import Roles, doubting_target, settle_roles
 from knn_cli.reading.trying import with_tried_fixes
@@ -112,12 +113,17 @@ def _asked_problems(
         typed = _split(table, query)
         clues = plain if plain.matrix else clues_from(table, typed, needs_target)
         roles = settle_roles(clues)
+        name = "Q"
+        if (place := place_of_own_name(clues, roles.target, roles.features)) is not None:
+            values, features = list(typed.values), list(roles.features)
+            name, roles = values.pop(place), roles._replace(names=features.pop(place))
+            typed, roles = Typed(values), roles._replace(features=features)
         check_length(roles.features, typed)  # A row's name fails here, before any long reading.
         key = (roles.target, *roles.features)
         if key not in built:
             built[key] = build_problem(clues, roles)
         with doubting_target(clues, roles.target, roles.target_is_last):
-            return _with_query(built[key], typed)
+            return replace(_with_query(built[key], typed), query_name=name)
 
     def as_values_or_name(query: str) -> Problem:
         try:

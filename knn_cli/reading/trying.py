@@ -26,23 +26,27 @@ def with_tried_fixes(read: Attempt[T], table: InputTable) -> T:
     try:
         return read(table, None)
     except InputError as error:
-        tried = (found for fix in error.fixes for found in islice(_completed(read, table, fix), 2))
-        turned = (
-            list(islice(_completed(read, table, _TURNED), 2)) if could_be_on_its_side(table) else []
+        found = (one for fix in error.fixes for one in islice(_completed(read, table, fix), 2))
+        tried = list(islice(found, MOST_FIXES))
+        turned = list(
+            islice(_completed(read, table, _TURNED), 2) if could_be_on_its_side(table) else ()
         )
+        if tried and not any("query" in fix for fix in tried):
+            # As it stands the table has its query, and turned it would need one made up.
+            turned = [fix for fix in turned if "query" not in fix]
         if turned:
             first, *outline = error.message.split("\n")
             hint = f"If the table runs across the page, use {setting('transpose', True)}."
             error.message = "\n".join([f"{first} {hint}", *outline])
-        error.fixes = (*turned, *islice(tried, MOST_FIXES))
+        error.fixes = (*turned, *tried)
         raise
 
 
 def could_be_on_its_side(table: InputTable) -> bool:
-    """Wider than it is long, with words down its first column where the headers would be."""
+    """At least as wide as it is long, with words down its first column to be the headers."""
     if table.text is None or table.options.transpose or table.fields[0].holds_numbers:
         return False
-    return len(table.fields) > max(3, len(table)) and table.fields[0].is_nearly_unique
+    return len(table.fields) >= max(4, len(table)) and table.fields[0].is_nearly_unique
 
 
 def _completed(read: Attempt[T], table: InputTable, fix: Fix, steps: int = 1) -> Iterator[Fix]:

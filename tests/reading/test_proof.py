@@ -4,6 +4,7 @@ import pytest
 
 from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError
+from knn_cli.reading.problem import read_problem
 from knn_cli.reading.query.second_table import read_queries
 
 HEAD, BODY = "Name,x,y,Price\n", "a,1,5,100.5\nb,2,6,120\nc,8,7,400\nd,9,10,500\n"
@@ -72,6 +73,10 @@ def test_headers(small, content, has_header):
         CLASSES.replace("Class\n", "Class\ns,c,c,d\n"),
         CLASSES.replace("Class\n", "Class\n<chr>,<dbl>,<dbl>,<fct>\n"),
         "   x  y  Class\n   <dbl> <dbl> <chr>\n1  1  5  u\n2  2  6  u\n3  8  7  v\n4  9  10  v\n",
+        "# A tibble: 4 × 4\n  id        x     y Class\n  <chr> <dbl> <dbl> <fct>\n"
+        + "".join(f"{n} p{n}        {n}     7 M\n" for n in range(1, 5)),
+        "┌───┬───┬───┐\n│ x ┆ y ┆ Class │\n│ --- ┆ --- ┆ --- │\n│ i64 ┆ f64 ┆ str │\n╞═══╪═══╡\n"
+        + "│ 1 ┆ 2.5 ┆ u │\n" * 4,
         CLASSES + "\nMeasured in May, 2025\n",
         CLASSES + "Source: survey, 2025\n",
     ],
@@ -127,6 +132,8 @@ def test_long_codes_with_no_header_stop_but_sums_of_money_do_not(small):
         ("Class size,Score\n20,6.5\n30,7.5\n", "Score"),
         ("Survived,Age,Fare\n0,20,6.5\n1,30,7.5\n", "Survived"),
         ("class,a,b\nu,1,0\nv,0,1\nu,1,1\n", "class"),
+        ("Class,Age,Smoker\nsick,60,1\nwell,30,0\nsick,55,1\n", "Class"),
+        ("Survived,Age,Male\n0,60,1\n1,30,0\n", "Survived"),
         ("Category,x,Label\nu,1,p\nu,2,p\nv,3,q\n", "Label"),
         ("x,label\n" + "".join(f"{n},c{n}\n" for n in range(30)), "label"),
     ],
@@ -138,6 +145,31 @@ def test_targets(small, content, target):
 def test_two_signs_of_the_target_that_disagree_stop(small):
     stop = small.refusal("Survived,Age,Port\n0,20,S\n1,30,S\n1,40,C\n")
     assert stop.fixes[:2] == ({"target": "Survived"}, {"target": "Port"})
+
+
+def test_a_query_that_fits_only_one_of_two_signs_settles_it(small):
+    content = "Category,Price,Bought\nToy,10,yes\nBook,12,no\nToy,30,no\n"
+    assert small(content, "Toy,11").dataset.target.name == "Bought"
+    assert "could be" in str(small.refusal(content, "11"))
+
+
+def test_a_question_mark_leaves_only_the_task_to_ask(small):
+    content = "User,A,B,C,D\nAl,5,3,4,?\nBo,3,1,2,3\nCy,4,3,4,5\nDi,3,3,1,4\n"
+    with pytest.raises(InputError) as caught:
+        read_problem(small.table(content), None)
+    assert caught.value.fixes == ({"task": "classification"}, {"task": "regression"})
+
+
+def test_a_query_may_bring_its_own_name(small):
+    problem = small(CLASSES, "Zoe,3,4")
+    assert (problem.query_name, problem.query, problem.dataset.name(0)) == ("Zoe", (3, 4), "a")
+    assert small("Colour,x,Class\nred,1,u\nblue,2,u\n", "green,3").query == ("green", 3)
+
+
+def test_a_query_may_spell_yes_and_no_its_own_way_but_not_shorten_other_words(small):
+    content = "Fever,Cough,Sex,Flu\nYes,No,Male,u\nNo,Yes,Male,u\nYes,No,Female,v\n"
+    assert small(content, "Y,0,male").query == ("Yes", "No", "Male")
+    assert "Female or Male" in str(small.refusal(content, "Y,N,M"))
 
 
 def test_a_target_taken_for_being_last_is_called_so(small):

@@ -22,6 +22,8 @@ from knn_cli.reading.source.loading import LoadedText
 
 # From this size on, NumPy repays the time it takes to import.
 LARGE_BYTES = 150_000
+# polars and others draw their tables with these.
+_BAR, _DOTTED_BAR = "│".encode(), "┆".encode()
 
 
 class Cut(NamedTuple):
@@ -73,6 +75,8 @@ def _brackets(text: LoadedText) -> Cut | None:
 
 
 def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, Extent]:
+    if _BAR in text.data[:2000]:
+        text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
     dialect, top = dialect_of(text)
     if square := squared(text, dialect, top):
         text, (dialect, top) = square, dialect_of(square)

@@ -37,9 +37,11 @@ def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
 
 
 def declared_dialect(text: LoadedText) -> tuple[Dialect, Position] | None:
-    """A sheet's, or the one that Excel's first line `sep=;` gives."""
+    """A sheet's, or the one that a first line gives: Excel's `sep=;`, or R's for a tibble."""
     if text.dialect:
         return text.dialect, TOP
+    if text.data.startswith(b"# A tibble"):
+        return Dialect(SPACES), TOP
     line = re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', text.data, re.IGNORECASE)
     return (Dialect(line[1].decode()), Position(line.end(), 2)) if line else None
 

@@ -20,7 +20,7 @@ from knn_cli.reading.cells.numbers import (
 from knn_cli.reading.cells.spellings import is_gap, is_missing, label_key
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.cells.unit_signs import plain_unit
-from knn_cli.reading.cells.vocabulary import number_for, unknown_word
+from knn_cli.reading.cells.vocabulary import YES_OR_NO, number_for, unknown_word, yes_or_no_words
 from knn_cli.reading.known_rows import Problem
 from knn_cli.reading.query.typed import Typed, in_order_of, typed_form
 from knn_cli.reading.roles.distance_tables import negative_distance
@@ -98,7 +98,9 @@ def _read_label(column: TextColumn, text: str, exact: bool) -> str | None:
     label = spelled_as(column, [text], exact)[text]
     if label in column.labels:
         return label
-    if is_bare_number(text) and not any(map(is_bare_number, column.labels)):
+    # M beside Male and Female would differ from both, and nobody would mean that.
+    is_initial = any(len(known) > 2 and known[0].upper() == text.upper() for known in column.labels)
+    if is_initial or (is_bare_number(label) and not any(map(is_bare_number, column.labels))):
         raise InputError(
             f"In the query, {quote(text)} does not fit {column.name}, which holds text: "
             f"{listed(column.labels, 'or')}."
@@ -107,9 +109,13 @@ def _read_label(column: TextColumn, text: str, exact: bool) -> str | None:
 
 
 def spelled_as(column: TextColumn, texts: Collection[str], exact: bool) -> dict[str, str]:
-    """Each text as the column spells it, if the column has it."""
+    """Each text as the column spells it, if the column has it. Y, true and 1 all spell Yes."""
     labels = set(column.labels)
     known = {} if exact else {label_key(label): label for label in column.labels}
+    flags = {} if exact else yes_or_no_words(column.labels)
+    for label, number in flags.items():
+        for word in (str(number), *(word for word in YES_OR_NO if YES_OR_NO[word] == number)):
+            known.setdefault(label_key(word), label)
     return {text: text if text in labels else known.get(label_key(text), text) for text in texts}
 
 

@@ -7,9 +7,9 @@ from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number, is_number
 from knn_cli.reading.cells.spellings import is_missing
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.cells.vocabulary import number_for
+from knn_cli.reading.cells.vocabulary import number_for, yes_or_no_words
 from knn_cli.reading.roles.clues import Clues
-from knn_cli.reading.roles.names import is_named_like_remarks
+from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_remarks
 from knn_cli.words import counted, listed
 
 
@@ -21,7 +21,8 @@ def fits(table: InputTable, fields: Sequence[Field], values: Sequence[str]) -> b
             return True
         if field.holds_numbers:
             return is_number(value)
-        return not is_bare_number(value) or value in field.cells.text_counts
+        is_flag = value in ("0", "1") and bool(yes_or_no_words(set(field.sample)))
+        return is_flag or not is_bare_number(value) or value in field.cells.text_counts
 
     return len(fields) == len(values) and all(map(fit, fields, values))
 
@@ -47,6 +48,21 @@ def _feature_choices(clues: Clues, target: Field | None, names: Field | None) ->
     if not unnamed or fits(clues.table, others, clues.values or []):
         choices.append(others)
     return [choice for choice in choices if choice]
+
+
+def query_fits(clues: Clues, target: Field) -> bool:
+    choices = _feature_choices(clues, target, clues.row_names(target))
+    return any(fits(clues.table, choice, clues.values or []) for choice in choices)
+
+
+def place_of_own_name(clues: Clues, target: Field | None, features: list[Field]) -> int | None:
+    """Where a query such as `Angelina,5,F` has its own name, under the column of names."""
+    names = clues.row_names(target)
+    if not clues.values or clues.stated_features or names not in features or len(features) < 2:
+        return None
+    place = features.index(names)
+    is_new = len(clues.table) > 3 and clues.values[place] not in features[place].sample
+    return place if is_new or is_named_like_a_row(features[place].name) else None
 
 
 def find_features(clues: Clues, target: Field | None, names: Field | None) -> list[Field]:

@@ -18,7 +18,7 @@ _TARGET_FILLERS = {"type", "name", "variable", "value", "code", "id", "true", "a
 _THINGS = {
     *("student", "pupil", "person", "customer", "patient", "employee", "subject", "player"),
     *("sample", "instance", "example", "point", "item", "record", "observation", "case", "day"),
-    *("object", "product", "city", "town", "country"),
+    *("name", "object", "product", "city", "town", "country"),
     *("sr", "sn", "n°", "lp", "序号"),
 }
 _NUMBERED_THINGS = (_THINGS - {"day"}) | {

@@ -13,12 +13,13 @@ from knn_cli.errors import InputError, setting
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import read_number
+from knn_cli.reading.cells.spellings import is_question_mark
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.query.far_out import is_far_outside
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.distance_tables import check_one_column
 from knn_cli.reading.roles.features import find_features
-from knn_cli.reading.roles.ids import could_name_rows, counts_rows, holds_long_codes
+from knn_cli.reading.roles.ids import FEW_ROWS, could_name_rows, counts_rows, holds_long_codes
 from knn_cli.reading.roles.names import is_named_like_target, mentions_a_target
 from knn_cli.reading.roles.target import (
     find_target,
@@ -66,6 +67,8 @@ def doubting_target(clues: Clues, target: Field | None, is_last: bool) -> Iterat
         is_about_a_cell = any(fix.keys() & {"missing", "decimal"} for fix in error.fixes)
         if target is None or clues.stated_target or is_about_a_cell:
             raise
+        if len(clues.table) <= FEW_ROWS and any(map(is_question_mark, target.cells)):
+            raise  # The ? shows which column is wanted.
         first, *outline = error.message.split("\n")
         if is_last:
             first += f" {taken_for_being_last(target)}"

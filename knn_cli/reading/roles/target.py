@@ -7,7 +7,7 @@ from knn_cli.reading.cells.fields import SAMPLE, Field, Purpose
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.cells.spellings import is_missing, label_key
 from knn_cli.reading.roles.clues import Clues
-from knn_cli.reading.roles.features import fits
+from knn_cli.reading.roles.features import fits, query_fits
 from knn_cli.reading.roles.ids import FEW_ROWS
 from knn_cli.reading.roles.names import (
     is_named_like_remarks,
@@ -33,12 +33,13 @@ def _last_if_text(clues: Clues) -> Field | None:
 
 
 def _last_if_the_only_flag(clues: Clues) -> Field | None:
-    """A column of 0 and 1, where the features are something else."""
+    """A column of 0 and 1, where no other is one, and no header plainly names the classes."""
     *others, last = clues.usable
-    if last not in clues.candidates or not _is_flag(last):
+    if last not in clues.candidates or not _is_flag(last) or any(map(_is_flag, others)):
         return None
-    flags = [field for field in others if _is_flag(field) and not is_named_like_target(field.name)]
-    return None if flags else last
+    # A category or a numbered class, such as a school's, is often a feature.
+    named = (field for field in _all_named_like_target(clues) if not field.holds_numbers)
+    return None if any("category" not in field.name.casefold() for field in named) else last
 
 
 def _left_by_features(clues: Clues) -> Field | None:
@@ -70,6 +71,8 @@ def find_target(clues: Clues) -> tuple[Field | None, bool]:
     if not clues.candidates:
         raise InputError(f"No column is left to be the target. Name one with {setting('target')}.")
     found = list(dict.fromkeys(field for rule in TARGET_RULES if (field := rule(clues))))
+    if len(found) > 1:
+        found = [field for field in found if query_fits(clues, field)] or found
     if len(found) > 1:
         opening = f"The target could be {listed([field.name for field in found], 'or')}."
         raise which_target(clues, opening, found)
