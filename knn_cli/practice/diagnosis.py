@@ -10,7 +10,7 @@ from knn_cli.core.dataset import Row
 from knn_cli.core.working import Working
 from knn_cli.practice.attempt import TIE, USUAL_PLACES, Prediction, Standard, Written
 from knn_cli.practice.conventions import Shortcut
-from knn_cli.practice.rounding import mean_with, on_rounded_values, rounded_distances
+from knn_cli.practice.rounding import mean_with, on_rounded_values, rounded_distances, rounded_means
 from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind, Slips
 from knn_cli.weightings import UNIFORM, WEIGHTINGS
 
@@ -139,7 +139,11 @@ def diagnose_answer(working: Working, answer: Prediction, standard: Standard) ->
     for slip, wrong in _wrong_means(working):
         if answer.is_right_for(wrong, standard.stated_places):
             return slip
-    return TOO_COARSE if answer.matches(cast(Fraction, working.decision.prediction)) else None
+    if answer.matches(cast(Fraction, working.decision.prediction)):
+        return TOO_COARSE
+    rough = (mean for places in (2, 1) for mean in rounded_means(working, places))
+    is_rough = answer.digits >= TELLING_DIGITS and any(map(answer.is_right_for, rough))
+    return Slip(SlipKind.EARLY_ROUNDING) if is_rough else None
 
 
 def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:

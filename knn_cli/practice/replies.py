@@ -105,8 +105,8 @@ def _listed_distances(text: str, dataset: Dataset) -> Attempt:
                 refusal = refusal or error
     given = next((len(parts) for parts in splits if len(parts) > 1), len(splits[0]))
     raise refusal or InputError(
-        f"The table has {counted(len(dataset), 'row')}, and you gave {counted(given, 'distance')}. "
-        f"Give one for each row in order, or name each one, as in {dataset.name(0)}=5."
+        f"You gave {counted(given, 'distance')} for {counted(len(dataset), 'known row')}. "
+        f"Give one for each in order, or name each one, as in {dataset.name(0)}=5."
     )
 
 
@@ -173,7 +173,8 @@ def read_answer(text: str, dataset: Dataset) -> Prediction:
         )
     if not dataset.classes:
         return read_written(text)
-    for same in (str, label_key):
+    # A printed sheet's minus sign is typed as a hyphen.
+    for same in (str, lambda label: label_key(re.sub("[−–]", "-", label))):
         for label in dataset.classes:
             if same(label) == same(text.strip()):
                 return label

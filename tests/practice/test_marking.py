@@ -262,6 +262,7 @@ WEIGHED = "x,y,label\n1,10.5,a\n2,20,b\n4,60,b\n9,0,a\n"
         ("11.83", "wrong", "divided-by-k"),
         ("30.17", "wrong", "unweighted"),
         ("14.67", "wrong", "other-weights"),
+        ("21.39", "wrong", "early-rounding"),  # (10.5 + 0.5 × 20 + 0.3 × 60) / 1.8
         ("25.1", "wrong", None),
     ],
 )
@@ -291,6 +292,7 @@ def test_a_vote_is_unweighted_only_where_weights_were_asked_for(knn, options, ki
         "--distances '5;10;13,0;15;17;20'",
         "--distances 'P1: 5, P2: 10'",
         "--distances 'P1=5,0 P2=10'",
+        "--distances 'd(P1, Q) = 5, d(Q,P2)=10, D(p3) = 13'",
         "--distances 5,-,13,?,17,20",
         "--distances 'P1 5, P2 10,0 and P3 13'",
         "--distances 'P1 - 5; P2-10'",
@@ -325,3 +327,9 @@ def test_a_mean_may_be_pasted_or_come_with_its_working(knn, answer, status):
 @pytest.mark.parametrize("distances", ["P1=5, P9=10", "P1 5 P9=10", "P1 5, P1 5", "P9 5, P1 5"])
 def test_a_doubtful_list_gets_no_verdict(knn, distances):
     assert knn(f"check fitness --distances '{distances}'").status == 2
+
+
+def test_a_hyphen_answers_for_a_printed_minus_sign(knn):
+    signs = "x,label\n1,−\n2,−\n3,+\n9,+\n"
+    assert knn("check --query 0 --answer=-", signs).status == 0
+    assert knn("check --query 0 --answer +", signs).status == 1
