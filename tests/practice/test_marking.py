@@ -333,3 +333,9 @@ def test_a_hyphen_answers_for_a_printed_minus_sign(knn):
     signs = "x,label\n1,−\n2,−\n3,+\n9,+\n"
     assert knn("check --query 0 --answer=-", signs).status == 0
     assert knn("check --query 0 --answer +", signs).status == 1
+
+
+def test_a_value_that_is_only_rounded_too_far_is_not_called_wrong(knn):
+    shown = knn("check --query 0,0 --k 1 --distances 0.04", "x,y,label\n0.03,0.03,a\n").out
+    assert "too rough" in shown
+    assert "two significant digits" in shown

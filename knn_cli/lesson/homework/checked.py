@@ -82,7 +82,7 @@ SLIPS = {
     SlipKind.EARLY_ROUNDING: ("figures are rounded along the way", "Round only at the end."),
     SlipKind.TOO_COARSE: (
         "the result is rounded too far",
-        "Keep at least two digits and, below 100, a decimal place.",
+        "Keep at least two significant digits and, below 100, a decimal place.",
     ),
     SlipKind.NOT_DIVIDED: ("the sum is never divided", ""),
     SlipKind.DIVIDED_BY_K: (
@@ -155,7 +155,7 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
             mark.row.name,
             Number(mark.written.text),
             true[mark.expected].cell(),
-            VERDICTS[Verdict.WRONG if mark.slip else Verdict.RIGHT],
+            _verdict(mark.slip),
         ]
         for mark in marks.distances
     ]
@@ -174,6 +174,12 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
     if more := sum(map(len, [*alike.values()][MOST_EXPLAINED:])):
         blocks.append(Paragraph(quiet(f"Mend these first, and then check the other {more:,}.")))
     return blocks
+
+
+def _verdict(slip: Slip | None) -> Span:
+    if slip and slip.kind in (SlipKind.TOO_COARSE, SlipKind.EARLY_ROUNDING):
+        return Span("too rough", Tone.WRONG)
+    return VERDICTS[Verdict.WRONG if slip else Verdict.RIGHT]
 
 
 def _neighbours(marks: Marks, mark: StepMark) -> Text:
