@@ -5,6 +5,7 @@ from typing import Any
 
 from knn_cli.api.keywords import Options
 from knn_cli.errors import InputError, setting
+from knn_cli.words import counted
 
 TASKS = {
     "KNeighborsClassifier": "classification",
@@ -36,8 +37,19 @@ def k_like(like: Any) -> Any:
     return steps_of(like)[-1].n_neighbors
 
 
+def check_table_like(like: Any, columns: int) -> None:
+    model = steps_of(like)[-1]
+    if hasattr(model, "predict") and getattr(model, "n_features_in_", 0) >= columns:
+        raise InputError(
+            f"The model has {counted(model.n_features_in_, 'feature')}, so this table has no "
+            "column left for its target. Give the table as (X, y)."
+        )
+
+
 def options_like(like: Any) -> Options:
     *before, model = steps_of(like)
+    if isinstance(model, type):
+        raise InputError(f"{setting('like')} takes a model, not its class: {model.__name__}().")
     # A subclass could do anything, so only the classes themselves are taken.
     if (kind := type(model).__name__) not in TASKS:
         raise _refusal(kind)

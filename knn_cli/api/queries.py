@@ -22,17 +22,15 @@ def queries_of(query: Any, table: InputTable) -> list[str | Typed]:
         return [query] if isinstance(query, str) else list(query)
     if hasattr(query, "columns"):
         rows = zip(*(query[name].to_numpy() for name in query.columns), strict=True)
-        several: list[Any] = [_frame_row(query.columns, row, table) for row in rows]
-    elif hasattr(query, "iloc"):
-        several = [_frame_row(query.index, query.to_numpy(), table)]
-    elif isinstance(query, Mapping) or not is_list(query):
+        several: list[Any] = [dict(zip(query.columns, row, strict=True)) for row in rows]
+    elif _names_its_values(query) or not is_list(query):
         several = [query]
     else:
         items = list(query)
         several = items if all(_is_whole_query(item, table) for item in items) else [items]
     if not several:
         raise InputError("The query is empty. Give a value for each feature.")
-    return [typed(one, commas=table.groups_with_points) for one in several]
+    return [_for_table(typed(one, commas=table.groups_with_points), table) for one in several]
 
 
 def typed(point: Any, *, commas: bool = False) -> str | Typed:
@@ -48,10 +46,18 @@ def typed(point: Any, *, commas: bool = False) -> str | Typed:
 
     if isinstance(point, str):
         return point
-    if isinstance(point, Mapping):
-        return Typed([*map(text, point.values())], [*map(str, point)])
-    values = point.to_numpy() if hasattr(point, "to_numpy") else point
-    return Typed([*map(text, values if is_list(values) else [values])])
+    names = [*map(str, point.keys())] if _names_its_values(point) else None
+    values = point.values() if isinstance(point, Mapping) else point
+    # Going through a series itself would widen each float32.
+    values = values.to_numpy() if hasattr(values, "to_numpy") else values
+    texts = [*map(text, values if is_list(values) else [values])]
+    is_only_numbered = names == [str(place) for place in range(len(texts))]
+    return Typed(texts, None if is_only_numbered else names)
+
+
+def _names_its_values(point: object) -> bool:
+    """A dict, or a pandas series."""
+    return hasattr(point, "keys")
 
 
 def _is_whole_query(item: object, table: InputTable) -> bool:
@@ -63,15 +69,22 @@ def _is_whole_query(item: object, table: InputTable) -> bool:
     return "=" in item[1:] or ("," in item and not any(item in f.sample for f in table.fields))
 
 
-def _frame_row(headers: Any, values: Any, table: InputTable) -> object:
+def _for_table(query: str | Typed, table: InputTable) -> str | Typed:
     """A row from the table's own frame still has its name and its answer, which aren't measured."""
-    row = dict(zip(map(str, headers), values, strict=True))
-    if not table.has_header or list(row) == [str(place) for place in range(len(row))]:
-        return list(values)
+    if isinstance(query, str) or query.names is None:
+        return query
+    if not table.has_header and not set(query.names) <= set(table.names):
+        return Typed(query.values)
+    clues = Clues(table, needs_target=not table.options.no_target)
+    unused = {clues.id.name} if clues.id else set()
     with suppress(InputError):
-        roles = find_roles(Clues(table, needs_target=not table.options.no_target))
-        if table.options.features or (roles.target and roles.target.name in row):
+        roles = find_roles(clues)
+        has_answer = roles.target and roles.target.name in query.names and not roles.target_is_guess
+        if has_answer or table.options.features:
             unused = set(table.names) - {field.name for field in roles.features}
-            return {name: value for name, value in row.items() if name not in unused}
-    names = Clues(table).id
-    return {name: value for name, value in row.items() if not (names and name == names.name)}
+    names = [name for name in query.names if name not in unused]
+    if table.text is None:
+        from knn_cli.reading.frames.building import check_all_of_x
+
+        check_all_of_x(table, names, "The query")
+    return Typed([query.values[query.names.index(name)] for name in names], names)

@@ -66,9 +66,13 @@ def table_of(data: Data, options: Options) -> InputTable:
     reading = reading_of(options)
     if isinstance(data, str | os.PathLike):
         return read_table(os.fspath(data), reading)
+    from knn_cli.api.like import check_table_like
     from knn_cli.reading.frames.building import frame_table
 
-    return frame_table(data, reading)
+    table = frame_table(data, reading)
+    if not reading.no_target:
+        check_table_like(options.get("like"), len(table.fields))
+    return table
 
 
 def second_table(table: InputTable, data: Data, name: str) -> str | InputTable:

@@ -66,7 +66,7 @@ def _opinion(like: Any, working: Working) -> Opinion:
             query = [_as_row(working, getattr(steps[0], "feature_names_in_", ()))]
             for step in before:
                 query = step.transform(query)
-            (theirs,), (distances,) = model.predict(query), model.kneighbors(query)[0]
+            (theirs,), (distances,) = model.predict(query).ravel(), model.kneighbors(query)[0]
     except (TypeError, ValueError) as error:
         raise InputError(
             f"The model given as {setting('like')} can't answer this query, whose features are "

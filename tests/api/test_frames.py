@@ -113,6 +113,7 @@ def test_every_column_of_x_is_a_feature_whatever_it_looks_like():
 def test_a_row_of_the_frame_is_a_query_without_its_answer():
     frame = pd.DataFrame({"name": [*"uvw"], **COLUMNS})
     assert knn.explain(frame, frame.iloc[2], k=1).query == [9, 4]
+    assert knn.explain(frame, frame.iloc[2].to_dict(), k=1).prediction == "b"
     assert knn.explain(frame, frame[["y", "x"]], k=1).query == [[5.1, 1], [5.3, 1], [9, 4]]
 
 
@@ -153,9 +154,23 @@ def test_queries_are_matched_by_name_and_a_gap_keeps_its_place():
     assert knn.predict(TABLES["pandas"], [9, 4], k=1).predictions == ["b"]
 
 
+def test_a_last_column_of_numbers_is_not_dropped_from_a_query_on_a_guess():
+    frame = pd.DataFrame({"x": [1.5, 4], "z": [2.5, 6.5]})
+    assert distances(knn.explain(frame, {"x": 1, "z": 2.5}))["P2"] == 5
+
+
+def test_series_are_paired_by_name():
+    assert (
+        knn.distance(pd.Series({"h": 163, "w": 64}), pd.Series({"w": 52, "h": 154})).distance == 15
+    )
+
+
 def test_queries_must_be_as_wide_as_x():
-    with pytest.raises(knn.InputError, match="X has 2 columns, but the queries have 3"):
+    with pytest.raises(knn.InputError, match="has 3 values, but X has 2 columns"):
         knn.predict(TABLES["arrays"], [[1, 2, 3]])
+    for job, query in ((knn.predict, pd.DataFrame({"x": [1]})), (knn.explain, {"x": 1})):
+        with pytest.raises(knn.InputError, match="has no y, but X has 2 columns"):
+            job(TABLES["polars pair"], query)
 
 
 def test_categories_come_back_as_they_were_given():

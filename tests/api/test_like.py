@@ -77,3 +77,17 @@ def test_a_different_answer_is_explained(fitted_on, k, query, says):
 def test_what_cannot_be_mirrored_is_refused_by_name(model, name):
     with pytest.raises(knn.InputError, match=name):
         knn.explain("fitness", like=model)
+
+
+def test_a_target_of_one_column_is_answered_too():
+    column = AMOUNTS.reshape(-1, 1)
+    assert knn.explain((X, column), QUERY, like=KNeighborsRegressor().fit(X, column)).model[
+        "agrees"
+    ]
+
+
+def test_the_usual_slips_are_named():
+    with pytest.raises(knn.InputError, match="not its class"):
+        knn.explain((X, AMOUNTS), QUERY, like=KNeighborsRegressor)
+    with pytest.raises(knn.InputError, match=r"as \(X, y\)"):
+        knn.explain(X, QUERY, like=KNeighborsRegressor().fit(X, AMOUNTS))

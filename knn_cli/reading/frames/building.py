@@ -1,6 +1,6 @@
 """A frame as an InputTable, so that the usual rules give its columns their roles."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from knn_cli.reading.frames.shapes import PythonTable, Series, frame_of, is_flat
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.roles.names import columns_called, find_column, is_named_like_target
-from knn_cli.words import counted
+from knn_cli.words import counted, listed
 
 
 def frame_table(data: Any, options: ReadingOptions) -> InputTable:
@@ -49,16 +49,7 @@ def frame_beside(table: InputTable, data: Any, name: str) -> InputTable:
         frame = frame_of(data, None if _starts_with_names(table, data) else False)
     except InputError as error:
         raise InputError(f"In {name}: {error.message}") from None
-    features = [field for field in table.fields if field.purpose is Purpose.FEATURE]
-    if (
-        features
-        and not table.options.features
-        and not frame.columns[0].header
-        and len(frame.columns) != len(features)
-    ):
-        raise InputError(
-            f"X has {counted(len(features), 'column')}, but {name} have {len(frame.columns):,}."
-        )
+    check_all_of_x(table, [one.header for one in frame.columns], f"Each of {name}")
     texts = {field.name for field in table.fields if not field.holds_numbers}
     if frame.target and (targets := [f for f in table.fields if f.purpose is Purpose.TARGET]):
         header = targets[0].name if frame.columns[0].header and table.has_header else None
@@ -67,6 +58,21 @@ def frame_beside(table: InputTable, data: Any, name: str) -> InputTable:
     # An index names the rows, and must not be matched by position as one of their values.
     frame = frame if frame.columns[0].header and table.has_header else frame._replace(names=None)
     return _table(name, frame, ReadingOptions(), lambda one: one in texts or one == target)
+
+
+def check_all_of_x(table: InputTable, headers: Sequence[str | None], who: str) -> None:
+    """With `(X, y)`, a query that lacks a column is a slip, and not a choice of features."""
+    features = [field.name for field in table.fields if field.purpose is Purpose.FEATURE]
+    if not features or table.options.features:
+        return
+    names = [header for header in headers if header and table.has_header]
+    lacking = [feature for feature in features if not columns_called(names, feature)]
+    if lacking and (len(lacking) < len(features) or len(headers) != len(features)):
+        has = f"no {listed(lacking, 'or')}" if names else counted(len(headers), "value")
+        raise InputError(
+            f"{who} has {has}, but X has {counted(len(features), 'column')}. "
+            f"Give a value for each, or choose some with {setting('features')}."
+        )
 
 
 def _starts_with_names(table: InputTable, data: Any) -> bool:
