@@ -40,7 +40,7 @@ class Written:
         if self.places is None:
             return self.is_exactly(true)
         if self.places and len(self.text) > SOUND_DIGITS and self.digits > SOUND_DIGITS:
-            return abs(self.value - true) * 10 ** (SOUND_DIGITS - 1) <= abs(true)
+            return abs(self.value - true) <= abs(true) * Fraction(10) ** (1 - SOUND_DIGITS)
         # Most numbers are nowhere near, and this spares them the rounding.
         (top, bottom), (true_top, true_bottom) = (x.as_integer_ratio() for x in (self.value, true))
         if abs(top * true_bottom - true_top * bottom) * 10**self.places > 2 * bottom * true_bottom:
