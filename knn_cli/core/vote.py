@@ -38,10 +38,18 @@ def decide(dataset: Dataset, neighbours: Sequence[Neighbour]) -> Decision:
     return Decision(leaders[0], distance_tie, votes, leaders)
 
 
+def ballots(neighbours: Sequence[Neighbour]) -> list[tuple[Value | None, Fraction]]:
+    """Targets with their votes. Rows that are equally far and say the same are counted together."""
+    alike: dict[tuple[int, Value | None], list[Neighbour]] = {}
+    for neighbour in neighbours:
+        alike.setdefault((neighbour.rank, neighbour.row.target), []).append(neighbour)
+    return [(target, len(group) * group[0].vote) for (_, target), group in alike.items()]
+
+
 def tally(classes: Sequence[str], neighbours: Sequence[Neighbour]) -> dict[str, Fraction]:
     votes = dict.fromkeys(classes, ZERO)
-    for neighbour in neighbours:
-        votes[str(neighbour.row.target)] += neighbour.vote
+    for label, vote in ballots(neighbours):
+        votes[str(label)] += vote
     return votes
 
 
@@ -60,14 +68,14 @@ def by_nearest_member(by_name: Iterable[T], nearest_rank: Mapping[T, int]) -> tu
 
 def _rounding_in(neighbours: Sequence[Neighbour]) -> Fraction:
     """Irrational totals are equal if they differ by next to nothing, even beside the least vote."""
-    if any(isinstance(neighbour.weight, Approximation) for neighbour in neighbours):
-        return min(neighbour.vote for neighbour in neighbours) / Fraction(10**COMPARED.prec)
-    return ZERO
+    votes = [vote for _, vote in ballots(neighbours)]
+    is_exact = not any(isinstance(vote, Approximation) for vote in votes)
+    return ZERO if is_exact else min(votes) / Fraction(10**COMPARED.prec)
 
 
 def votes_cast(neighbours: Sequence[Neighbour]) -> Fraction:
-    return sum((neighbour.vote for neighbour in neighbours), ZERO)
+    return sum((vote for _, vote in ballots(neighbours)), ZERO)
 
 
 def weighted_sum(neighbours: Sequence[Neighbour]) -> Fraction:
-    return sum((one.vote * Fraction(one.row.target or 0) for one in neighbours), ZERO)
+    return sum((vote * Fraction(target or 0) for target, vote in ballots(neighbours)), ZERO)

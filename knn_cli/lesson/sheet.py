@@ -17,6 +17,7 @@ from knn_cli.maths.expression import Atom, Numeral, Word
 from knn_cli.maths.numerals import in_column, like_column, typed, write, write_apart, write_finely
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Shown, pair_up
+from knn_cli.words import listed
 
 SMALL_TABLE = 20
 NEXT_FEW = 4
@@ -186,6 +187,11 @@ def _cell(feature: Column, value: Atom) -> Cell:
         return value.cell()
     is_among_numbers = isinstance(feature, NumberColumn) and not feature.words
     return Number(value.text) if is_among_numbers else value.text
+
+
+def names_of(rows: Sequence[Ranked], most: int = 8) -> str:
+    """`P1, P2 and 40 more`. Only the names that are shown are looked up."""
+    return listed([one.row.name for one in rows[:most]] + [""] * (len(rows) - most), most=most)
 
 
 def point_text(values: Sequence[Atom]) -> str:

@@ -5,9 +5,9 @@ from fractions import Fraction
 from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Spoiler, Step, Tone, strong
 from knn_cli.lesson.explain.voting import totals_of
 from knn_cli.lesson.explain.weighing import write_vote
-from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.lesson.sheet import Sheet, names_of, outcome
 from knn_cli.weightings import UNIFORM
-from knn_cli.words import counted, listed
+from knn_cli.words import counted
 
 
 def answer_step(sheet: Sheet) -> Step:
@@ -17,7 +17,7 @@ def answer_step(sheet: Sheet) -> Step:
 def answer_line(sheet: Sheet) -> Answer:
     working, prediction = sheet.working, sheet.working.decision.prediction
     if prediction is None:
-        names = listed([neighbour.row.name for neighbour in working.neighbours])
+        names = names_of(working.neighbours)
         return Answer("Nearest", strong(names))
     value = outcome(sheet.dataset, prediction, sheet.detail.digits)
     uniform = working.method.weights == UNIFORM

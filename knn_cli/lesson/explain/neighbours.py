@@ -22,7 +22,7 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.choices import TIE_RULES
 from knn_cli.lesson.pictures.neighbourhood import neighbourhood
-from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.lesson.sheet import Sheet, names_of, outcome
 from knn_cli.maths.expression import DISTANCE
 from knn_cli.words import counted, listed
 
@@ -88,7 +88,7 @@ def _tie(sheet: Sheet) -> list[Block]:
     if not (tied := working.tied_for_last_place):
         return []
     places = working.method.k - tied[0].rank + 1
-    names = listed([ranked.row.name for ranked in tied])
+    names = names_of(tied)
     left = "the last place" if places == 1 else f"the last {places:,} places"
     settled = TIE_RULES[rule]
     if rule is Ties.SHARE:
@@ -107,7 +107,7 @@ def _under_rule(sheet: Sheet, rule: Ties) -> Text:
     prediction = other.decision.prediction
     result: list[str | Span]
     if prediction is None:
-        result = [listed([neighbour.row.name for neighbour in other.neighbours])]
+        result = [names_of(other.neighbours)]
     else:
         result = [outcome(sheet.dataset, prediction, sheet.detail.digits)]
         if other.decision.vote_tie:

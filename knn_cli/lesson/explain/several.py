@@ -12,8 +12,7 @@ from knn_cli.lesson.explain.neighbours import neighbours_step, ties_among
 from knn_cli.lesson.explain.steps import TITLE, explain, measuring_steps
 from knn_cli.lesson.explain.units_check import units_step
 from knn_cli.lesson.explain.voting import deciding_step
-from knn_cli.lesson.sheet import Sheet, outcome
-from knn_cli.words import listed
+from knn_cli.lesson.sheet import Sheet, names_of, outcome
 
 
 class Asked(NamedTuple):
@@ -59,7 +58,7 @@ def _answers(sheets: Sequence[Sheet]) -> Table:
     rows = []
     for sheet in sheets:
         working, digits = sheet.working, sheet.detail.digits
-        names = listed([neighbour.row.name for neighbour in working.neighbours], most=5)
+        names = names_of(working.neighbours, most=5)
         row: list[Cell] = [sheet.asked, Number(str(working.method.k)), names]
         if (prediction := working.decision.prediction) is not None:
             tie = quiet(" (tied vote)" if working.decision.vote_tie else "")
