@@ -1,7 +1,12 @@
-"""Makes the README's pictures afresh. Run it with the project's Python, from any folder."""
+"""Makes the README's pictures afresh. Run it with the project's Python, from any folder.
+
+The worksheet needs pdflatex and pdftoppm.
+"""
 
 import asyncio
 import re
+import subprocess
+import tempfile
 from pathlib import Path
 
 from knn_cli.api.voice import Voice
@@ -26,3 +31,11 @@ async def screenshot():
 (DOCS / "present.svg").write_text(asyncio.run(screenshot()), encoding="utf-8")
 axes = "bill_length_mm,bill_depth_mm"
 run(["plot", "penguins", "--k", "1,5,75", "--axes", axes, "-o", str(DOCS / "regions.png")])
+
+with tempfile.TemporaryDirectory() as folder:
+    run(["practice", "--seed", "7", "-o", f"{folder}/sheet.tex"])
+    subprocess.run(["pdflatex", "-interaction=batchmode", "sheet.tex"], cwd=folder, check=True)
+    top = ["-singlefile", "-r", "100", "-x", "40", "-y", "50", "-W", "750", "-H", "720"]
+    subprocess.run(
+        ["pdftoppm", "-png", *top, f"{folder}/sheet.pdf", DOCS / "worksheet"], check=True
+    )

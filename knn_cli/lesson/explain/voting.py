@@ -22,7 +22,7 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.choices import TIED_VOTE_RULE
 from knn_cli.lesson.explain.averaging import mean_step
-from knn_cli.lesson.explain.weighing import NEXT_TO_NOTHING, weights_table, write_vote
+from knn_cli.lesson.explain.weighing import FINEST_SHARE, NEXT_TO_NOTHING, weights_table, write_vote
 from knn_cli.lesson.pictures.class_looks import class_name
 from knn_cli.lesson.sheet import Sheet, class_span
 from knn_cli.maths.exact import settle
@@ -45,7 +45,8 @@ def deciding_step(sheet: Sheet) -> Step:
 def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
     """Each class's votes as they are written. Totals that differ never look equal."""
     votes = working.decision.votes or {}
-    if working.method.weights == UNIFORM:
+    finest_share = max(total.denominator for total in votes.values())
+    if working.method.weights == UNIFORM and finest_share <= FINEST_SHARE:
         return {label: Numeral(as_share(total)) for label, total in votes.items()}
     finest = write_finely(max(votes.values()), digits)
     digits = digits if finest.exact else finest.places

@@ -11,11 +11,13 @@ from knn_cli.maths.numerals import as_share, write_finely, write_operands
 from knn_cli.metrics.metric import Measurement
 from knn_cli.weightings import UNIFORM, VANISHED
 
+# Beyond this, a shared vote is easier to read as a decimal than as a fraction.
+FINEST_SHARE = 100
 NEXT_TO_NOTHING = Numeral("0", exact=False)
 
 
 def write_vote(sheet: Sheet, vote: Fraction) -> Numeral:
-    if sheet.working.method.weights == UNIFORM:
+    if sheet.working.method.weights == UNIFORM and vote.denominator <= FINEST_SHARE:
         return Numeral(as_share(vote))
     return NEXT_TO_NOTHING if 0 < vote < VANISHED else write_finely(vote, sheet.detail.digits)
 
