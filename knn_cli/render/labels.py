@@ -147,11 +147,13 @@ class Labeller:
         if role is Role.ROW:
             counted = f"{names[0]} +{len(names) - 1}" if names[1:] else full
             any(self._put(self._beside(patch, text, role)) for text in (full, counted))
-        elif not any(
+            return
+        is_placed = any(
             self._put(places(patch, text, role))
             for text in (full, ",".join(names))
             for places in (self._beside, self._apart)
-        ):
+        )
+        if role is Role.RINGED and not is_placed:
             self._left_over.append(full)
 
     def _beside(self, mark: Patch, text: str, role: Role) -> list[Label]:
@@ -173,6 +175,8 @@ class Labeller:
     def _apart(self, mark: Patch, text: str, role: Role) -> list[Label]:
         """The nearest places that a leader can reach without passing through anything."""
         obstacles = [one.window for one in self.taken if not one.window.holds(mark.middle)]
+        if role is Role.QUERY:
+            obstacles = []  # It may be hemmed in by its neighbours, and has no footnote to go to.
         for steps in range(2, FURTHEST + 1):
             labels = [
                 label

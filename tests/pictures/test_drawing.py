@@ -229,3 +229,13 @@ def test_an_svg_needs_no_matplotlib(program):
 def test_a_narrow_axis_has_two_ticks():
     panel = Panel("x", "y", Window(340_000, 960_000, 0, 10), [], equal=False)
     assert len(text_of(fill(Figure([panel]), Pen(), 34, 14))[-2].split()) >= 2
+
+
+def test_a_query_that_is_hemmed_in_is_named_but_never_called_ringed():
+    ring = [(5 + math.cos(turn) / 3, 5 + math.sin(turn) / 3) for turn in range(12)]
+    marks = [Mark(spot, f"N{at}", 0, Role.RINGED) for at, spot in enumerate(ring)]
+    panel = Panel("x", "y", SQUARE, [*marks, Mark((5, 5), "Q", role=Role.QUERY)])
+    texts = [
+        node.text or "" for node in ElementTree.fromstring(panels_as_svg(Figure([panel]))[0]).iter()
+    ]
+    assert [text for text in texts if "Q" in text] == ["Q"]
