@@ -18,7 +18,7 @@ from knn_cli.reading.query.typed_values import check_length, typed_point, writte
 from knn_cli.reading.roles.clues import Clues, clues_from
 from knn_cli.reading.roles.distance_tables import columns_named_like_distance
 from knn_cli.reading.roles.features import place_of_own_name
-from knn_cli.reading.roles.names import did_you_mean
+from knn_cli.reading.roles.names import did_you_mean, is_named_like_similarity
 from knn_cli.reading.roles.settling import Roles, doubting_target, settle_roles
 from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
@@ -218,7 +218,11 @@ def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
         return MissingQueryError(message, ["name"], dataset.name(0))
     names, example = dataset.feature_names, written_point(dataset.features, dataset.point(0))
     message = f"There is no query. Give a value for {listed(names, most=12)} with {ask}."
-    lone = [field for field in problem.roles.features if field.holds_numbers and len(names) == 1]
+    lone = [
+        field
+        for field in problem.roles.features
+        if field.holds_numbers and len(names) == 1 and not is_named_like_similarity(field.name)
+    ]
     if not (distances := columns_named_like_distance(clues.table) or lone):
         return MissingQueryError(message, names, example)
     message += (

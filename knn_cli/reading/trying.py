@@ -31,7 +31,7 @@ def with_tried_fixes(read: Attempt[T], table: InputTable) -> T:
         turned = list(
             islice(_completed(read, table, _TURNED), 2) if could_be_on_its_side(table) else ()
         )
-        if tried and not any("query" in fix for fix in tried):
+        if any("query" not in fix for fix in tried):
             # As it stands the table has its query, and turned it would need one made up.
             turned = [fix for fix in turned if "query" not in fix]
         if turned:

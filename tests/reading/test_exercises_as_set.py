@@ -178,6 +178,7 @@ def test_one_column_of_distances_is_offered_and_never_assumed(small):
     "content",
     [
         "x 1.5 3 4 7\ny - - + +\n",
+        "x: 1.5, 3, 4, 7\ny: -, -, +, +\n",
         "Heights\n\nName,A,B,C,D\nx,1.5,3,4,7\nClass,-,-,+,+\n",
         "  A B C D\nx 1.5 3 4 7\nClass - - + +\n",
     ],

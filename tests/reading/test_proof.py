@@ -147,6 +147,10 @@ def test_two_signs_of_the_target_that_disagree_stop(small):
     assert stop.fixes[:2] == ({"target": "Survived"}, {"target": "Port"})
 
 
+def test_a_y_of_words_is_a_sign_of_the_target(small):
+    assert "y or set" in str(small.refusal("x,y,set\n1,A,train\n2,A,train\n5,B,test\n", "3"))
+
+
 def test_a_query_that_fits_only_one_of_two_signs_settles_it(small):
     content = "Category,Price,Bought\nToy,10,yes\nBook,12,no\nToy,30,no\n"
     assert small(content, "Toy,11").dataset.target.name == "Bought"
@@ -163,6 +167,7 @@ def test_a_question_mark_leaves_only_the_task_to_ask(small):
 def test_a_query_may_bring_its_own_name(small):
     problem = small(CLASSES, "Zoe,3,4")
     assert (problem.query_name, problem.query, problem.dataset.name(0)) == ("Zoe", (3, 4), "a")
+    assert small(CLASSES.replace("Name", "Colour"), "e,3,4").query == ("e", 3, 4)
     assert small("Colour,x,Class\nred,1,u\nblue,2,u\n", "green,3").query == ("green", 3)
 
 

@@ -6,7 +6,8 @@ from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.spellings import label_key
 from knn_cli.words import listed
 
-YES_OR_NO = {"yes": 1, "no": 0, "true": 1, "false": 0, "y": 1, "n": 0, "t": 1, "f": 0}
+YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t", "✓", "✔"), 1)
+YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f", "✗", "✘"), 0)
 
 
 def ordered_words(column: str, words: Sequence[str]) -> dict[str, int]:

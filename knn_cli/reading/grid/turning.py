@@ -1,5 +1,6 @@
 """A table that runs across the page, turned so that each of its columns becomes a row."""
 
+import re
 from dataclasses import replace
 
 from knn_cli.errors import InputError
@@ -33,5 +34,14 @@ def turned(text: LoadedText) -> LoadedText:
         if cells is None:
             raise ragged(record, width)
         lines.append(cells)
+    lines = _with_headers_apart(lines)
     notes = [*text.notes, *left_out(texts_of(above), "above"), *left_out(texts_of(below), "below")]
     return replace(text, data=tabbed(zip(*lines, strict=True)), dialect=TABS, notes=notes)
+
+
+def _with_headers_apart(lines: list[list[str]]) -> list[list[str]]:
+    """In `x: 1, 2, 4` a colon, and not the separator, ends the header."""
+    parts = [re.split(r"\s*[:=]\s*(?=.)", cells[0], maxsplit=1) for cells in lines]
+    if any(len(pair) < 2 for pair in parts):
+        return lines
+    return [[*pair, *cells[1:]] for pair, cells in zip(parts, lines, strict=True)]

@@ -27,8 +27,8 @@ class Typed:
 
 def split_query(text: str, keeps_gaps: bool = False) -> Typed:
     text = " ".join(text.replace("，", ",").split()).replace(" ,", ",")
-    if re.fullmatch(r"\([^()]*\)|\[[^\[\]]*\]", text):
-        text = text[1:-1].strip()
+    if bracketed := re.fullmatch(r"(?:\w+ ?=? ?(?=.*[,;]))?(\([^()]*\)|\[[^\[\]]*\])", text):
+        text = bracketed[1][1:-1].strip()
     if not text.strip(",; "):
         example = setting("query", "160,60")
         raise InputError(f"The query is empty. Give a value for each feature, like {example}.")

@@ -9,6 +9,7 @@ from knn_cli.reading.cells.spellings import is_missing
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.cells.vocabulary import number_for, yes_or_no_words
 from knn_cli.reading.roles.clues import Clues
+from knn_cli.reading.roles.ids import FEW_ROWS
 from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_remarks
 from knn_cli.words import counted, listed
 
@@ -61,8 +62,9 @@ def place_of_own_name(clues: Clues, target: Field | None, features: list[Field])
     if not clues.values or clues.stated_features or names not in features or len(features) < 2:
         return None
     place = features.index(names)
-    is_new = len(clues.table) > 3 and clues.values[place] not in features[place].sample
-    return place if is_new or is_named_like_a_row(features[place].name) else None
+    # A few different colours are no proof of names: it takes the header, or many rows.
+    are_names = len(clues.table) > FEW_ROWS or is_named_like_a_row(features[place].name)
+    return place if are_names else None
 
 
 def find_features(clues: Clues, target: Field | None, names: Field | None) -> list[Field]:

@@ -18,7 +18,7 @@ _TARGET_FILLERS = {"type", "name", "variable", "value", "code", "id", "true", "a
 _THINGS = {
     *("student", "pupil", "person", "customer", "patient", "employee", "subject", "player"),
     *("sample", "instance", "example", "point", "item", "record", "observation", "case", "day"),
-    *("name", "object", "product", "city", "town", "country"),
+    *("i", "email", "object", "product", "city", "town", "country"),
     *("sr", "sn", "n°", "lp", "序号"),
 }
 _NUMBERED_THINGS = (_THINGS - {"day"}) | {
@@ -77,11 +77,12 @@ def is_named_like_counter(name: str) -> bool:
 
 def is_named_like_a_row(name: str) -> bool:
     """`Student` or `Sample`: what each row is, so that 1, 2, 3... under it only numbers them."""
-    return _squeezed(name).removesuffix("no").removesuffix("number") in _THINGS
+    is_thing = _squeezed(name).removesuffix("no").removesuffix("number") in _THINGS
+    return is_thing or words_of(name)[-1:] in (["name"], ["title"])
 
 
 def _squeezed(name: str) -> str:
-    return "".join(words_of(name))
+    return "".join(words_of(re.sub(r"^\$(.+)\$$", r"\1", name)))  # Markdown has $X_1$ for X1.
 
 
 def bare_name(name: str) -> str:

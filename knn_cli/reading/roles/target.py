@@ -113,7 +113,13 @@ def _query_covers_all(clues: Clues) -> bool:
 
 
 def _all_named_like_target(clues: Clues) -> list[Field]:
-    return [field for field in clues.candidates if is_named_like_target(field.name)]
+    """A `y` is the target only if it holds text: in numbers it is as likely a coordinate."""
+    return [
+        field
+        for field in clues.candidates
+        if is_named_like_target(field.name)
+        or (field.name in ("y", "Y") and not field.holds_numbers)
+    ]
 
 
 def _is_flag(field: Field) -> bool:
@@ -138,8 +144,10 @@ def _check_not_names(clues: Clues, target: Field) -> None:
 
 
 def likely_targets(clues: Clues) -> list[Field]:
-    """Those whose headers hint at it, the last column, repeating text, then the end numbers."""
+    """Those that a ? or a header hints at, the last, repeating text, then the end numbers."""
     named = [field for field in clues.candidates if mentions_a_target(field.name)]
+    if len(clues.table) <= FEW_ROWS:
+        named = [field for field in clues.candidates if "?" in field.cells] + named
     last = [field for field in clues.candidates[-1:] if not _is_mostly_blank(field)]
     texts = [field for field in clues.candidates if _could_be_labels(field)]
     numbers = [field for field in clues.candidates if field.holds_numbers]
