@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from knn_cli.search.arrays.counting import Counted, count_into
-from knn_cli.search.arrays.crowds import Candidates, Gatherer
+from knn_cli.search.arrays.crowds import Gatherer
 from knn_cli.search.arrays.duplicates import Entries
 from knn_cli.search.arrays.geometries import SPACES
 from knn_cli.search.arrays.integers import Array
@@ -100,16 +100,9 @@ class Search:
 
     def batch(self, queries: Array) -> bool:
         """False if so many rows are tied that these queries have to be taken fewer at a time."""
-        found: list[Candidates] = []
-        room = PAIRS // self.threads
+        room = PAIRS / self.threads if len(queries) > 1 else np.inf
         with _own_settings():
-            for sighting in self.tree.sightings(queries):
-                for candidates in self.gatherer.gather(sighting):
-                    found.append(candidates)
-                    room -= len(candidates.queries)
-                if room < 0 and len(queries) > 1:
-                    return False
-            candidates = Candidates(*map(np.concatenate, zip(*found, strict=True)))
-            found.clear()
-            count_into(self.found, self.job, self.entries, self.asked, self.sorter.sort(candidates))
-        return True
+            if candidates := self.gatherer.gather(self.tree.sightings(queries), room):
+                voters = self.sorter.sort(candidates)
+                count_into(self.found, self.job, self.entries, self.asked, voters)
+        return candidates is not None

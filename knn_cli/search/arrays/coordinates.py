@@ -1,6 +1,7 @@
 """Rows and queries as tables of floats, counted in whole steps so that subtracting is exact."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -28,11 +29,10 @@ class Coordinates(NamedTuple):
 
 def origin_of(dimension: Dimension, rows: Array) -> int:
     """Counting from a middling value keeps the coordinates small, even beside an outlier."""
-    rows = rows[:: len(rows) // 32 + 1]
-    steps = Decimals.of(dimension.rows, rows, dimension.decimals).exactly()
-    sample = sorted(steps[_filled(dimension.rows, rows)].tolist()) or [0]
+    some = rows[:: len(rows) // 32 + 1].tolist()
+    sample = sorted(compress(dimension.of_rows(some), dimension.filled(some))) or [0]
     low, middle, high = (sample[len(sample) * part // 4] for part in (1, 2, 3))
-    return int(middle) if abs(middle) > FAR_FROM_ZERO * (high - low + 1) else 0
+    return middle if abs(middle) > FAR_FROM_ZERO * (high - low + 1) else 0
 
 
 def coordinates(

@@ -13,10 +13,10 @@ from knn_cli.core.choosing import seat
 from knn_cli.core.vote import by_nearest_member
 from knn_cli.search.arrays.duplicates import Entries
 from knn_cli.search.arrays.integers import Array, at_run_start, distinct, places_in_runs, run_starts
-from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT, TINY
+from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT
 from knn_cli.search.arrays.sorting import Pairs
 from knn_cli.search.job import Job
-from knn_cli.search.poll import ACCURACY, NO_CLASS
+from knn_cli.search.poll import ACCURACY, NO_CLASS, beside, rough_weight
 from knn_cli.search.recount import Ballot, Recount
 from knn_cli.weightings import UNIFORM
 
@@ -128,20 +128,12 @@ class Count:
         pairs, weighting = self.pairs, self.job.method.weights
         if weighting == UNIFORM:
             return np.ones(1), np.zeros(1)
-        distances = at_run_start(pairs.distances, pairs.opens)
-        errors, nearest = (
-            at_run_start(pairs.errors, pairs.opens),
-            distances[self.firsts][self.columns],
+        distances, errors = (
+            at_run_start(one, pairs.opens) for one in (pairs.distances, pairs.errors)
         )
-        most, weights, least = (
-            np.asarray(weighting.roughly(spot, nearest), float) * np.ones(len(spot))
-            for spot in ((distances - errors).clip(0), distances, distances + errors)
-        )
-        first = weights[self.firsts][self.columns]
-        doubts = np.abs(most - least) / first
-        weights = weights / first
-        doubts += weights * (doubts[self.firsts][self.columns] + self.rounding)
-        doubts += TINY  # A weight that is 0 as a float may still break a tie.
+        nearest = self.firsts[self.columns]
+        rough = rough_weight(weighting, distances, errors, distances[nearest])
+        weights, doubts = beside((rough[0][nearest], rough[1][nearest]), rough, self.rounding)
         is_nearest = self.tier_places == 0
         return np.where(is_nearest, 1, weights), np.where(is_nearest, 0, doubts)
 

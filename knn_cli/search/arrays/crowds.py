@@ -4,6 +4,7 @@ Listing a row costs a hundred times as much as measuring it roughly, and under H
 distance most of a table can be equally far from a query.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,22 +40,32 @@ class Gatherer:
         self.adds_exactly = largest < LARGEST_EXACT
         self.precision = np.float32 if largest < 2**24 else np.float64
 
-    def gather(self, sighting: Sighting) -> list[Candidates]:
-        rows, queries, tile, limits, _ = sighting
-        is_near, crowds = tile <= limits[:, None], []
-        if self.adds_exactly and np.count_nonzero(is_near) > CROWD * self.boxes * len(queries):
-            crowd = self.crowd(sighting, is_near)
-            if self.job.heeds_order:
-                # Only the first k can vote, and one more shows that there is a tie.
-                crowd &= crowd.cumsum(axis=1, dtype=np.int32) > self.job.k + 1
-            elif crowd.any():
-                crowds.append(self.counted(sighting, crowd))
-            is_near ^= crowd
-        near = np.flatnonzero(is_near)
-        lines = near // len(rows)
-        queries, rows = queries[lines], rows[near - lines * len(rows)]
+    def gather(self, sightings: Iterable[Sighting], room: float) -> Candidates | None:
+        """None if there would be more candidates than there is room for."""
+        listed, crowds = [], []
+        for sighting in sightings:
+            rows, queries, tile, limits, _ = sighting
+            is_near = tile <= limits[:, None]
+            if self.adds_exactly and np.count_nonzero(is_near) > CROWD * self.boxes * len(queries):
+                crowd = self.crowd(sighting, is_near)
+                if self.job.heeds_order:
+                    # Only the first k can vote, and one more shows that there is a tie.
+                    crowd &= crowd.cumsum(axis=1, dtype=np.int32) > self.job.k + 1
+                elif crowd.any():
+                    crowds.append(self.counted(sighting, crowd))
+                    room -= len(crowds[-1].queries)
+                is_near ^= crowd
+            near = np.flatnonzero(is_near)
+            lines = near // len(rows)
+            listed.append((queries[lines], rows[near - lines * len(rows)]))
+            if (room := room - len(near)) < 0:
+                return None
+        queries, rows = map(np.concatenate, zip(*listed, strict=True))
         ballots = self.entries.ballots(self.asked[queries], rows)
-        return [Candidates(queries, rows, self.entries.boxes[rows], *ballots), *crowds]
+        found = Candidates(queries, rows, self.entries.boxes[rows], *ballots)
+        return (
+            Candidates(*map(np.concatenate, zip(found, *crowds, strict=True))) if crowds else found
+        )
 
     def crowd(self, sighting: Sighting, is_near: Array) -> Array:
         """The rows at each query's limit, in a band too narrow to hold two different distances."""

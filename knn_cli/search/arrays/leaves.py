@@ -11,7 +11,7 @@ from knn_cli.search.arrays.integers import Array
 
 # The distances in one tile, which has to fit in the processor's cache while it is worked on.
 TILE = 100_000
-PRODUCT_TILE = 250_000
+PRODUCT_TILE = 400_000
 # OpenBLAS gives a product of more multiplications than this to threads of its own.
 UNTHREADED = 2**18
 
