@@ -35,7 +35,7 @@ run(["plot", "penguins", "--k", "1,5,75", "--axes", axes, "-o", str(DOCS / "regi
 with tempfile.TemporaryDirectory() as folder:
     run(["practice", "--seed", "7", "-o", f"{folder}/sheet.tex"])
     subprocess.run(["pdflatex", "-interaction=batchmode", "sheet.tex"], cwd=folder, check=True)
-    top = ["-singlefile", "-r", "100", "-x", "40", "-y", "50", "-W", "750", "-H", "720"]
+    top = ["-singlefile", "-r", "100", "-x", "40", "-y", "50", "-W", "750", "-H", "708"]
     subprocess.run(
         ["pdftoppm", "-png", *top, f"{folder}/sheet.pdf", DOCS / "worksheet"], check=True
     )
