@@ -106,12 +106,16 @@ class NoScaling(Scale):
 
 
 class MinMax(Scale):
-    name, title = "minmax", "min-max scaling"
+    name = "minmax"
     recipe = (
         "Min-max scaling makes each feature run from 0 to 1, so that none wins because of its "
         "units. The figures come from the known rows, never from {query}."
     )
     rule = "The min and max come from the known rows alone."
+
+    @property
+    def title(self) -> str:
+        return "min-max scaling"
 
     def ends(self, summary: Summary) -> tuple[Fraction, Fraction]:
         return summary.ends

@@ -94,7 +94,7 @@ def labels_of(problem: Problem) -> Mapping[str, object]:
 
 
 def reading_of(options: Options) -> ReadingOptions:
-    task, diet = options.get("task"), method_of(options).metric.diet
+    task, metric = options.get("task"), method_of(options).metric
     return ReadingOptions(
         target=_text(options.get("target")),
         no_target=options.get("no_target", False),
@@ -109,7 +109,8 @@ def reading_of(options: Options) -> ReadingOptions:
         transpose=options.get("transpose", False),
         order=orders(options.get("order")),
         keep_gaps=one_of("missing", options.get("missing") or "drop", MISSING) == "skip",
-        diet=diet,
+        diet=metric.diet,
+        refusal=metric.refusal,
     )
 
 

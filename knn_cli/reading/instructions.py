@@ -1,6 +1,8 @@
 """What the user has said about how to read a table."""
 
-from knn_cli.core.dataset import Task
+from collections.abc import Callable
+
+from knn_cli.core.dataset import Dataset, Task
 from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
 
@@ -24,8 +26,9 @@ class ReadingOptions:
     order: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Rows and queries keep their gaps, where otherwise they would be left out.
     keep_gaps: bool = False
-    # What the metric asks of the table.
+    # What the metric asks of the table, and why it can't measure one that was read.
     diet: Diet = Diet.NUMBERS
+    refusal: Callable[[Dataset], str | None] | None = None
     # For queries, whose answers must line up with them: a row of empty cells is still a row.
     every_row: bool = False
 

@@ -54,6 +54,8 @@ def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> P
         pick(names.cells, selection.rows) if names else None,
         names.name if names and names.header else "Row",
     )
+    if table.options.refusal and not clues.matrix and (reason := table.options.refusal(dataset)):
+        raise InputError(reason, {"metric": "euclidean"})
     notes = (*table.notes, *role_notes(clues, roles), *selection.notes)
     return Problem(dataset, None, notes, selection.skipped, table, roles, clues.diet)
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from knn_cli.core.dataset import Task
 from knn_cli.errors import Fix, InputError, setting
-from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.catalogue import METRICS
 from knn_cli.reading.cells.fields import StrayError
 from knn_cli.reading.cells.table import InputTable, split_table
 
@@ -67,7 +67,8 @@ def _amended(table: InputTable, fix: Fix) -> InputTable:
     if "task" in fix:
         changes["task"] = Task(str(fix["task"]))
     if "metric" in fix:
-        changes["diet"] = Diet.DISTANCES
+        metric = METRICS[str(fix["metric"])]
+        changes |= {"diet": metric.diet, "refusal": metric.refusal}
     if "missing" in fix:
         changes["keep_gaps"] = True
     options = replace(table.options, **changes)

@@ -39,15 +39,17 @@ def suggested(result):
     return [line.removeprefix("knn ") for line in lines if line.startswith("knn ")]
 
 
-def test_every_suggested_command_runs(knn):
+@pytest.mark.parametrize(("metric", "cases"), [("", 70), ("jaccard", 30), ("cosine", 30)])
+def test_every_suggested_command_runs(knn, metric, cases):
     tried = 0
-    for seed in range(70):
+    for seed in range(cases):
         table, command = awkward_case(seed)
+        command += f" --metric {metric}" if metric else ""
         for line in suggested(knn(command, table)):
             result = knn(line, table)
             assert result.status == 0, (seed, table, command, line, result.err)
             tried += 1
-    assert tried > 40
+    assert tried > (3 if metric else 40)
 
 
 @pytest.mark.parametrize(
