@@ -8,16 +8,15 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from knn_cli.errors import InputError
-from knn_cli.weightings import Gaussian
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import work_out
+from knn_cli.errors import InputError
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.scales import MINMAX, NO_SCALING, SCALES
-from knn_cli.weightings import UNIFORM, WEIGHTINGS
+from knn_cli.weightings import UNIFORM, WEIGHTINGS, Gaussian
 
 
 def value(cell):
