@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from knn_cli.columns import Column, Value, pick
 from knn_cli.core.dataset import Dataset, Point, Task
+from knn_cli.core.method import Method
 from knn_cli.errors import InputError, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
@@ -55,7 +56,7 @@ def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> P
         names.name if names and names.header else "Row",
     )
     if table.options.refusal and not clues.matrix and (reason := table.options.refusal(dataset)):
-        raise InputError(reason, {"metric": "euclidean"})
+        raise InputError(reason, {"metric": Method().metric.name})
     notes = (*table.notes, *role_notes(clues, roles), *selection.notes)
     return Problem(dataset, None, notes, selection.skipped, table, roles, clues.diet)
 
