@@ -77,7 +77,7 @@ def race(name, runs, folder):
 def describe(workload):
     job = {"explain": "explain on", "tune": "tune on"}.get(workload.command)
     details = [
-        f"{job or f'predict {workload.queries:,} from'} {workload.rows:,} × {workload.features}",
+        f"{job or f'predict {workload.queries:,} from'} {workload.rows:,} × {workload.features:,}",
         workload.cells != "two decimals" and workload.cells,
         workload.metric != "euclidean" and workload.metric,
         workload.k > 25 and f"k = {workload.k}",

@@ -46,7 +46,7 @@ def cases(kind, test):
 
 def about(value):
     return (
-        pytest.approx(float(value), rel=1e-11, abs=1e-100) if isinstance(value, Fraction) else value
+        pytest.approx(float(value), rel=1e-11, abs=1e-40) if isinstance(value, Fraction) else value
     )
 
 

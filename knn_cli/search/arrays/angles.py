@@ -50,7 +50,8 @@ class AngleSpace(FloatSpace):
         # The size of what is taken off each value. A refitted centre is only as good as its spread.
         self.taken = (np.abs(self.centre) + np.abs(self.shift)) * self.step_lengths
         self.taken += (self.shift != 0) * self.zoom
-        self.is_whole = self.reach.max() < LARGEST_EXACT
+        # Unscaled values are whole steps, so a length that isn't 0 is far more than this.
+        self.least = 0 if job.method.is_scaled else self.stretch.min() / 4
 
     def directions(self, steps: Array, queries: Array | None, shared: Array | None) -> Directions:
         """Under the scaling of each of these queries, or else under the common one."""
@@ -80,33 +81,22 @@ class AngleSpace(FloatSpace):
         chords = norms(ours.vectors - theirs.vectors)
         blurs = self.rounding * (ours.sizes / ours.lengths + theirs.sizes / theirs.lengths)
         if shared is not None:
-            unknown = np.flatnonzero(np.isnan(chords))
-            chords[unknown[self.have_no_angle(queries[unknown], rows[unknown])]] = np.inf
+            is_flat = shared.sum(axis=1) <= self.is_centred
+            for side in ours, theirs:
+                is_flat |= np.isnan(side.lengths) & (side.sizes * CANCELLED + SHORTEST < self.least)
+            flat = np.flatnonzero(is_flat)
+            chords[flat[~self.may_be_at_fault(queries[flat], rows[flat])]] = np.inf
         return chords, np.nan_to_num(blurs)
 
-    def have_no_angle(self, queries: Array, rows: Array) -> Array:
-        """Whether it is sure that gaps leave a pair no angle, and that neither is at fault."""
-        shared = np.asarray(self.shared(queries, rows))
-        is_flat = shared.sum(axis=1) <= self.is_centred
-        is_sound = np.ones(len(rows), bool)
-        for side, points in (self.rows, rows), (self.queries, queries):
-            steps = side.steps[points]
-            lengths = self.directions(steps, queries, None).lengths
-            is_sound &= ~(np.isnan(lengths) & side.filled[points].all(axis=1))
-            if self.is_whole and not self.job.method.is_scaled:
-                is_flat |= self.is_flat(steps, shared)
-        return is_flat & is_sound
-
-    def is_flat(self, steps: Array, shared: Array) -> Array:
-        """Whether unscaled values are all 0 where they are shared or, if centred, all the same."""
-        values = steps - self.centre
-        if not self.is_centred:
-            return ~(shared & (values != 0)).any(axis=1)
-        units = np.array([float(one.unit) for one in self.numbers])
-        values *= units.max() / units
-        lowest = values.min(axis=1, where=shared, initial=np.inf)
-        is_level = lowest == values.max(axis=1, where=shared, initial=-np.inf)
-        return is_level & (np.abs(lowest) < LARGEST_EXACT)
+    def may_be_at_fault(self, queries: Array, rows: Array) -> Array:
+        """Whether either of a pair may have no direction although it has no gaps."""
+        return np.logical_or(
+            *(
+                side.filled[points].all(axis=1)
+                & np.isnan(self.directions(side.steps[points], queries, None).lengths)
+                for side, points in ((self.rows, rows), (self.queries, queries))
+            )
+        )
 
     def true_distances(self, distances: Array) -> Array:
         return distances**2 / 2
@@ -137,7 +127,7 @@ class AngleSpace(FloatSpace):
             is_same |= ~shared
             if rivals is not None:
                 is_same &= shared == self.shared(queries, rivals)
-        return is_same.all(axis=1) & self.is_whole
+        return is_same.all(axis=1) & (self.reach.max() < LARGEST_EXACT)
 
     @cached_property
     def embedding(self) -> Embedding:
@@ -197,8 +187,12 @@ class SharedAngleLeaf(Leaf):
             row -= row_sum**2 / counts
             query -= query_sum**2 / counts
         tile = 2 - 2 * dot / (np.sqrt(row) * np.sqrt(query))
-        tile[~(np.minimum(row, query) > sizes * self.TRUSTED + SHORTEST)] = -np.inf
+        shorter = np.minimum(row, query)
+        tile[~(shorter > sizes * self.TRUSTED + SHORTEST)] = -np.inf
+        is_flat = (counts <= space.is_centred) | (
+            shorter + 20 * space.rounding * sizes + TINY < space.least**2
+        )
         # A point with no gaps may have no direction at all, which has to be reported.
         both_have_gaps = ~has.all(axis=1, keepdims=True) & self.has_gaps
-        tile[(counts <= space.is_centred) & both_have_gaps] = np.nan
+        tile[is_flat & both_have_gaps] = np.nan
         return tile

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_cli.search.arrays.duplicates import SEVERAL_PILES, Entries
+from knn_cli.search.arrays.duplicates import Entries
 from knn_cli.search.arrays.integers import Array
 from knn_cli.search.arrays.leaves import product
 from knn_cli.search.arrays.rounding import LARGEST_EXACT
@@ -68,14 +68,18 @@ class Gatherer:
         )
 
     def crowd(self, sighting: Sighting, is_near: Array) -> Array:
-        """The rows at each query's limit, in a band too narrow to hold two different distances."""
+        """The rows at each query's limit, in a band too narrow to hold two different distances.
+
+        An entry that the query's pile has a part in is left to be listed or, if it has all of
+        it, taken out of `is_near`.
+        """
         grain = self.space.grain[sighting.queries]
         inner = np.where(grain > 8 * sighting.errors, sighting.limits - grain / 2, np.inf)
         crowd = is_near & (sighting.tile > inner.astype(sighting.tile.dtype)[:, None])
         if self.entries.pile_of is not None:
             own = self.entries.pile_of[self.asked[sighting.queries]]
-            theirs = self.entries.only_pile[sighting.rows]
-            crowd &= (theirs != own[:, None]) & (theirs != SEVERAL_PILES)
+            is_near &= self.entries.only_pile[sighting.rows] != own[:, None]
+            crowd &= ~self.entries.in_piles(own, sighting.rows)
         return crowd
 
     def counted(self, sighting: Sighting, crowd: Array) -> Candidates:

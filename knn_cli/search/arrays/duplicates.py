@@ -48,7 +48,7 @@ class Entries:
         if job.piles is None:
             asked = [part for one in job.dimensions for part in cells_of(one.queries)]
         else:
-            self._note_piles(job.piles.count, kept, entry_of, amounts[kept])
+            self._note_piles(kept, entry_of, amounts[kept])
             # Two rows that are held out alone get one answer, if what each takes away is alike.
             taken = np.full(len(target), -1)
             taken[kept] = entry_of
@@ -62,10 +62,10 @@ class Entries:
         in_pile = _turns(point_of * job.piles.count + self.pile_of)
         return np.flatnonzero((_turns(point_of) <= job.k + job.piles.largest) & (in_pile <= job.k))
 
-    def _note_piles(self, piles: int, rows: Array, entry_of: Array, amounts: Array) -> None:
+    def _note_piles(self, rows: Array, entry_of: Array, amounts: Array) -> None:
         """What each pile takes away from each entry, and the pile that would take it all."""
-        own, self.pile_count = np.asarray(self.pile_of)[rows], piles
-        self.keys, part_of = np.unique(entry_of * piles + own, return_inverse=True)
+        own = np.asarray(self.pile_of)[rows]
+        self.keys, part_of = np.unique(own * len(self.rows) + entry_of, return_inverse=True)
         self.hidden_counts, self.hidden_amounts = np.bincount(part_of), _sums(part_of, amounts)
         self.only_pile = np.asarray(self.pile_of)[self.rows]
         self.only_pile[entry_of[own != self.only_pile[entry_of]]] = SEVERAL_PILES
@@ -76,12 +76,23 @@ class Entries:
         if self.pile_of is not None:
             own, theirs = self.pile_of[queries], self.only_pile[entries]
             maybe = np.flatnonzero((theirs == own) | (theirs == SEVERAL_PILES))
-            keys = entries[maybe] * self.pile_count + own[maybe]
+            keys = own[maybe] * len(self.rows) + entries[maybe]
             parts = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
             found = self.keys[parts] == keys
             counts[maybe[found]] -= self.hidden_counts[parts[found]]
             amounts[maybe[found]] -= self.hidden_amounts[parts[found]]
         return counts, amounts
+
+    def in_piles(self, piles: Array, entries: Array) -> Array:
+        """For each of these piles, whether it has a row of each entry. Entries are in order."""
+        piles, line_of = np.unique(piles, return_inverse=True)
+        starts, stops = (self.keys.searchsorted(one * len(self.rows)) for one in (piles, piles + 1))
+        lines = np.arange(len(piles)).repeat(stops - starts)
+        held = self.keys[starts[lines] + places_in_runs(run_starts(lines))] % len(self.rows)
+        places = entries.searchsorted(held).clip(max=len(entries) - 1)
+        found, table = entries[places] == held, np.zeros((len(piles), len(entries)), bool)
+        table[lines[found], places[found]] = True
+        return table[line_of]
 
 
 def _points(job: Job) -> list[Array]:

@@ -20,6 +20,8 @@ from knn_cli.search.arrays.space import FloatSpace
 LEAF_ROWS = 1024
 # With this many features a tree rules out few leaves, so a matrix product prefers large ones.
 MANY_FEATURES = 7
+# NumPy is slow to take minima over more rows than this, because the lines get short.
+DEEPEST = 16
 Walls = tuple[float, float]
 OPEN: Walls = (-math.inf, math.inf)
 
@@ -63,7 +65,7 @@ class Tree:
         is_roomy = not features or (space.exponent == 2 and features >= MANY_FEATURES)
         self.leaf_rows = LEAF_ROWS * (3 if is_roomy else 1)
         # A larger home takes longer to measure, but its tighter radius lets fewer rows through.
-        self.home_rows = max(4 * math.sqrt(rows * k), 0 if features else rows / 6)
+        self.home_rows = max(3 * math.sqrt(rows * k), 0 if features else rows / 6)
         self.root = self.grow(np.arange(rows), {})
         self.radii = np.full(len(self.embedding.queries), -1.0)
 
@@ -125,7 +127,7 @@ class Tree:
     def radii_at(self, home: Node, queries: Array) -> Array:
         """For each query, a distance within which all of its k nearest rows lie."""
         # The k-th smallest of a few minima is far quicker to find, and only a little larger.
-        depth = max(1, home.size // max(4 * self.k, 32 * len(home.leaves)))
+        depth = min(max(1, home.size // max(4 * self.k, 32 * len(home.leaves))), DEEPEST)
         nearest = np.full((len(queries), self.k), np.inf, home.leaves[0].precision)
         away = np.zeros(len(queries))
         for leaf in home.leaves:
