@@ -139,6 +139,17 @@ def test_one_query_has_true_ranks_and_every_voter(kind, each_path):
             assert [(one.rank, one.row.index) for one in found] == ranks, (path, method)
 
 
+@pytest.mark.parametrize("gaps", [0.2, 0.7])
+@pytest.mark.parametrize("metric", ["jaccard", "cosine", "correlation", "hamming"])
+def test_gaps_among_yes_and_no(metric, gaps, each_path):
+    draw = random.Random(f"{metric} {gaps} {SEED}")
+    points = [(None, *point) for point in points_of("yes or no", 30, SEED, gaps)]
+    method = with_a_vote(Method(metric=METRICS[metric]), draw)
+    targets = targets_of(draw.choice(TASKS), 30, SEED)
+    assert_predictions(points[8:], targets[8:], points[:8], method, each_path)
+    assert_held_out(points, targets, [row % 6 for row in range(30)], method, each_path, {0, 7})
+
+
 @pytest.mark.parametrize("size", [2, 3, 12])
 def test_every_other_row_may_be_a_neighbour(size, each_path):
     points = points_of("text", size, SEED)

@@ -13,9 +13,10 @@ from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.search.arrays import batches, duplicates, integers, leaves
+from knn_cli.scales import MINMAX
+from knn_cli.search.arrays import batches, counting, duplicates, integers, leaves
 from knn_cli.search.job import Job
-from knn_cli.search.many import Predictions, predict
+from knn_cli.search.many import Predictions, predict, predict_each_k
 from knn_cli.weightings import WEIGHTINGS
 from tests.search.tables import columns_of, dataset_of, points_of, targets_of
 
@@ -84,6 +85,7 @@ def test_a_query_with_no_direction_is_named_by_its_place(each_path):
 
 def test_crowded_batches_and_clashing_fingerprints_change_nothing(each_path, monkeypatch):
     monkeypatch.setattr(batches, "PAIRS", 300)
+    monkeypatch.setattr(counting, "SLOTS", 10)
     monkeypatch.setattr(integers, "_fingerprints", lambda columns: columns[0] % 2)
     dataset = dataset_of(points_of("survey", 300, 0), targets_of("classes", 300, 0))
     queries = columns_of(points_of("decimals", 40, 0))
@@ -150,3 +152,24 @@ def test_parallel_rows_are_searched_as_one(metric):
     dataset = dataset_of(points, ["a"] * len(points))
     job = Job(dataset, dataset.features, Method(metric=METRICS[metric]), [3])
     assert duplicates.Entries(job).counts.tolist() == [499]
+
+
+@pytest.mark.parametrize("piles", [2, 50])
+def test_progress_only_rises_and_ends_at_the_total(piles, each_path):
+    dataset = dataset_of(points_of("survey", 50, 1), targets_of("classes", 50, 1))
+    method, of_row = Method(scale=MINMAX), [row % piles for row in range(50)]
+    for _ in each_path():
+        reports = []
+        predict_each_k(
+            dataset, dataset.features, method, [1], lambda *now, to=reports: to.append(now), of_row
+        )
+        assert reports == sorted(reports)
+        assert reports[-1] == (50, 50)
+
+
+def test_a_held_out_row_with_no_direction_is_named(each_path):
+    dataset = dataset_of([(0, 0), *[(1, 2), (2, 1)] * 3], ["a"] * 7)
+    method = Method(metric=METRICS["cosine"])
+    for _ in each_path():
+        with pytest.raises(UnmeasurableError, match="Row P1 is all zero"):
+            predict_each_k(dataset, dataset.features, method, [1], None, range(7))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_cli.metrics.geometry import Geometry
+from knn_cli.search.arrays.epsilon import LARGEST_EXACT, TINY, norms
 from knn_cli.search.arrays.integers import Array
 from knn_cli.search.arrays.leaves import Leaf, product
-from knn_cli.search.arrays.rounding import LARGEST_EXACT, TINY, norms
 from knn_cli.search.arrays.space import Embedding, FloatSpace, lines
 from knn_cli.search.arrays.term_leaves import ProductLeaf
 from knn_cli.search.job import Job

@@ -12,8 +12,8 @@ from knn_cli.columns import NumberColumn
 from knn_cli.core.choosing import seat
 from knn_cli.core.vote import by_nearest_member
 from knn_cli.search.arrays.duplicates import Entries
+from knn_cli.search.arrays.epsilon import EPSILON, LARGEST_EXACT
 from knn_cli.search.arrays.integers import Array, at_run_start, distinct, places_in_runs, run_starts
-from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT
 from knn_cli.search.arrays.sorting import Pairs
 from knn_cli.search.job import Job
 from knn_cli.search.poll import ACCURACY, NO_CLASS, beside, rough_weight
@@ -51,6 +51,7 @@ def count_into(found: Counted, job: Job, entries: Entries, asked: Array, pairs: 
         for part in slice(half), slice(half, None):
             count_into(found, job, entries, asked, pairs.take(part))
         return
+    count.seat_voters()
     counted, is_close = count.for_classes() if job.dataset.classes else count.for_means()
     for place in np.flatnonzero(is_close.any(axis=0)).tolist():
         recount = Recount(job, int(asked[count.queries[place]]), count.ballots(place))
@@ -76,7 +77,7 @@ class Count:
             self.boxes = places_in_runs(run_starts(keys // self.width))[key_of]
             self.width = int(self.boxes.max()) + 1
 
-    def seat(self) -> None:
+    def seat_voters(self) -> None:
         """At each k, the slots where the last tier `starts` and `stops`, and its share in parts."""
         job, pairs, width = self.job, self.pairs, len(self.queries)
         places, opens = pairs.places, np.flatnonzero(pairs.opens)
@@ -143,7 +144,6 @@ class Count:
             is_close[-1] |= self.is_tied[-1] & ~(weights > doubts)[self.last_pairs]
 
     def for_means(self) -> tuple[Counted, Array]:
-        self.seat()
         target, (weights, doubts) = self.job.dataset.target, self.weights()
         unit = float(10**target.most_places) if isinstance(target, NumberColumn) else 1
         amounts, counts = self.pairs.amounts.astype(float), self.pairs.counts
@@ -161,7 +161,6 @@ class Count:
         return counted, is_close
 
     def for_classes(self) -> tuple[Counted, Array]:
-        self.seat()
         (weights, doubts), counts = self.weights(), self.pairs.counts
         votes = self.tally(weights * counts, in_boxes=True)
         doubt = self.tally(doubts * counts) if doubts.any() else np.zeros(self.starts.shape)
@@ -185,9 +184,8 @@ class Count:
         counted.ties[:] = self.is_tied[-1] | is_drawn[-1]
         if self.job.wants_shares:
             cast = votes[:, -1].sum(axis=0)
-            counted.shares[self.classes, self.columns] = (votes[:, -1] / cast)[
-                self.boxes, self.columns
-            ]
+            shares = votes[:, -1] / cast
+            counted.shares[self.classes, self.columns] = shares[self.boxes, self.columns]
             is_close[-1] |= ~(doubt[-1] <= ACCURACY * cast)
         return counted, is_close
 

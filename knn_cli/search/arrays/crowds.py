@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_cli.search.arrays.duplicates import Entries
+from knn_cli.search.arrays.epsilon import LARGEST_EXACT
 from knn_cli.search.arrays.integers import Array
 from knn_cli.search.arrays.leaves import product
-from knn_cli.search.arrays.rounding import LARGEST_EXACT
 from knn_cli.search.arrays.space import FloatSpace
 from knn_cli.search.arrays.tree import Sighting
 

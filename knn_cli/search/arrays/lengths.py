@@ -7,9 +7,9 @@ import numpy as np
 
 from knn_cli.metrics.geometry import Geometry
 from knn_cli.search.arrays.coordinates import Coordinates
+from knn_cli.search.arrays.epsilon import EPSILON, LARGEST_EXACT, TINY, norms, raised
 from knn_cli.search.arrays.integers import Array, whole
 from knn_cli.search.arrays.leaves import Leaf
-from knn_cli.search.arrays.rounding import EPSILON, LARGEST_EXACT, TINY, norms, raised
 from knn_cli.search.arrays.space import Embedding, FloatSpace, lines
 from knn_cli.search.arrays.term_leaves import ProductLeaf, TermLeaf
 from knn_cli.search.job import Job

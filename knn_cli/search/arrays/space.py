@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_cli.search.arrays.coordinates import coordinates, origin_of
+from knn_cli.search.arrays.epsilon import EPSILON
 from knn_cli.search.arrays.integers import Array
 from knn_cli.search.arrays.leaves import Leaf
 from knn_cli.search.arrays.refit import fit_each
-from knn_cli.search.arrays.rounding import EPSILON
 from knn_cli.search.job import Job
 
 # Work on this many cells at a time, so that they stay in the processor's cache.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from knn_cli.search.arrays.epsilon import norms, raised
 from knn_cli.search.arrays.integers import Array
 from knn_cli.search.arrays.leaves import PRODUCT_TILE, Leaf, product
-from knn_cli.search.arrays.rounding import norms, raised
 from knn_cli.search.arrays.space import FloatSpace
 
 
