@@ -1,6 +1,7 @@
 """Choosing k by testing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
@@ -11,6 +12,7 @@ from knn_cli.api.question import labels_of, problem_of, second_table
 from knn_cli.api.records import Record, method_record, reading_record
 from knn_cli.api.result import LESSON_FORMATS, PICTURE_FORMATS, Result
 from knn_cli.api.values import several_ks, whole
+from knn_cli.columns import as_list
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.scoring import Score
@@ -71,7 +73,7 @@ def tune(
         tested = read_test(
             problem, problem.table, second_table(problem.table, test, "the test rows")
         )
-        hiding, notes = TestRows(tested.dataset), tested.notes
+        hiding, notes = TestRows(_told_apart(tested.dataset)), tested.notes
         _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:
         raise InputError(
@@ -136,6 +138,13 @@ def _ks_to_try(trial: Trial, k: Wholes | None, k_max: Whole | None) -> Sequence[
             {"k_max" if k is None else "k": max(MOST_PREDICTIONS // rows, 1)},
         )
     return ks
+
+
+def _told_apart(tested: Dataset) -> Dataset:
+    """Known rows with no names are P1, P2 and so on, so test rows with none are T1, T2."""
+    if tested.names is not None:
+        return tested
+    return replace(tested, names=[f"T{number}" for number in as_list(tested.numbers)])
 
 
 def _refuse_foreign_classes(known: Dataset, tested: Dataset) -> None:

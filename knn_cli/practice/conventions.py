@@ -20,8 +20,9 @@ from knn_cli.practice.slips import Mixups
 from knn_cli.weightings import UNIFORM
 
 MOST_PICKS = 200
-# Rounding each weight × target as well moves a mean by about this part of it.
-ROUNDED_PRODUCTS = Fraction(1, 5000)
+# Rounding that moves a mean by more than this part of the targets was too early, however many
+# places it kept: weights of 0.0014 and 0.0006 are both 0.001.
+FAIR_DRIFT = Fraction(1, 100)
 
 
 class Convention(StrEnum):
@@ -175,8 +176,9 @@ def _agrees(answer: Prediction, working: Working, standard: Standard) -> bool:
         return True
     if working.method.weights == UNIFORM:
         return False
-    if answer.places and abs(answer.value - mean) <= abs(mean) * ROUNDED_PRODUCTS:
-        return True
+    size = max(abs(cast(Fraction, neighbour.row.target)) for neighbour in working.neighbours)
+    if not standard.is_stated and abs(answer.value - mean) > size * FAIR_DRIFT:
+        return False
     return any(
         answer.is_right_for(rough, standard.stated_places) and not answer.is_coarse
         for places in standard.carried

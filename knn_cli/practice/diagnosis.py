@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -141,7 +141,7 @@ def diagnose_answer(working: Working, answer: Prediction, standard: Standard) ->
             return slip
     if answer.matches(cast(Fraction, working.decision.prediction)):
         return TOO_COARSE
-    rough = (mean for places in (2, 1) for mean in rounded_means(working, places))
+    rough = (mean for places in (3, 2, 1) for mean in rounded_means(working, places))
     is_rough = answer.digits >= TELLING_DIGITS and any(map(answer.is_right_for, rough))
     return Slip(SlipKind.EARLY_ROUNDING) if is_rough else None
 
@@ -153,7 +153,8 @@ def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:
     if method.weights == UNIFORM:
         return
     for weights in WEIGHTINGS.values():
-        if weights.name != method.weights.name and not weights.refusal(method.metric):
+        # Nobody slips into weights that need a number of their own, such as a bandwidth.
+        if weights != method.weights and not (fields(weights) or weights.refusal(method.metric)):
             mean = working.revote(replace(method, weights=weights)).decision.prediction
             kind = SlipKind.UNWEIGHTED if weights == UNIFORM else SlipKind.OTHER_WEIGHTS
             yield Slip(kind, weights.title), cast(Fraction, mean)

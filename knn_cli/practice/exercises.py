@@ -133,7 +133,7 @@ def from_table(
     """A few of a user's rows. With no query, one more row is hidden to be the query."""
     wanted = max(ROWS, method.k + 2) + (query is None)
     order = random.sample(range(len(dataset)), min(wanted, len(dataset)))
-    story = "These are your rows." if len(order) == len(dataset) else "These are some of your rows."
+    story = "These rows are known."
     if query is None:
         hidden = dataset.row(order.pop())
         query, truth = hidden.point, hidden.target

@@ -30,7 +30,7 @@ from knn_cli.practice.diagnosis import (
 )
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.rounding import rounded_distances
-from knn_cli.practice.slips import Mixups, Redo, Slip
+from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind
 
 
 class Verdict(StrEnum):
@@ -103,7 +103,9 @@ def mark(working: Working, attempt: Attempt, standard: Standard = ANY_COURSE) ->
     if shortcut.convention:
         conventions.append(shortcut.convention)
     distances = _mark_distances(working, given, true, shortcut, mixups, standard)
-    if any(not (one.slip or one.written.matches(one.expected)) for one in distances):
+    is_forgiven = any(not (one.slip or one.written.matches(one.expected)) for one in distances)
+    is_too_early = any(one.slip and one.slip.kind is SlipKind.EARLY_ROUNDING for one in distances)
+    if is_forgiven and not is_too_early:
         conventions.append(Convention.ROUNDED_FIGURES)
 
     truly = replace(working, ranking=rank(true.items()))

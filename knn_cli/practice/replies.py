@@ -192,7 +192,9 @@ def _one_within_other(first: set[str], second: set[str]) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r'[^\s_"“”-]+', text.casefold()))
+    """A hyphen parts two words, but is kept at either end of one: the grade A- is not A."""
+    spaced = re.sub(r"(?<=\w)-(?=\w)", " ", re.sub("[−–]", "-", text.casefold()))
+    return set(re.findall(r'[^\s_"“”]+', spaced))
 
 
 def _unwrapped(text: str) -> str:
@@ -206,7 +208,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 
 class RowNames:
-    """The rows that a text mentions. A row goes by its name, or else by its number: `#3`."""
+    """The rows that a text mentions. A row goes by its name, its number or both: `Ann #3`."""
 
     def __init__(self, dataset: Dataset, text: str) -> None:
         self.dataset = dataset
@@ -215,6 +217,8 @@ class RowNames:
         for index in range(len(dataset)):
             if (name := dataset.name(index).casefold()) in text:
                 self.named.setdefault(name, []).append(index)
+                if (in_full := f"{name} #{dataset.numbers[index]}") in text:
+                    self.named[in_full] = [index]
 
     def __contains__(self, name: str) -> bool:
         return name.strip().casefold() in self.named

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from operator import mul
+from typing import cast
 
 from knn_cli.core.vote import votes_cast, weighted_sum
 from knn_cli.core.working import Working
@@ -100,15 +102,28 @@ def _rounded_at_last(redo: Redo, measurement: Measurement, shorten: Shorten) -> 
 
 
 def rounded_means(working: Working, places: int) -> Iterator[Fraction]:
-    """The weighted mean, from rounded distances, rounded weights, or both."""
-    exact = [neighbour.weight for neighbour in working.neighbours]
+    """The weighted mean, with any of its distances, weights and products rounded."""
+    targets = [cast(Fraction, neighbour.row.target) for neighbour in working.neighbours]
+    shares = [neighbour.share for neighbour in working.neighbours]
     for shorten in _ways_to_shorten(places).values():
-        choices = [[*map(shorten, exact)]]
-        distances = [shorten(one.measurement.distance) for one in working.neighbours]
-        if all(distances):
-            weights = working.weighting.weigh([*map(Measurement, distances)])
-            choices += [weights, [*map(shorten, weights)]]
-        yield from (mean_with(working, weights) for weights in choices if all(weights))
+        for unrounded in _weights_from_rounded(working, shorten):
+            for weights in (unrounded, [*map(shorten, unrounded)]):
+                votes = [*map(mul, weights, shares)]
+                if total := sum(votes):
+                    products = [*map(mul, votes, targets)]
+                    yield sum(products) / total
+                    yield sum(map(shorten, products)) / total
+
+
+def _weights_from_rounded(working: Working, shorten: Shorten) -> Iterator[list[Fraction]]:
+    """The true weights, then those from rounded distances, and from their rounded squares."""
+    neighbours = working.neighbours
+    yield [neighbour.weight for neighbour in neighbours]
+    distances = [shorten(neighbour.measurement.distance) for neighbour in neighbours]
+    squares = [Measurement(shorten(one * one), (), Fraction(2)) for one in distances]
+    for measurements in ([*map(Measurement, distances)], squares):
+        if all(one.total for one in measurements):
+            yield working.weighting.weigh(measurements)
 
 
 def mean_with(working: Working, weights: Sequence[Fraction]) -> Fraction:

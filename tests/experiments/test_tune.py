@@ -205,3 +205,9 @@ def test_a_huge_mse_is_not_passed_off_as_exact(knn):
         "MSE ≈ 2349437118"
         in knn("tune --task regression --k 1", table).words.rpartition("Score")[2]
     )
+
+
+def test_unnamed_test_rows_are_told_apart_from_known_rows(knn, tmp_path):
+    (tmp_path / "test.csv").write_text("x,label\n2,a\n8,b\n")
+    shown = knn("tune --test test.csv --k 1", "x,label\n1,a\n9,b\n").words
+    assert all(name in shown for name in ("T1", "T2", "P1 (1)", "P2 (1)"))

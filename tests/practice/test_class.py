@@ -254,3 +254,19 @@ def test_marks_that_follow_from_made_up_distances_are_pointed_out(knn):
     )
     told = knn("mark key.json -", answers).words
     assert "may be made up: Ann (1)." in told
+
+
+def test_each_weight_times_its_target_may_be_rounded_to_the_stated_places(knn):
+    table = "x,y\n14.422,13.8\n14,15.6\n17.263,16.1\n30,9.5\n"
+    line = "practice - --query 0 --weights distance --count 1 --key key.json"
+    assert "needs 3 decimal places" in knn(line, table).words
+    # (0.952 + 1.108 + 0.934) / (0.069 + 0.071 + 0.058), where the true mean is 15.118.
+    marked = knn("mark key.json - --format json", "name,1 answer\nAnn,15.121\nBo,15.14\n").json
+    assert [one["mark"] for one in marked["students"]] == [1, 0]
+
+
+def test_namesakes_may_be_named_as_the_sheet_prints_them(knn):
+    table = "Name,x,c\nAnn Lee,1,a\nBo,2,a\nAnn Lee,3,b\nCy,9,b\n"
+    assert "Ann Lee #3" in knn("practice - --id Name --query 0 --key key.json", table).words
+    answers = 'name,1 neighbours\nDi,"Ann Lee #1, Bo, Ann Lee #3"\n'
+    assert knn("mark key.json - --format json", answers).json["students"][0]["mark"] == 1

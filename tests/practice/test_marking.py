@@ -339,3 +339,66 @@ def test_a_value_that_is_only_rounded_too_far_is_not_called_wrong(knn):
     shown = knn("check --query 0,0 --k 1 --distances 0.04", "x,y,label\n0.03,0.03,a\n").out
     assert "too rough" in shown
     assert "two significant digits" in shown
+
+
+def weighed(knn, table, weights, answer):
+    line = f"check --query 0 --task regression --weights {weights} --format json --answer {answer}"
+    result = knn(line, table).json
+    return result["answer"], result["answer_slip"]
+
+
+def test_each_weight_times_its_target_may_be_rounded(knn):
+    # (0.952 + 1.108 + 0.934) / (0.069 + 0.071 + 0.058), where the true mean is 15.118.
+    table = "x,y\n14.422,13.8\n14,15.6\n17.263,16.1\n30,1\n"
+    assert weighed(knn, table, "distance", "15.121") == ("right", None)
+
+
+def test_a_large_mean_is_not_right_for_being_near(knn):
+    table = "x,y\n1,7000\n2,14000\n4,21000\n9,0\n"  # 19250 / 1.75 = 11000
+    assert weighed(knn, table, "distance", "11001.5") == ("wrong", None)
+
+
+@pytest.mark.parametrize(
+    ("far", "answer", "kind"),
+    [
+        (40, "36.67", "unweighted"),  # Each 1/d² is 0.001 to three places.
+        (50, "15.00", "early-rounding"),  # The last is 0.000.
+    ],
+)
+def test_weights_that_round_away_are_not_right(knn, far, answer, kind):
+    table = f"x,y\n27,10\n30,20\n{far},80\n99,0\n"
+    assert weighed(knn, table, "distance-squared", answer) == ("wrong", kind)
+
+
+def test_the_nearest_target_is_not_put_down_to_gaussian_weights(knn):
+    table = "x,y\n5,10.5\n10,20\n14,80\n99,0\n"
+    assert weighed(knn, table, "distance", "10.5") == ("wrong", None)
+
+
+def test_rounding_is_not_both_faulted_and_forgiven(knn):
+    table = "a,b,c\n25,40,n\n35,60,n\n45,80,y\n20,20,n\n52,18,y\n40,62,y\n"
+    line = "check --query 33,52 --scale minmax --format json --distances"
+    result = knn(f"{line} 0.320,0.143,0.583,0.662,0.807,0.264", table).json
+    assert {slip["kind"] for slip in result["slips"]} == {"early-rounding"}
+    assert result["conventions"] == []
+
+
+@pytest.mark.parametrize(
+    "working",
+    [
+        "--neighbours 'Ann Lee #1, Ed and Ann Lee #3'",
+        "--distances 'Ann Lee #1=1, Ann Lee #3=3'",
+        "--distances 'Ann Lee #1 1, Ann Lee #3 3'",
+        "--answer '■ A-'",
+        "--answer 'grade A−'",
+    ],
+)
+def test_what_a_sheet_prints_may_be_copied(knn, working):
+    table = "Name,x,Grade\nAnn Lee,1,A-\nEd,2,A-\nAnn Lee,3,A\nBo,9,A+\nCy,8,A\n"
+    assert knn(f"check --query 0 --id Name {working}", table).status == 0
+
+
+def test_rows_that_share_a_place_share_a_rounded_weight(knn):
+    table = "x,y\n3,10\n6,20\n7,300\n-7,500\n"
+    mean = (0.333 * 10 + 0.167 * 20 + 0.0715 * 800) / (0.333 + 0.167 + 0.143)
+    assert weighed(knn, table, "distance", f"{mean:.3f}") == ("right", None)

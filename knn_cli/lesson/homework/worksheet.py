@@ -24,7 +24,7 @@ TITLES = {
     Theme.REGRESSION: "Predict a number",
     Theme.LEAVE_ONE_OUT: "Leave one out",
     Theme.WEIGHTS: "Weighted votes",
-    None: "From your table",
+    None: "Predict a new row",
 }
 # The quiz and `mark` hold students to these.
 RULES = f"Two decimal places are enough. {TIED_VOTE_RULE}"
