@@ -12,7 +12,7 @@ import knn_cli as knn
 FUNCTIONS = ["check", "compare", "distance", "explain", "plot", "practice", "predict", "tune"]
 EVERYTHING = """
 import csv, decimal, gc, logging, os, random, sys, warnings
-import matplotlib, numpy, rich.style
+import matplotlib, numpy
 
 def state():
     return (
