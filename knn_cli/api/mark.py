@@ -7,8 +7,7 @@ from pathlib import Path
 
 from knn_cli.api.check import marks_record
 from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.files import format_for
-from knn_cli.api.folders import check_folder, ending_of, page, write_folder
+from knn_cli.api.folders import check_folder, page, write_folder
 from knn_cli.api.key import read_key
 from knn_cli.api.keywords import Progress, Whole, job
 from knn_cli.api.question import reading_of
@@ -25,7 +24,6 @@ from knn_cli.reading.grid.as_typed import read_grid
 from knn_cli.render.spreadsheet import as_csv
 
 MARK_FORMATS = (*LESSON_FORMATS, "csv")
-PAGE_FORMATS = [format for format in LESSON_FORMATS if format != "json"]
 
 
 @job
@@ -34,14 +32,13 @@ def mark(
     answers: str | os.PathLike[str],
     *,
     feedback: str | os.PathLike[str] | None = None,
-    feedback_format: str = "html",
     sheet: str | int | None = None,
     encoding: str | None = None,
     digits: Whole = DIGITS,
     progress: Progress | None = None,
 ) -> Result:
     """Mark each student's row of `answers`. `feedback` is a folder for their own pages."""
-    detail, format = detail_of(digits), format_for(None, feedback_format, PAGE_FORMATS)
+    detail = detail_of(digits)
     if feedback is not None:
         check_folder(Path(feedback))
     versions = read_key(os.fspath(key))
@@ -54,11 +51,9 @@ def mark(
     for number, hand_in in enumerate(hand_ins, start=1):
         papers.append(mark_paper(hand_in, headings))
         if feedback is not None and hand_in.cells:
-            name = (
-                f"{file_stem(number, len(hand_ins), hand_in.student)}-feedback{ending_of(format)}"
-            )
+            stem = file_stem(number, len(hand_ins), hand_in.student)
             own = Result(partial(feedback_page, papers[-1], detail))
-            pages.append((name, page(own, format, remarks)))
+            pages.append((f"{stem}-feedback.html", page(own, "html", remarks)))
         if progress:
             progress(number, len(hand_ins))
     if feedback is not None:

@@ -16,20 +16,11 @@ FILES = (
         is_needed=True,
     ),
 )
-FEEDBACK = (
-    Option("--feedback", "DIR", "Write each student's page into this folder.", "Feedback"),
-    Option(
-        "--feedback-format",
-        "NAME",
-        f"Their kind: {', '.join(api.PAGE_FORMATS)} (html).",
-        "Feedback",
-        api.PAGE_FORMATS,
-    ),
-)
+FEEDBACK = Option("--feedback", "DIR", "Write each student's page into this folder.", "Feedback")
 READING = [one._replace(group="Reading") for one in SHARED if one.keyword in ("sheet", "encoding")]
 
 
-@command(*FILES, *FEEDBACK, *READING, DIGITS, formats=api.MARK_FORMATS)
+@command(*FILES, FEEDBACK, *READING, DIGITS, formats=api.MARK_FORMATS)
 def mark(output: Output, **options: Any) -> None:
     """Mark a class's answers, and find each student's own slips.
 

@@ -36,8 +36,8 @@ def fitting_slips(
     shortcut: Shortcut,
     standard: Standard,
 ) -> Fits:
-    value_of = shortcut.value_of
-    fits = {TOO_COARSE: True} if written.matches(value_of(redo.right)) else {}
+    value_of, wanted = shortcut.value_of, shortcut.distance_from(written.value)
+    fits: Fits = {}
 
     def try_each(wrongs: Slips) -> None:
         for slip, wrong in wrongs:
@@ -53,7 +53,7 @@ def fitting_slips(
     try_each(
         (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
         for places in reversed(range(min(standard.carried_places, 3)))
-        for how, wrong in rounded_distances(redo, places, shortcut.distance_from(written.value))
+        for how, wrong in rounded_distances(redo, places, wanted, written)
     )
     return fits
 

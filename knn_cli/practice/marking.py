@@ -23,6 +23,7 @@ from knn_cli.practice.conventions import (
     way_to_neighbours,
 )
 from knn_cli.practice.diagnosis import (
+    TOO_COARSE,
     WrongValue,
     diagnose,
     diagnose_answer,
@@ -173,16 +174,26 @@ def _mark_distances(
     standard: Standard,
 ) -> tuple[DistanceMark, ...]:
     expected = {row: shortcut.value_of(true[row]) for row in given}
-    wrongs = {}
-    for row, written in given.items():
-        if written.is_right_for(expected[row], standard.stated_places):
-            continue
-        redo = Redo(working, row, true[row])
-        if _is_fairly_rounded(redo, written, shortcut, standard):
-            continue
-        fits = fitting_slips(redo, mixups, written, shortcut, standard)
-        if fits or not written.is_round_figure_for(expected[row]):
-            wrongs[row] = WrongValue(written, fits)
+    redos = [
+        Redo(working, row, true[row])
+        for row, written in given.items()
+        if not written.is_right_for(expected[row], standard.stated_places)
+    ]
+    redos = [
+        one for one in redos if not _is_fairly_rounded(one, given[one.row], shortcut, standard)
+    ]
+    wrongs, unexplained = {}, 0
+    for redo in redos:
+        written = given[redo.row]
+        is_round_figure = written.is_round_figure_for(expected[redo.row])
+        # Once most values fit nothing, any match would be put down to chance, so none is sought.
+        is_lost = 2 * unexplained > len(redos) and not is_round_figure
+        fits = {TOO_COARSE: True} if written.matches(expected[redo.row]) else {}
+        if not is_lost:
+            fits |= fitting_slips(redo, mixups, written, shortcut, standard)
+        if fits or not is_round_figure:
+            wrongs[redo.row] = WrongValue(written, fits)
+            unexplained += not fits
     slips = diagnose(wrongs, given, mixups)
     return tuple(
         DistanceMark(row, true[row], written, expected[row], slips.get(row))
@@ -196,10 +207,11 @@ def _is_fairly_rounded(
     """Whether the value comes of carrying as many places as the standard says are enough."""
     if written.is_coarse and not standard.is_stated:
         return False
+    wanted = shortcut.distance_from(written.value)
     return any(
         written.is_right_for(shortcut.value_of(rough), standard.stated_places)
         for places in standard.carried
-        for _, rough in rounded_distances(redo, places, shortcut.distance_from(written.value))
+        for _, rough in rounded_distances(redo, places, wanted, written)
     )
 
 

@@ -10,9 +10,8 @@ from knn_cli.core.method import DEFAULT_K, Method
 from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Measurement
-from knn_cli.practice import stories
 from knn_cli.practice.exercises import ROWS, USUAL_TURN, Theme
-from knn_cli.practice.stories import Quantity, Story
+from knn_cli.practice.stories import Quantity, Story, stories_of
 from knn_cli.scales import MINMAX, NO_SCALING
 from knn_cli.weightings import UNIFORM, Inverse
 
@@ -83,14 +82,14 @@ class Plan:
         method = self.methods[-1]
         metric = method.metric
         if metric.diet is Diet.DISTANCES:
-            return stories.MEASURED_ALREADY
+            return stories_of("measured_already")
         if metric.diet is Diet.YES_OR_NO or metric.compares_characters:
-            return stories.CHECKLISTS
+            return stories_of("checklists")
         if self.theme is Theme.UNITS:
-            return stories.LOPSIDED
+            return stories_of("lopsided")
         if method.is_scaled and (metric.is_length or metric.diet is Diet.MIXED):
-            return stories.EVERYDAY
-        return stories.EVERYDAY if metric.is_length and not _fades_fast(method) else stories.RATINGS
+            return stories_of("everyday")
+        return stories_of("everyday" if metric.is_length and not _fades_fast(method) else "ratings")
 
     def features_of(self, story: Story) -> tuple[Quantity, ...]:
         metric = self.method.metric

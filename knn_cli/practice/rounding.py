@@ -13,6 +13,7 @@ from knn_cli.maths.exact import ONE, rounded, square_root, truncated
 from knn_cli.metrics.directions import Angle
 from knn_cli.metrics.metric import Measurement, Pair
 from knn_cli.metrics.terms import TermMetric
+from knn_cli.practice.attempt import Written
 from knn_cli.practice.slips import Redo
 from knn_cli.scales import FeatureScale
 
@@ -28,13 +29,13 @@ def _ways_to_shorten(places: int) -> dict[str, Shorten]:
     return {way.__name__: partial(way, places=places) for way in (rounded, truncated)}
 
 
-def rounded_distances(redo: Redo, places: int, wanted: Fraction) -> Results:
-    """None are worked out if `wanted`, the student's distance, is out of any rounding's reach."""
+def rounded_distances(redo: Redo, places: int, wanted: Fraction, written: Written) -> Results:
+    """None are worked out if `wanted`, the distance that was `written`, is out of their reach."""
     true, step = redo.right.distance, Fraction(1, 10**places)
     if redo.metric.is_length and redo.scaling == redo.unscaled and true >= 1:
         # Each feature can move it by a step or two. So can the student's own last digit.
         steps = 2 * sum(max(scale.weight, ONE) for scale in redo.scaling)
-        reach = min(steps * step + Fraction(1, 10), true * WORST_ROUNDING)
+        reach = min(steps * step + Fraction(1, 10 ** (written.places or 1)), true * WORST_ROUNDING)
     else:
         # Rounding the squares of a small distance moves it by much more than it moves them.
         reach = max(true * WORST_ROUNDING, min(20 * step, Fraction(1, 5)))
@@ -47,17 +48,18 @@ def rounded_distances(redo: Redo, places: int, wanted: Fraction) -> Results:
 
 
 def on_rounded_values(redo: Redo, places: int) -> Redo | None:
-    pairs = _short_values(redo, redo.pairs, partial(rounded, places=places))
+    pairs = _short_values(redo.scaled_pairs, partial(rounded, places=places))
     measurement = redo.metric.between(pairs, redo.scaling)
     return Redo(redo.working, redo.row, measurement, pairs) if measurement else None
 
 
-def _short_values(redo: Redo, pairs: Sequence[Pair], shorten: Shorten) -> list[Pair]:
-    def shortened(pair: Pair) -> Pair:
-        row, query = map(shorten, pair.scaled)
-        return Pair(pair.place, row, query, redo.unscaled[pair.place])
-
-    return [pair if isinstance(pair.row, str) else shortened(pair) for pair in pairs]
+def _short_values(pairs: Sequence[Pair], shorten: Shorten) -> list[Pair]:
+    return [
+        Pair(place, row, query, scale)
+        if isinstance(row, str) or isinstance(query, str)
+        else Pair(place, shorten(row), shorten(query), scale)
+        for place, row, query, scale in pairs
+    ]
 
 
 def _rounded_at_first(redo: Redo, shorten: Shorten) -> Results:
@@ -73,11 +75,11 @@ def _rounded_at_first(redo: Redo, shorten: Shorten) -> Results:
         gap = shorten(pair.scale.apply_to_difference(pair.difference))
         return Pair(pair.place, gap, Fraction(0), redo.unscaled[pair.place])
 
-    ways = {"values": _short_values(redo, redo.pairs, shorten)}
+    ways = {"values": _short_values(redo.scaled_pairs, shorten)}
     is_scaled = redo.working.method.is_scaled
     if is_scaled and (roughly_scaled := [figures(pair) for pair in redo.pairs]) != redo.pairs:
         ways["figures"] = roughly_scaled
-        ways["figures, values"] = _short_values(redo, roughly_scaled, shorten)
+        ways["figures, values"] = _short_values(redo.scaled(roughly_scaled), shorten)
     if isinstance(redo.metric, TermMetric) and (is_scaled or ways["values"] != redo.pairs):
         ways["differences"] = [difference(pair) for pair in redo.pairs]
     for what, pairs in ways.items():

@@ -156,8 +156,23 @@ class Redo:
     def _used_and_every(self) -> tuple[Fraction, Fraction]:
         return weights_of(self.pairs, self.scaling)
 
+    def scaled(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """With the scaling already done, as a student writes the values down."""
+        return [
+            Pair(one.place, *one.scaled, self.unscaled[one.place])
+            if one.scale.is_scaled and not isinstance(one.row, str)
+            else one
+            for one in pairs
+        ]
+
+    @cached_property
+    def scaled_pairs(self) -> list[Pair]:
+        return self.scaled(self.pairs)
+
     @cached_property
     def unscaled(self) -> Scaling:
+        if not any(scale.is_scaled for scale in self.scaling):
+            return self.scaling
         return tuple(FeatureScale(weight=scale.weight) for scale in self.scaling)
 
     def _measured(self, scaling: Scaling, point: Point | None = None) -> Measurement | None:
