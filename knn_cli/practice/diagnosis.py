@@ -8,6 +8,8 @@ from typing import NamedTuple, cast
 
 from knn_cli.core.dataset import Row
 from knn_cli.core.working import Working
+from knn_cli.maths.exact import ZERO, power
+from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import TIE, USUAL_PLACES, Prediction, Standard, Written
 from knn_cli.practice.conventions import Shortcut
 from knn_cli.practice.rounding import mean_with, on_rounded_values, rounded_distances, rounded_means
@@ -39,9 +41,18 @@ def fitting_slips(
     value_of, wanted = shortcut.value_of, shortcut.distance_from(written.value)
     fits: Fits = {}
 
+    # Taking a root is slow, and the sum under it already shows that most slips are nowhere near.
+    exponent, slack = redo.right.exponent, Fraction(1, 10 ** min(written.places or 0, USUAL_PLACES))
+    least, most = (power(max(wanted + way * slack, ZERO), exponent) for way in (-1, 1))
+
+    def may_fit(wrong: Measurement) -> bool:
+        return exponent == 1 or wrong.exponent != exponent or least <= wrong.total <= most
+
     def try_each(wrongs: Slips) -> None:
         for slip, wrong in wrongs:
-            if wrong and written.is_right_for(value := value_of(wrong), standard.stated_places):
+            if not (wrong and (shortcut.convention or may_fit(wrong))):
+                continue
+            if written.is_right_for(value := value_of(wrong), standard.stated_places):
                 fits.setdefault(slip, written.is_exactly(value))
 
     try_each(redo.slips(mixups))
