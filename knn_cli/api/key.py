@@ -19,7 +19,7 @@ from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.metrics.refusals import check_method
-from knn_cli.practice.exercises import Exercise, Theme, Version
+from knn_cli.practice.exercises import NO_STORY, Exercise, Theme, Version
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.source.loading import read_bytes
 
@@ -108,7 +108,7 @@ def _exercise(record: Record) -> Exercise:
     table = Dataset(tuple(features), target, [*map(int, numbers)], [*map(str, names)], name_header)
     exercise = Exercise(
         None if record["topic"] is None else Theme(record["topic"]),
-        "These are the known rows.",
+        NO_STORY,
         table,
         None if record["query"] is None else tuple(map(_value, record["query"])),
         tuple(_method(part, table) for part in record["parts"]),

@@ -1,3 +1,5 @@
+import os
+import re
 import sys
 from typing import Any
 
@@ -27,6 +29,10 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
                 "knn predict DATA QUERIES."
             )
         queries, output = "-", output.protecting("-")
+    elif re.fullmatch(r"[-\d.]+(, ?[-\d.]+)+", queries) and not os.path.exists(queries):
+        raise InputError(
+            "predict takes a file of queries. For one query: knn explain DATA --query VALUES."
+        )
     with progress_bar("Predicting") as progress:
         result = api.predict(data, queries, **options, progress=progress)
     if output.format == "csv" and not output.path and sys.stdout.isatty():

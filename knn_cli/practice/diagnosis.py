@@ -7,12 +7,13 @@ from fractions import Fraction
 from typing import NamedTuple, cast
 
 from knn_cli.core.dataset import Row
+from knn_cli.core.vote import votes_cast, weighted_sum
 from knn_cli.core.working import Working
 from knn_cli.maths.exact import ZERO, power
 from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import TIE, USUAL_PLACES, Prediction, Standard, Written
 from knn_cli.practice.conventions import Shortcut
-from knn_cli.practice.rounding import mean_with, on_rounded_values, rounded_distances, rounded_means
+from knn_cli.practice.rounding import on_rounded_values, rounded_distances, rounded_means
 from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind, Slips
 from knn_cli.weightings import UNIFORM, WEIGHTINGS
 
@@ -170,9 +171,7 @@ def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:
             kind = SlipKind.UNWEIGHTED if weights == UNIFORM else SlipKind.OTHER_WEIGHTS
             yield Slip(kind, weights.title), cast(Fraction, mean)
     yield Slip(SlipKind.DIVIDED_BY_K), working.weighted_sum / method.k
-    distances = [neighbour.measurement.distance for neighbour in working.neighbours]
-    if any(distances):
-        yield (
-            Slip(SlipKind.OTHER_WEIGHTS, "the distances as weights"),
-            mean_with(working, distances),
-        )
+    by_distance = [replace(one, weight=one.measurement.distance) for one in working.neighbours]
+    if total := votes_cast(by_distance):
+        slip = Slip(SlipKind.OTHER_WEIGHTS, "the distances as weights")
+        yield slip, weighted_sum(by_distance) / total

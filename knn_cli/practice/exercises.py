@@ -19,6 +19,7 @@ from knn_cli.practice.attempt import USUAL_PLACES, Stage, Standard
 
 ROWS = 6
 MOST_PLACES = 6
+NO_STORY = "These are the known rows."
 
 
 class Theme(StrEnum):
@@ -133,7 +134,6 @@ def from_table(
     """A few of a user's rows. With no query, one more row is hidden to be the query."""
     wanted = max(ROWS, method.k + 2) + (query is None)
     order = random.sample(range(len(dataset)), min(wanted, len(dataset)))
-    story = "These rows are known."
     if query is None:
         hidden = dataset.row(order.pop())
         query, truth = hidden.point, hidden.target
@@ -143,4 +143,4 @@ def from_table(
         rows = sorted(work_out(table, query, method).ranking, key=lambda one: one.row.index)
         column = column_of("Distance", [one.measurement.distance for one in rows])
         table, query = replace(table, features=(column,)), (None,)
-    return Exercise(None, story, table, query, (method,), truth)
+    return Exercise(None, NO_STORY, table, query, (method,), truth)

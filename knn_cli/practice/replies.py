@@ -22,8 +22,10 @@ ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>
 WORKING = re.compile(r"^(?:[a-z ]*[=≈])?(?:(?:sqrt|[\W\d²x])*[=≈])?")
 FRACTION = re.compile(rf"(?P<number>-?{DIGITS}) ?/ ?(?P<divisor>{DIGITS})")
 ITS_DISTANCE = r"(?<=\w) ?(?:\([\d.]+\)|[=:] ?[\d.]+)"
+# A leave-one-out sheet prints its rows as `(f) P6`.
+ITS_LETTER = r"\([a-z]\) "
 # From the surest to the least sure, since a name may hold an "and" or a space.
-BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", ITS_DISTANCE, r"\s")
+BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", ITS_LETTER, ITS_DISTANCE, r"\s")
 # Semicolons come first, because they leave commas free to be decimal commas.
 BETWEEN_NUMBERS = (r"[;\n]", r",?\s+and\s+|,\s+", r",|\sand\s", r"\s")
 LONGEST_NUMBER = 100

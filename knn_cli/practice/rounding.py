@@ -7,7 +7,6 @@ from functools import partial
 from operator import mul
 from typing import cast
 
-from knn_cli.core.vote import votes_cast, weighted_sum
 from knn_cli.core.working import Working
 from knn_cli.maths.exact import ONE, rounded, square_root, truncated
 from knn_cli.metrics.directions import Angle
@@ -126,9 +125,3 @@ def _weights_from_rounded(working: Working, shorten: Shorten) -> Iterator[list[F
     for measurements in ([*map(Measurement, distances)], squares):
         if all(one.total for one in measurements):
             yield working.weighting.weigh(measurements)
-
-
-def mean_with(working: Working, weights: Sequence[Fraction]) -> Fraction:
-    pairs = zip(working.neighbours, weights, strict=True)
-    voters = [replace(neighbour, weight=weight) for neighbour, weight in pairs]
-    return weighted_sum(voters) / votes_cast(voters)

@@ -74,3 +74,9 @@ def test_probabilities_equal_scikit_learns(knn, tmp_path, rows, weights):
 def test_a_mean_has_no_probabilities(knn):
     shown = knn("predict sprint - --probabilities", TWO)
     assert (shown.status, "no classes" in shown.words) == (2, True)
+
+
+def test_one_typed_query_is_sent_to_explain(knn):
+    refused = knn("predict fitness 160,60")
+    assert (refused.status, refused.out) == (2, "")
+    assert "knn explain" in refused.err

@@ -287,6 +287,7 @@ def test_a_vote_is_unweighted_only_where_weights_were_asked_for(knn, options, ki
         "--neighbours 'p3, p2 and p1'",
         "--neighbours '{P1 & P2 & P3}'",
         "--neighbours '1 2 3.'",
+        "--neighbours '(a) P1, (b) P2 (c) P3'",
         "--distances '5 10 13 15 17 20'",
         "--distances '[5,0, 10,0, 13,0, 15, 17 and 20]'",
         "--distances '5;10;13,0;15;17;20'",
