@@ -19,7 +19,8 @@ from knn_cli.practice.rounding import rounded_means
 from knn_cli.practice.slips import Mixups
 from knn_cli.weightings import UNIFORM
 
-MOST_PICKS = 200
+# Each way to pick among tied rows costs a whole vote, so a larger k tries fewer of them.
+MOST_PICKED = 1000
 # Rounding that moves a mean by more than this part of the targets was too early, however many
 # places it kept: weights of 0.0014 and 0.0006 are both 0.001.
 FAIR_DRIFT = Fraction(1, 100)
@@ -160,7 +161,8 @@ def _picks(working: Working, answer: Prediction) -> Iterator[list[Ranked]]:
     *nearer, last = nearest_groups(working.ranking, working.method.k)
     seated = [ranked for group in nearer for ranked in group]
     tied = sorted(last, key=lambda ranked: ranked.row.target != answer)
-    for pick in islice(combinations(tied, working.method.k - len(seated)), MOST_PICKS):
+    k = working.method.k
+    for pick in islice(combinations(tied, k - len(seated)), max(MOST_PICKED // k, 1)):
         yield [*seated, *pick]
 
 

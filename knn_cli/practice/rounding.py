@@ -18,6 +18,8 @@ from knn_cli.scales import FeatureScale
 
 # Rounding that moves a distance by more than this part of it is nothing a person would have done.
 WORST_ROUNDING = Fraction(1, 4)
+# Nobody adds up more weights than this by hand.
+MOST_BY_HAND = 100
 
 Shorten = Callable[[Fraction], Fraction]
 # What was rounded, and the result.
@@ -104,6 +106,8 @@ def _rounded_at_last(redo: Redo, measurement: Measurement, shorten: Shorten) -> 
 
 def rounded_means(working: Working, places: int) -> Iterator[Fraction]:
     """The weighted mean, with any of its distances, weights and products rounded."""
+    if len(working.neighbours) > MOST_BY_HAND:
+        return
     targets = [cast(Fraction, neighbour.row.target) for neighbour in working.neighbours]
     shares = [neighbour.share for neighbour in working.neighbours]
     for shorten in _ways_to_shorten(places).values():

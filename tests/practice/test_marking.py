@@ -10,6 +10,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
 from knn_cli.metrics.catalogue import METRICS
+from knn_cli.practice import conventions
 from knn_cli.practice.attempt import Attempt, Standard
 from knn_cli.practice.marking import mark
 from knn_cli.practice.replies import read_written
@@ -403,3 +404,11 @@ def test_rows_that_share_a_place_share_a_rounded_weight(knn):
     table = "x,y\n3,10\n6,20\n7,300\n-7,500\n"
     mean = (0.333 * 10 + 0.167 * 20 + 0.0715 * 800) / (0.333 + 0.167 + 0.143)
     assert weighed(knn, table, "distance", f"{mean:.3f}") == ("right", None)
+
+
+def test_a_large_tie_is_not_voted_on_again_for_every_pick(knn, monkeypatch):
+    votes, among = [], conventions._among
+    monkeypatch.setattr(conventions, "_among", lambda *given: votes.append(1) or among(*given))
+    table = "x,y\n" + "".join(f"{row // 100},{row}.5\n" for row in range(400))
+    assert knn("check --query 0 --task regression --k 250 --answer 1.5", table).status == 1
+    assert 0 < len(votes) < 20
