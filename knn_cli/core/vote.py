@@ -78,4 +78,8 @@ def votes_cast(neighbours: Sequence[Neighbour]) -> Fraction:
 
 
 def weighted_sum(neighbours: Sequence[Neighbour]) -> Fraction:
-    return sum((vote * Fraction(target or 0) for target, vote in ballots(neighbours)), ZERO)
+    parts = [vote * Fraction(target or 0) for target, vote in ballots(neighbours)]
+    total = sum(parts, ZERO)
+    # Irrational parts that cancel leave only their rounding behind.
+    is_rounding = abs(total) < max(map(abs, parts)) / 10**COMPARED.prec
+    return ZERO if isinstance(total, Approximation) and is_rounding else total

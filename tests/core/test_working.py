@@ -96,6 +96,12 @@ def test_irrational_weights_tie_too():
     assert work(rows, (0, 0), k=4, weights=WEIGHTINGS["distance"]).decision.vote_tie
 
 
+def test_irrational_weights_can_cancel_in_a_mean():
+    # 3/√2 - 9/√18 = 0
+    working = work([(1, 1, 3), (3, 3, -9)], (0, 0), k=2, weights=WEIGHTINGS["distance"])
+    assert working.decision.prediction == 0
+
+
 def test_rows_at_distance_zero_vote_alone():
     rows = [(1, 10), (1, 20), (2, 99)]
     assert work(rows, (1,), k=3, weights=WEIGHTINGS["distance"]).decision.prediction == 15

@@ -79,7 +79,7 @@ class Field:
 
     @cached_property
     def is_empty(self) -> bool:
-        return not any(self._spread) and not any(self.cells.text_counts)
+        return not (self.cells[0] or any(self._spread) or any(self.cells.text_counts))
 
     @cached_property
     def is_nearly_unique(self) -> bool:
@@ -112,7 +112,7 @@ class Field:
         if self.content:
             return self.content is not Content.TEXT
         # A million names have a million shapes, so rule them out on a sample first.
-        cells = self._spread
+        cells = [] if is_number(self.cells[0]) else self._spread
         if not any(map(is_number, cells)) and len(cells) - sum(map(is_gap, cells)) > SAMPLE / 2:
             return False
         filled = sum(self._filled_shapes.values())

@@ -81,8 +81,8 @@ class ArrayCells(Cells):
         return self._data[start : start + self._lengths.item(row)].decode().strip()
 
     def take(self, rows: Sequence[int] | Array) -> "ArrayCells":
-        if isinstance(rows, range) and rows.step == 1:
-            part = slice(rows.start, rows.stop)
+        if isinstance(rows, range) and rows.step > 0:
+            part = slice(rows.start, rows.stop, rows.step)
             return ArrayCells(self._data, self._starts[part], self._lengths[part])
         return ArrayCells(self._data, self._starts.take(rows), self._lengths.take(rows))
 

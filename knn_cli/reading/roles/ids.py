@@ -19,6 +19,8 @@ def is_id(field: Field, *, by_name_only: bool = False) -> bool:
 
 def _is_zero_padded(field: Field) -> bool:
     """Like 0042 and 1207. Two digits prove nothing, as people line marks up by typing 08."""
+    if "." in field.cells[0].strip("."):
+        return False
     cells = field.sample
     is_padded = bool(cells) and min(cells).startswith("0")
     return is_padded and all(cell.isdigit() and len(cell) > 2 for cell in cells)

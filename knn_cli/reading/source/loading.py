@@ -48,9 +48,8 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
         rows, notes = read_sheet(data, options.sheet, subject)
         mark = None if as_typed else unify_marks(rows, options.decimal)
         return LoadedText(name, tabbed(map(as_shown, row) for row in rows), notes, None, TABS, mark)
-    decoded, notes = decode(data, options.encoding, subject)
-    del data  # A third copy of a large table would set the peak memory.
-    text = LoadedText(name, _tidy(decoded.encode(errors="replace")), notes)
+    data, notes = as_utf8(data, options.encoding, subject)
+    text = LoadedText(name, _tidy(data), notes)
     if _DOCUMENT.match(text.data[:1000]):
         raise not_a_table(subject, "it holds a document, a web page or JSON")
     return text
@@ -87,9 +86,11 @@ def _no_such_file(source: str) -> str:
     return f"There is no file {source}.{hint} `knn datasets` lists the bundled tables."
 
 
-def decode(data: bytes, encoding: str | None, name: str) -> tuple[str, list[str]]:
+def as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[str]]:
     """The text, and a note if the encoding had to be guessed."""
     codec = encoding or _detect(data, name)
+    if codec == "ascii" and not encoding:
+        return data, []  # It is UTF-8 already, and two more copies of a large table take time.
     try:
         text = data.decode(codec).lstrip("\ufeff")
     except UnicodeError:
@@ -103,7 +104,7 @@ def decode(data: bytes, encoding: str | None, name: str) -> tuple[str, list[str]
         ) from None
     guessed = not (encoding or text.isascii() or codec.casefold().startswith("utf"))
     notes = [f"The text was read as {codec}. If letters look wrong, use {setting('encoding')}."]
-    return text, notes if guessed else []
+    return text.encode(errors="replace"), notes if guessed else []
 
 
 def _detect(data: bytes, name: str) -> str:
