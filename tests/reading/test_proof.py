@@ -229,3 +229,14 @@ def test_all_far_out_queries_share_one_remark(read):
     (note,) = queries.notes
     assert "On line 3, y, 600, is far outside" in note
     assert "line 5" in note
+
+
+@pytest.mark.parametrize("last", [["A", "B", "C", "D"], ["checked"] * 4])
+def test_names_or_notes_are_not_predicted_while_other_words_could_be(knn, last):
+    rows = zip(["flat,1", "flat,2", "house,5", "house,6"], last, strict=True)
+    table = "Kind,Size,Extra\n" + "".join(f"{row},{extra}\n" for row, extra in rows)
+    stopped = knn("explain --query 3", table)
+    assert stopped.status == 2
+    assert "--target Kind" in stopped.err
+    # A query that uses those words as a feature leaves only the last column to predict.
+    assert knn("explain --query flat,3 --format json", table).json["target"] == "Extra"

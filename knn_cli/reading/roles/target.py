@@ -26,10 +26,11 @@ def _last_if_text(clues: Clues) -> Field | None:
     last = clues.usable[-1]
     if last not in clues.candidates or last.holds_numbers or _is_mostly_blank(last):
         return None
-    is_unlike_classes = (
-        last.is_nearly_unique or last.is_constant or is_named_like_remarks(last.name)
-    )
-    return None if is_unlike_classes and _all_named_like_target(clues) else last
+    return None if _is_unlike_classes(last) and _all_named_like_target(clues) else last
+
+
+def _is_unlike_classes(field: Field) -> bool:
+    return field.is_nearly_unique or field.is_constant or is_named_like_remarks(field.name)
 
 
 def _last_if_the_only_flag(clues: Clues) -> Field | None:
@@ -137,10 +138,18 @@ def _could_be_labels(field: Field) -> bool:
 
 def _check_not_names(clues: Clues, target: Field) -> None:
     is_varied = len(clues.table) > FEW_ROWS and 2 * len(set(target.sample)) > len(target.sample)
-    if is_varied and not target.holds_numbers:
+    if not target.holds_numbers and (is_varied or _has_a_rival(clues, target)):
         others = [field for field in likely_targets(clues) if field is not target]
-        opening = f"The last column, {target.name}, looks more like names than classes."
+        opening = f"The last column, {target.name}, looks more like names or notes than classes."
         raise which_target(clues, opening, [*others[:3], target])
+
+
+def _has_a_rival(clues: Clues, last: Field) -> bool:
+    """Other words that do repeat as classes do, and that the query leaves to be predicted."""
+    if not _is_unlike_classes(last) or "?" in last.cells.spread(SAMPLE):
+        return False
+    rivals = (one for one in clues.candidates if not (one.holds_numbers or _is_unlike_classes(one)))
+    return any(not clues.values or query_fits(clues, one) for one in rivals)
 
 
 def likely_targets(clues: Clues) -> list[Field]:
