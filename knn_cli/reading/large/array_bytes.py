@@ -7,6 +7,23 @@ import numpy as np
 from knn_cli.reading.large.array_numbers import INT64_LIMIT, POWERS, SAFE_DIGITS, Array
 from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
 
+# The bytes that are handled as one number.
+WORD = 8
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(WORD + 1)], "<u8")
+
+
+def words_at(text: bytes, starts: Array, lengths: Array) -> Array:
+    """The word of text at each start, with zeros past its length."""
+    last = len(text) - WORD
+    every = np.ndarray((last + 1,), "<u8", text, strides=(1,))
+    if starts.max(initial=0) <= last:
+        words = every[starts]
+    else:  # The text's last cells have less than a word after them.
+        beyond = np.maximum(starts - last, 0)
+        words = every[starts - beyond] >> (8 * beyond).astype(np.uint64)
+    words &= _FIRST_BYTES.take(lengths, mode="clip")
+    return words
+
 
 def shapes_of(words: Array) -> Array:
     """What `shape_of` does, to all the cells at once."""
@@ -44,6 +61,13 @@ def group_equal(words: Array, rows: Array) -> tuple[Array, Array]:
     return examples, everyone.take(example)
 
 
+def plain_digits(text: Array) -> Array:
+    """For cells with no exponent, and too few digits to overflow."""
+    values = text - ord("0")
+    # Narrow numbers move through memory twice as fast.
+    return _horner(values, values < 10, np.int32 if len(text) < 10 else np.int64)
+
+
 def read_digits(text: Array, forms: Array) -> tuple[Array, Array, Array]:
     """What `digits_and_places` does, and which rows are too large to be trusted here."""
     signs, lengths, places, power_signs = forms
@@ -59,8 +83,7 @@ def read_digits(text: Array, forms: Array) -> tuple[Array, Array, Array]:
         power = _horner(values, in_power, np.float64)
         too_large |= power > MOST_EXPONENT
         places = places - power_signs * np.minimum(power, MOST_EXPONENT).astype(np.int16)
-    # Narrow numbers move through memory twice as fast.
-    digits = _horner(values, in_number, np.int32 if len(text) < 10 else np.int64) * signs
+    digits = _horner(values, in_number, np.int64) * signs
     zeros = np.maximum(-places, 0)
     hard = lengths + zeros > SAFE_DIGITS
     if hard.any():

@@ -4,7 +4,6 @@ NumPy only groups cells that are alike and gathers their digits. What a group me
 by the same functions as for a small table, from one cell of the group.
 """
 
-import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,8 +16,15 @@ import numpy as np
 from knn_cli.columns import NumberColumn
 from knn_cli.reading.cells.numbers import Form, digits_and_places, shape_of
 from knn_cli.reading.cells.texts import Cells
-from knn_cli.reading.large.array_bytes import group_equal, read_digits, shapes_of
-from knn_cli.reading.large.array_numbers import INT64_LIMIT, Array, ArrayNumbers
+from knn_cli.reading.large.array_bytes import (
+    WORD,
+    group_equal,
+    plain_digits,
+    read_digits,
+    shapes_of,
+    words_at,
+)
+from knn_cli.reading.large.array_numbers import INT64_LIMIT, SAFE_DIGITS, Array, ArrayNumbers
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,8 +33,11 @@ R = TypeVar("R")
 BLOCK_ROWS = 1 << 17
 # Longer cells are rare, and are looked at one by one.
 LONG_CELL = 64
-INT32_DIGITS = 9
-_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], "<u8")
+# Fewer cells are quicker to decode one by one.
+FEW_CELLS = 16
+# No UTF-8 text has this byte, so it can mark where a cell ends.
+_END = 0xFF
+_END_AS_NUL = bytes([*range(_END), 0])
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -54,37 +63,40 @@ class AlikeCells(NamedTuple):
 
 
 class ArrayCells(Cells):
-    """Cells left where they are in the text, and decoded only on request."""
+    """A cell's `head` is its text, if that fits in a word, and otherwise its place in `data`.
 
-    def __init__(self, data: bytes, starts: Array, lengths: Array) -> None:
-        self._data, self._starts, self._lengths = data.ljust(8), starts, lengths
+    So most columns are read from one compact array, and not from all over the text.
+    """
+
+    def __init__(self, data: bytes, heads: Array, lengths: Array) -> None:
+        self._data, self._heads, self._lengths = data, heads, lengths
 
     def __len__(self) -> int:
-        return len(self._starts)
+        return len(self._heads)
 
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(block._decoded() for block in self._blocks())
 
-    def _decoded(self) -> list[str]:
-        """Gathered with a NUL after each, so that one call decodes them all."""
-        sizes = self._lengths + np.int32(1)
-        ends = sizes.cumsum(dtype=np.int32)
-        places = np.repeat(self._starts - (ends - sizes), sizes) + np.arange(
-            ends[-1], dtype=np.int32
-        )
-        text = np.frombuffer(self._data, np.uint8).take(places, mode="clip")
-        text[ends - 1] = 0
-        return list(map(str.strip, text[:-1].tobytes().decode().split("\0")))
+    def _decoded(self) -> Iterable[str]:
+        """Joined, so that one call decodes them all."""
+        if len(self) < FEW_CELLS or self._lengths.max() > LONG_CELL:
+            return map(self.text, range(len(self)))
+        words = np.vstack([self._words(), np.full(len(self), _END, "<u8")])
+        joined = words.T.tobytes().translate(_END_AS_NUL, delete=b"\0")
+        return map(str.strip, joined[:-1].decode().split("\0"))
 
     def text(self, row: int) -> str:
-        start = self._starts.item(row)
-        return self._data[start : start + self._lengths.item(row)].decode().strip()
+        head, length = self._heads.item(row), self._lengths.item(row)
+        cell = (
+            self._data[head : head + length] if length > WORD else head.to_bytes(length, "little")
+        )
+        return cell.decode().strip()
 
     def take(self, rows: Sequence[int] | Array) -> "ArrayCells":
         if isinstance(rows, range) and rows.step > 0:
             part = slice(rows.start, rows.stop, rows.step)
-            return ArrayCells(self._data, self._starts[part], self._lengths[part])
-        return ArrayCells(self._data, self._starts.take(rows), self._lengths.take(rows))
+            return ArrayCells(self._data, self._heads[part], self._lengths[part])
+        return ArrayCells(self._data, self._heads.take(rows), self._lengths.take(rows))
 
     @cached_property
     def text_counts(self) -> Mapping[str, int]:
@@ -119,28 +131,33 @@ class ArrayCells(Cells):
         return ArrayNumbers(name, self.codes(number_of), cast(Sequence[int], places))
 
     def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
-        groups, blocks = self._by_shape, self._blocks()
+        groups = self._by_shape
         # A gap takes the places of the numbers around it, so that it doesn't make them uneven.
         usual = next((form.places for form in forms.values()), 0)
-        gap = Form(sign=0, length=0, places=usual, power_sign=0, unit="")
+        gap = Form(sign=1, length=0, places=usual, power_sign=0, unit="")
         table = np.array([forms.get(key, gap)[:4] for key in groups.keys], np.int16).T.copy()
-        # Most columns are short numbers written alike, and need a fraction of the memory.
-        _, lengths, own_places, power_signs = table
-        is_short = lengths.max() <= INT32_DIGITS and not power_signs.any()
-        is_even = (
-            is_short and (own_places == own_places[0]).all() and self._lengths.max() <= LONG_CELL
-        )
-        digits = np.empty(len(self), np.int32 if is_short else np.int64)
-        places = (
-            np.broadcast_to(own_places[0], len(self)) if is_even else np.empty(len(self), np.int16)
-        )
+        signs, lengths, places, power_signs = table
+        if lengths.max() > SAFE_DIGITS or power_signs.any() or self._lengths.max() > LONG_CELL:
+            digits, places = self._any_numbers(table, forms)
+        else:
+            read = in_parallel(lambda block: plain_digits(block._bytes()), self._blocks())
+            digits = np.concatenate(read)
+            if signs.min() < 0:
+                digits *= signs.take(groups.of_row)
+            is_even = places.min() == places.max()
+            places = np.broadcast_to(places[0], len(self)) if is_even else places[groups.of_row]
+        return ArrayNumbers(name, cast(Sequence[int], digits), cast(Sequence[int], places))
+
+    def _any_numbers(self, table: Array, forms: Mapping[str, Form]) -> tuple[Array, Array]:
+        """Digits and places. What NumPy's integers can't hold is read by Python."""
+        groups, blocks = self._by_shape, self._blocks()
+        digits: Array = np.empty(len(self), np.int64)
+        places = np.empty(len(self), np.int16)
 
         def read(start: int) -> list[int]:
             block, part = blocks[start // BLOCK_ROWS], slice(start, start + BLOCK_ROWS)
             row_forms = table.take(groups.of_row[part], 1)
-            digits[part], block_places, hard = read_digits(block._bytes(), row_forms)
-            if not is_even:
-                places[part] = block_places
+            digits[part], places[part], hard = read_digits(block._bytes(), row_forms)
             return (start + np.flatnonzero(hard | (block._lengths > LONG_CELL))).tolist()
 
         for row in chain(*in_parallel(read, range(0, len(self), BLOCK_ROWS))):
@@ -149,7 +166,7 @@ class ArrayCells(Cells):
             if abs(whole) >= INT64_LIMIT and digits.dtype != object:
                 digits = digits.astype(object)
             digits[row] = whole
-        return ArrayNumbers(name, cast(Sequence[int], digits), cast(Sequence[int], places))
+        return digits, places
 
     @cached_property
     def _by_text(self) -> AlikeCells:
@@ -163,9 +180,7 @@ class ArrayCells(Cells):
         """Cells whose bytes `blur` makes equal share a group, named by `key_of` one of them."""
 
         def group(block: ArrayCells) -> tuple[list[str], Array, list[int]]:
-            words, is_short = blur(block._words), block._lengths <= LONG_CELL
-            if block is not self:
-                del block._words  # A short column keeps them, to read its digits from.
+            words, is_short = blur(block._words()), block._lengths <= LONG_CELL
             # Most cells of a number column have one shape, and need no further sorting out.
             others = np.flatnonzero(~((words == words[:, :1]).all(axis=0) & is_short & is_short[0]))
             others = others[others > 0]
@@ -190,29 +205,20 @@ class ArrayCells(Cells):
             return [self]
         return [self.take(range(row, row + BLOCK_ROWS)) for row in range(0, len(self), BLOCK_ROWS)]
 
-    @cached_property
     def _words(self) -> Array:
-        """The cells' bytes, eight at a time and padded with zeros: an array row for each eight."""
-        last = len(self._data) - 8
-        eights = np.ndarray((last + 1,), "<u8", self._data, strides=(1,))
-        words = np.empty((max(1, math.ceil(self._longest / 8)), len(self)), "<u8")
-        starts = self._starts.astype(np.intp)
-        for place, word in enumerate(words):
-            if starts.max() <= last:
-                found = eights[starts]
-            else:  # The text's last cells have fewer than eight bytes after them.
-                beyond = np.maximum(starts - last, 0)
-                found = eights[starts - beyond] >> (8 * beyond).astype(np.uint64)
-            lengths = self._lengths.astype(np.intp) - 8 * place if place else self._lengths
-            np.bitwise_and(found, _FIRST_BYTES.take(lengths, mode="clip"), out=word)
-            starts += 8
-        return words
+        """The cells' bytes, padded with zeros: an array row for each word."""
+        heads, longest = np.ascontiguousarray(self._heads), self._longest
+        if longest <= WORD:
+            return heads[None]
+        is_long = self._lengths > WORD
+        starts, lengths = heads.view(np.int64) * is_long, self._lengths.astype(np.intp)
+        words = [words_at(self._data, starts + at, lengths - at) for at in range(0, longest, WORD)]
+        return np.array([np.where(is_long, words[0], heads), *words[1:]])
 
     def _bytes(self) -> Array:
         """The cells' first bytes, then their second bytes, and so on."""
-        words = self._words.view(np.uint8).reshape(-1, len(self), 8)
-        del self._words  # This is their last use.
-        return np.array([words[place // 8, :, place % 8] for place in range(max(1, self._longest))])
+        words = self._words().view(np.uint8).reshape(-1, len(self), WORD)
+        return np.array([words[at // WORD, :, at % WORD] for at in range(max(1, self._longest))])
 
     @property
     def _longest(self) -> int:

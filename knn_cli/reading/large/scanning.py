@@ -13,6 +13,7 @@ import numpy as np
 from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.grid.extent import Extent
 from knn_cli.reading.grid.splitting import Dialect, Position, read_records, row_of
+from knn_cli.reading.large.array_bytes import WORD, words_at
 from knn_cli.reading.large.array_cells import ArrayCells, in_parallel
 from knn_cli.reading.large.array_numbers import Array
 from knn_cli.reading.limits import MOST_CHARACTERS
@@ -37,19 +38,21 @@ class Spans(NamedTuple):
 
 
 class CellIndex:
-    """The place of every cell in the text, filled in stretch by stretch."""
+    """The head and the length of every cell, filled in stretch by stretch."""
 
     def __init__(self, width: int, lines: range) -> None:
         self.first_line = lines.start
-        self.starts = np.empty((width, len(lines)), np.int32)
+        self.heads = np.empty((width, len(lines)), "<u8")
         self.lengths = np.empty((width, len(lines)), np.uint16)
         self.is_row = np.zeros(len(lines), bool)
 
-    def put(self, spans: Spans, offset: int, first_line: int) -> None:
+    def put(self, chunk: bytes, spans: Spans, offset: int, first_line: int) -> None:
         top = first_line - self.first_line
-        rows = slice(top, top + len(spans.starts))
-        self.starts[:, rows] = (spans.starts + offset).T
-        self.lengths[:, rows] = (spans.ends - spans.starts).T
+        rows, lengths = slice(top, top + len(spans.starts)), spans.ends - spans.starts
+        heads = words_at(chunk + bytes(WORD), spans.starts, lengths)
+        if lengths.max(initial=0) > WORD:
+            np.add(spans.starts, offset, out=heads.view(np.int64), where=lengths > WORD)
+        self.heads[:, rows], self.lengths[:, rows] = heads.T, lengths.T
         self.is_row[rows] = True
 
 
@@ -62,9 +65,9 @@ def scan_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int
     lines = index.first_line + np.arange(len(index.is_row), dtype=np.int32)
 
     def scan(stretch: Stretch) -> bool:
-        spans = _scan(data[stretch.start.offset : stretch.end.offset], extent)
-        if spans:
-            index.put(spans, stretch.start.offset, stretch.start.line)
+        chunk = data[stretch.start.offset : stretch.end.offset]
+        if spans := _scan(chunk, extent):
+            index.put(chunk, spans, stretch.start.offset, stretch.start.line)
         return spans is not None
 
     at, rewritten = extent.start, bytearray()
@@ -76,18 +79,17 @@ def scan_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int
         top = stretch.start.line - index.first_line
         index.is_row[top : stretch.end.line - index.first_line] = False
         cells, own_lines, at = _rewrite(data, at, stretch.end, extent)
-        index.put(
-            _spans_of_rewritten(cells, extent.width), len(data) + len(rewritten), stretch.start.line
-        )
+        spans = _spans_of_rewritten(cells, extent.width)
+        index.put(cells, spans, len(data) + len(rewritten), stretch.start.line)
         lines[top : top + len(own_lines)] = own_lines
         rewritten += cells
     text = data + rewritten if rewritten else data
     rows = np.flatnonzero(index.is_row)
     if len(rows) and rows[-1] >= len(rows):
-        for values in (*index.starts, *index.lengths, lines):
+        for values in (*index.heads, *index.lengths, lines):
             values[: len(rows)] = values[rows]
-    spans = zip(index.starts[:, : len(rows)], index.lengths[:, : len(rows)], strict=True)
-    return [ArrayCells(text, *span) for span in spans], cast(Sequence[int], lines[: len(rows)])
+    parts = zip(index.heads[:, : len(rows)], index.lengths[:, : len(rows)], strict=True)
+    return [ArrayCells(text, *part) for part in parts], cast(Sequence[int], lines[: len(rows)])
 
 
 def _stretches(data: bytes, start: Position, end: int) -> list[Stretch]:
@@ -128,10 +130,10 @@ def _separated_cells(chunk: bytes, text: Array, dialect: Dialect) -> Spans | Non
     is_boundary = is_newline | (text == ord(dialect.separator))
     if quote in chunk:
         is_boundary &= ~np.logical_xor.accumulate(text == quote)
-    ends, rows = np.flatnonzero(is_boundary).astype(np.int32), np.count_nonzero(is_newline)
+    ends, rows = np.flatnonzero(is_boundary), np.count_nonzero(is_newline)
     if not len(ends) or len(ends) % rows or not is_newline[ends.reshape(rows, -1)[:, -1]].all():
         return None
-    starts = np.concatenate([[0], ends[:-1] + 1], dtype=np.int32)
+    starts = np.concatenate([[0], ends[:-1] + 1])
     if quote in chunk:
         quoted = (text.take(starts) == quote) & (text.take(ends - 1) == quote) & (ends - starts > 1)
         if 2 * np.count_nonzero(quoted) != np.count_nonzero(text == quote):
