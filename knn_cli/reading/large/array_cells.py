@@ -87,10 +87,9 @@ class ArrayCells(Cells):
 
     def text(self, row: int) -> str:
         head, length = self._heads.item(row), self._lengths.item(row)
-        cell = (
-            self._data[head : head + length] if length > WORD else head.to_bytes(length, "little")
-        )
-        return cell.decode().strip()
+        if length > WORD:
+            return self._data[head : head + length].decode().strip()
+        return int.to_bytes(head, length, "little").decode().strip()
 
     def take(self, rows: Sequence[int] | Array) -> "ArrayCells":
         if isinstance(rows, range) and rows.step > 0:

@@ -38,7 +38,7 @@ def count_all(job: Job, progress: Progress | None) -> Counted:
         piles, pile_of = job.piles, entries.pile_of
         if piles and pile_of is not None and piles.refitted and piles.count <= FEW_PILES:
             own = pile_of[entries.queries]
-            parties = [np.flatnonzero(own == pile) for pile in np.unique(own)]
+            parties = [np.flatnonzero(own == pile) for pile in set(own.tolist())]
         for party in parties:
             search = Search(job, entries, entries.queries[party])
             for answered in search.batches():

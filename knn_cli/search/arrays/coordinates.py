@@ -12,8 +12,6 @@ from knn_cli.search.dimensions import Dimension
 
 # A feature is counted from 0, unless that is farther from its values than this many of its widths.
 FAR_FROM_ZERO = 64
-# Columns are turned into lines this many cells at a time, so that they stay in the cache.
-TURNED_CELLS = 100_000
 
 
 class Coordinates(NamedTuple):
@@ -48,11 +46,11 @@ def coordinates(
     codes = [_codes(one, rows, queries) for one in nominal]
     found = []
     for side, (columns, points) in enumerate(sides):
-        floats = [
+        counted = [
             Decimals.of(column, points, one.decimals).counted_from(origin)
             for column, one, origin in zip(columns, numbers, origins, strict=False)
         ]
-        steps, filled = _turned(floats, len(points)), None
+        steps, filled = _turned(counted, len(points), float), None
         if has_gaps:
             filled = _turned([_filled(column, points) for column in columns], len(points))
             steps *= filled[:, : len(numbers)]
@@ -66,12 +64,8 @@ def _filled(column: Column, points: Array) -> Array:
     return at_rows(column.filled, points).astype(bool, copy=False)
 
 
-def _turned(columns: Sequence[Array], count: int) -> Array:
-    table = np.empty((count, len(columns)), np.result_type(*columns) if columns else float)
-    size = TURNED_CELLS // (len(columns) + 1) + 256
-    for start in range(0, count if columns else 0, size):
-        table[start : start + size] = np.array([one[start : start + size] for one in columns]).T
-    return table
+def _turned(columns: Sequence[Array], count: int, dtype: type | None = None) -> Array:
+    return np.ascontiguousarray(np.reshape(columns, (len(columns), count)).T, dtype)
 
 
 def _codes(dimension: Dimension, rows: Array, queries: Array) -> tuple[Array, Array]:

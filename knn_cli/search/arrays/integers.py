@@ -57,7 +57,9 @@ class Decimals(NamedTuple):
         return digits * powers[self.zeros] if most else digits
 
     def counted_from(self, origin: int) -> Array:
-        """As floats, which are exact if they are below 2⁵²."""
+        """For work in floats, where they are exact if they are below 2⁵²."""
+        if not (origin or self.zeros.any() or self.digits.dtype == object):
+            return self.digits
         if origin:
             steps = self.exactly()
             return ((steps if abs(origin) < ROOMY else steps.astype(object)) - origin).astype(float)

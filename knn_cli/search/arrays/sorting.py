@@ -58,8 +58,11 @@ class Sorter:
             pairs.distances[:] = self.space.true_distances(pairs.distances)
             pairs.errors[:] = farthest - pairs.distances
             # A distance can be too small for a float without being 0.
-            doubtful[np.setdiff1d(np.flatnonzero(is_first & (pairs.distances == 0)), zeros)] = True
-        in_doubt = np.unique(pairs.queries[doubtful])
+            has_vanished = is_first & (pairs.distances == 0)
+            has_vanished[zeros] = False
+            doubtful |= has_vanished
+        in_doubt = pairs.queries[doubtful]
+        in_doubt = in_doubt[run_starts(in_doubt)]
         ends = (pairs.queries.searchsorted(in_doubt, side).tolist() for side in ("left", "right"))
         for start, stop in zip(*ends, strict=True):
             self.sort_exactly(pairs.take(slice(start, stop)))
