@@ -8,7 +8,7 @@ from typing import Unpack
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.keywords import Data, Options, Progress, Whole, Wholes, job
 from knn_cli.api.method_options import method_for
-from knn_cli.api.question import labels_of, problem_of, second_table
+from knn_cli.api.question import labels_of, problem_of, second_table, table_of
 from knn_cli.api.records import Record, method_record, reading_record
 from knn_cli.api.result import LESSON_FORMATS, PICTURE_FORMATS, Result
 from knn_cli.api.values import several_ks, whole
@@ -25,6 +25,7 @@ from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.query.second_table import read_test
+from knn_cli.reading.roles.distance_tables import find_matrix
 from knn_cli.words import counted, listed
 
 FORMATS = (*LESSON_FORMATS, *PICTURE_FORMATS)
@@ -56,23 +57,20 @@ def tune(
     _at_most_one("test", folds=folds, split=split, test=test)
     _at_most_one("say which k to try", k=k, k_max=k_max)
     detail, deal = detail_of(digits, rows, no_plot), whole("seed", seed, 0)
-    problem = problem_of(data, None, options, needs_target=True)
-    dataset, method = problem.dataset, method_for(problem, options)
-
-    check_method(dataset, method)
-    # A matrix has a gap in each column, where a row meets itself.
-    if problem.diet is Diet.DISTANCES and dataset.features[0].filled is None:
+    table = table_of(data, options)
+    if table.options.diet is Diet.DISTANCES and not find_matrix(table):
         raise InputError(
-            "These are the distances to one query. Testing needs those between the rows "
-            "themselves: a square matrix, whose headers are the rows' names."
+            "Testing needs the distances between the rows themselves: a square matrix, whose "
+            "headers are the rows' names."
         )
+    problem = problem_of(table, None, options, needs_target=True)
+    dataset, method = problem.dataset, method_for(problem, options)
+    check_method(dataset, method)
 
     hiding: Split = LeaveOneOut()
     notes: Sequence[str] = ()
     if test is not None:
-        tested = read_test(
-            problem, problem.table, second_table(problem.table, test, "the test rows")
-        )
+        tested = read_test(problem, second_table(table, test, "the test rows"))
         hiding, notes = TestRows(_told_apart(tested.dataset)), tested.notes
         _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:

@@ -1,5 +1,6 @@
 """From a table whose columns have their roles to the Dataset of its known rows."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.selection import Selection
 from knn_cli.reading.roles.settling import Roles, doubting_target, role_notes
 from knn_cli.reading.roles.task import find_task
+
+_FEET_AND_INCHES = r"\d ?(['′’]|ft\.?|feet) ?([\d.]+ ?([\"″”]|''|in\.?|inch(es)?)?)?"
 
 
 @frozen_by_identity
@@ -66,6 +69,8 @@ def _read_feature(field: Field, selection: Selection, roles: Roles) -> Column:
     if words := table.words(field):
         return replace(selection.counted_words(field, words), words=words)
     try:
+        if not (field.holds_numbers or table.options.exact_labels):
+            _check_not_heights(field)
         return selection.numbers(field) if field.holds_numbers else selection.labels(field)
     except StrayError as error:
         others = [other for other in roles.features if other is not field]
@@ -73,6 +78,15 @@ def _read_feature(field: Field, selection: Selection, roles: Roles) -> Column:
             f"{error.message} Fix the cell, or leave the column out with {setting('features')}.",
             *([{"features": table.option_for(*others)}] if 0 < len(others) <= 40 else []),
         ) from None
+
+
+def _check_not_heights(field: Field) -> None:
+    """As labels, 5'8" would be just as far from 5'9" as from 7'0"."""
+    if field.sample and all(re.fullmatch(_FEET_AND_INCHES, cell) for cell in field.sample):
+        raise InputError(
+            f"{field.name} is in feet and inches, such as {field.sample[0]}, and a distance needs "
+            "one number. Write each in inches: 12 × the feet + the inches."
+        )
 
 
 def _read_target(field: Field, selection: Selection) -> Column:

@@ -123,7 +123,8 @@ def _asked_problems(
         if key not in built:
             built[key] = build_problem(clues, roles)
         with doubting_target(clues, roles.target, roles.target_is_last):
-            return replace(_with_query(built[key], typed), query_name=name)
+            problem = replace(_with_query(built[key], typed), query_name=name)
+        return _without_own_row(problem, clues)
 
     def as_values_or_name(query: str) -> Problem:
         try:
@@ -137,6 +138,15 @@ def _asked_problems(
         return _named_row(plain, query) or problem
 
     return [as_values_or_name(q) if isinstance(q, str) else as_values(q) for q in queries]
+
+
+def _without_own_row(problem: Problem, clues: Clues) -> Problem:
+    """A row called Unknown with just the query's values is the query, and mustn't vote."""
+    dataset, index = problem.dataset, own_rows.placeholder_row(problem.dataset)
+    if index is None or dataset.point(index) != problem.query:
+        return problem
+    row = int(dataset.numbers[index]) - 1
+    return own_rows.ask_row(build_problem(clues, problem.roles, [row]), clues, row)
 
 
 def _named_row(clues: Clues, text: str) -> Problem | None:
@@ -216,7 +226,8 @@ def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
     if clues.matrix:
         message = f"There is no query. Name one of the matrix's rows with {ask}."
         return MissingQueryError(message, ["name"], dataset.name(0))
-    names, example = dataset.feature_names, written_point(dataset.features, dataset.point(0))
+    likeliest = dataset.point(own_rows.placeholder_row(dataset) or 0)
+    names, example = dataset.feature_names, written_point(dataset.features, likeliest)
     message = f"There is no query. Give a value for {listed(names, most=12)} with {ask}."
     lone = [
         field

@@ -60,6 +60,10 @@ def test_every_query_gets_its_row(small, tmp_path):
         ("student,20,5,yes\nclerk,30,7,no\nclerk,40,9,yes\n", False),
         (",1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,0\n", True),
         ("1,2,3,a\n4,4,1,a\n2,7,1,b\n", False),
+        ("Zone,1,2,Kind\nA,1,2,u\nB,2,3,u\nC,6,7,v\n", True),
+        ("A,1,2,w\nB,1,2,u\nC,2,3,u\nD,6,7,v\n", False),
+        ("Ann,1,2,w\nBob,1,2,u\nCy,2,3,u\nDi,6,7,v\n", False),
+        ("New,1,2,?\nA,1,2,u\nB,2,3,u\nC,6,7,v\n", False),
     ],
 )
 def test_headers(small, content, has_header):
@@ -240,3 +244,38 @@ def test_names_or_notes_are_not_predicted_while_other_words_could_be(knn, last):
     assert "--target Kind" in stopped.err
     # A query that uses those words as a feature leaves only the last column to predict.
     assert knn("explain --query flat,3 --format json", table).json["target"] == "Extra"
+
+
+@pytest.mark.parametrize(("last", "status"), [("Name", 2), ("Notes", 2), ("Fruit", 0)])
+def test_queries_that_bring_their_classes_do_not_make_names_the_target(knn, tmp_path, last, status):
+    (tmp_path / "queries.csv").write_text("Kind,Size\nsoft,2\n")
+    table = f"Kind,Size,{last}\nsoft,1,Fig\nsoft,2,Plum\nhard,5,Pear\nhard,6,Quince\n"
+    assert knn("predict - queries.csv", table).status == status
+
+
+def test_a_row_called_unknown_is_the_query_only_if_it_has_the_same_values(read):
+    table = CLASSES + "e,5,5,Unknown\n"
+    assert read(table, "5,5").dataset.classes == ("u", "v")
+    assert read(table, "5,6").dataset.classes == ("u", "Unknown", "v")
+    assert len(read(table + "f,7,7,Unknown\n", "5,5").dataset) == 6
+
+
+def test_a_row_called_unknown_is_offered_as_the_query(knn):
+    assert "--query 5,5" in knn("explain", CLASSES + "e,5,5,Unknown\n").err
+
+
+@pytest.mark.parametrize("cells", [["5'8\"", "6'", "5' 2"], ["5 ft 8 in", "6ft 1", "5′2″"]])
+def test_feet_and_inches_are_not_measured_as_labels(small, cells):
+    table = "Height\tWeight\tClass\n" + "".join(f"{cell}\t150\tu\n" for cell in cells)
+    assert "feet and inches" in small.refusal(table, features="Height,Weight").message
+
+
+def test_ranges_of_numbers_are_labels(small):
+    table = "Age,Pay,Class\n<=30,1,u\n31-40,2,v\n>40,3,v\n"
+    assert small(table, features="Age,Pay").dataset.features[0].labels == ("31-40", "<=30", ">40")
+
+
+def test_tune_suggests_no_column_of_distances_since_it_could_not_use_one(knn):
+    stopped = knn("tune --metric given", CLASSES)
+    assert "square matrix" in stopped.words
+    assert "--features" not in stopped.err

@@ -6,14 +6,8 @@ CURRENCY = r"[A-Z]{0,2}[$£€¥₹₩₽₺₱₦฿¢]|Rs\.?|INR|USD|EUR|GBP|C
 UNIT = rf"{CURRENCY}|[%‰℃℉]|(?:°|[^\W\d_])(?:[^\W\d_]|[/°·])*\.?"
 
 _SIGN_FOR = {
-    **{
-        "kilogram": "kg",
-        "kilo": "kg",
-        "gram": "g",
-        "milligram": "mg",
-        "pound": "lb",
-        "ounce": "oz",
-    },
+    **{"kilogram": "kg", "kilo": "kg", "gram": "g", "milligram": "mg"},
+    **{"pound": "lb", "ounce": "oz"},
     **{"kilometre": "km", "metre": "m", "centimetre": "cm", "millimetre": "mm", "mile": "mi"},
     **{"feet": "ft", "foot": "ft", "inch": "in", "inche": "in", "℃": "°c", "℉": "°f"},
     **{"sec": "s", "second": "s", "minute": "min", "hr": "h", "hour": "h", "year": "yr"},

@@ -10,7 +10,14 @@ from knn_cli.reading.query.far_out import is_far_outside
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.features import fits
 from knn_cli.reading.roles.ids import is_id
-from knn_cli.reading.roles.names import bare_name, columns_called, did_you_mean, resembles
+from knn_cli.reading.roles.names import (
+    bare_name,
+    columns_called,
+    did_you_mean,
+    is_named_like_a_row,
+    is_named_like_remarks,
+    resembles,
+)
 from knn_cli.reading.roles.settling import Roles, find_roles
 from knn_cli.words import counted, listed
 
@@ -52,7 +59,11 @@ def clues_from_queries(table: InputTable, queries: InputTable) -> Clues:
         if has_answers or (lacks_feature and any(field.holds_numbers for field in strangers)):
             return plain
     by_name = Clues(table, named=shared, needs_target=True)
-    return by_name if _roles_if_clear(by_name) else plain
+    roles = _roles_if_clear(by_name)
+    # Queries that come with their classes would leave a last column of names to be predicted.
+    last = roles.target.name if roles and roles.target and not usual else ""
+    is_in_doubt = is_named_like_a_row(last) or is_named_like_remarks(last)
+    return by_name if roles and not is_in_doubt else plain
 
 
 def _roles_if_clear(clues: Clues) -> Roles | None:

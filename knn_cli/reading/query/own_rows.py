@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from knn_cli.columns import Column, TextColumn, Value, value_at
+from knn_cli.columns import Column, TextColumn, Value, value_at, whole_numbers
+from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.spellings import is_question_mark, label_key
@@ -15,6 +16,9 @@ from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.names import is_named_like_remarks
 from knn_cli.reading.roles.selection import unmeasurable_rows
 from knn_cli.reading.roles.settling import Roles
+
+# What a sheet may write where the query's class would go.
+_PLACEHOLDERS = {"unknown", "tbd", "predict", "to predict", "to be predicted"}
 
 
 def question_rows(clues: Clues, roles: Roles) -> list[int]:
@@ -30,6 +34,13 @@ def question_rows(clues: Clues, roles: Roles) -> list[int]:
         for row in table.gaps(target)
         if row not in lacking or (is_marked(roles, row) and _fills_some(clues, roles, row))
     ]
+
+
+def placeholder_row(dataset: Dataset) -> int | None:
+    """The one known row with a class like Unknown. It may be the query, or of a real class."""
+    codes = [at for at, label in enumerate(dataset.classes) if label.casefold() in _PLACEHOLDERS]
+    classes = whole_numbers(target_of(dataset)) if len(codes) == 1 else []
+    return classes.index(codes[0]) if classes and classes.count(codes[0]) == 1 else None
 
 
 def is_marked(roles: Roles, row: int) -> bool:

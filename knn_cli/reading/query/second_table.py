@@ -67,9 +67,9 @@ def read_queries(table: InputTable, source: str | InputTable) -> tuple[Problem, 
     return with_tried_fixes(read, table)
 
 
-def read_test(problem: Problem, table: InputTable, source: str | InputTable) -> Problem:
+def read_test(problem: Problem, source: str | InputTable) -> Problem:
     """Rows with known answers, to test on: the same features and target as `problem` has."""
-    roles, dataset = problem.roles, problem.dataset
+    table, roles, dataset = problem.table, problem.roles, problem.dataset
     if roles.target is None:
         raise InputError(f"Testing needs a target. Name one with {setting('target')}.")
     with _about(source):
