@@ -5,6 +5,8 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -20,7 +22,6 @@ from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError
 from knn_cli.present.contrast import projected
 from knn_cli.present.frame import Screenful, frame, room_for_page
-from knn_cli.present.haste import load_fast_search
 from knn_cli.present.pages import Pager
 from knn_cli.present.plane_views import views_of
 from knn_cli.present.playground import MOST_ROWS_CHARTED, has_curves
@@ -99,7 +100,8 @@ class Projector(App[None]):
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
         if self.show.storyboard.views.plane:
             # NumPy loads while the class looks at the first slide, so that no key waits for it.
-            self.call_after_refresh(self.run_worker, load_fast_search, thread=True)
+            load = partial(import_module, "knn_cli.search.arrays.batches")
+            self.call_after_refresh(self.run_worker, load, thread=True)
 
     def on_resize(self, event: events.Resize) -> None:
         self.window = event.size.width, event.size.height

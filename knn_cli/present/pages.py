@@ -18,7 +18,7 @@ from knn_cli.lesson.figure import Figure
 from knn_cli.maths.text import as_text
 from knn_cli.present.slide import Extra, Slide
 from knn_cli.render.terminal.pen import Line, width_of
-from knn_cli.render.terminal.screen import Terminal, belong_together
+from knn_cli.render.terminal.screen import Terminal, lines_of
 
 GUTTER = 2
 NARROWEST_PICTURE = 26
@@ -42,17 +42,6 @@ class Page(NamedTuple):
     picture: Figure | None
     width: int
     height: int
-
-
-def lines_of(pieces: Iterable[Piece]) -> list[Line]:
-    lines: list[Line] = []
-    previous = None
-    for block, more in pieces:
-        if previous and not belong_together(previous, block):
-            lines.append([])
-        lines += more
-        previous = block
-    return lines
 
 
 @cache

@@ -23,7 +23,6 @@ from knn_cli.lesson.pictures.neighbourhood import (
 from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet
 from knn_cli.maths.numerals import in_column
-from knn_cli.present.haste import in_arrays
 from knn_cli.present.views import DistanceViews, Views
 from knn_cli.present.what_if import WhatIf
 from knn_cli.scales import UNSCALED
@@ -204,4 +203,4 @@ class PlaneViews(Views):
 def _predicted(
     dataset: Dataset, method: Method, axes: tuple[int, ...], through: Point, spots: tuple[Spot, ...]
 ) -> Sequence[float]:
-    return predict_at(in_arrays(dataset), method, axes, through, spots)
+    return predict_at(dataset, method, axes, through, spots)

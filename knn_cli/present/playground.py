@@ -16,7 +16,6 @@ from knn_cli.lesson.explain.voting import tally_table
 from knn_cli.lesson.figure import Figure, Mark, Role
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.lesson.tune.scores import Scoreboard
-from knn_cli.present.haste import in_arrays
 from knn_cli.present.slide import Extra, Slide, notes_of
 from knn_cli.present.views import Views
 from knn_cli.present.what_if import WhatIf
@@ -77,5 +76,5 @@ def _error_curves(sheet: Sheet) -> Figure:
 @lru_cache(maxsize=8)
 def _chart(dataset: Dataset, method: Method, most: int, digits: int) -> Figure:
     split = LeaveOneOut()
-    tuning = try_each_k(split, split.of(in_arrays(dataset)), method, range(1, most + 1))
+    tuning = try_each_k(split, split.of(dataset), method, range(1, most + 1))
     return Scoreboard(tuning, digits).chart()

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from rich.segment import Segment
 
-from knn_cli.present.pages import Page, Pager, Piece, lines_of
+from knn_cli.present.pages import Page, Pager, Piece
 from knn_cli.present.storyboard import Storyboard
 from knn_cli.present.what_if import WhatIf
 from knn_cli.render.terminal.pen import Line, width_of
+from knn_cli.render.terminal.screen import lines_of
 
 
 class Show:

@@ -1,11 +1,12 @@
 """What is to be searched: the rows, the queries and the values of k."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from knn_cli.columns import Column, TextColumn, value_at
+from knn_cli.columns import Column, value_at
 from knn_cli.core.choosing import seat
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.measuring import THE_QUERY
@@ -125,11 +126,6 @@ class Job:
             dearness = BY_FRACTIONS
         rows = len(self.dataset) * dearness + QUERY_OVERHEAD
         differences = (len(self) + 1) * rows * (len(self.queries) + 2)
-        # A table that is held in arrays has paid for the import already.
-        parts = (
-            one.codes if isinstance(one, TextColumn) else one.digits
-            for one in self.dataset.features
-        )
-        if not all(isinstance(part, list | tuple) for part in parts):
+        if "numpy" in sys.modules:
             differences *= IMPORT_OVER_START
         return differences > DIFFERENCES_PER_IMPORT

@@ -148,9 +148,8 @@ def rough_weight(weighting: Weighting, distance: Any, error: Any, nearest: Any) 
 def beside(first: tuple[Any, Any], rough: tuple[Any, Any], rounding: float) -> tuple[Any, Any]:
     """As a part of the first. It is never quite certain: even a float's 0 may break a tie."""
     weight = rough[0] / first[0]
-    return weight, (rough[1] + weight * first[1]) / first[
-        0
-    ] + weight * rounding + sys.float_info.min
+    error = (rough[1] + weight * first[1]) / first[0]
+    return weight, error + weight * rounding + sys.float_info.min
 
 
 def matches_vote_alone(weighting: Weighting) -> bool:

@@ -72,11 +72,8 @@ class Plane:
         return all(column.filled is None or column.filled[index] for column, _ in self._columns)
 
     def marks(self, indexes: Iterable[int], role: Role = Role.ROW, *, named: bool) -> list[Mark]:
-        dataset, target, drawn = (
-            self.dataset,
-            self.dataset.target,
-            [*filter(self.can_draw, indexes)],
-        )
+        dataset, target = self.dataset, self.dataset.target
+        drawn = [*filter(self.can_draw, indexes)]
         xs, *ys = (_along(*column, drawn) for column in self._columns)
         spots = zip(xs, ys[0] if ys else [0.0] * len(xs), strict=True)
         looks = class_indexes(dataset.classes)

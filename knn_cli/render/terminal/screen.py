@@ -89,14 +89,7 @@ class Terminal:
         return laid_out(blocks, self.width - self.indent, self.pen)
 
     def blocks(self, blocks: Iterable[Block]) -> list[Line]:
-        lines: list[Line] = []
-        previous = None
-        for block in self.plain_blocks(blocks):
-            if previous and not belong_together(previous, block):
-                lines.append([])
-            lines += self.block(block)
-            previous = block
-        return lines
+        return lines_of((block, self.block(block)) for block in self.plain_blocks(blocks))
 
     def block(self, block: Plain) -> list[Line]:
         pen, inner = self.pen, self.width - self.indent
@@ -138,7 +131,19 @@ def write(lesson: Lesson, document: Document) -> str:
     return "".join(f"{plain(line)}\n" for lines in steps for line in lines)
 
 
-def belong_together(first: Plain, second: Plain) -> bool:
+def lines_of(pieces: Iterable[tuple[Plain, list[Line]]]) -> list[Line]:
+    """Each block's lines under the last one's."""
+    lines: list[Line] = []
+    previous = None
+    for block, more in pieces:
+        if previous and not _belong_together(previous, block):
+            lines.append([])
+        lines += more
+        previous = block
+    return lines
+
+
+def _belong_together(first: Plain, second: Plain) -> bool:
     """Whether no blank line goes between them."""
     if isinstance(first, Paragraph) and isinstance(second, Paragraph):
         return _is_aside(second)
