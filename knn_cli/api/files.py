@@ -11,6 +11,9 @@ from knn_cli.errors import InputError, quote
 from knn_cli.render.formats import ENDINGS
 from knn_cli.words import listed
 
+# What a class's folder holds, less the endings. None of it is ever replaced.
+SET_FILES = ("sheets", "all-sheets", "key", "answers")
+
 
 def format_for(path: Path | None, format: str | None, formats: Sequence[str]) -> str:
     """The format that is named, or else that of the file's ending, or else the first."""
@@ -33,6 +36,9 @@ def refuse_to_replace(path: Path, inputs: Iterable[str]) -> None:
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if not os.path.isdir(path.parent):
         raise InputError(f"There is no folder {path.parent}. Make it, or choose another place.")
+    is_in_a_set = all(os.path.exists(path.parent / name) for name in ("sheets", "key.json"))
+    if is_in_a_set and path.stem.casefold() in SET_FILES and os.path.exists(path):
+        raise InputError(f"{path} belongs to a class's homework. Choose another name.")
     for source in inputs:
         with suppress(OSError, ValueError):
             read = os.fstat(0) if source == "-" else os.stat(source)

@@ -1,6 +1,7 @@
 """Fresh exercises: a worksheet and its key, or a folder of them for a class."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Unpack
 
 from knn_cli.api import drawing
 from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.files import format_for, refuse_to_replace
+from knn_cli.api.files import SET_FILES, format_for, refuse_to_replace
 from knn_cli.api.folders import check_folder, ending_of, page, write_folder
 from knn_cli.api.key import key_record
 from knn_cli.api.keywords import Data, Names, Options, Progress, Query, Whole, job
@@ -29,8 +30,6 @@ from knn_cli.render.formats import ENDINGS
 from knn_cli.render.spreadsheet import as_csv
 
 File = str | os.PathLike[str]
-# What a class's folder holds, less the endings.
-SET_FILES = ("sheets", "all-sheets", "key", "answers")
 # Below this, a student could find a seed by trying them all.
 GUESSABLE = 10**9
 
@@ -232,11 +231,13 @@ def class_folder(output: File | None, format: str | None, key: File | None) -> t
     return folder, format_for(None, format or "html", LESSON_FORMATS)
 
 
-def refuse_earlier_key(key: Path | None, seed: Whole | None) -> None:
+def refuse_earlier_key(path: Path | None, seed: Whole | None, *, is_key: bool = True) -> None:
     """A command with no seed makes other exercises each time, and only its key has the seed."""
-    if seed is None and key and os.path.isfile(key) and key.stat().st_size:
+    earlier = path.read_bytes() if path and os.path.isfile(path) else b""
+    secret = re.search(rb'[Ss]eed"?:? (\d{16})\b', earlier)
+    if (is_key and earlier and seed is None) or (secret and secret[1].decode() != str(seed)):
         raise InputError(
-            f"{key} is already there, and may be the only key to sheets that were handed out. "
+            f"{path} is already there, and may be the only key to sheets that were handed out. "
             "Choose another name, or delete it."
         )
 

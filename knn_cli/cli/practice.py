@@ -66,6 +66,7 @@ def practice(
         return
     key_output = None if key is None else _key_output(key, output)
     api.refuse_earlier_key(key_output.path if key_output else None, options.get("seed"))
+    api.refuse_earlier_key(output.path, options.get("seed"), is_key=False)
     homework = _drawn(data, is_secret=key is not None, **options)
     is_alone = output.is_screen and len(homework.versions) == 1 and key is None
     if is_alone and has_keyboard(table_was_piped=data == "-"):

@@ -26,7 +26,7 @@ from knn_cli.words import listed
 # `2a answer`, or as a form may put it: `Q2 (a): Prediction?`
 STEP_HEADER = re.compile(
     r"(?:q|question|ex|exercise)?[\s._]*(\d{1,3})[\W_]*([a-z](?![a-z]))?[\W_]*"
-    r"(?:(?:your|the|final|nearest) )*([a-z]+)\W*(\(.*\))?\W*"
+    r"(?:(?:what|which|is|are|your|the|final|nearest) )*([a-z]+)(?: to q)?\W*(\(.*\))?\W*"
 )
 STAGE_WORDS = {
     **dict.fromkeys(["distances", "distance"], Stage.DISTANCES),
@@ -111,13 +111,16 @@ def read_answers(
             continue
         who = hand_in.version.number, name_key(hand_in.student or "")
         if hand_in.cells and who in counted_line:
+            earlier, last = (sum(map(bool, one.cells.values())) for one in (hand_ins[who], hand_in))
+            though = ", though it answers fewer steps" if last < earlier else ""
             remarks.append(
-                f"{hand_in.name} is on lines {counted_line[who]} and {line}, and the last counts."
+                f"{hand_in.name} is on lines {counted_line[who]} and {line}, "
+                f"and the last counts{though}."
             )
         if hand_in.cells:
             counted_line[who], hand_ins[who] = line, hand_in
         hand_ins.setdefault(who, hand_in)
-    register.refuse_strangers()
+    register.refuse_strangers(is_anyone_known=bool(hand_ins))
 
     present = {number for number, _ in hand_ins}
     absent = [HandIn(one, one.student, {}) for one in versions if one.number not in present]
@@ -222,11 +225,16 @@ class Register:
         self.strangers.append(f"Line {line}: {fault}")
         return None
 
-    def refuse_strangers(self) -> None:
+    def refuse_strangers(self, *, is_anyone_known: bool) -> None:
         """To go on would report a student as absent who had only misspelt their name."""
         if self.strangers:
             lines = self.strangers[:MOST_STRANGERS_NAMED]
             if more := len(self.strangers) - len(lines):
                 lines.append(f"And {more:,} more.")
             opening = f"Some rows of {self.source} don't fit the key. Mend or delete them."
+            if self.by_name and not is_anyone_known:
+                opening = (
+                    f"No row of {self.source} fits the key. Check that it is this class's key, "
+                    "and that a column headed student or version says whose each row is."
+                )
             raise InputError("\n".join([opening, *lines]))

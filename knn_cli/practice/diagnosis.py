@@ -110,7 +110,9 @@ def _metrics_used(
 
 def _common_slip(all_fits: list[Fits], throughout: list[Slip]) -> Slip | None:
     """One slip that fits several values beats a separate story for each."""
-    counts = Counter(slip for fits in all_fits for slip in fits)
+    slips = (slip for fits in all_fits for slip in fits)
+    # Nobody measures one row again and again: that is one number, written for every row.
+    counts = Counter(slip for slip in slips if slip.kind is not SlipKind.OTHER_ROW)
     best = max(
         counts,
         key=lambda slip: (counts[slip], slip == TOO_COARSE, slip in throughout),

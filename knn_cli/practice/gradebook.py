@@ -9,6 +9,7 @@ from typing import TypeVar
 from knn_cli.errors import InputError
 from knn_cli.practice.answer_table import HandIn, Heading, headings_of
 from knn_cli.practice.attempt import Attempt, Stage
+from knn_cli.practice.diagnosis import UNKNOWN
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.marking import Marks, Verdict, mark, mark_score
 from knn_cli.practice.replies import read_answer, read_distances, read_rows, read_score
@@ -50,12 +51,7 @@ class Paper:
         followed = {
             one.part for one, verdict in self.verdicts.items() if verdict is Verdict.FOLLOWS
         }
-        return [
-            name
-            for name, marks in self.parts.items()
-            if name in followed
-            and {one.slip and one.slip.kind for one in marks.distances} == {SlipKind.UNKNOWN}
-        ]
+        return [name for name, marks in self.parts.items() if name in followed and _is_wild(marks)]
 
     def read(self, heading: Heading, reader: Callable[[str], T]) -> T | None:
         text = self.hand_in.cells.get(heading)
@@ -64,6 +60,12 @@ class Paper:
         except InputError as error:
             self.unread[heading] = error.message
             return None
+
+
+def _is_wild(marks: Marks) -> bool:
+    """Whether the distances fit no slip, but for one that may be right by luck."""
+    unknown = [mark.slip for mark in marks.distances].count(UNKNOWN)
+    return unknown >= max(len(marks.distances) - 1, 2)
 
 
 def mark_paper(hand_in: HandIn, headings: Sequence[Heading]) -> Paper:

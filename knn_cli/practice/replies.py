@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 
@@ -15,8 +16,8 @@ from knn_cli.words import counted, listed
 
 NEGATIONS = {"not", "no", "non", "isn't"}
 DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
-UNIT = r" ?(?:cm|mm|m|kg|g|s|units?|\.\.\.|…)| (?!hundred|thousand|lakh|.illion|square)[a-z]{3,}"
-PLAIN = re.compile(rf"(?P<number>[-+]?{DIGITS})(?:{UNIT})?")
+UNIT = r" ?(?:cm|mm|m|kg|g|s|€|units?|\.\.\.|…)| (?!hundred|thousand|lakh|.illion|square)[a-z]{3,}"
+PLAIN = re.compile(rf"[$£€¥₹]? ?(?P<number>[-+]?{DIGITS})(?:{UNIT})?")
 ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>{DIGITS})\)?")
 # Arithmetic, after at most one name for its result.
 WORKING = re.compile(r"^(?:[a-z ]*[=≈])?(?:(?:sqrt|[\W\d²x])*[=≈])?")
@@ -24,6 +25,13 @@ FRACTION = re.compile(rf"(?P<number>-?{DIGITS}) ?/ ?(?P<divisor>{DIGITS})")
 ITS_DISTANCE = r"(?<=\w) ?(?:\([\d.]+\)|[=:] ?[\d.]+)"
 # A leave-one-out sheet prints its rows as `(f) P6`.
 ITS_LETTER = r"\([a-z]\) "
+# What people write around the rows that they name: `The 3 nearest are 1. P4, 2. P1 (k = 3)`.
+ASIDES = (
+    r"^(?:the )?(?:\d+ )?(?:(?:nearest|neighbou?rs?|rows?|are|is)\b ?)+"
+    r"|\bk ?= ?\d+|(?<!\S)\d+[.)](?= ?[^\W\d])"
+)
+# A sheet has Q as its table's last row, so some fill in its distance too.
+OWN_DISTANCE = r"(?i)(?<=[\d)])[,;\s]+(q\s*[=:]?\s*)?0(\.0*)?$"
 # From the surest to the least sure, since a name may hold an "and" or a space.
 BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", ITS_LETTER, ITS_DISTANCE, r"\s")
 # Semicolons come first, because they leave commas free to be decimal commas.
@@ -79,6 +87,9 @@ def read_distances(text: str, dataset: Dataset) -> Attempt:
     except InputError:
         if distances := _distances_after_names(text, dataset):
             return Attempt(distances)
+        if (shorter := re.sub(OWN_DISTANCE, "", text)) != text:
+            with suppress(InputError):
+                return read_distances(shorter, dataset)
         raise
 
 
@@ -87,10 +98,13 @@ def _distances_after_names(text: str, dataset: Dataset) -> dict[int, Written]:
     rows = RowNames(dataset, text)
     names = "|".join(map(re.escape, sorted(rows.named, key=len, reverse=True)))
     label = rf"(?<![\w.])(?:d\((?:q, ?)?)?({names})(?:(?:, ?q)?\))?(?:[-:=]|\s+-\s|\s)"
+    if not re.search(r"[^\W\d]", names):
+        # A name that is a number can be told from the distances only inside d( ).
+        label = rf"d\((?:q, ?)?({names})(?:, ?q)?\) ?[:=]"
     start, *parts = re.split(label, text.casefold())
     values = [part.strip().removesuffix(" and").strip(":,; ") for part in parts[1::2]]
     # A separator inside a value comes before a name that no row has.
-    if start or re.search(r"[;\n]|,(?!\d)", " ".join(values)) or not re.search(r"[^\W\d]", names):
+    if start or re.search(r"[;\n]|,(?!\d)", " ".join(values)):
         return {}
     distances = dict(zip(map(rows.find, parts[::2]), map(read_written, values), strict=True))
     return distances if len(distances) == len(values) else {}
@@ -137,7 +151,20 @@ def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
 
 
 def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
-    """`P1,P2,P3`, `p1 p2 p3` or `P1, P2 and P3`."""
+    """`P1,P2,P3`, `p1 p2 p3` or `P1, P2 and P3`. Each may have its class: `P1 (Fit)`."""
+    try:
+        return _rows_named(text, dataset)
+    except InputError:
+        words = sorted([*dataset.classes, dataset.name_header.rstrip(".")], key=len, reverse=True)
+        # A class that is a number could be a row's number, so it stays.
+        labels = rf"(?<!\w)(?=\D)(?:{'|'.join(map(re.escape, words))})(?!\w)\.?"
+        bare = re.sub(f"{ASIDES}|{labels}", " ", text, flags=re.IGNORECASE)
+        with suppress(InputError):
+            return _rows_named(re.sub(r"\(\W*\)|\s[-–:]\s|:\s", " ", bare), dataset)
+        raise
+
+
+def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
     rows = RowNames(dataset, text)
 
     def names(text: str, separators: Sequence[str]) -> Iterator[str]:
@@ -175,8 +202,7 @@ def read_answer(text: str, dataset: Dataset) -> Prediction:
         )
     if not dataset.classes:
         return read_written(text)
-    # A printed sheet's minus sign is typed as a hyphen.
-    for same in (str, lambda label: label_key(re.sub("[−–]", "-", label))):
+    for same in (str, label_key):
         for label in dataset.classes:
             if same(label) == same(text.strip()):
                 return label

@@ -16,7 +16,7 @@ FileLine = tuple[int, Sequence[str]]
 WHOLE_NAMES = ("student", "studentname", "fullname", "pupil", "pupilname", "learner", "candidate")
 FIRST_NAMES = ("firstname", "givenname", "forename", "first", "name")
 LAST_NAMES = ("lastname", "surname", "familyname", "last")
-BARE_NAMES = ("name", "names", "yourname", "students", "pupils")
+BARE_NAMES = ("name", "names", "lastfirst", "yourname", "students", "pupils")
 CODES = (
     "studentid",
     "studentno",
@@ -28,6 +28,8 @@ CODES = (
     "emailaddress",
     "id",
 )
+# What a school's system writes among the students.
+NOT_A_STUDENT = re.compile(r"points possible|student, test|(total|count)[a-z ]*:? ?\d+", re.I)
 # A title or two may stand above the header.
 LINES_TO_HEADER = 10
 LONGEST_FILE_NAME = 40
@@ -46,7 +48,7 @@ def name_words(name: str) -> str:
 
 
 def letters_of(header: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", header.casefold())
+    return re.sub(r"^legal|\(.*\)|[\W_]", "", header.casefold())
 
 
 def name_columns(header: Sequence[str], *, or_codes: bool = True) -> Iterator[tuple[int, ...]]:
@@ -74,6 +76,9 @@ def name_in(cells: Sequence[str], columns: Sequence[int]) -> str:
 def read_roster(source: str, lines: Sequence[FileLine]) -> tuple[list[str], list[str]]:
     """The students, and remarks on how they were read."""
     names, remarks = _names_by_line(source, lines)
+    if others := [line for line, name in names.items() if NOT_A_STUDENT.fullmatch(name)]:
+        texts = [quote(names.pop(line)) for line in others]
+        remarks.append(f"No sheet is made for {listed(texts, 'or')}.")
     if nameless := [line for line, name in names.items() if not name]:
         remarks.append(
             f"{source} has no name on line {listed(nameless)}, so no sheet is made for it."

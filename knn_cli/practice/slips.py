@@ -99,12 +99,12 @@ class Mixups:
     @cached_property
     def scalings(self) -> list[tuple[Slip, Scaling]]:
         method = self.method
-        if not method.is_scaled or method.metric.own_scale:
+        if method.metric.own_scale:
             return []
         scalings = []
         for scale in SCALES.values():
             other = replace(method, scale=scale, own_scales=())
-            slip = Slip(SlipKind.OTHER_SCALE, scale.title)
+            slip = Slip(SlipKind.OTHER_SCALE, scale.title, is_long_shot=not method.is_scaled)
             if (
                 isinstance(scale, ZScore)
                 and isinstance(method.scale, ZScore)
@@ -260,11 +260,10 @@ class Redo:
         yield Slip(SlipKind.NOT_SQUARED, f"{way}, with a root", True), self.from_terms(gaps)
 
     def _scalings(self, mixups: Mixups) -> Slips:
-        if not self.working.method.is_scaled:
-            return
-        yield Slip(SlipKind.UNSCALED), self._measured(self.unscaled)
-        point = scaled(self.row.point, self.scaling)
-        yield Slip(SlipKind.UNSCALED_QUERY), self._measured(self.unscaled, point)
+        if self.working.method.is_scaled:
+            yield Slip(SlipKind.UNSCALED), self._measured(self.unscaled)
+            point = scaled(self.row.point, self.scaling)
+            yield Slip(SlipKind.UNSCALED_QUERY), self._measured(self.unscaled, point)
         for slip, scaling in mixups.scalings:
             yield slip, self._measured(scaling)
 

@@ -230,7 +230,49 @@ def test_a_repeated_run_keeps_the_key_to_sheets_that_cannot_be_made_again(knn):
     before = [Path(name).read_bytes() for name in ("sheet.md", "key.json")]
     assert knn(line).status == 2
     assert [Path(name).read_bytes() for name in ("sheet.md", "key.json")] == before
-    assert knn(f"{line} --seed 1").status == 0
+    assert knn(f"{line} --seed 1").status == 2
+    assert knn("practice --count 1 -o key.json").status == 2
+    assert knn(f"{line} --seed {json.loads(before[1])['seed']}").status == 0
+    assert [Path(name).read_bytes() for name in ("sheet.md", "key.json")] == before
+
+
+def test_a_key_whose_seed_was_typed_can_be_replaced(knn):
+    assert [knn(f"practice --count 1 --key k.json --seed {n}").status for n in (1, 2)] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["key.json", "key.html", "answers.csv"])
+def test_no_command_replaces_a_file_of_a_set(knn, set_class, name):
+    set_class("name\nAnn\n", "--count 1 --seed 1")
+    Path("late.csv").write_text("student,1 answer\nAnn,x\n")
+    assert "belongs to a class" in knn(f"mark hw/key.json late.csv -o hw/{name}").words
+    assert knn("mark hw/key.json late.csv -o hw/marks.csv").status == 0
+
+
+@pytest.mark.parametrize(
+    "roster",
+    [
+        'Student,ID\n    Points Possible,\nAnn Lee,1\nTotal Eclipse,2\n"Student, Test",3\n',
+        "Name,Form\nAnn Lee,7\nTotal Eclipse,7\nTotal: 2,\n",
+        "Legal Surname,Legal Forename\nLee,Ann\nEclipse,Total\n",
+    ],
+)
+def test_a_roster_as_a_school_system_exports_it(set_class, roster):
+    students = [one["student"] for one in set_class(roster)["exercises"]]
+    assert students == ["Ann Lee", "Total Eclipse"]
+
+
+def test_the_key_to_another_homework_is_suspected(knn, set_class, fill_in):
+    fill_in(set_class("name\nAnn\nBo\nCy\n", "--seed 1"), "hw/answers.csv")
+    knn("practice --class roster.csv -o other --seed 2")
+    assert "another homework" in knn("mark other/key.json hw/answers.csv").words
+    assert "another homework" not in knn("mark hw/key.json hw/answers.csv").words
+
+
+def test_a_thinner_second_try_is_pointed_out(knn, set_class):
+    set_class("name\nAnn\n")
+    header = "student,Exercise 1: What are the neighbours?,1 answer"
+    Path("form.csv").write_text(f"{header}\nAnn,a,b\nAnn,,b\n")
+    assert "though it answers fewer steps" in knn("mark hw/key.json form.csv").words
 
 
 @pytest.mark.parametrize(

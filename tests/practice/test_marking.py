@@ -412,3 +412,53 @@ def test_a_large_tie_is_not_voted_on_again_for_every_pick(knn, monkeypatch):
     table = "x,y\n" + "".join(f"{row // 100},{row}.5\n" for row in range(400))
     assert knn("check --query 0 --task regression --k 250 --answer 1.5", table).status == 1
     assert 0 < len(votes) < 20
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        "P1 (Fit), P2 (Fit), P3 (Unfit)",
+        "P1 Fit, P2 Fit, P3 Unfit",
+        "P1 - Fit; P2 - Fit; P3 - Unfit",
+        "1. P1 2. P2 3. P3",
+        "P1, P2, P3 (k=3)",
+        "The 3 nearest are P1, P2 and P3",
+        "Student 1, Student 2, Student 3",
+    ],
+)
+def test_neighbours_may_come_with_remarks(knn, named):
+    assert knn(f"check fitness --neighbours '{named}'").status == 0
+
+
+def test_a_remark_that_changes_the_meaning_is_not_passed_over(knn):
+    assert knn("check fitness --neighbours 'P1, P2, not P3'").status == 2
+
+
+@pytest.mark.parametrize("distances", ["5,10,13,15,17,20,0", "P1=5, P2=10, Q=0"])
+def test_the_query_may_be_given_its_own_distance(knn, distances):
+    assert knn(f"check fitness --distances '{distances}'").status == 0
+    assert knn(f"check fitness --distances '{distances[:-1]}7'").status == 2
+
+
+def test_rows_that_are_numbered_can_be_named_as_explain_names_them(knn):
+    table = "No.,x,y,label\n1,3,4,a\n2,1,3,b\n3,0,2,a\n"
+    line = "check --query 0,0 --distances 'd(2, Q) = √10 = 3.16, d(1, Q) = 5'"
+    assert knn(line, table).status == 0
+
+
+def test_one_number_for_every_row_is_no_slip(knn):
+    slips = knn("check fitness --distances 13,13,13,13,13,13 --format json").json["slips"]
+    assert {slip["kind"] for slip in slips} == {"unknown"}
+
+
+def test_scaling_that_was_not_asked_for_is_named(knn):
+    # Height spans 21 and Weight 24, so P1 is at √((3/21)² + (4/24)²).
+    slips = knn("check fitness --distances P1=0.22,P2=0.44,P3=0.55 --format json").json["slips"]
+    assert {slip["kind"] for slip in slips} == {"other-scale"}
+
+
+def test_a_rounded_answer_is_shown_beside_the_true_one(knn):
+    table = "Area,Price\n50,$200\n60,$250\n80,$310\n100,$400\n"
+    assert (
+        "right. The true answer is ≈ 253.333" in knn("check --query 65 --answer $250", table).words
+    )

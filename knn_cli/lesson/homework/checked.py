@@ -33,7 +33,7 @@ from knn_cli.practice.attempt import TIE, Stage, Written
 from knn_cli.practice.conventions import Convention
 from knn_cli.practice.marking import DistanceMark, Marks, StepMark, Verdict
 from knn_cli.practice.slips import Slip, SlipKind
-from knn_cli.words import listed
+from knn_cli.words import counted, listed
 
 MOST_EXPLAINED = 8
 # Each slip's cause, and perhaps some advice. What the slip is about takes the place of the braces.
@@ -187,6 +187,9 @@ def _neighbours(marks: Marks, mark: StepMark) -> Text:
     theirs = listed([working.dataset.name(row) for row in sorted(marks.attempt.neighbours or ())])
     told = "."
     if not mark.is_right:
+        count = len(marks.attempt.neighbours or ())
+        if count not in (working.method.k, len(working.neighbours)):
+            told += f" That is {counted(count, 'row')}."
         true = listed([neighbour.row.name for neighbour in working.neighbours])
         told += f" By the true distances, k = {working.method.k} takes {true}."
     if mark.verdict is Verdict.FOLLOWS and marks.distances and not marks.slips:
@@ -200,13 +203,15 @@ def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
     told: list[str | Span] = [f"{typed}: ", VERDICTS[mark.verdict], "."]
     if mark.slip:
         told.append(f" {hint(mark.slip)}")
-    if mark.is_right:
-        if marks.first_wrong_step and not mark.follows:
-            told.append(" But it doesn't follow from your own working.")
-        return [Paragraph(tuple(told))]
     prediction = cast(Value, sheet.working.decision.prediction)
-    true = outcome(sheet.dataset, prediction, sheet.detail.digits)
-    return [Paragraph((*told, " The true answer is ", true, ".")), *deciding_step(sheet).blocks]
+    true = " The true answer is ", outcome(sheet.dataset, prediction, sheet.detail.digits), "."
+    if not mark.is_right:
+        return [Paragraph((*told, *true)), *deciding_step(sheet).blocks]
+    if isinstance(answer, Written) and answer.value != prediction:
+        told += true
+    if marks.first_wrong_step and not mark.follows:
+        told.append(" But it doesn't follow from your own working.")
+    return [Paragraph(tuple(told))]
 
 
 def _result(marks: Marks) -> Answer:

@@ -77,13 +77,16 @@ def to_look_at(papers: Sequence[Paper]) -> list[str]:
     ]
     if more := len(told[MOST_UNREAD_LISTED:]):
         told[MOST_UNREAD_LISTED:] = [f"And {more:,} more such cells, which the JSON lists."]
-    if doubtful := [
+    cells = [cell for paper in papers for cell in paper.hand_in.cells.values() if cell]
+    if 3 * sum(len(paper.unread) for paper in papers) > len(cells) > MOST_UNREAD_LISTED:
+        told.append("So many cells can't be read that this may be the key to another homework.")
+    elif doubtful := [
         f"{one.hand_in.name} ({', '.join(parts)})"
         for one in papers
         if (parts := one.doubtful_parts)
     ]:
         told.append(
-            "Marks were given for following from distances that are all wrong for no usual reason, "
+            "Marks were given for following from distances that are wrong for no usual reason, "
             f"and may be made up: {'; '.join(doubtful)}."
         )
     return told
