@@ -9,12 +9,15 @@ from knn_cli.api.queries import typed
 from knn_cli.api.question import reading_of
 from knn_cli.api.records import Record
 from knn_cli.api.result import Result
-from knn_cli.columns import column_of
+from knn_cli.columns import NumberColumn, column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.working import Working, work_out
+from knn_cli.errors import InputError
 from knn_cli.lesson.explain.one_distance import feature_names, one_distance
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.metric import Metric
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.two_points import read_points
 
@@ -49,6 +52,7 @@ def distance(
     )
     features = map(column_of, names or feature_names(len(second)), ([one] for one in second))
     dataset = Dataset(tuple(features), target=None, numbers=[1], names=["B"])
+    _check_needs_no_table(dataset, method.metric)
     check_method(dataset, method)
     try:
         working = work_out(dataset, first, replace(method, k=1))
@@ -56,6 +60,16 @@ def distance(
         raise error.calling_the_query("Point A") from None
     sheet = Sheet(working, detail, query_name="A")
     return Result(lambda: one_distance(sheet), lambda: distance_record(working))
+
+
+def _check_needs_no_table(dataset: Dataset, metric: Metric) -> None:
+    if metric.diet is Diet.DISTANCES:
+        raise InputError("Given distances are read from a table. For that, use knn explain.")
+    if metric.diet is Diet.MIXED and any(isinstance(one, NumberColumn) for one in dataset.features):
+        raise InputError(
+            f"{metric.title} divides each difference by its feature's range, and two points don't "
+            "show the ranges. Give the whole table to knn explain."
+        )
 
 
 def distance_record(working: Working) -> Record:

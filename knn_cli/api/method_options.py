@@ -96,7 +96,8 @@ def _metric(name: str | None, p: object) -> Metric:
     power = number_in(p)
     if power is None or not 1 <= power <= LARGEST_P:
         raise InputError(
-            f"{setting('p')} must be a number from 1 to {LARGEST_P}, not {quote(str(p))}."
+            f"{setting('p')} must be a number from 1 to {LARGEST_P}, not {quote(str(p))}.",
+            *([{"metric": "chebyshev", "p": None}] if str(p) in ("inf", "infinity", "∞") else []),
         )
     if not isinstance(metric, Minkowski):
         raise InputError(

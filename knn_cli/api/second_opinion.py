@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from knn_cli.api.like import k_like, options_like, steps_of
@@ -35,7 +36,10 @@ class Opinions(NamedTuple):
             theirs, model = opinion.prediction, "Your model"
             if len(self.sheets) > 1:
                 model = f"For {sheet.query_name} with k = {sheet.working.method.k}, your model"
-            if opinion.agrees:
+            if opinion.agrees and opinion.reasons:
+                said = notice(f"{model} gives the same answer, but not by this working.")
+                blocks += [Paragraph(said), Items(opinion.reasons)]
+            elif opinion.agrees:
                 blocks.append(Paragraph(f"{model} gives the same answer."))
             else:
                 answer = theirs if isinstance(theirs, str) else f"{theirs:.8g}"
@@ -76,7 +80,11 @@ def _opinion(like: Any, working: Working) -> Opinion:
         theirs, agrees = _label(theirs, working), _label(theirs, working) == ours
     else:
         theirs, agrees = float(theirs), math.isclose(theirs, ours, rel_tol=CLOSE, abs_tol=1e-12)
-    return Opinion(theirs, agrees, [] if agrees else _reasons(like, working, distances))
+    if not _is_mirrored(like, working):
+        changed = "Your keywords set another k or method than the model's own."
+        return Opinion(theirs, agrees, [] if agrees else [changed])
+    reasons = _other_table(like, working, distances)
+    return Opinion(theirs, agrees, reasons if agrees or reasons else _tie_reasons(working))
 
 
 def _as_row(working: Working, model_names: Any) -> list[float]:
@@ -94,15 +102,13 @@ def _label(answer: Any, working: Working) -> str:
     return text if text in working.dataset.classes else text.removesuffix(".0")
 
 
-def _reasons(like: Any, working: Working, distances: Any) -> list[str]:
-    method, mirror, rows = working.method, method_of(options_like(like)), len(working.dataset)
-    changed = [
-        name
-        for name in ("metric", "scale", "weights", "own_scales", "feature_weights")
-        if getattr(method, name) != getattr(mirror, name)
-    ]
-    if changed or method.k != k_like(like):
-        return ["Your keywords set another k or method than the model's own."]
+def _is_mirrored(like: Any, working: Working) -> bool:
+    mirror = replace(method_of(options_like(like)), k=k_like(like))
+    return replace(working.method, ties=mirror.ties) == mirror
+
+
+def _other_table(like: Any, working: Working, distances: Any) -> list[str]:
+    rows = len(working.dataset)
     if (fitted := steps_of(like)[-1].n_samples_fit_) != rows:
         return [
             f"It was fitted on {counted(fitted, 'row')}, and {rows:,} are known here. "
@@ -113,6 +119,10 @@ def _reasons(like: Any, working: Working, distances: Any) -> list[str]:
             "Its nearest rows are at other distances, so it or its scaler was fitted on other "
             "values than this table's."
         ]
+    return []
+
+
+def _tie_reasons(working: Working) -> list[str]:
     reasons = []
     if working.decision.distance_tie:
         tied = listed([one.row.name for one in working.tied_for_last_place])

@@ -14,15 +14,26 @@ from knn_cli.words import counted, listed
 T = TypeVar("T", bound=str)
 WHOLE = re.compile(r"\s*[+-]?\d{1,18}\s*")
 RANGE = re.compile(r"(\d{1,9})(?:-|\.\.|:)(\d{1,9})")
+# What textbooks call some of the choices.
+ALSO_CALLED = {
+    **dict.fromkeys(["l1", "cityblock", "taxicab"], "manhattan"),
+    **dict.fromkeys(["supremum", "linf", "max"], "chebyshev"),
+    **dict.fromkeys(["standard", "standardize", "standardise", "z"], "zscore"),
+    **dict.fromkeys(["normalize", "normalise", "range"], "minmax"),
+    **dict.fromkeys(["1/d", "inverse"], "distance"),
+    **{"l2": "euclidean", "pearson": "correlation", "1/d^2": "distance-squared"},
+}
 
 
 def one_of(keyword: str, value: object, choices: Iterable[T]) -> T:
     """Forgiving of case and hyphens, so `Min-Max` is `minmax`."""
     spellings = {choice.replace("-", ""): choice for choice in choices}
-    if found := spellings.get(re.sub(r"[-_ ]", "", str(value).casefold())):
+    bare = re.sub(r"[-_ ]", "", str(value).casefold())
+    if found := spellings.get(bare):
         return found
     allowed = listed([*spellings.values()], "or", most=len(spellings))
-    raise InputError(f"{setting(keyword)} can be {allowed}, not {quote(str(value))}.")
+    meant = [{keyword: one} for one in spellings.values() if one == ALSO_CALLED.get(bare)]
+    raise InputError(f"{setting(keyword)} can be {allowed}, not {quote(str(value))}.", *meant)
 
 
 def whole(keyword: str, value: Whole, least: int, most: int | None = None, why: str = "") -> int:

@@ -45,6 +45,7 @@ class Parser(TyperCommand):
         keep_values_as_typed(self.get_params(ctx))
         if not ctx.resilient_parsing:
             _refuse_split_lists(args)
+            _refuse_repeats(args, self.params)
         # A point such as -1,2 is no option, and the parser keeps a word that starts with a space.
         valued = {
             name for one in self.params if not getattr(one, "is_flag", True) for name in one.opts
@@ -85,8 +86,16 @@ def _refuse_split_lists(words: list[str]) -> None:
             and stray
             and not (os.path.exists(after) or re.search(r"\.[a-z]+$", after))
         ):
-            whole = f"{value.rstrip(',;')},{after.strip(',;')}"
+            whole = f"{value.strip(',;([')},{after.strip(',;)]')}"
             raise InputError(
                 f"A space cuts {name} short, and leaves {quote(after)} over. Write its values "
                 f"with no spaces, as in {name} {whole}, or put quotes around them."
             )
+
+
+def _refuse_repeats(words: list[str], parameters: Sequence[Any]) -> None:
+    """Typer would keep the last list, and drop the others without a word."""
+    names = [word.partition("=")[0] for word in words]
+    for one in parameters:
+        if one.opts[0] in LISTS and not one.multiple and sum(map(names.count, one.opts)) > 1:
+            raise InputError(f"{one.opts[0]} is given twice. Give it once, with all its values.")

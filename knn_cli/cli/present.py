@@ -18,6 +18,7 @@ from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.problem import Problem, read_query
+from knn_cli.reading.roles.target import taken_for_being_last
 from knn_cli.search.single import answer
 
 
@@ -74,4 +75,6 @@ def opening(data: str, axes: str | None = None, **options: Any) -> tuple[Problem
     check_method(dataset, method)
     working = answer(dataset, point, method, detail.rows_wanted(len(dataset)))
     sheet = Sheet(working, detail, problem.query_name, problem.truth)
-    return problem, WhatIf.about(sheet, problem.notes)
+    # The first slide shows what is predicted, and has no room to say why.
+    obvious = taken_for_being_last(problem.roles.target) if problem.roles.target else ""
+    return problem, WhatIf.about(sheet, [note for note in problem.notes if note != obvious])

@@ -23,7 +23,7 @@ def in_words(method: Method) -> str:
     if method.weights != UNIFORM:
         words.append(method.weights.title)
     if method.ties is not Ties.SHARE:
-        words.append(f"--ties {method.ties}")
+        words.append("ties by file order" if method.ties is Ties.FIRST else "all tied rows voting")
     return ", ".join(words)
 
 

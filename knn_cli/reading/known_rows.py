@@ -11,13 +11,19 @@ from knn_cli.errors import InputError, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, StrayError
+from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.selection import Selection
 from knn_cli.reading.roles.settling import Roles, doubting_target, role_notes
 from knn_cli.reading.roles.task import find_task
 
-_FEET_AND_INCHES = r"\d ?(['′’]|ft\.?|feet) ?([\d.]+ ?([\"″”]|''|in\.?|inch(es)?)?)?"
+# Amounts that are written in two parts, and how to make one number of each.
+_IN_TWO_PARTS = {
+    r"\d ?(['′’]|ft\.?|feet) ?([\d.]+ ?([\"″”]|''|in\.?|inch(es)?)?)?": "in inches",
+    r"\d+(:\d\d){1,2}(\.\d+)?": "in minutes or in seconds",
+    r"-?(\d+ )?\d+/\d+": "as a decimal",
+}
 
 
 @frozen_by_identity
@@ -70,7 +76,7 @@ def _read_feature(field: Field, selection: Selection, roles: Roles) -> Column:
         return replace(selection.counted_words(field, words), words=words)
     try:
         if not (field.holds_numbers or table.options.exact_labels):
-            _check_not_heights(field)
+            _check_not_amounts(field)
         return selection.numbers(field) if field.holds_numbers else selection.labels(field)
     except StrayError as error:
         others = [other for other in roles.features if other is not field]
@@ -80,13 +86,17 @@ def _read_feature(field: Field, selection: Selection, roles: Roles) -> Column:
         ) from None
 
 
-def _check_not_heights(field: Field) -> None:
+def _check_not_amounts(field: Field) -> None:
     """As labels, 5'8" would be just as far from 5'9" as from 7'0"."""
-    if field.sample and all(re.fullmatch(_FEET_AND_INCHES, cell) for cell in field.sample):
-        raise InputError(
-            f"{field.name} is in feet and inches, such as {field.sample[0]}, and a distance needs "
-            "one number. Write each in inches: 12 × the feet + the inches."
-        )
+    words = [cell for cell in field.sample if not is_number(cell)]
+    for pattern, how in _IN_TWO_PARTS.items():
+        if words and all(re.fullmatch(pattern, cell) for cell in words):
+            raise InputError(
+                f"{field.name} holds amounts such as {words[0]}, and a distance needs each as one "
+                f"number. Write them {how} or, if they are only labels, use "
+                f"{setting('exact_labels', True)}.",
+                {"exact_labels": True},
+            )
 
 
 def _read_target(field: Field, selection: Selection) -> Column:

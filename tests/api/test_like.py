@@ -91,3 +91,12 @@ def test_the_usual_slips_are_named():
         knn.explain((X, AMOUNTS), QUERY, like=KNeighborsRegressor)
     with pytest.raises(knn.InputError, match=r"as \(X, y\)"):
         knn.explain(X, QUERY, like=KNeighborsRegressor().fit(X, AMOUNTS))
+
+
+def test_the_same_answer_from_other_rows_is_not_passed_as_an_explanation():
+    classes = ["a"] * len(X)
+    model = KNeighborsClassifier().fit(X[:20], classes[:20])
+    opinion = knn.explain((X, classes), QUERY, like=model).model
+    assert opinion["agrees"]
+    assert "fitted on 20 rows" in opinion["reasons"][0]
+    assert not knn.explain((X[:20], classes[:20]), QUERY, like=model).model["reasons"]

@@ -264,10 +264,18 @@ def test_a_row_called_unknown_is_offered_as_the_query(knn):
     assert "--query 5,5" in knn("explain", CLASSES + "e,5,5,Unknown\n").err
 
 
-@pytest.mark.parametrize("cells", [["5'8\"", "6'", "5' 2"], ["5 ft 8 in", "6ft 1", "5′2″"]])
-def test_feet_and_inches_are_not_measured_as_labels(small, cells):
-    table = "Height\tWeight\tClass\n" + "".join(f"{cell}\t150\tu\n" for cell in cells)
-    assert "feet and inches" in small.refusal(table, features="Height,Weight").message
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["5'8\"", "6'", "5' 2"],
+        ["5 ft 8 in", "6ft 1", "5′2″"],
+        ["4:10", "6:30"],
+        ["1/2", "3/4", "2"],
+    ],
+)
+def test_amounts_in_two_parts_are_not_measured_as_labels(small, cells):
+    table = "Size\tWeight\tClass\n" + "".join(f"{cell}\t150\tu\n" for cell in cells)
+    assert small.refusal(table, features="Size,Weight").fixes == ({"exact_labels": True},)
 
 
 def test_ranges_of_numbers_are_labels(small):
@@ -279,3 +287,23 @@ def test_tune_suggests_no_column_of_distances_since_it_could_not_use_one(knn):
     stopped = knn("tune --metric given", CLASSES)
     assert "square matrix" in stopped.words
     assert "--features" not in stopped.err
+
+
+def test_a_minus_sign_and_a_hyphen_are_one_class(read):
+    assert read("x,Class\n1,+\n2,-\n3,−\n4,-\n").dataset.classes == ("+", "-")
+
+
+def test_a_dollar_sign_shows_that_a_comma_groups_thousands(small):
+    assert small.rows(small("Loan\tClass\n$40,000\tu\n$142,000\tv\n"))[0] == (40_000, "u")
+    assert "thousands or a decimal" in small.refusal("Pay\tClass\n€1,859\tu\n€1,799\tv\n").message
+
+
+def test_a_short_query_is_offered_the_first_features(knn):
+    table = "Age,Sex,Size,Sport\n20,F,S,Golf\n30,M,L,Polo\n25,F,S,Golf\n40,M,L,Polo\n"
+    assert "--features Age,Sex" in knn("explain --query 25,F", table).err
+
+
+def test_two_sets_have_a_jaccard_distance(knn):
+    line = "distance {a,b,c} {b,c,d} --metric jaccard"
+    assert knn(f"{line} --format json").json["distance"] == 1 - 2 / 4
+    assert "Features: a, b, c and d." in knn(line).words

@@ -42,7 +42,9 @@ def test_points_keep_their_names_and_their_header(small):
     [
         ("A (1, 2) u\nB (1, 2, 3) v\n", "Line 2 has a point with 3 values"),
         ("A (1, 2) u\nB (1, 2 v\nC (3, 4) v\n", "Line 2 is not a point"),
-        ("X = [[1, 2], [3, 4]]\ny = [0, 1]\n", "Line 2 is not written like"),
+        ("X = [[1, 2], [3, 4]]\ny = [0, 1]\n", "lists its columns apart"),
+        ("A (1, 2)\n(3, 4)\n", "Line 2 is not written like"),
+        ("\\begin{tabular}{ccc}\n1 & 2 & u \\\\\n", "is LaTeX"),
     ],
 )
 def test_uneven_points_stop(small, content, words):

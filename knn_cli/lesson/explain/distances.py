@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from knn_cli.core.ranking import Ranked
+from knn_cli.errors import setting
 from knn_cli.lesson.blocks import Block, Cell, Choice, Paragraph, Step, Table, code, quiet
 from knn_cli.lesson.explain.differences import TermTables, in_terms
 from knn_cli.lesson.explain.scaled_values import ranges_table
@@ -87,7 +88,7 @@ def _left_out(sheet: Sheet) -> list[Block]:
     counts = f"All {total:,} distances {done}. Here are the nearest {shown:,}; "
     more = (
         quiet(f"{counts}{total - shown:,} are left out ("),
-        code("--rows"),
+        code(setting("rows")),
         quiet(" shows more)."),
     )
     return [Paragraph(more)]

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from knn_cli.core.method import Ties
+from knn_cli.errors import setting
 from knn_cli.lesson.blocks import (
     Block,
     Cell,
@@ -112,4 +113,4 @@ def _under_rule(sheet: Sheet, rule: Ties) -> Text:
         result = [outcome(sheet.dataset, prediction, sheet.detail.digits)]
         if other.decision.vote_tie:
             result.append(" (after a tied vote)")
-    return ("With ", code(f"--ties {rule}"), f", {TIE_RULES[rule]}: ", *result, ".")
+    return ("With ", code(setting("ties", rule)), f", {TIE_RULES[rule]}: ", *result, ".")

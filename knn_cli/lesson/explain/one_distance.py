@@ -1,6 +1,8 @@
 """One distance between two points: subtraction for one feature, Pythagoras for two."""
 
 from knn_cli.lesson.blocks import Answer, Block, Lesson, Paragraph, Step, strong
+from knn_cli.lesson.explain.asking import reading
+from knn_cli.lesson.explain.differences import in_terms
 from knn_cli.lesson.explain.distances import introduction, worked
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.pictures.neighbourhood import plane_of
@@ -19,12 +21,23 @@ def one_distance(sheet: Sheet) -> Lesson:
     second = strong(f"{ranked.row.name} = {point_text(sheet.cells(ranked.row))}")
     blocks: list[Block] = [
         Paragraph(("How far is it from ", first, " to ", second, "?")),
+        *_names(sheet),
         *introduction(sheet),
         *worked(sheet, ranked),
         *_picture(sheet),
         Answer("Distance", strong(sheet.distance(ranked).marked)),
     ]
     return Lesson("The distance between two points", [Step("distance", "", blocks)])
+
+
+def _names(sheet: Sheet) -> list[Block]:
+    """Unless they are in the formula, or are only x and y."""
+    names = sheet.dataset.feature_names
+    return (
+        []
+        if in_terms(sheet) or names == feature_names(len(names))
+        else [reading(sheet.dataset, [])]
+    )
 
 
 def _picture(sheet: Sheet) -> list[Figure]:

@@ -150,7 +150,8 @@ class Field:
                 return mark
         elif len(shown_in_table) == 1:
             return next(iter(shown_in_table))
-        elif not any("," in shape for shape in unsure):
+        elif not any("," in shape and shape[0] not in "$£¥₹" for shape in unsure):
+            # In the countries that put these signs first, $40,000 is thousands.
             return DecimalMark.POINT
         row = self.cells.rows_shaped(unsure)[0]
         raise two_readings(f"{self.place(row)}: ", self.cells[row])

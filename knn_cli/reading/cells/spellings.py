@@ -46,6 +46,8 @@ def missing_labels(texts: Collection[str], exact: bool) -> set[str]:
 
 def _tidied(text: str) -> str:
     text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
+    # What is printed as a minus sign or a dash is typed as a hyphen.
+    text = text.replace("−", "-").replace("–", "-")
     return text.removesuffix(".") if len(text) > 2 and text[-2].isalpha() else text
 
 

@@ -18,7 +18,7 @@ from knn_cli.reading.roles.selection import unmeasurable_rows
 from knn_cli.reading.roles.settling import Roles
 
 # What a sheet may write where the query's class would go.
-_PLACEHOLDERS = {"unknown", "tbd", "predict", "to predict", "to be predicted"}
+_PLACEHOLDER = r"(?i)unknown|tbd|(to )?predict|to be predicted|[_.…?()\[\] ]+"
 
 
 def question_rows(clues: Clues, roles: Roles) -> list[int]:
@@ -38,7 +38,7 @@ def question_rows(clues: Clues, roles: Roles) -> list[int]:
 
 def placeholder_row(dataset: Dataset) -> int | None:
     """The one known row with a class like Unknown. It may be the query, or of a real class."""
-    codes = [at for at, label in enumerate(dataset.classes) if label.casefold() in _PLACEHOLDERS]
+    codes = [at for at, one in enumerate(dataset.classes) if re.fullmatch(_PLACEHOLDER, one)]
     classes = whole_numbers(target_of(dataset)) if len(codes) == 1 else []
     return classes.index(codes[0]) if classes and classes.count(codes[0]) == 1 else None
 

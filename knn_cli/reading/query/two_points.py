@@ -29,6 +29,8 @@ def read_points(
     `by_character` takes two words, or two runs of digits, a character at a time.
     """
     keep_gaps = keep_gaps or diet is Diet.MIXED
+    if diet is Diet.YES_OR_NO and all(re.fullmatch(r"\{.+\}", str(p)) for p in (first, second)):
+        return _read_sets(str(first), str(second))
     one, other = (p if isinstance(p, Typed) else split_query(p, keep_gaps) for p in (first, second))
     if diet is Diet.YES_OR_NO:
         one, other = _as_flags(one), _as_flags(other)
@@ -57,6 +59,14 @@ def read_points(
     else:
         pairs = [_read_pair(a, b, marks, keep_gaps) for a, b in texts]
     return one.names or other.names, tuple(a for a, _ in pairs), tuple(b for _, b in pairs)
+
+
+def _read_sets(first: str, second: str) -> tuple[list[str], Point, Point]:
+    """Each member of {a, b} or {b, c} is a feature, which a set has or hasn't."""
+    sets = [split_query(text[1:-1].replace("'", "")).values for text in (first, second)]
+    members = [*dict.fromkeys(sets[0] + sets[1])]
+    one, other = (tuple(Fraction(member in own) for member in members) for own in map(set, sets))
+    return members, one, other
 
 
 def _as_flags(point: Typed) -> Typed:

@@ -92,7 +92,7 @@ def find_features(clues: Clues, target: Field | None, names: Field | None) -> li
     raise InputError(
         f"{wrong_length(choices[0], values)} Give one value for each, or choose the columns with "
         f"{setting('features')} and {setting('target')}.\n{table.outline()}",
-        *_fixes_for_length(table, choices[0], values),
+        *(_fixes_for_length(table, choices[0], values) or _first_few(table, choices, values)),
     )
 
 
@@ -108,6 +108,12 @@ def _fixes_for_length(table: InputTable, features: list[Field], values: Sequence
     if 1 < len(values) == len(features) - 1:
         return [{"features": table.option_for(*rest)} for rest in (features[1:], features[:-1])]
     return []
+
+
+def _first_few(table: InputTable, choices: list[list[Field]], values: Sequence[str]) -> list[Fix]:
+    firsts = (choice[: len(values)] for choice in choices if len(values) > 1)
+    fitting = next((one for one in firsts if fits(table, one, values)), None)
+    return [{"features": table.option_for(*fitting)}] if fitting else []
 
 
 def wrong_length(features: Sequence[Field], values: Sequence[str]) -> str:

@@ -182,7 +182,10 @@ def role_notes(clues: Clues, roles: Roles) -> list[str]:
         label = names.name if names.header else "The first column"
         notes.append(f"{label} names the rows and is not a feature.")
     if roles.target is None and not table.options.no_target:
-        notes.append("No column is left to predict, so the rows are only ranked.")
+        last = roles.features[-1]
+        is_class = len(table) > FEW_ROWS and not last.is_nearly_unique and clues.named
+        hint = f" To predict {last.name}, leave it out of the query." if is_class else ""
+        notes.append(f"No column is left to predict, so the rows are only ranked.{hint}")
     if roles.target and roles.target_is_last and not table.bundled:
         notes.append(taken_for_being_last(roles.target) + _doubt_about(roles.target, table))
     used = {names, roles.target, *roles.features}

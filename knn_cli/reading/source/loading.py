@@ -52,7 +52,18 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
     text = LoadedText(name, _tidy(data), notes)
     if _DOCUMENT.match(text.data[:1000]):
         raise not_a_table(subject, "it holds a document, a web page or JSON")
+    _refuse_code(text.data[:5000], subject)
     return text
+
+
+def _refuse_code(start: bytes, name: str) -> None:
+    if b"\\begin{tabular" in start:
+        raise InputError(f"{name} is LaTeX. Keep only the rows, with a comma for each &.")
+    if b"<- c(" in start or re.search(rb"\n *(y|y_train|labels) ?= ?(np.array\()?\[", start):
+        raise InputError(
+            f"{name} is code that lists its columns apart. Write one row on each line or, "
+            "in Python, call knn_cli.explain((X, y), query)."
+        )
 
 
 def read_bytes(source: str) -> bytes:
