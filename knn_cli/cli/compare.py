@@ -6,7 +6,6 @@ from knn_cli.cli.command import command
 from knn_cli.cli.keyboard import asking_for_query
 from knn_cli.cli.options import DATA, DIGITS, KS, QUERY, SHARED
 from knn_cli.cli.output import Output
-from knn_cli.cli.progress import progress_bar
 
 
 @command(DATA, QUERY, KS, *SHARED, DIGITS, formats=LESSON_FORMATS)
@@ -17,6 +16,4 @@ def compare(output: Output, data: str, **options: Any) -> None:
       knn compare fitness --query 160,60 --k 1,3,5,6
       knn compare income
     """
-    with progress_bar("Comparing") as progress:
-        result = asking_for_query(api.compare, data, options | {"progress": progress})
-    output.show(result)
+    output.show(asking_for_query(api.compare, data, options, reports=True))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from knn_cli.api.keywords import Options
 from knn_cli.api.question import table_of
+from knn_cli.cli.progress import progress_bar
 from knn_cli.reading.problem import MissingQueryError
 from knn_cli.render.characters import visible
 from knn_cli.words import listed
@@ -35,13 +36,21 @@ def ask(question: str) -> str:
     return input(f"{visible(question)}: ").strip()
 
 
-def asking_for_query(job: Callable[..., T], data: str, options: dict[str, Any]) -> T:
+def asking_for_query(
+    job: Callable[..., T], data: str, options: dict[str, Any], *, reports: bool = False
+) -> T:
     """Does the job, and asks for its query if there is no other way to know it."""
-    table = table_of(data, cast(Options, options))  # A pipe can be read only once.
+
+    def work(**query: str) -> T:
+        with progress_bar("Working") as progress:
+            return job(table, **options | query | ({"progress": progress} if reports else {}))
+
+    with progress_bar("Reading", data):
+        table = table_of(data, cast(Options, options))  # A pipe can be read only once.
     try:
-        return job(table, **options)
+        return work()
     except MissingQueryError as missing:
         if not has_keyboard(table_was_piped=data == "-"):
             raise
         typed = ask(f"Type the new row's {listed(missing.features)}, such as {missing.example}")
-        return job(table, **options | {"query": typed or missing.example})
+        return work(query=typed or missing.example)

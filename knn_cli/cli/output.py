@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from knn_cli.api.files import format_for, refuse_to_replace
 from knn_cli.api.result import Result
 from knn_cli.api.voice import Voice
+from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.shells import amended
 from knn_cli.cli.streams import garbles_signs
 from knn_cli.errors import InputError, as_flag, spelt
@@ -62,14 +63,21 @@ class Output(NamedTuple):
             for remark in result.remarks:
                 tell(remark)
         if self.path:
-            result.save(self.path, self.format, ascii=self.ascii)
+            with progress_bar("Writing"):
+                result.save(self.path, self.format, ascii=self.ascii)
             tell(f"Wrote {self.path}")
         elif self.is_screen:
-            self.terminal().show(result.lesson)
-        elif isinstance(content := result.content(self.format, ascii=self.ascii), str):
-            sys.stdout.write(content)
+            terminal = self.terminal()
+            with progress_bar("Laying out"):
+                steps = [*terminal.steps(result.lesson)]
+            terminal.print(line for lines in steps for line in lines)
         else:
-            sys.stdout.buffer.write(content)
+            with progress_bar("Writing"):
+                content = result.content(self.format, ascii=self.ascii)
+            if isinstance(content, str):
+                sys.stdout.write(content)
+            else:
+                sys.stdout.buffer.write(content)
 
 
 def tell(text: str) -> None:

@@ -4,6 +4,7 @@ from knn_cli.api import plot as api
 from knn_cli.cli.command import command
 from knn_cli.cli.options import AXES, DATA, DIGITS, KS, QUERY, SHARED, Option
 from knn_cli.cli.output import Output
+from knn_cli.cli.progress import progress_bar
 
 BARE = Option("--bare", "", "Points, Q and axes only, for setting a question.", "Showing")
 
@@ -17,4 +18,6 @@ def plot(output: Output, **options: Any) -> None:
       knn plot iris --k 1,5,25 -o regions.png
       knn plot fitness --bare -o question.pdf
     """
-    output.show(api.plot(**options))
+    with progress_bar("Working", *output.inputs):
+        result = api.plot(**options)
+    output.show(result)

@@ -81,7 +81,7 @@ def practice(
 
 
 def _drawn(data: str | None, **options: Any) -> api.Homework:
-    with progress_bar("Making exercises") as progress:
+    with progress_bar("Making exercises", data, options.get("class_")) as progress:
         homework = api.draw(data, progress=progress, **options)
     for remark in homework.remarks:
         tell(remark)

@@ -33,7 +33,7 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
         raise InputError(
             "predict takes a file of queries. For one query: knn explain DATA --query VALUES."
         )
-    with progress_bar("Predicting") as progress:
+    with progress_bar("Predicting", *output.inputs) as progress:
         result = api.predict(data, queries, **options, progress=progress)
     if output.format == "csv" and not output.path and sys.stdout.isatty():
         for remark in result.remarks:

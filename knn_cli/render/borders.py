@@ -123,17 +123,20 @@ def straightened(line: Sequence[Spot], tolerance: float) -> list[Spot]:
     kept, ends = [0], [len(line) - 1]
     while ends:
         first, last = kept[-1], ends[-1]
-        offs = ((_off(line[at], line[first], line[last]), at) for at in range(first + 1, last))
-        off, furthest = max(offs, default=(0, 0))
+        offs = _how_far_off(line[first + 1 : last], line[first], line[last])
+        off = max(offs, default=0)
         if off > tolerance:
-            ends.append(furthest)
+            ends.append(first + 1 + offs.index(off))
         else:
             kept.append(ends.pop())
     return [line[at] for at in kept]
 
 
-def _off(spot: Spot, start: Spot, end: Spot) -> float:
-    across, down = end[0] - start[0], end[1] - start[1]
-    along = (spot[0] - start[0]) * across + (spot[1] - start[1]) * down
-    share = along / (across**2 + down**2 or 1)
-    return math.dist(spot, between(start, end, min(max(share, 0), 1)))
+def _how_far_off(spots: Sequence[Spot], start: Spot, end: Spot) -> list[float]:
+    (left, top), across, down = start, end[0] - start[0], end[1] - start[1]
+    squared, offs = across**2 + down**2 or 1, []
+    for x, y in spots:
+        share = ((x - left) * across + (y - top) * down) / squared
+        share = 0 if share < 0 else 1 if share > 1 else share
+        offs.append(math.hypot(x - left - share * across, y - top - share * down))
+    return offs

@@ -1,12 +1,16 @@
 """What only a real process shows: pipes, code pages and terminals."""
 
+import io
 import os
 import re
 import subprocess
+import sys
+import time
 
 import pytest
 
 from knn_cli import __version__
+from knn_cli.cli import progress
 from knn_cli.cli.app import COMMANDS
 
 PIPED = "knn datasets fitness | knn"
@@ -115,3 +119,22 @@ def test_a_quiz_hints_gives_another_try_and_keeps_score(on_terminal, knn):
 def test_present_loses_no_key_that_is_typed_quickly(on_terminal):
     shown = on_terminal("knn present fitness", ("Step 1/6", "e170,74\r"), ("(170, 74)", "q"))
     assert shown.status == 0
+
+
+def test_long_work_shows_progress_but_never_over_a_table_being_typed(monkeypatch):
+    class Screen(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(sys, "stdin", Screen())
+    monkeypatch.setattr(sys, "stderr", screen := Screen())
+    monkeypatch.setenv("TERM", "xterm")
+    with progress.progress_bar("Reading", "-") as report:
+        assert report is None
+    with progress.progress_bar("Testing") as report:
+        report(1, 4)
+        deadline = time.monotonic() + 20
+        while "25%" not in screen.getvalue() and time.monotonic() < deadline:
+            time.sleep(0.02)
+    assert "25%" in screen.getvalue()

@@ -128,7 +128,8 @@ def read_back(lesson, format):
 
 def in_terminal(lesson):
     screen = io.StringIO()
-    Terminal.on(screen, 1000).show(lesson)
+    terminal = Terminal.on(screen, 1000)
+    terminal.print(line for lines in terminal.steps(lesson) for line in lines)
     return screen.getvalue()
 
 

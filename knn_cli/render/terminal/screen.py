@@ -69,10 +69,6 @@ class Terminal:
         segments = (part for line in lines for part in (*_trimmed(line), Segment.line()))
         self.console.print(Segments(Segment.simplify(segments)), crop=False, end="")
 
-    def show(self, lesson: Lesson) -> None:
-        for lines in self.steps(lesson):
-            self.print(lines)
-
     def steps(self, lesson: Lesson) -> Iterator[list[Line]]:
         for position, (number, step) in enumerate(lesson.headed_steps()):
             gap: list[Line] = [[]] if position else []
