@@ -72,10 +72,9 @@ def checked(question: Question, attempt: Attempt, detail: Detail) -> Result:
     working = single.answer(problem.dataset, point, method, reach)
     marks = mark(working, attempt)
     sheet = Sheet(working, detail, problem.query_name, problem.truth)
-    truth = {} if problem.truth is None else {"truth": problem.truth}
     return Result(
         lambda: marks_lesson(marks, sheet, problem.notes),
-        lambda: marks_record(marks) | truth | reading_record(problem),
+        lambda: marks_record(marks) | reading_record(problem),
         labels=labels_of(problem),
     )
 

@@ -52,10 +52,9 @@ def compare(
     check_method(dataset, method)
     comparison = vary(dataset, point, method, ks, _as_flags(problem, query), progress)
     sheet = Sheet(comparison.base, detail, problem.query_name, problem.truth)
-    truth = {} if problem.truth is None else {"truth": problem.truth}
     return Result(
         lambda: comparison_lesson(comparison, sheet, problem.notes),
-        lambda: reading_record(problem) | comparison_record(comparison) | truth,
+        lambda: reading_record(problem) | comparison_record(comparison),
         labels=labels_of(problem),
     )
 

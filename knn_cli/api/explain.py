@@ -106,7 +106,6 @@ def _record(solved: Solved, sheet: Sheet) -> Record:
         **method_record(working.method),
         "ranking": [ranked_record(ranked) for ranked in sheet.nearest],
         **decision_record(working),
-        **({} if sheet.truth is None else {"truth": sheet.truth}),
         "units_check": solved.units and _units_record(solved.units, working.method.k),
     }
 

@@ -16,6 +16,7 @@ R = TypeVar("R", bound="Result")
 # A path, a bundled table's name, a frame, a list of rows or of dicts, or (X, y).
 Data: TypeAlias = Any
 Query: TypeAlias = str | float | Iterable[Any] | Mapping[Any, Any]
+File: TypeAlias = str | os.PathLike[str]
 Whole: TypeAlias = int | str
 Wholes: TypeAlias = int | str | Iterable[int]
 Names: TypeAlias = str | Sequence[str | int]

@@ -9,7 +9,7 @@ from knn_cli.api.check import marks_record
 from knn_cli.api.detail import DIGITS, detail_of
 from knn_cli.api.folders import check_folder, page, write_folder
 from knn_cli.api.key import read_key
-from knn_cli.api.keywords import Progress, Whole, job
+from knn_cli.api.keywords import File, Progress, Whole, job
 from knn_cli.api.question import reading_of
 from knn_cli.api.records import Record
 from knn_cli.api.result import LESSON_FORMATS, Result
@@ -28,10 +28,10 @@ MARK_FORMATS = (*LESSON_FORMATS, "csv")
 
 @job
 def mark(
-    key: str | os.PathLike[str],
-    answers: str | os.PathLike[str],
+    key: File,
+    answers: File,
     *,
-    feedback: str | os.PathLike[str] | None = None,
+    feedback: File | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
     digits: Whole = DIGITS,

@@ -2,86 +2,25 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
 from knn_cli.api import drawing
+from knn_cli.api.class_set import class_folder, write_set
 from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.files import SET_FILES, format_for, refuse_to_replace
-from knn_cli.api.folders import check_folder, ending_of, page, write_folder
-from knn_cli.api.key import key_record
-from knn_cli.api.keywords import Data, Names, Options, Progress, Query, Whole, job
+from knn_cli.api.files import refuse_to_replace
+from knn_cli.api.handouts import Homework
+from knn_cli.api.keywords import Data, File, Names, Options, Progress, Query, Whole, job
 from knn_cli.api.question import reading_of
-from knn_cli.api.result import LESSON_FORMATS, Result
+from knn_cli.api.result import Result
 from knn_cli.api.values import whole
 from knn_cli.errors import InputError, setting
-from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import Lesson, Step
-from knn_cli.lesson.homework.solutions import grid_steps, worked_steps
-from knn_cli.lesson.homework.worksheet import question_steps
-from knn_cli.lesson.sheet import Detail
-from knn_cli.practice.answer_table import headings_of
-from knn_cli.practice.exercises import Version
-from knn_cli.practice.roster import file_stem, read_roster
+from knn_cli.practice.roster import read_roster
 from knn_cli.reading.grid.as_typed import read_grid
-from knn_cli.render.formats import ENDINGS
-from knn_cli.render.spreadsheet import as_csv
 
-File = str | os.PathLike[str]
 # Below this, a student could find a seed by trying them all.
 GUESSABLE = 10**9
-
-
-@frozen
-class Homework:
-    """Every version's exercises. A seed that `is_secret` is kept off the students' sheets."""
-
-    versions: Sequence[Version]
-    seed: int
-    is_secret: bool
-    source: drawing.Source
-    remarks: Sequence[str]
-    detail: Detail
-    is_worked: bool
-
-    @property
-    def stamp(self) -> str:
-        return f"Seed {self.seed}. {self.source.about or self.source.read}"
-
-    def result(self, *, questions: bool = True, key: bool = True) -> Result:
-        """Keys come after every student's questions."""
-
-        def lesson() -> Lesson:
-            pages = [*map(self._questions, self.versions)] if questions else []
-            if key:
-                pages += self._key()
-            steps: list[Step] = []
-            for first, *others in pages:
-                steps += [replace(first, new_page=bool(steps)), *others]
-            title = f"K-nearest neighbours: {'practice' if questions else 'key'}"
-            return Lesson(title, steps, numbered=False)
-
-        seed = self.seed if key or not self.is_secret else None
-        return Result(lesson, lambda: key_record(seed, self.versions, solved=key))
-
-    def _label(self, version: Version, stamp: str) -> str:
-        is_only = len(self.versions) == 1 and not version.student
-        return stamp if is_only else f"Version {version.number}. {stamp}".strip()
-
-    def _questions(self, version: Version) -> list[Step]:
-        label = self._label(version, self.source.about if self.is_secret else self.stamp)
-        return question_steps(version, label, self.detail)
-
-    def _key(self) -> list[list[Step]]:
-        pages = (
-            [grid_steps(self.versions, self.stamp, self.detail)] if len(self.versions) > 1 else []
-        )
-        if self.is_worked or not pages:
-            labels = ((one, self._label(one, self.stamp)) for one in self.versions)
-            pages += [worked_steps(one, label, self.detail) for one, label in labels]
-        return pages
 
 
 @job
@@ -216,21 +155,6 @@ def _students(roster: File | Sequence[str], reading: Options) -> tuple[list[str]
     return read_roster("The class", [*enumerate([str(name)] for name in ("student", *roster))])
 
 
-def class_folder(output: File | None, format: str | None, key: File | None) -> tuple[Path, str]:
-    """The folder for a class's set, and the format of its sheets."""
-    if key is not None:
-        raise InputError(f"{setting('class_')} writes its own key. Leave out {setting('key')}.")
-    folder = Path(output or "-")
-    if folder.name == "-" or folder.suffix.casefold() in ENDINGS:
-        raise InputError(
-            f"A class's sheets go in a folder, and {setting('format')} chooses their kind.",
-            {"output": "homework"},
-        )
-    check_folder(folder)
-    _refuse_earlier_set(folder)
-    return folder, format_for(None, format or "html", LESSON_FORMATS)
-
-
 def refuse_earlier_key(path: Path | None, seed: Whole | None, *, is_key: bool = True) -> None:
     """A command with no seed makes other exercises each time, and only its key has the seed."""
     earlier = path.read_bytes() if path and os.path.isfile(path) else b""
@@ -240,47 +164,3 @@ def refuse_earlier_key(path: Path | None, seed: Whole | None, *, is_key: bool = 
             f"{path} is already there, and may be the only key to sheets that were handed out. "
             "Choose another name, or delete it."
         )
-
-
-def _refuse_earlier_set(folder: Path) -> None:
-    for path in folder.glob("*"):
-        if path.stem.casefold() in SET_FILES:
-            raise InputError(
-                f"{folder} already has {path.name}, and an earlier set is never overwritten. "
-                "Choose a new folder."
-            )
-
-
-def write_set(
-    homework: Homework,
-    folder: Path,
-    format: str,
-    *,
-    ascii: bool = False,
-    progress: Progress | None = None,
-) -> list[str]:
-    """Gives any remarks on the files."""
-    versions, ending = homework.versions, ending_of(format)
-    remarks: list[str] = []
-
-    def files() -> Iterator[tuple[str, str | bytes]]:
-        for version in versions:
-            sheet = replace(homework, versions=[version]).result(key=False)
-            stem = file_stem(version.number, len(versions), version.student)
-            yield f"sheets/{stem}{ending}", page(sheet, format, remarks, ascii=ascii)
-            if progress:
-                progress(version.number, len(versions))
-        yield f"all-sheets{ending}", page(homework.result(key=False), format, remarks, ascii=ascii)
-        key = homework.result(questions=False)
-        for kind in dict.fromkeys([format, "json"]):
-            yield f"key{ending_of(kind)}", page(key, kind, remarks, ascii=ascii)
-        headings = [str(heading) for heading in headings_of(*versions)]
-        columns = [
-            [version.name for version in versions],
-            *([""] * len(versions) for _ in headings),
-        ]
-        yield "answers.csv", as_csv(["student", *headings], columns, for_terminal=False)
-        _refuse_earlier_set(folder)  # Another run may have finished in the meantime.
-
-    write_folder(folder, files())
-    return remarks

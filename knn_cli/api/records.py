@@ -28,6 +28,7 @@ def reading_record(problem: Problem, more_notes: Sequence[str] = ()) -> Record:
         "rows_skipped": problem.rows_skipped,
         "notes": [spelt(note, as_flag) for note in (*problem.notes, *more_notes)],
         **{name: value for name, value in less_common.items() if value},
+        **({} if problem.truth is None else {"truth": problem.truth}),
     }
 
 

@@ -2,6 +2,8 @@ import sys
 from typing import Any
 
 from knn_cli.api import practice as api
+from knn_cli.api.class_set import class_folder, write_set
+from knn_cli.api.handouts import Homework
 from knn_cli.api.result import LESSON_FORMATS
 from knn_cli.cli.command import command
 from knn_cli.cli.keyboard import has_keyboard
@@ -80,7 +82,7 @@ def practice(
     output.show(homework.result(key=key is None))
 
 
-def _drawn(data: str | None, **options: Any) -> api.Homework:
+def _drawn(data: str | None, **options: Any) -> Homework:
     with progress_bar("Making exercises", data, options.get("class_")) as progress:
         homework = api.draw(data, progress=progress, **options)
     for remark in homework.remarks:
@@ -89,10 +91,10 @@ def _drawn(data: str | None, **options: Any) -> api.Homework:
 
 
 def _set_class(data: str | None, key: str | None, ascii: bool, **options: Any) -> None:
-    folder, format = api.class_folder(options.pop("folder", None), options.pop("format", None), key)
+    folder, format = class_folder(options.pop("folder", None), options.pop("format", None), key)
     homework = _drawn(data, **options)
     with progress_bar("Writing sheets") as progress:
-        remarks = api.write_set(homework, folder, format, ascii=ascii, progress=progress)
+        remarks = write_set(homework, folder, format, ascii=ascii, progress=progress)
     for remark in remarks:
         tell(remark)
     tell(

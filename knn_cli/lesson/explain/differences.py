@@ -155,10 +155,10 @@ class TermTables:
             sums.append(total.cell())
             evened.append(result.cell(None if written == total else written))
             distances.append(shown.distance.cell())
-        columns = {"Distance": distances}
-        if any(cell.working for cell in evened):
-            columns = {"Sum": sums, "For gaps": evened, **columns}
-            columns = columns if has_root else {"Sum": sums, "Distance": evened}
+        if not any(cell.working for cell in evened):
+            columns = {"Sum": sums, "Distance": distances} if has_root else {"Distance": distances}
         elif has_root:
-            columns = {"Sum": sums, **columns}
+            columns = {"Sum": sums, "For gaps": evened, "Distance": distances}
+        else:
+            columns = {"Sum": sums, "Distance": evened}
         return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]

@@ -26,9 +26,15 @@ def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
     if declared := declared_dialect(text):
         return declared
     data = text.data
-    scores = {s: width_scores(sample(data, Dialect(s), TOP, TRIAL_RECORDS)) for s in SEPARATORS}
+    start = data[:SAMPLE_BYTES]
+    has_spaces = b" " in start or b"\t" in start or not start.isascii()
+    # Tabs are always tried: where there are none, they show how well it does as one column.
+    tried = [
+        s for s in SEPARATORS if s == "\t" or (has_spaces if s.isspace() else s.encode() in start)
+    ]
+    scores = {s: width_scores(sample(data, Dialect(s), TOP, TRIAL_RECORDS)) for s in tried}
     best, best_score = ",", 0
-    for separator in SEPARATORS:
+    for separator in tried:
         score = max((n for width, n in scores[separator].items() if width > 1), default=0)
         if score > best_score * CLEARLY_BETTER:
             best, best_score = separator, score
