@@ -12,6 +12,7 @@ from knn_cli.api.values import as_text, one_of
 from knn_cli.core.dataset import Point, Task
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
+from knn_cli.metrics.geometry import Geometry
 from knn_cli.reading.cells.table import InputTable, read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import Problem, read_problem
@@ -111,6 +112,7 @@ def reading_of(options: Options) -> ReadingOptions:
         keep_gaps=one_of("missing", options.get("missing") or "drop", MISSING) == "skip",
         diet=metric.diet,
         refusal=metric.refusal,
+        only_compares=metric.geometry is Geometry.MISMATCHES,
     )
 
 

@@ -18,6 +18,8 @@ from knn_cli.words import counted, listed
 
 # scikit-learn's distances carry more rounding than one operation would give.
 CLOSE = 1e-6
+# It finds a distance from the squares of whole rows, so a small one has few true digits.
+ROUGHLY = 1e-3
 
 
 class Opinion(NamedTuple):
@@ -142,8 +144,8 @@ def _tie_reasons(working: Working) -> list[str]:
 
 
 def _same_distances(working: Working, theirs: Any) -> bool:
-    ours = [float(one.measurement.distance) for one in working.ranking[: len(theirs)]]
+    ours = [float(one.measurement.distance) for one in working.ranking]
     # scikit-learn's Hamming distance is a share of the features.
     factor = len(working.query) if str(working.method.metric) == "hamming" else 1
     pairs = zip(ours, theirs, strict=False)
-    return all(math.isclose(a, b * factor, rel_tol=CLOSE, abs_tol=CLOSE) for a, b in pairs)
+    return all(math.isclose(a, b * factor, abs_tol=CLOSE + ROUGHLY * ours[-1]) for a, b in pairs)

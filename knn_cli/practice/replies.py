@@ -28,7 +28,7 @@ ITS_LETTER = r"\([a-z]\) "
 # What people write around the rows that they name: `The 3 nearest are 1. P4, 2. P1 (k = 3)`.
 ASIDES = (
     r"^(?:the )?(?:\d+ )?(?:(?:nearest|neighbou?rs?|rows?|are|is)\b ?)+"
-    r"|\bk ?= ?\d+|(?<!\S)\d+[.)](?= ?[^\W\d])"
+    r"|\(?\bk ?= ?\d+\)?|(?<!\S)\d+[.):](?= ?[^\W\d])"
 )
 # A sheet has Q as its table's last row, so some fill in its distance too.
 OWN_DISTANCE = r"(?i)(?<=[\d)])[,;\s]+(q\s*[=:]?\s*)?0(\.0*)?$"
@@ -80,6 +80,15 @@ def read_distances(text: str, dataset: Dataset) -> Attempt:
     """One for each row, in row order, or any of them by name: `P1=5,P3=13`."""
     text = _unwrapped(text)
     try:
+        return _distances_in(text, dataset)
+    except InputError:
+        with suppress(InputError):
+            return _distances_in(re.sub(OWN_DISTANCE, "", text), dataset)
+        raise
+
+
+def _distances_in(text: str, dataset: Dataset) -> Attempt:
+    try:
         if "=" in text or ":" in text:
             named = text if "=" in text else text.replace(":", "=")
             return Attempt(_named_distances(named, dataset))
@@ -87,9 +96,6 @@ def read_distances(text: str, dataset: Dataset) -> Attempt:
     except InputError:
         if distances := _distances_after_names(text, dataset):
             return Attempt(distances)
-        if (shorter := re.sub(OWN_DISTANCE, "", text)) != text:
-            with suppress(InputError):
-                return read_distances(shorter, dataset)
         raise
 
 
@@ -155,13 +161,25 @@ def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
     try:
         return _rows_named(text, dataset)
     except InputError:
-        words = sorted([*dataset.classes, dataset.name_header.rstrip(".")], key=len, reverse=True)
-        # A class that is a number could be a row's number, so it stays.
-        labels = rf"(?<!\w)(?=\D)(?:{'|'.join(map(re.escape, words))})(?!\w)\.?"
-        bare = re.sub(f"{ASIDES}|{labels}", " ", text, flags=re.IGNORECASE)
-        with suppress(InputError):
-            return _rows_named(re.sub(r"\(\W*\)|\s[-–:]\s|:\s", " ", bare), dataset)
+        bare = _without_asides(text, dataset)
+        # Among remarks, a bare number may be a rank, a count or a class.
+        numbers = re.findall(r"(?<![\w#.(])\d+(?![\w.])", re.sub(ITS_DISTANCE, "", bare))
+        if all(number in RowNames(dataset, number) for number in numbers):
+            with suppress(InputError):
+                return _rows_named(bare, dataset)
         raise
+
+
+def _without_asides(text: str, dataset: Dataset) -> str:
+    header, rows = re.escape(dataset.name_header.rstrip(".")), RowNames(dataset, text)
+    text = re.sub(rf"(?i)(?<!\w){header}\.? (?=(\d)?)", lambda one: "#" if one[1] else "", text)
+    text = re.sub(ASIDES, " ", text, flags=re.IGNORECASE)
+    classes = sorted(dataset.classes, key=len, reverse=True)
+    if not classes or any(label in rows or label[0].isdigit() for label in classes):
+        return text
+    return re.sub(
+        rf"(?i)([-–:] ?|\()?(?<!\w)({'|'.join(map(re.escape, classes))})(?!\w)\)?", " ", text
+    )
 
 
 def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:

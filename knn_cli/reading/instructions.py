@@ -29,6 +29,7 @@ class ReadingOptions:
     # What the metric asks of the table, and why it can't measure one that was read.
     diet: Diet = Diet.NUMBERS
     refusal: Callable[[Dataset], str | None] | None = None
+    only_compares: bool = False
     # For queries, whose answers must line up with them: a row of empty cells is still a row.
     every_row: bool = False
 

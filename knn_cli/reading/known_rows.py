@@ -22,7 +22,7 @@ from knn_cli.reading.roles.task import find_task
 _IN_TWO_PARTS = {
     r"\d ?(['′’]|ft\.?|feet) ?([\d.]+ ?([\"″”]|''|in\.?|inch(es)?)?)?": "in inches",
     r"\d+(:\d\d){1,2}(\.\d+)?": "in minutes or in seconds",
-    r"-?(\d+ )?\d+/\d+": "as a decimal",
+    r"-?(\d+ )?\d{1,3}/\d{1,3}": "as a decimal",
 }
 
 
@@ -75,7 +75,7 @@ def _read_feature(field: Field, selection: Selection, roles: Roles) -> Column:
     if words := table.words(field):
         return replace(selection.counted_words(field, words), words=words)
     try:
-        if not (field.holds_numbers or table.options.exact_labels):
+        if not (field.holds_numbers or table.options.exact_labels or table.options.only_compares):
             _check_not_amounts(field)
         return selection.numbers(field) if field.holds_numbers else selection.labels(field)
     except StrayError as error:

@@ -100,3 +100,10 @@ def test_the_same_answer_from_other_rows_is_not_passed_as_an_explanation():
     assert opinion["agrees"]
     assert "fitted on 20 rows" in opinion["reasons"][0]
     assert not knn.explain((X[:20], classes[:20]), QUERY, like=model).model["reasons"]
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_the_rounding_in_a_models_distances_is_not_taken_for_other_values(kind):
+    rows, classes = (X + 1000).astype(kind), ["a"] * len(X)
+    model = KNeighborsClassifier(1, algorithm="brute").fit(rows, classes)
+    assert not any(knn.explain((rows, classes), row, like=model).model["reasons"] for row in rows)

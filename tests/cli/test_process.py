@@ -127,12 +127,11 @@ def test_long_work_shows_progress_but_never_over_a_table_being_typed(monkeypatch
             return True
 
     monkeypatch.setattr(progress, "PATIENCE", 0)
-    monkeypatch.setattr(sys, "stdin", Screen())
     monkeypatch.setattr(sys, "stderr", screen := Screen())
     monkeypatch.setenv("TERM", "xterm")
-    with progress.progress_bar("Reading", "-") as report:
-        assert report is None
-    with progress.progress_bar("Testing") as report:
+    with progress.progress_bar("Testing", "-") as report:
+        time.sleep(2 * progress.REDRAW)
+        assert not screen.getvalue()
         report(1, 4)
         deadline = time.monotonic() + 20
         while "25%" not in screen.getvalue() and time.monotonic() < deadline:

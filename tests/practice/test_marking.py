@@ -421,6 +421,7 @@ def test_a_large_tie_is_not_voted_on_again_for_every_pick(knn, monkeypatch):
         "P1 Fit, P2 Fit, P3 Unfit",
         "P1 - Fit; P2 - Fit; P3 - Unfit",
         "1. P1 2. P2 3. P3",
+        "4: P1, 5: P2, 6: P3",
         "P1, P2, P3 (k=3)",
         "The 3 nearest are P1, P2 and P3",
         "Student 1, Student 2, Student 3",
@@ -430,14 +431,29 @@ def test_neighbours_may_come_with_remarks(knn, named):
     assert knn(f"check fitness --neighbours '{named}'").status == 0
 
 
-def test_a_remark_that_changes_the_meaning_is_not_passed_over(knn):
-    assert knn("check fitness --neighbours 'P1, P2, not P3'").status == 2
+@pytest.mark.parametrize("named", ["P1, P2, not P3", "P3: 2 Fit, 1 Unfit", "P1 - 2, P3 - 1"])
+def test_a_remark_that_could_change_the_meaning_is_not_passed_over(knn, named):
+    assert knn(f"check fitness --neighbours '{named}'").status == 2
+
+
+def test_a_count_is_not_a_neighbour(knn):
+    assert knn("check fitness --neighbours 'The nearest 3: P1, P2'").status == 1
+
+
+@pytest.mark.parametrize(
+    ("named", "status"),
+    [("The nearest are A, B, C", 0), ("Point A, Point B, Point C", 0), ("C - A", 2)],
+)
+def test_rows_may_be_named_like_classes(knn, named, status):
+    table = "Point,x,y,Class\nA,1,1,A\nB,2,2,B\nC,5,5,A\nD,6,6,B\n"
+    assert knn(f"check --query 0,0 --neighbours '{named}'", table).status == status
 
 
 @pytest.mark.parametrize("distances", ["5,10,13,15,17,20,0", "P1=5, P2=10, Q=0"])
 def test_the_query_may_be_given_its_own_distance(knn, distances):
     assert knn(f"check fitness --distances '{distances}'").status == 0
     assert knn(f"check fitness --distances '{distances[:-1]}7'").status == 2
+    assert knn("check fitness --distances 5,10,13,15,17,20,0,0").status == 2
 
 
 def test_rows_that_are_numbered_can_be_named_as_explain_names_them(knn):

@@ -60,10 +60,6 @@ def test_every_query_gets_its_row(small, tmp_path):
         ("student,20,5,yes\nclerk,30,7,no\nclerk,40,9,yes\n", False),
         (",1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,0\n", True),
         ("1,2,3,a\n4,4,1,a\n2,7,1,b\n", False),
-        ("Zone,1,2,Kind\nA,1,2,u\nB,2,3,u\nC,6,7,v\n", True),
-        ("A,1,2,w\nB,1,2,u\nC,2,3,u\nD,6,7,v\n", False),
-        ("Ann,1,2,w\nBob,1,2,u\nCy,2,3,u\nDi,6,7,v\n", False),
-        ("New,1,2,?\nA,1,2,u\nB,2,3,u\nC,6,7,v\n", False),
     ],
 )
 def test_headers(small, content, has_header):
@@ -307,3 +303,32 @@ def test_two_sets_have_a_jaccard_distance(knn):
     line = "distance {a,b,c} {b,c,d} --metric jaccard"
     assert knn(f"{line} --format json").json["distance"] == 1 - 2 / 4
     assert "Features: a, b, c and d." in knn(line).words
+
+
+def test_a_first_line_that_could_be_a_header_of_numbers_stops(small):
+    rows = "\nA,1,2,u\nB,2,3,u\nC,6,7,v\n"
+    assert small.refusal("Zone,1,2,Kind" + rows).fixes == ({"header": True}, {"header": False})
+    for first in "D,1,2,w", "Origin,0,1,u", "Origin,4,1,w":
+        assert len(small(first + rows).dataset) == 4
+
+
+def test_labels_that_look_like_amounts_can_be_compared(knn):
+    table = "Season,Slot,Win\n2021/22,9:00,Yes\n2022/23,11:00,No\n"
+    assert knn("explain --query 2021/22,9:00 --k 1 --metric hamming", table).status == 0
+    assert knn("explain --query Season=2021/22 --k 1", table).status == 0
+
+
+@pytest.mark.parametrize("text", [CLASSES + "\nlabels = [u, v]\n", CLASSES + '"x <- c(1)",3,3,u\n'])
+def test_a_table_that_mentions_code_is_a_table(small, text):
+    assert small(text).dataset.classes == ("u", "v")
+
+
+@pytest.mark.parametrize(
+    ("sets", "distance"), [("'{ice cream}' '{ice cream, tea}'", 0.5), ("{} {a}", 1)]
+)
+def test_a_member_of_a_set_may_have_spaces(knn, sets, distance):
+    assert knn(f"distance {sets} --metric jaccard --format json").json["distance"] == distance
+
+
+def test_bits_in_braces_are_no_set(knn):
+    assert "0s and 1s without" in knn("distance {1,0,1,1} {1,1,0,1} --metric jaccard").words

@@ -4,7 +4,6 @@ import re
 from itertools import dropwhile, pairwise, takewhile
 
 from knn_cli.reading.cells.numbers import counts_up, is_number
-from knn_cli.reading.cells.spellings import is_gap
 from knn_cli.reading.grid.pattern import Pattern
 from knn_cli.reading.grid.splitting import Record, fitted
 from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_id, is_named_like_target
@@ -142,15 +141,7 @@ def _is_header_of_numbers(records: list[Record], pattern: Pattern) -> bool:
     has_classes = any(len(set(below)) < len(below) for _, below in texts)
     is_numbered = len(headers) > 2 and counts_up(headers)
     is_numbered &= has_classes or cells[0] in ("", "0")
-    if len(headers) > 1 and counts_up(headers) and has_classes and not is_gap(cells[-1]):
-        is_numbered |= _heads_codes(*columns[0])
     return names_a_role or is_numbered or (bool(texts) and _are_years(numbers))
-
-
-def _heads_codes(cell: str, below: list[str]) -> bool:
-    """Like `Zone` over A, B, C or over Z1, Z2, Z3."""
-    are_codes = len(below) > 2 and all(re.fullmatch(r"[a-z]|[a-z]{1,2}\d+", one) for one in below)
-    return are_codes and cell.isalpha() and len(cell) > 2
 
 
 def _are_years(columns: list[tuple[str, list[str]]]) -> bool:

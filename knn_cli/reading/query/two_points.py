@@ -29,7 +29,7 @@ def read_points(
     `by_character` takes two words, or two runs of digits, a character at a time.
     """
     keep_gaps = keep_gaps or diet is Diet.MIXED
-    if diet is Diet.YES_OR_NO and all(re.fullmatch(r"\{.+\}", str(p)) for p in (first, second)):
+    if diet is Diet.YES_OR_NO and all(re.fullmatch(r"\{.*\}", str(p)) for p in (first, second)):
         return _read_sets(str(first), str(second))
     one, other = (p if isinstance(p, Typed) else split_query(p, keep_gaps) for p in (first, second))
     if diet is Diet.YES_OR_NO:
@@ -63,8 +63,13 @@ def read_points(
 
 def _read_sets(first: str, second: str) -> tuple[list[str], Point, Point]:
     """Each member of {a, b} or {b, c} is a feature, which a set has or hasn't."""
-    sets = [split_query(text[1:-1].replace("'", "")).values for text in (first, second)]
+    sets = [re.findall(r"[^\s,'\"](?:[^,]*[^\s,'\"])?", text[1:-1]) for text in (first, second)]
     members = [*dict.fromkeys(sets[0] + sets[1])]
+    if not 0 < len(members) <= MOST_COLUMNS or any(len(set(own)) < len(own) for own in sets):
+        raise InputError(
+            f"Braces hold a set: up to {MOST_COLUMNS:,} members, each named once, like {{a,b}}. "
+            "Write a row of 0s and 1s without them."
+        )
     one, other = (tuple(Fraction(member in own) for member in members) for own in map(set, sets))
     return members, one, other
 

@@ -3,6 +3,7 @@
 Options come first. The rules settle what those leave open, or stop and name the option that would.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -12,7 +13,7 @@ from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError, setting
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.numbers import read_number
+from knn_cli.reading.cells.numbers import counts_up, read_number
 from knn_cli.reading.cells.spellings import is_question_mark
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.query.far_out import is_far_outside
@@ -100,19 +101,34 @@ def settle_roles(clues: Clues) -> Roles:
 
 
 def _check_header(table: InputTable) -> None:
-    """`Red,Small,Cherry` may be a row of a rare class, and `Fever,Cough,Illness` a header."""
-    *features, last = table.fields
-    if table.options.header is not None or not table.has_header or last.content:
+    *others, last = table.fields
+    if table.options.header is not None or last.content or len(others) < 2:
         return
-    if len(features) < 2 or is_named_like_target(last.name) or last.holds_numbers:
+    if is_named_like_target(last.name) or last.holds_numbers:
         return
-    if all(not field.holds_numbers and field.header in field.sample for field in features):
+    if table.has_header:
+        # `Red,Small,Cherry` may be a row of a rare class, and `Fever,Cough,Illness` a header.
+        is_unclear = all(not one.holds_numbers and one.header in one.sample for one in others)
+        doubt = "The words of the first line come again in their columns, so it may be a row."
+    else:
+        is_unclear = _starts_like_a_header(others[0], others[1:], last)
+        doubt = "The first line is unlike the others, so it may be a header."
+    if is_unclear:
         raise InputError(
-            "The words of the first line come again in their columns, so it may be a row. "
-            f"Say which with {setting('header', True)} or {setting('header', False)}.",
+            f"{doubt} Say which with {setting('header', True)} or {setting('header', False)}.",
             {"header": True},
             {"header": False},
         )
+
+
+def _starts_like_a_header(names: Field, features: list[Field], last: Field) -> bool:
+    """Like `Zone,1,2,Kind`, over rows called A, B, C and classes that are never Kind."""
+    word, *codes = names.cells[:FEW_ROWS]
+    are_codes = len(codes) > 2 and all(re.fullmatch(r"[A-Za-z]\d*", code) for code in codes)
+    if not (are_codes and word.isalpha() and len(word) > 2 and last.cells[0].isalpha()):
+        return False
+    numbers = [field.cells[0] for field in features]
+    return len(numbers) > 1 and counts_up(numbers) and last.cells.text_counts[last.cells[0]] == 1
 
 
 def _runs_across(table: InputTable) -> bool:

@@ -57,9 +57,10 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
 
 
 def _refuse_code(start: bytes, name: str) -> None:
-    if b"\\begin{tabular" in start:
+    if re.search(rb"(?m)^ *\\begin\{tabular", start):
         raise InputError(f"{name} is LaTeX. Keep only the rows, with a comma for each &.")
-    if b"<- c(" in start or re.search(rb"\n *(y|y_train|labels) ?= ?(np.array\()?\[", start):
+    lists = re.findall(rb"(?m)^ *([\w.]+) *(?:<- *c\(|= *(?:np.array\()?\[)", start)
+    if len(lists) > 1 and (b"<-" in start or {b"y", b"y_train", b"labels"} & {*lists}):
         raise InputError(
             f"{name} is code that lists its columns apart. Write one row on each line or, "
             "in Python, call knn_cli.explain((X, y), query)."
