@@ -97,7 +97,8 @@ class Pattern(NamedTuple):
 
 
 def find_pattern(records: list[Record], dialect: Dialect) -> Pattern:
-    scores = width_scores(records)
+    is_ragged = len({len(record.cells) for record in records}) > 1
+    scores = width_scores(records if is_ragged else records[:1])
     usual = max(scores, key=lambda width: scores[width])
     rows = [record.cells for record in records if len(record.cells) == usual]
     # Trailing separators make no column, unless a header names it.

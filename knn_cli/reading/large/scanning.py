@@ -18,7 +18,7 @@ from knn_cli.reading.large.array_cells import ArrayCells, in_parallel
 from knn_cli.reading.large.array_numbers import Array
 from knn_cli.reading.limits import MOST_CHARACTERS
 
-STRETCH_BYTES = 1 << 20
+STRETCH_BYTES = 1 << 18
 NEWLINE, SPACE, TAB = b"\n \t"
 _IS_ALPHANUMERIC = np.array([bytes([byte]).isalnum() for byte in range(256)])
 

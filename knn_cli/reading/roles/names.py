@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.cells.unit_signs import is_well_known, plain_unit
@@ -31,6 +32,7 @@ _COUNTER = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def words_of(name: str) -> list[str]:
     """`SepalLengthCm` and `sepal_length (cm)` are both sepal, length, cm."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))

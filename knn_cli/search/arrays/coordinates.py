@@ -12,6 +12,7 @@ from knn_cli.search.dimensions import Dimension
 
 # A feature is counted from 0, unless that is farther from its values than this many of its widths.
 FAR_FROM_ZERO = 64
+TURNED_CELLS = 100_000
 
 
 class Coordinates(NamedTuple):
@@ -50,7 +51,9 @@ def coordinates(
             Decimals.of(column, points, one.decimals).counted_from(origin)
             for column, one, origin in zip(columns, numbers, origins, strict=False)
         ]
-        steps, filled = _turned(counted, len(points), float), None
+        # The rows are many, and short numbers take half the memory of floats.
+        is_short = side == 0 and all(column.dtype == np.int32 for column in counted)
+        steps, filled = _turned(counted, len(points), np.int32 if is_short else float), None
         if has_gaps:
             filled = _turned([_filled(column, points) for column in columns], len(points))
             steps *= filled[:, : len(numbers)]
@@ -65,7 +68,12 @@ def _filled(column: Column, points: Array) -> Array:
 
 
 def _turned(columns: Sequence[Array], count: int, dtype: type | None = None) -> Array:
-    return np.ascontiguousarray(np.reshape(columns, (len(columns), count)).T, dtype)
+    """A block at a time, which spares a second copy of a large table."""
+    table = np.empty((count, len(columns)), dtype or np.result_type(bool, *columns))
+    size = TURNED_CELLS // (len(columns) + 1) + 256
+    for start in range(0, count if columns else 0, size):
+        table[start : start + size] = np.array([one[start : start + size] for one in columns]).T
+    return table
 
 
 def _codes(dimension: Dimension, rows: Array, queries: Array) -> tuple[Array, Array]:

@@ -49,8 +49,7 @@ class LengthSpace(FloatSpace):
 
     def differences(self, queries: Array, rows: Array) -> tuple[Array, Array | None]:
         """In steps, with the nominal features last, and which of them are shared."""
-        gaps = self.rows.steps.take(rows, axis=0)
-        gaps -= lines(self.queries.steps, queries)
+        gaps = self.rows.steps.take(rows, axis=0) - lines(self.queries.steps, queries)
         if self.nominal:
             differ = self.rows.codes.take(rows, axis=0) != lines(self.queries.codes, queries)
             gaps = np.hstack([gaps, differ])

@@ -162,4 +162,4 @@ def _reach(steps: Array) -> Array:
     joined = count // 64 * 64
     long_lines = steps[:joined].reshape(count // 64, 64 * width)
     ends = [end(axis=0, initial=0).reshape(64, width) for end in (long_lines.min, long_lines.max)]
-    return np.abs(np.vstack([*ends, steps[joined:]])).max(axis=0)
+    return np.abs(np.vstack([*ends, steps[joined:]], dtype=float)).max(axis=0)
