@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from knn_cli.api.keywords import Options
+from knn_cli.api.values import ALSO_CALLED
 from knn_cli.errors import InputError, setting
 from knn_cli.words import counted
 
@@ -22,7 +23,6 @@ SAME_METRICS = (
     "hamming",
     "jaccard",
 )
-OTHER_NAMES = {"l1": "manhattan", "cityblock": "manhattan", "l2": "euclidean"}
 POWERS = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
 
 
@@ -75,9 +75,9 @@ def _metric(model: Any) -> Options:
         return Options(metric=POWERS[model.p]) if is_named else Options(metric=name, p=model.p)
     if name == "nan_euclidean":
         return Options(metric="euclidean", missing="skip")
-    if name not in (*SAME_METRICS, *OTHER_NAMES):
+    if (ours := ALSO_CALLED.get(name, name)) not in SAME_METRICS:
         raise _refusal(f"metric={name!r}")
-    return Options(metric=OTHER_NAMES.get(name, name))
+    return Options(metric=ours)
 
 
 def _scale(scaler: Any, options: Options) -> str:

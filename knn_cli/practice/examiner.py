@@ -8,7 +8,9 @@ from knn_cli.practice.attempt import Attempt, Stage
 from knn_cli.practice.conventions import Convention
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.marking import StepMark, Verdict, mark
-from knn_cli.practice.replies import read_answer, read_rows, read_score, read_written
+from knn_cli.practice.replies.one_number import read_written
+from knn_cli.practice.replies.their_answer import read_answer, read_score
+from knn_cli.practice.replies.their_neighbours import read_rows
 from knn_cli.practice.slips import Slip
 
 

@@ -23,6 +23,7 @@ AMOUNTS, QUERY = RANDOM.normal(size=30), [0.3, -4, 20]
         {"p": 1, "weights": "distance"},
         {"p": 3, "n_neighbors": 2},
         {"p": np.inf},
+        {"metric": "cityblock"},
         {"metric": "cosine", "weights": "distance"},
         {"metric": "correlation"},
         {"metric": "nan_euclidean"},

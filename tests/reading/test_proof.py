@@ -332,3 +332,9 @@ def test_a_member_of_a_set_may_have_spaces(knn, sets, distance):
 
 def test_bits_in_braces_are_no_set(knn):
     assert "0s and 1s without" in knn("distance {1,0,1,1} {1,1,0,1} --metric jaccard").words
+
+
+def test_a_query_that_names_a_likely_target_is_told_how_to_predict_it(small):
+    table = "x,bought\n" + "".join(f"{row * 3},{row % 2}\n" for row in range(30))
+    assert "To predict bought" in " ".join(small(table, "x=4,bought=1").notes)
+    assert "To predict" not in " ".join(small(table, "x=4").notes)

@@ -44,10 +44,14 @@ def missing_labels(texts: Collection[str], exact: bool) -> set[str]:
     return missing - words
 
 
+def with_hyphens(text: str) -> str:
+    """What is printed as a minus sign or a dash is typed as a hyphen."""
+    return text.replace("−", "-").replace("–", "-")
+
+
 def _tidied(text: str) -> str:
     text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
-    # What is printed as a minus sign or a dash is typed as a hyphen.
-    text = text.replace("−", "-").replace("–", "-")
+    text = with_hyphens(text)
     return text.removesuffix(".") if len(text) > 2 and text[-2].isalpha() else text
 
 

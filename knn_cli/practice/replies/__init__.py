@@ -1,0 +1,1 @@
+"""Reading what a student types, with a file for each step of the working."""
