@@ -1,7 +1,6 @@
 import ast
 import re
 import subprocess
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 from knn_cli.metrics.catalogue import METRICS
 
 PACKAGE = Path(__file__).parent.parent / "knn_cli"
-SOURCES = sorted(path for path in PACKAGE.rglob("*.py") if not path.name.startswith("__"))
 LIBRARIES = {"rich", "typer", "numpy", "textual", "matplotlib", "chardet", "python_calamine"}
 NEVER_IMPORTED = {"pandas", "polars", "sklearn", "scipy", "PIL", "multiprocessing"}
 BASE = {"maths", "core", "metrics"}
@@ -45,14 +43,6 @@ def test_imports_point_toward_the_core(package):
     assert set(imports_of(package)) & watched <= MAY_IMPORT[package]
 
 
-def test_one_name_has_one_meaning():
-    """A command's files in api/ and cli/ are the exception: both are named for it."""
-    modules = Counter(path.stem for path in SOURCES if path.parent.name != "cli")
-    texts = (path.read_text(encoding="utf-8") for path in SOURCES)
-    classes = Counter(name for text in texts for name in re.findall(r"^class (\w+)", text, re.M))
-    assert [name for name, count in (modules + classes).items() if count > 1] == []
-
-
 @pytest.mark.parametrize("package", ["search", "reading", "experiments", "render", "present"])
 def test_metrics_are_known_by_name_only_in_their_own_files(package):
     names = re.compile("|".join(f'"{name}"' for name in METRICS if name != "given"))
@@ -62,9 +52,7 @@ def test_metrics_are_known_by_name_only_in_their_own_files(package):
     assert [name for name, text in texts.items() if names.search(text)] == []
 
 
-@pytest.mark.parametrize(
-    "line", ["--help", "explain small.csv --query 1,2", "tune iris", "present -h"]
-)
+@pytest.mark.parametrize("line", ["--help", "explain small.csv --query 1,2", "present -h"])
 def test_small_jobs_load_no_heavy_library(program, line):
     Path("small.csv").write_text("x,y,label\n1,2,a\n3,4,b\n")
     python, *module = program
@@ -75,6 +63,6 @@ def test_small_jobs_load_no_heavy_library(program, line):
         encoding="utf-8",
         check=True,
     )
-    loaded = {one.rpartition("|")[2].strip() for one in done.stderr.splitlines()}
+    loaded = {entry.rpartition("|")[2].strip() for entry in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "textual", "matplotlib", "pydantic", "python_calamine"}

@@ -17,9 +17,7 @@ from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.practice.attempt import Attempt
 from knn_cli.practice.marking import Marks, mark
-from knn_cli.practice.replies.their_answer import read_answer
-from knn_cli.practice.replies.their_distances import read_distances
-from knn_cli.practice.replies.their_neighbours import read_rows
+from knn_cli.practice.replies import read_answer, read_distances, read_rows
 from knn_cli.search import single
 
 Distances = str | Iterable[float | str] | Mapping[str, float | str]

@@ -12,11 +12,11 @@ from knn_cli.api.values import several_ks
 from knn_cli.columns import TextColumn
 from knn_cli.errors import InputError
 from knn_cli.experiments.comparison import Comparison, Posed, Variant, vary
-from knn_cli.lesson.compare.firmness import comparison_lesson
+from knn_cli.lesson.compare import comparison_lesson
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
-from knn_cli.reading.cells.vocabulary import yes_or_no_words
+from knn_cli.reading.cells.labels import yes_or_no_words
 from knn_cli.reading.problem import Problem
 
 USUAL_KS = (1, 3, 5, 7, 9, 15, 25)

@@ -15,7 +15,7 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.reading.source.bundled import Bundled, bundled_tables
+from knn_cli.reading.source.loading import Bundled, bundled_tables
 
 
 def datasets() -> Result:

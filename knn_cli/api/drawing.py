@@ -11,12 +11,11 @@ from knn_cli.api.method_options import method_for, method_of
 from knn_cli.api.question import problem_of
 from knn_cli.api.values import as_text, one_of, whole
 from knn_cli.errors import InputError, setting
-from knn_cli.lesson.how_read import reading_in_full
+from knn_cli.lesson.explain.question import reading_in_full
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.practice.exercises import USUAL_TURN, Exercise, Theme, Version, from_table
-from knn_cli.practice.invention import invent
-from knn_cli.practice.plans import LARGEST_K, Difficulty, Plan
+from knn_cli.practice.invention import LARGEST_K, Difficulty, Plan, invent
 from knn_cli.words import counted
 
 MOST_EXERCISES, MOST_VERSIONS, MOST_IN_ALL = 50, 1000, 5000

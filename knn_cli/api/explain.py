@@ -75,7 +75,7 @@ def explain(
         opinions = ask_model(like, [sheet for one in solved for sheet in one.sheets])
 
     def lesson() -> Lesson:
-        from knn_cli.lesson.explain.several import Asked, explain_several
+        from knn_cli.lesson.explain.steps import Asked, explain_several
 
         plain = explain_several([Asked(one.sheets, one.problem.notes, one.units) for one in solved])
         return replace(plain, steps=[*plain.steps, opinions.step()]) if opinions else plain

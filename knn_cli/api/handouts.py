@@ -8,8 +8,7 @@ from knn_cli.api.key import key_record
 from knn_cli.api.result import Result
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson, Step
-from knn_cli.lesson.homework.solutions import grid_steps, worked_steps
-from knn_cli.lesson.homework.worksheet import question_steps
+from knn_cli.lesson.homework.worksheet import grid_steps, question_steps, worked_steps
 from knn_cli.lesson.sheet import Detail
 from knn_cli.practice.exercises import Version
 

@@ -5,13 +5,19 @@ from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
 from knn_cli.experiments.curse import add_noise
 from knn_cli.lesson.blocks import Block
-from knn_cli.lesson.learn.demonstrations import noise_example, units_example
-from knn_cli.lesson.learn.topics import Topic, contents, find_topic, topic_lesson
+from knn_cli.lesson.learn import (
+    Topic,
+    contents,
+    find_topic,
+    noise_example,
+    topic_lesson,
+    units_example,
+)
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
-from knn_cli.reading.source.bundled import bundled_tables
+from knn_cli.reading.source.loading import bundled_tables
 from knn_cli.scales import MINMAX, NO_SCALING, Scale
 
 

@@ -20,7 +20,7 @@ from knn_cli.practice.attempt import Stage
 from knn_cli.practice.gradebook import Paper, commonest_slips, mark_paper
 from knn_cli.practice.marking import Verdict
 from knn_cli.practice.roster import file_stem
-from knn_cli.reading.grid.as_typed import read_grid
+from knn_cli.reading.grid.separators import read_grid
 from knn_cli.render.spreadsheet import as_csv
 
 MARK_FORMATS = (*LESSON_FORMATS, "csv")

@@ -17,9 +17,8 @@ from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step
-from knn_cli.lesson.explain.asking import reading
+from knn_cli.lesson.explain.question import reading, reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
-from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.pictures.decision_regions import Plot
 from knn_cli.lesson.pictures.plane import Plane, drawable
 from knn_cli.lesson.sheet import Sheet

@@ -17,7 +17,7 @@ from knn_cli.api.result import Result
 from knn_cli.api.values import whole
 from knn_cli.errors import InputError, setting
 from knn_cli.practice.roster import read_roster
-from knn_cli.reading.grid.as_typed import read_grid
+from knn_cli.reading.grid.separators import read_grid
 
 # Below this, a student could find a seed by trying them all.
 GUESSABLE = 10**9

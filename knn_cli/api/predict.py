@@ -13,12 +13,12 @@ from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, setting
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Block, Lesson, Paragraph, Step, Table, quiet
+from knn_cli.lesson.explain.question import reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
-from knn_cli.lesson.how_read import reading_in_full
 from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.query.second_table import QueryFile, read_queries
-from knn_cli.render.predictions import Answered
+from knn_cli.render.spreadsheet import Answered
 from knn_cli.search import many
 from knn_cli.words import counted
 

@@ -85,7 +85,7 @@ class Result:
         return format != "json" and format not in self._own
 
     def _json(self, *, ascii: bool) -> str:
-        from knn_cli.render.json import as_json
+        from knn_cli.render.formats import as_json
 
         return as_json(self._record(), ascii=ascii)
 

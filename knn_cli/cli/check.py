@@ -16,10 +16,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail
 from knn_cli.practice.attempt import Attempt, Written
-from knn_cli.practice.replies.one_number import read_written
-from knn_cli.practice.replies.their_answer import read_answer
-from knn_cli.practice.replies.their_distances import read_distances
-from knn_cli.practice.replies.their_neighbours import read_rows
+from knn_cli.practice.replies import read_answer, read_distances, read_rows, read_written
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from knn_cli.cli.progress import progress_bar
 from knn_cli.cli.streams import is_pipe
 from knn_cli.errors import InputError
 from knn_cli.practice.exercises import USUAL_TURN, Theme
-from knn_cli.practice.plans import Difficulty
+from knn_cli.practice.invention import Difficulty
 from knn_cli.words import counted, listed
 
 OWN_TABLE = DATA._replace(help="A table to draw the exercises from, or none for invented ones.")

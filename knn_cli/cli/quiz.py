@@ -9,11 +9,10 @@ from knn_cli.errors import InputError
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
 from knn_cli.lesson.homework import quiz_lines as says
-from knn_cli.lesson.homework.solutions import closing
-from knn_cli.lesson.homework.worksheet import TITLES, scene, sheets_of, task
+from knn_cli.lesson.homework.worksheet import TITLES, closing, scene, sheets_of, task
 from knn_cli.lesson.sheet import Detail
-from knn_cli.practice.examiner import Examiner
 from knn_cli.practice.exercises import Exercise
+from knn_cli.practice.marking import Examiner
 from knn_cli.render.terminal.screen import Terminal
 
 TRIES = 2

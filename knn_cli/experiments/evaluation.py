@@ -15,8 +15,7 @@ from knn_cli.core.method import Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError
 from knn_cli.experiments import FEW_CELLS
-from knn_cli.experiments.confusion import Confusion
-from knn_cli.experiments.scoring import AnswerKey, Score
+from knn_cli.experiments.scoring import AnswerKey, Confusion, Score
 from knn_cli.experiments.splits import Trial
 from knn_cli.frozen import frozen
 from knn_cli.search.job import Progress

@@ -11,7 +11,7 @@ from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
-from knn_cli.lesson.pictures.class_looks import class_indexes, class_name
+from knn_cli.lesson.pictures.plane import class_indexes, class_name
 from knn_cli.maths.exact import ZERO
 from knn_cli.maths.expression import Atom, Numeral, Word
 from knn_cli.maths.numerals import in_column, like_column, typed, write, write_apart, write_finely

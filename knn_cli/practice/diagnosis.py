@@ -12,8 +12,12 @@ from knn_cli.core.working import Working
 from knn_cli.maths.exact import ZERO, power
 from knn_cli.metrics.metric import Measurement
 from knn_cli.practice.attempt import TIE, USUAL_PLACES, Prediction, Standard, Written
-from knn_cli.practice.conventions import Shortcut
-from knn_cli.practice.rounding import on_rounded_values, rounded_distances, rounded_means
+from knn_cli.practice.conventions import (
+    Shortcut,
+    on_rounded_values,
+    rounded_distances,
+    rounded_means,
+)
 from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind, Slips
 from knn_cli.weightings import UNIFORM, WEIGHTINGS
 

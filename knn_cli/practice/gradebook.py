@@ -12,9 +12,7 @@ from knn_cli.practice.attempt import Attempt, Stage
 from knn_cli.practice.diagnosis import UNKNOWN
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.marking import Marks, Verdict, mark, mark_score
-from knn_cli.practice.replies.their_answer import read_answer, read_score
-from knn_cli.practice.replies.their_distances import read_distances
-from knn_cli.practice.replies.their_neighbours import read_rows
+from knn_cli.practice.replies import read_answer, read_distances, read_rows, read_score
 from knn_cli.practice.slips import SlipKind
 
 T = TypeVar("T")

@@ -5,23 +5,165 @@ change which random numbers are drawn, in what order, or which tables are kept.
 """
 
 import math
+import tomllib
 from collections.abc import Sequence
+from dataclasses import field, replace
+from enum import StrEnum
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import count, pairwise
 from operator import truediv
+from pathlib import Path
 from random import Random
+from typing import Any, NamedTuple
 
 from knn_cli.columns import Column, TextColumn, column_of
 from knn_cli.core.dataset import Dataset, Point
-from knn_cli.core.method import DEFAULT_K
+from knn_cli.core.method import DEFAULT_K, Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError, setting
+from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
-from knn_cli.practice.exercises import Exercise, Theme
-from knn_cli.practice.plans import Difficulty, Plan
-from knn_cli.practice.stories import Quantity, Story
-from knn_cli.weightings import UNIFORM
+from knn_cli.metrics.metric import Measurement
+from knn_cli.practice.exercises import ROWS, USUAL_TURN, Exercise, Theme
+from knn_cli.scales import MINMAX, NO_SCALING
+from knn_cli.weightings import UNIFORM, Inverse
+
+# Everyday stories for exercises. Their words and invented figures are in stories.toml.
+
+
+class Quantity(NamedTuple):
+    """The query lies near `usual`, and rows within `reach` of it. `trend` pulls on the target."""
+
+    name: str
+    usual: int = 0
+    reach: int = 0
+    trend: int = 1
+    counted: bool = False
+
+
+class Story(NamedTuple):
+    """High scores on the features make the second class, and a larger `amount`.
+
+    With `values`, every cell is one of those, and the features' own figures go unused.
+    """
+
+    thing: str
+    opening: str
+    features: tuple[Quantity, ...]
+    target: str
+    classes: tuple[str, str]
+    amount: Quantity | None = None
+    values: range | None = None
+
+
+@cache
+def stories_of(group: str) -> list[Story]:
+    groups = tomllib.loads(Path(__file__).with_name("stories.toml").read_text(encoding="utf-8"))
+    return [*map(_story, groups[group])]
+
+
+def _story(entry: dict[str, Any]) -> Story:
+    amount, ends = entry.get("amount"), entry.get("values")
+    return Story(
+        entry["thing"],
+        entry["opening"],
+        tuple(Quantity(**feature) for feature in entry["features"]),
+        entry["target"],
+        tuple(entry["classes"]),
+        Quantity(**amount) if amount else None,
+        range(ends[0], ends[1] + 1) if ends else None,
+    )
+
+
+LARGEST_K, LARGEST_K_LEFT_OUT = 9, 5
+
+
+class Difficulty(StrEnum):
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
+
+
+@frozen
+class Plan:
+    """What is asked of an exercise. With no `k`, the theme has its own."""
+
+    theme: Theme
+    level: Difficulty = Difficulty.EASY
+    method: Method = field(default_factory=Method)
+    k: int | None = None
+
+    @cached_property
+    def methods(self) -> tuple[Method, ...]:
+        """One for each part."""
+        own_k = {Theme.TIE: 4, Theme.LEAVE_ONE_OUT: 1}.get(self.theme, DEFAULT_K)
+        method = replace(self.method, k=self.k or own_k)
+        match self.theme:
+            case Theme.K:
+                return replace(method, k=1), replace(method, k=max(method.k, DEFAULT_K))
+            case Theme.UNITS:
+                scale = MINMAX if method.scale == NO_SCALING else method.scale
+                return replace(method, scale=NO_SCALING), replace(method, scale=scale)
+            case Theme.WEIGHTS:
+                weights = Inverse() if method.weights == UNIFORM else method.weights
+                return replace(method, weights=UNIFORM), replace(method, weights=weights)
+            case Theme.LEAVE_ONE_OUT:
+                return (method,) * max(ROWS, method.k + 2)
+        return (method,)
+
+    @cached_property
+    def is_usual(self) -> bool:
+        return self.theme in USUAL_TURN and self.methods == Plan(self.theme).methods
+
+    @property
+    def rows(self) -> int:
+        return max(ROWS, self.methods[-1].k + 2)
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no table could show the theme."""
+        method = self.methods[-1]
+        if self.theme is Theme.TIE and (method.k % 2 or method.weights != UNIFORM):
+            return "a vote between two classes ties only with an even k and equal votes"
+        if self.theme in (Theme.K, Theme.WEIGHTS) and (self.k == 2 or method.k == 1):
+            return "the nearest row can be outvoted only by two others, with a k of 3 or more"
+        if self.theme is Theme.UNITS and not method.metric.is_length:
+            return f"units don't sway {method.metric.title} in that way"
+        if self.theme is Theme.UNITS and _fades_fast(method):
+            return "these weights vanish at the distances that large units give"
+        if self.theme is Theme.LEAVE_ONE_OUT and method.metric.diet is Diet.DISTANCES:
+            return "it measures from each row in turn"
+        if self.theme is Theme.LEAVE_ONE_OUT and method.k > LARGEST_K_LEFT_OUT:
+            return f"with a k above {LARGEST_K_LEFT_OUT}, it is too long to do by hand"
+        return None
+
+    @cached_property
+    def stories(self) -> Sequence[Story]:
+        method = self.methods[-1]
+        metric = method.metric
+        if metric.diet is Diet.DISTANCES:
+            return stories_of("measured_already")
+        if metric.diet is Diet.YES_OR_NO or metric.compares_characters:
+            return stories_of("checklists")
+        if self.theme is Theme.UNITS:
+            return stories_of("lopsided")
+        if method.is_scaled and (metric.is_length or metric.diet is Diet.MIXED):
+            return stories_of("everyday")
+        return stories_of("everyday" if metric.is_length and not _fades_fast(method) else "ratings")
+
+    def features_of(self, story: Story) -> tuple[Quantity, ...]:
+        metric = self.method.metric
+        if story.values and not metric.is_length:
+            return story.features
+        few, many = (1, 2) if self.theme is Theme.LEAVE_ONE_OUT and not story.values else (2, 4)
+        return story.features[: many if self.level is Difficulty.HARD else few]
+
+
+def _fades_fast(method: Method) -> bool:
+    """Whether an everyday distance, of 10, has a weight too small to work with."""
+    return method.weights.weight(Measurement(Fraction(10))) < Fraction(1, 1000)
+
 
 # Some methods can hardly make two parts disagree. After this many draws, a split vote will do.
 FUSSY_DRAWS, MOST_DRAWS = 500, 5000

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import cast
+from typing import NamedTuple, cast
 
 from knn_cli.core.dataset import Row
 from knn_cli.core.measuring import measure_rows
@@ -17,6 +17,7 @@ from knn_cli.practice.conventions import (
     NO_SHORTCUT,
     Convention,
     Shortcut,
+    rounded_distances,
     shortcut_used,
     voted_by,
     way_to_answer,
@@ -30,7 +31,7 @@ from knn_cli.practice.diagnosis import (
     fitting_slips,
 )
 from knn_cli.practice.exercises import Exercise
-from knn_cli.practice.rounding import rounded_distances
+from knn_cli.practice.replies import read_answer, read_rows, read_score, read_written
 from knn_cli.practice.slips import Mixups, Redo, Slip, SlipKind
 
 
@@ -232,3 +233,42 @@ def _wrong_answer(answer: Prediction, votes: list[Working], standard: Standard) 
     mean = cast(Fraction, votes[0].decision.prediction)
     is_round_figure = isinstance(answer, Written) and not slip and answer.is_round_figure_for(mean)
     return StepMark(is_round_figure, is_round_figure, slip)
+
+
+class Judgement(NamedTuple):
+    is_right: bool
+    slip: Slip | None = None
+    conventions: Sequence[Convention] = ()
+
+
+class Examiner:
+    """Judges the replies to one exercise. It keeps the right ones, for later ones to build on."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise, self.part, self.so_far = exercise, 0, Attempt()
+
+    def begin(self, part: int) -> None:
+        is_afresh = self.exercise.measured_in(part) == part
+        self.part, self.so_far = part, Attempt({} if is_afresh else self.so_far.distances)
+
+    def judge(self, stage: Stage, row: int, reply: str) -> Judgement:
+        """`row` is the one that a distance is for."""
+        exercise, working = self.exercise, self.exercise.parts[self.part]
+        if stage is Stage.SCORE:
+            return Judgement(read_score(reply, len(exercise.table)) == exercise.score())
+        if stage is Stage.DISTANCES:
+            given = {row: read_written(reply)}
+            marks = mark(working, Attempt(given), exercise.standard)
+            attempt = Attempt({**self.so_far.distances, **given})
+            judgement = Judgement(not marks.slips, marks.distances[0].slip, marks.conventions)
+        else:
+            if stage is Stage.NEIGHBOURS:
+                attempt = replace(self.so_far, neighbours=read_rows(reply, working.dataset))
+            else:
+                attempt = replace(self.so_far, answer=read_answer(reply, working.dataset))
+            marks = mark(working, attempt, exercise.standard)
+            step = cast(StepMark, marks.answer or marks.neighbours)
+            judgement = Judgement(step.verdict is not Verdict.WRONG, step.slip)
+        if judgement.is_right:
+            self.so_far = attempt
+        return judgement

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from knn_cli.columns import Value
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.cells.spellings import label_key
+from knn_cli.reading.cells.labels import label_key
 from knn_cli.words import listed
 
 # A line's number in its file, and its cells.

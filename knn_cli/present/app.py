@@ -20,13 +20,11 @@ from textual.widgets import Input
 from knn_cli.api.voice import Voice
 from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError
-from knn_cli.present.contrast import projected
-from knn_cli.present.frame import Screenful, frame, room_for_page
+from knn_cli.present.frame import Screenful, frame, projected, room_for_page
 from knn_cli.present.pages import Pager
-from knn_cli.present.plane_views import views_of
-from knn_cli.present.playground import MOST_ROWS_CHARTED, has_curves
 from knn_cli.present.show import Show
-from knn_cli.present.storyboard import PLAYGROUND
+from knn_cli.present.storyboard import MOST_ROWS_CHARTED, PLAYGROUND, has_curves
+from knn_cli.present.views import views_of
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.query.typed_values import written_point
 from knn_cli.render.characters import visible
@@ -100,7 +98,7 @@ class Projector(App[None]):
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
         if self.show.storyboard.views.plane:
             # NumPy loads while the class looks at the first slide, so that no key waits for it.
-            load = partial(import_module, "knn_cli.search.arrays.batches")
+            load = partial(import_module, "numpy")
             self.call_after_refresh(self.run_worker, load, thread=True)
 
     def on_resize(self, event: events.Resize) -> None:

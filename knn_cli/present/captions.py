@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from knn_cli.lesson.choices import in_words
-from knn_cli.present.playground import has_curves
-from knn_cli.present.storyboard import PLAYGROUND, Storyboard
+from knn_cli.lesson.explain.question import in_words
+from knn_cli.present.storyboard import PLAYGROUND, Storyboard, has_curves
 from knn_cli.present.what_if import WhatIf
 
 

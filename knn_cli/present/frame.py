@@ -1,10 +1,13 @@
 """A page as lines for a terminal, with its title above and the settings and keys below."""
 
+from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
+from rich.color import Color, blend_rgb
 from rich.segment import Segment
+from rich.style import Style
 
 from knn_cli.lesson.blocks import notice
 from knn_cli.lesson.figure import Spot
@@ -14,6 +17,26 @@ from knn_cli.present.show import Show
 from knn_cli.render.terminal.diagram import Drawing, fill
 from knn_cli.render.terminal.pen import Line, Pen, indented, style, width_of
 from knn_cli.render.terminal.screen import lines_of
+
+BLACK, WHITE = Color.parse("#000000"), Color.parse("#ffffff")
+TOWARD_INK, TOWARD_PAPER = 0.3, 0.25
+
+
+@cache
+def projected(look: Style | None, *, dark: bool) -> Style:
+    """Text is never dim, and colours are pushed away from the background.
+
+    A dim colour is a region's hatching, which must stay behind the rows.
+    """
+    ink, paper = (WHITE, BLACK) if dark else (BLACK, WHITE)
+    look = look or Style()
+    if look.color:
+        toward, share = (paper, TOWARD_PAPER) if look.dim else (ink, TOWARD_INK)
+        ink = Color.from_triplet(
+            blend_rgb(look.color.get_truecolor(), toward.get_truecolor(), share)
+        )
+    return Style(color=ink, bgcolor=paper, bold=look.bold, reverse=look.reverse)
+
 
 MARGIN = 1
 BOTTOM_LINES = 2

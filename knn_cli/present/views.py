@@ -1,12 +1,32 @@
-"""The picture at each stage of the lesson, for a table that has no plane to draw."""
+"""The picture at each stage of the lesson, on a plane where the table has one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
 
+from knn_cli.api.plot import plane_for
+from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import Dataset, Point
+from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
-from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Window
+from knn_cli.errors import InputError
+from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Spot, Window
+from knn_cli.lesson.pictures.decision_regions import Plot
+from knn_cli.lesson.pictures.neighbourhood import (
+    CROWDED,
+    MOST_LINKS,
+    close_up,
+    key_to,
+    overview,
+    with_query,
+)
 from knn_cli.lesson.pictures.plane import Plane
-from knn_cli.lesson.sheet import class_span
+from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
+from knn_cli.maths.numerals import in_column
 from knn_cli.present.what_if import WhatIf
+from knn_cli.scales import UNSCALED
+from knn_cli.search.regions import predict_at
+from knn_cli.words import listed
 
 
 class Views:
@@ -90,3 +110,182 @@ class DistanceViews(Views):
             y_words=sorted((-place, one.row.name) for place, one in enumerate(order)),
         )
         return Figure([panel], dataset.classes, ["Neighbours are ringed."] if voters else [])
+
+
+# The picture at each stage, on two features. Its axes stay still, so that only the news moves.
+
+# Room round the rows, for their names and for moving the query.
+SURROUND = 0.12
+# So many of the nearest rows get a close-up, if they are crowded into a part of the picture.
+CLOSE_UP_ROWS = 12
+
+
+def views_of(what_if: WhatIf) -> Views:
+    sheet = what_if.sheet
+    if not sheet.detail.plot:
+        return Views(what_if)
+    try:
+        plane = plane_for(sheet.dataset, what_if.query, what_if.method, sheet.detail.axes)
+    except InputError:
+        return DistanceViews(what_if)
+    return PlaneViews(what_if, plane)
+
+
+class PlaneViews(Views):
+    plane: Plane
+
+    def __init__(self, what_if: WhatIf, plane: Plane) -> None:
+        super().__init__(what_if)
+        self.plane = plane
+
+    def unscaled(self) -> "PlaneViews":
+        scaling = tuple(UNSCALED for _ in self.plane.scaling)
+        return PlaneViews(self.what_if, replace(self.plane, scaling=scaling))
+
+    @cached_property
+    def _rows(self) -> list[Mark]:
+        near = (ranked.row.index for ranked in self.sheet.working.ranking[:SMALL_TABLE])
+        return self.plane.marks(sorted({*self.plane.sample, *near}), named=self.plane.is_small)
+
+    @cached_property
+    def _home(self) -> Panel:
+        anchored = Sheet(replace(self.sheet.working, query=self.what_if.anchor))
+        rows = self._rows
+        if len(self.plane.sample) < len(self.sheet.dataset):
+            rows = self.plane.marks(self.plane.sample, named=False)
+        return with_query(self.plane, rows, anchored, SURROUND)
+
+    @property
+    def holds_query(self) -> bool:
+        (x, y), window = self.plane.spot(self.what_if.query), self._home.window
+        return window.holds((x, y if len(self.plane.axes) == 2 else window.top))
+
+    @cached_property
+    def _close_up(self) -> Window | None:
+        """Round more rows than are likely to vote, so that it too stays still while k changes."""
+        working, whole = self.sheet.working, self._home.window
+        near = (*working.ranking[:CLOSE_UP_ROWS], *self.sheet.nearest, *working.neighbours)
+        spots = [
+            mark.spot for mark in self.plane.marks([one.row.index for one in near], named=False)
+        ]
+        window = Window.around([*spots, self._bare.marks[-1].spot], SURROUND)
+        across = window.width / whole.width
+        up = window.height / whole.height if len(self.plane.axes) == 2 else across
+        is_crowded = across * up < CROWDED and len(set(spots)) > 1
+        return window if is_crowded else None
+
+    @cached_property
+    def _bare(self) -> Panel:
+        return with_query(self.plane, self._rows, self.sheet, SURROUND)
+
+    @cached_property
+    def _overview(self) -> Panel:
+        return overview(self.sheet, self.plane)
+
+    def _framed(self, panel: Panel, *, near: bool) -> Panel:
+        closer, titles = self._close_up if near else None, []
+        if closer:
+            titles.append("Close-up")
+        if not self.plane.has_every_feature:
+            titles.append(f"{len(self.plane.axes)} of {len(self.sheet.dataset.features)} features")
+        window = closer or self._home.window
+        # With features out of sight no length on the page is true, so the rows may as well fill it.
+        equal = self._home.equal and not self.plane.hidden(self.what_if.query)
+        return replace(panel, window=window, equal=equal, title=", ".join(titles))
+
+    def _figure(self, panel: Panel, notes: Sequence[str] = ()) -> Figure:
+        return Figure([panel], self.sheet.dataset.classes, notes)
+
+    def _remarks(self) -> list[str]:
+        if not self.plane.hidden(self.what_if.query):
+            return self.plane.remarks(self._home)
+        shown = f"Only {listed(self.plane.features)} can be drawn, but every feature counts."
+        return [shown, *self.plane.remarks(replace(self._home, equal=True))]
+
+    def data(self) -> Figure:
+        panel, target = self._framed(self._bare, near=False), self.sheet.dataset.target
+        if isinstance(target, NumberColumn) and self.plane.is_small and not self.plane.shows_target:
+            # A number has no colour or shape to guess from, so it is written beside its row.
+            values = (
+                in_column(target, at).text for at in self.plane.sample if self.plane.can_draw(at)
+            )
+            marks = [mark._replace(note=next(values, "")) for mark in panel.marks]
+            panel = replace(panel, marks=marks)
+        return self._figure(panel, self._remarks())
+
+    def measured(self, rows: Sequence[Ranked], current: Ranked | None = None) -> Figure:
+        *marks, query = self._bare.marks
+        links = [*self._bare.links]
+        # Lines along one axis would lie on top of each other.
+        lined = (
+            []
+            if self.plane.is_line
+            else [one.row.index for one in rows[:MOST_LINKS] if one != current]
+        )
+        links += [self._link_to(mark) for mark in self.plane.marks(lined, named=False)]
+        notes = []
+        if current and self.plane.can_draw(current.row.index):
+            (mark,) = self.plane.marks([current.row.index], named=True)
+            distance = self.sheet.distance(current).text
+            links.append(self._link_to(mark)._replace(label=distance, dashed=False))
+            twins = mark, mark._replace(label="")
+            marks = [*(one for one in marks if one not in twins), mark._replace(note=distance)]
+        elif current:
+            notes.append(f"{current.row.name} has a gap, so it has no place in the picture.")
+        panel = replace(self._bare, marks=[*marks, query], links=links)
+        return self._figure(self._framed(panel, near=True), notes)
+
+    def _link_to(self, row: Mark) -> Link:
+        """Where the target goes up the page, height is no part of the distance."""
+        x, y = self._bare.marks[-1].spot
+        return Link((x, row.spot[1] if self.plane.shows_target else y), row.spot)
+
+    def ringed(self) -> Figure:
+        panel = self._framed(self._overview, near=True)
+        if self.plane.is_line and (window := close_up(self.plane, self._overview)):
+            panel = replace(panel, window=window)  # On one line, rings soon run into each other.
+        if not self.plane.is_small:
+            # In a crowd, the distances would hide the rows.
+            marks = [mark._replace(note="") for mark in panel.marks]
+            links = [link._replace(label="") for link in panel.links]
+            panel = replace(panel, marks=marks, links=links)
+        return self._figure(panel, [*key_to(self.sheet, self.plane, panel), *self._remarks()])
+
+    @property
+    def has_regions(self) -> bool:
+        plane = self.plane
+        return plane.shows_target or bool(self._plot.shaded(self.data()).panels[0].regions)
+
+    def live(self, *, regions: bool) -> Figure:
+        panel = self._framed(self._overview, near=False)
+        *marks, query = panel.marks
+        if not self.plane.is_small:
+            # In a crowd, names and lines would hide the rows that they point to.
+            marks = [mark._replace(label="", note="") for mark in marks]
+            panel = replace(panel, links=self._bare.links)
+        if self.plane.shows_target:
+            height = float(self.sheet.working.decision.prediction or 0)
+            query = query._replace(spot=(query.spot[0], height))
+        figure = self._figure(replace(panel, marks=[*marks, query]), self._remarks())
+        if not (regions and self.has_regions):
+            return figure
+        drawn = "line" if self.plane.shows_target else "shading"
+        told = f"The {drawn} is the prediction if {self.sheet.query_name} were moved there."
+        return replace(self._plot.shaded(figure), notes=[told, *figure.notes])
+
+    @property
+    def _plot(self) -> Plot:
+        return Plot(self.plane, [self.what_if.method], [self.sheet], self._regions_of)
+
+    def _regions_of(self, dataset: Dataset, method: Method) -> Regions:
+        # Where the query lies in the picture doesn't change the regions, so it is left out.
+        axes = self.plane.axes
+        through = tuple(None if at in axes else one for at, one in enumerate(self.what_if.query))
+        return lambda spots: _predicted(dataset, method, axes, through, tuple(spots))
+
+
+@lru_cache(maxsize=16)
+def _predicted(
+    dataset: Dataset, method: Method, axes: tuple[int, ...], through: Point, spots: tuple[Spot, ...]
+) -> Sequence[float]:
+    return predict_at(dataset, method, axes, through, spots)

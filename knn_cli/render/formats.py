@@ -1,11 +1,15 @@
 """The one list of formats, and the way from a lesson to a file in any of them."""
 
+import json
 import re
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+from knn_cli.render.characters import ACTIVE
 
 if TYPE_CHECKING:
     from knn_cli.lesson.blocks import Lesson
@@ -80,3 +84,24 @@ def written(
     document = Document(ascii, stem)
     document.text = import_module(str(FORMATS[format].writer)).write(lesson, document)
     return document
+
+
+LARGEST_FLOAT = 10**300
+
+
+def as_json(record: object, *, ascii: bool = False) -> str:
+    """A list of records gets one line for each, so that a million of them stay manageable."""
+    if isinstance(record, list):
+        encode = json.JSONEncoder(default=_number, ensure_ascii=ascii).encode
+        text = "[\n" + ",\n".join(map(encode, record)) + "\n]"
+    else:
+        text = json.dumps(record, default=_number, ensure_ascii=ascii, indent=2)
+    if not text.replace("\n", "").isprintable():
+        text = re.sub(f"(?!\n){ACTIVE}", lambda one: f"\\u{ord(one[0]):04x}", text)
+    return text + "\n"
+
+
+def _number(number: Fraction) -> int | float:
+    """A whole number has no limit in JSON, so one too large for a float is written as that."""
+    is_whole = number.denominator == 1 or abs(number) > LARGEST_FLOAT
+    return round(number) if is_whole else float(number)

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from knn_cli.lesson.figure import Curve, Figure, Regions, Spot, Words
-from knn_cli.lesson.pictures.class_looks import class_indexes, class_name
-from knn_cli.render.ticks import ticks
+from knn_cli.lesson.pictures.plane import class_indexes, class_name
+from knn_cli.render.labels import ticks
 
 T = TypeVar("T")
 MOST_CLASSES = 24

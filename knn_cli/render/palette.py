@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from knn_cli.lesson.figure import Stroke
-from knn_cli.lesson.pictures.class_looks import COLOUR_WORDS
+from knn_cli.lesson.pictures.plane import COLOUR_WORDS
 
 # The first seven are Okabe and Ito's colour-blind-safe hues. All are moved towards a middle
 # lightness, which shows on black and on white.

@@ -9,7 +9,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import knn_cli as knn
-from knn_cli.reading.frames.decimals import decimals
+from knn_cli.reading.frames.series import decimals
 
 COLUMNS = {"x": [5.1, 5.3, 9.0], "y": [1, 1, 4], "label": ["a", "b", "b"]}
 ROWS = [list(row) for row in zip(*COLUMNS.values(), strict=True)]

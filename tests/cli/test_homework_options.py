@@ -5,7 +5,7 @@ import json
 import pytest
 
 from knn_cli.api.method_options import method_of, options_of
-from knn_cli.render.json import as_json
+from knn_cli.render.formats import as_json
 
 PAY = "Name,Age,Pay,Size,Buys\nAl,20,10,S,no\nBo,26,50,L,yes\nCy,50,90,M,yes\n"
 MATRIX = "Row,A,B,C,Class\nA,0,2,5,x\nB,2,0,1,x\nC,5,1,0,y\n"

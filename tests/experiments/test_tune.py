@@ -65,7 +65,7 @@ def test_classes_drawn_at_random_seldom_get_a_verdict(knn):
 def test_a_score_on_the_training_rows_is_called_a_training_score(
     knn, tmp_path, monkeypatch, lines, few_cells
 ):
-    monkeypatch.setattr("knn_cli.experiments.overlap.FEW_CELLS", few_cells)
+    monkeypatch.setattr("knn_cli.experiments.tuning.FEW_CELLS", few_cells)
     header, *rows = BANDS.splitlines()
     (tmp_path / "test.csv").write_text("\n".join([header, *rows[lines]]).replace(",5,", ",5.00,"))
     shown = knn("tune --test test.csv", BANDS).words

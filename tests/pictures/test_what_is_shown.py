@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 from knn_cli.lesson.figure import Role
-from knn_cli.lesson.pictures.class_looks import COLOUR_WORDS, class_indexes
+from knn_cli.lesson.pictures.plane import COLOUR_WORDS, class_indexes
 from knn_cli.render import palette
 
 FITNESS = {

@@ -10,8 +10,7 @@ import pytest
 
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.practice.exercises import USUAL_TURN, Theme
-from knn_cli.practice.invention import invent
-from knn_cli.practice.plans import Difficulty, Plan
+from knn_cli.practice.invention import Difficulty, Plan, invent
 
 
 def by_hand(working, k, scaled=False):

@@ -13,7 +13,7 @@ from knn_cli.metrics.catalogue import METRICS
 from knn_cli.practice import conventions
 from knn_cli.practice.attempt import Attempt, Standard
 from knn_cli.practice.marking import mark
-from knn_cli.practice.replies.one_number import read_written
+from knn_cli.practice.replies import read_written
 from knn_cli.scales import SCALES
 from knn_cli.weightings import WEIGHTINGS
 

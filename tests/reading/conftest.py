@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from knn_cli.errors import InputError
-from knn_cli.reading.cells import cutting, table
+from knn_cli.reading.cells import table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.large import array_cells as arrays
 from knn_cli.reading.large import scanning
@@ -21,7 +21,7 @@ class Reader:
         data = content.encode() if isinstance(content, str) else content
         patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
         if self.large:
-            patch.setattr(cutting, "LARGE_BYTES", 0)
+            patch.setattr(table, "LARGE_BYTES", 0)
             patch.setattr(scanning, "STRETCH_BYTES", 30)
             patch.setattr(arrays, "BLOCK_ROWS", 16)
 

@@ -8,10 +8,10 @@ from fractions import Fraction
 import pytest
 
 from knn_cli.errors import InputError
+from knn_cli.reading import limits
 from knn_cli.reading.cells.table import read_table
-from knn_cli.reading.grid.as_typed import read_grid
+from knn_cli.reading.grid.separators import read_grid
 from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.source import faults
 
 TABLE = [["x", "c"], [0.1 + 0.2, "a"], [4, "b"]]
 
@@ -154,7 +154,7 @@ def test_one_far_away_cell_is_refused_before_the_sheet_is_loaded(small, book):
 
 
 def test_the_size_limit_holds_for_files_pipes_and_unpacked_workbooks(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(faults, "MOST_BYTES", 5_000)
+    monkeypatch.setattr(limits, "MOST_BYTES", 5_000)
     (tmp_path / "big.csv").write_text("1,a\n" * 2_000)
     with pytest.raises(InputError, match="over the limit"):
         read_table(str(tmp_path / "big.csv"), ReadingOptions())

@@ -18,7 +18,7 @@ from knn_cli.maths.expression import (
 )
 from knn_cli.maths.text import as_text
 from knn_cli.render.formats import written
-from knn_cli.render.mathml import mathml
+from knn_cli.render.html import mathml
 from knn_cli.render.terminal.pen import Pen, plain
 from knn_cli.render.tex import as_tex
 

@@ -62,7 +62,7 @@ def test_full_precision_floats_of_every_size_are_ranked_exactly(knn, monkeypatch
     by_hand = sorted(
         range(700), key=lambda at: math.hypot(*map(operator.truediv, rows[at], spreads))
     )
-    monkeypatch.setattr("knn_cli.reading.cells.cutting.LARGE_BYTES", 0)
+    monkeypatch.setattr("knn_cli.reading.cells.table.LARGE_BYTES", 0)
     monkeypatch.setattr("knn_cli.search.job.Job.is_large", True)
     found = knn(f"explain --query 0,0 --k 9 --scale {scale} --format json", text).json
     assert found["neighbours"] == [at + 1 for at in by_hand[:9]]

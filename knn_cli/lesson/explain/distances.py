@@ -1,14 +1,182 @@
 """The step that measures: the formula, one row in full, and then every row."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
+from knn_cli.columns import TextColumn
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import setting
-from knn_cli.lesson.blocks import Block, Cell, Choice, Paragraph, Step, Table, code, quiet
-from knn_cli.lesson.explain.differences import TermTables, in_terms
+from knn_cli.lesson.blocks import (
+    Block,
+    Cell,
+    Choice,
+    Formula,
+    Number,
+    Paragraph,
+    Step,
+    Table,
+    code,
+    quiet,
+    strong,
+)
 from knn_cli.lesson.explain.scaled_values import ranges_table
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet
+from knn_cli.maths.expression import DISTANCE, DOTS, Expression, Numeral, Run, Symbol, Word
+from knn_cli.metrics.manhattan import Manhattan
+from knn_cli.metrics.metric import Pair, Shown
+from knn_cli.metrics.terms import TermMetric, weights_of
 from knn_cli.words import listed
+
+LONGEST_FORMULA = 6
+DIFF_EXPLAINED = "diff(a, b) is 0 when the two values are the same, and 1 when they are not."
+WEIGHTS_EXPLAINED = "Each feature's term is multiplied by its weight."
+SKIPPED = Number("?")
+
+
+class Subtraction(Manhattan):
+    recipe = "With one feature, subtract and drop any minus sign."
+
+    def terms(self, shown: Shown) -> list[Numeral]:
+        return [shown.distance]
+
+
+def in_terms(sheet: Sheet) -> TermMetric | None:
+    """The metric to write the working with, if it has terms. With one feature, lengths agree."""
+    method = sheet.working.method
+    if not isinstance(method.metric, TermMetric):
+        return None
+    is_plain = method.metric.is_length and not method.feature_weights
+    return Subtraction() if is_plain and len(sheet.dataset.features) == 1 else method.metric
+
+
+class Part(NamedTuple):
+    """One feature of one row, from its value to its term."""
+
+    pair: Pair
+    subtraction: Expression
+    difference: Numeral
+    term: Numeral
+
+
+class TermTables:
+    def __init__(self, sheet: Sheet, metric: TermMetric) -> None:
+        self.sheet, self.metric = sheet, metric
+        features, scaling = sheet.dataset.features, sheet.working.scaling
+        self.is_text = [isinstance(feature, TextColumn) for feature in features]
+        self.deltas = [Run((Symbol("Δ"), Word(feature.name))) for feature in features]
+        self.term_headers = list(map(metric.weighted_term, self.deltas, scaling, self.is_text))
+
+    def recipe(self) -> list[str]:
+        told = [self.metric.recipe]
+        if self.metric.only_compares or any(self.is_text):
+            told.append(DIFF_EXPLAINED)
+        if self.sheet.working.method.feature_weights:
+            told.append(WEIGHTS_EXPLAINED)
+        return told
+
+    def formula(self) -> Formula:
+        terms = self.term_headers
+        if len(terms) > LONGEST_FORMULA:
+            terms = [*terms[:2], DOTS, terms[-1]]
+        _, every = weights_of((), self.sheet.working.scaling)
+        return Formula(DISTANCE, [self.metric.written_whole(terms, every, every)])
+
+    def layouts(self) -> list[Callable[[], Sequence[Block]]]:
+        """Everything in one table; else the subtractions first, with less and less in a cell."""
+        return [
+            lambda: [self._one_table()],
+            lambda: [self._subtraction_table(), self._terms_table()],
+            lambda: [*self._arrow_table(), self._terms_table()],
+        ]
+
+    @cached_property
+    def _rows(self) -> list[tuple[Ranked, Shown, dict[int, Part]]]:
+        rows, metric = [], self.metric
+        for ranked in self.sheet.in_file_order:
+            shown = self.sheet.shown(ranked)
+            stages = metric.subtractions(shown), metric.differences(shown), metric.terms(shown)
+            parts = map(Part, shown.pairs, *stages)
+            rows.append((ranked, shown, {part.pair.place: part for part in parts}))
+        return rows
+
+    def _each(self, cell: Callable[[Part], Cell]) -> list[list[Cell]]:
+        """For each row, a cell for each feature."""
+        places = range(len(self.deltas))
+        return [
+            [cell(parts[place]) if place in parts else SKIPPED for place in places]
+            for *_, parts in self._rows
+        ]
+
+    def _table(self, headers: Sequence[str | Expression], *sides: list[list[Cell]]) -> Table:
+        names = [[ranked.row.name] for ranked, *_ in self._rows]
+        rows = [[cell for side in row for cell in side] for row in zip(names, *sides, strict=True)]
+        return Table([self.sheet.dataset.name_header, *headers], rows)
+
+    def _one_table(self) -> Table:
+        def term(part: Part) -> Cell:
+            is_text = self.is_text[part.pair.place]
+            written = self.metric.weighted_term(part.difference, part.pair.scale, is_text)
+            return part.term.cell(None if isinstance(written, Numeral) else written)
+
+        sheet = self.sheet
+        values = [sheet.value_cells(sheet.values(ranked.row)) for ranked, *_ in self._rows]
+        headers, endings = self._endings
+        return self._table(
+            [*sheet.dataset.feature_names, *self.term_headers, *headers],
+            values,
+            self._each(term),
+            endings,
+        )
+
+    def _subtraction_table(self) -> Table:
+        return self._table(
+            self.deltas, self._each(lambda one: one.difference.cell(one.subtraction))
+        )
+
+    def _arrow_table(self) -> list[Block]:
+        sheet = self.sheet
+        arrows: list[list[Cell]] = [
+            [
+                Number(parts[place].difference.text, "→", value) if place in parts else SKIPPED
+                for place, value in enumerate(sheet.values(ranked.row))
+            ]
+            for ranked, _, parts in self._rows
+        ]
+        table = self._table(sheet.dataset.feature_names, arrows)
+        query = [
+            SKIPPED if value is None else Number("0", "→", written)
+            for value, written in zip(sheet.working.query, sheet.query_values, strict=True)
+        ]
+        return [
+            Paragraph(quiet(f"Each value → its difference from {sheet.query_name}, Δ:")),
+            Table(table.headers, [[strong(sheet.query_name), *query], *table.rows], 1),
+        ]
+
+    def _terms_table(self) -> Table:
+        headers, endings = self._endings
+        terms = self._each(lambda part: part.term.cell())
+        return self._table([*self.term_headers, *headers], terms, endings)
+
+    @cached_property
+    def _endings(self) -> tuple[list[str], list[list[Cell]]]:
+        """From the terms to the distance. A stage that changes no row's number has no column."""
+        metric, has_root = self.metric, self.metric.exponent != 1
+        sums, evened, distances = [], [], []
+        for _, shown, _ in self._rows:
+            total = shown.write(metric.gathered(shown.measurement.terms))
+            written = metric.written_evened(total, *weights_of(shown.pairs, shown.scaling))
+            result = shown.write(shown.measurement.total) if has_root else shown.distance
+            sums.append(total.cell())
+            evened.append(result.cell(None if written == total else written))
+            distances.append(shown.distance.cell())
+        if not any(cell.working for cell in evened):
+            columns = {"Sum": sums, "Distance": distances} if has_root else {"Distance": distances}
+        elif has_root:
+            columns = {"Sum": sums, "For gaps": evened, "Distance": distances}
+        else:
+            columns = {"Sum": sums, "Distance": evened}
+        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
 
 def distances_step(sheet: Sheet) -> Step:

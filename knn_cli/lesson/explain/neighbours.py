@@ -21,7 +21,7 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.choices import TIE_RULES
+from knn_cli.lesson.explain.question import TIE_RULES
 from knn_cli.lesson.pictures.neighbourhood import neighbourhood
 from knn_cli.lesson.sheet import Sheet, names_of, outcome
 from knn_cli.maths.expression import DISTANCE

@@ -1,9 +1,8 @@
 """One distance between two points: subtraction for one feature, Pythagoras for two."""
 
 from knn_cli.lesson.blocks import Answer, Block, Lesson, Paragraph, Step, strong
-from knn_cli.lesson.explain.asking import reading
-from knn_cli.lesson.explain.differences import in_terms
-from knn_cli.lesson.explain.distances import introduction, worked
+from knn_cli.lesson.explain.distances import in_terms, introduction, worked
+from knn_cli.lesson.explain.question import reading
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.pictures.neighbourhood import plane_of
 from knn_cli.lesson.sheet import Sheet, point_text

@@ -1,17 +1,18 @@
-"""The hand calculation for one query, from the question to the prediction."""
+"""The hand calculation from the question to the prediction, for one query or several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from knn_cli.experiments.units import UnitsCheck
-from knn_cli.lesson.blocks import Block, Lesson, Step
-from knn_cli.lesson.explain.answer import answer_step
-from knn_cli.lesson.explain.asking import question_step
+from knn_cli.lesson.blocks import Block, Cell, Lesson, Number, Step, Table, quiet
 from knn_cli.lesson.explain.distances import distances_step
-from knn_cli.lesson.explain.neighbours import neighbours_step, ranking_step
+from knn_cli.lesson.explain.neighbours import neighbours_step, ranking_step, ties_among
+from knn_cli.lesson.explain.question import question_step
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.units_check import units_step
-from knn_cli.lesson.explain.voting import deciding_step
-from knn_cli.lesson.sheet import Sheet
+from knn_cli.lesson.explain.voting import answer_line, answer_step, deciding_step, verdict_on
+from knn_cli.lesson.sheet import Sheet, names_of, outcome
 
 TITLE = "K-nearest neighbours, step by step"
 
@@ -35,3 +36,63 @@ def measuring_steps(sheet: Sheet) -> list[Step]:
 def excerpt(sheet: Sheet, *kinds: str) -> list[Block]:
     """The blocks of some of the steps, for showing inside another lesson."""
     return [block for step in explain(sheet).steps if step.kind in kinds for block in step.blocks]
+
+
+# Several queries, or several values of k, in one lesson. Each distance is worked out once.
+
+
+class Asked(NamedTuple):
+    """One query, with a sheet for each k in rising order. `units` is for the last of them."""
+
+    sheets: Sequence[Sheet]
+    notes: Sequence[str] = ()
+    units: UnitsCheck | None = None
+
+
+def explain_several(queries: Sequence[Asked]) -> Lesson:
+    sheets = [sheet for asked in queries for sheet in asked.sheets]
+    if len(sheets) == 1:
+        return explain(sheets[0], queries[0].notes, queries[0].units)
+    steps: list[Step] = []
+    said: set[str] = set()
+    for asked in queries:
+        name = f"{asked.sheets[0].query_name}: " if len(queries) > 1 else ""
+        fresh = asked._replace(notes=[note for note in asked.notes if note not in said])
+        steps += [replace(step, title=name + step.title) for step in _steps(fresh)]
+        said.update(asked.notes)
+    return Lesson(TITLE, [*steps, Step("answer", "The answers", [_answers(sheets)])])
+
+
+def _steps(asked: Asked) -> Iterator[Step]:
+    widest = asked.sheets[-1]
+    yield question_step(widest, asked.notes, [sheet.working.method.k for sheet in asked.sheets])
+    yield from measuring_steps(widest)
+    if len(asked.sheets) == 1:
+        yield neighbours_step(widest)
+    for sheet in asked.sheets if widest.dataset.target is not None else ():
+        step = deciding_step(sheet)
+        if len(asked.sheets) > 1:
+            title = f"{step.title}, with k = {sheet.working.method.k:,}"
+            step = replace(step, title=title, blocks=[*ties_among(sheet), *step.blocks])
+        yield replace(step, blocks=[*step.blocks, answer_line(sheet)])
+    if asked.units:
+        yield units_step(widest, asked.units)
+
+
+def _answers(sheets: Sequence[Sheet]) -> Table:
+    has_truth = any(sheet.truth is not None for sheet in sheets)
+    rows = []
+    for sheet in sheets:
+        working, digits = sheet.working, sheet.detail.digits
+        names = names_of(working.neighbours, most=5)
+        row: list[Cell] = [sheet.asked, Number(str(working.method.k)), names]
+        if (prediction := working.decision.prediction) is not None:
+            tie = quiet(" (tied vote)" if working.decision.vote_tie else "")
+            row.append((outcome(sheet.dataset, prediction, digits), tie))
+        if sheet.truth is not None:
+            row += [outcome(sheet.dataset, sheet.truth, digits), verdict_on(sheet)]
+        elif has_truth:
+            row += ["", ""]
+        rows.append(row)
+    headers = ["Query", "k", "Neighbours", "Prediction", "Truth", "Result"]
+    return Table(headers[: len(rows[0])], rows)

@@ -1,35 +1,124 @@
-"""The step that decides: the tally, and what settles a tied vote."""
+"""The step that decides: the weights, the vote or the mean, and the prediction."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
+from operator import mul, truediv
 
 from knn_cli.columns import NumberColumn
 from knn_cli.core.choosing import Neighbour
+from knn_cli.core.dataset import target_of
 from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import (
+    Answer,
     Bar,
     Block,
     Cell,
+    Formula,
     Paragraph,
     Span,
     Spoiler,
     Step,
     Table,
     Text,
+    Tone,
     notice,
     quiet,
+    strong,
 )
-from knn_cli.lesson.choices import TIED_VOTE_RULE
-from knn_cli.lesson.explain.averaging import mean_step
-from knn_cli.lesson.explain.weighing import FINEST_SHARE, NEXT_TO_NOTHING, weights_table, write_vote
-from knn_cli.lesson.pictures.class_looks import class_name
-from knn_cli.lesson.sheet import Sheet, class_span
+from knn_cli.lesson.explain.neighbours import more_neighbours
+from knn_cli.lesson.explain.question import TIED_VOTE_RULE
+from knn_cli.lesson.pictures.plane import class_name
+from knn_cli.lesson.sheet import Sheet, class_span, names_of, outcome
 from knn_cli.maths.exact import settle
-from knn_cli.maths.expression import Numeral
-from knn_cli.maths.numerals import as_share, write_apart, write_finely
+from knn_cli.maths.expression import (
+    DISTANCE,
+    DOTS,
+    UNITY,
+    Expression,
+    Numeral,
+    Over,
+    Word,
+    plus,
+    times,
+)
+from knn_cli.maths.numerals import as_share, in_column, write_apart, write_finely, write_operands
+from knn_cli.metrics.metric import Measurement
 from knn_cli.weightings import UNIFORM, VANISHED
 from knn_cli.words import counted, listed
+
+# Beyond this, a shared vote is easier to read as a decimal than as a fraction.
+FINEST_SHARE = 100
+NEXT_TO_NOTHING = Numeral("0", exact=False)
+
+
+def write_vote(sheet: Sheet, vote: Fraction) -> Numeral:
+    if sheet.working.method.weights == UNIFORM and vote.denominator <= FINEST_SHARE:
+        return Numeral(as_share(vote))
+    return NEXT_TO_NOTHING if 0 < vote < VANISHED else write_finely(vote, sheet.detail.digits)
+
+
+def weights_table(sheet: Sheet) -> list[Block]:
+    weighting, shared = sheet.working.weighting, sheet.working.has_shared_places
+    if weighting.written(DISTANCE) is None:
+        return []
+
+    def cells(one: Neighbour) -> list[Cell]:
+        weight = write_vote(sheet, one.weight)
+        (distance,) = write_operands(
+            [one.measurement.distance_to_the(weighting.power)],
+            lambda rounded: weighting.weight(Measurement(rounded, (), Fraction(weighting.power))),
+            sheet.detail.digits,
+        )
+        row = [one.row.name, *sheet.target_cell(one.row), weight.cell(weighting.written(distance))]
+        if shared:
+            row.append(write_vote(sheet, one.vote).cell(times(weight, Numeral(str(one.share)))))
+        return row
+
+    headers = ["Neighbour", *sheet.target_header, "Weight"]
+    if shared:
+        headers.append("Times its share")
+    table = Table(headers, [*map(cells, sheet.neighbours)])
+    return [Paragraph(weighting.recipe), table, *more_neighbours(sheet)]
+
+
+def mean_step(sheet: Sheet, target: NumberColumn) -> Step:
+    intro = f"{target.name} is a number, so the neighbours don't vote: we take their mean."
+    blocks = [Paragraph(intro), *weights_table(sheet), Spoiler([mean_formula(sheet)])]
+    title = "Average" if sheet.working.method.weights == UNIFORM else "Weighted average"
+    return Step("vote", title, blocks)
+
+
+def mean_formula(sheet: Sheet) -> Formula:
+    target = target_of(sheet.dataset)
+    working, shown, digits = sheet.working, sheet.neighbours, sheet.detail.digits
+    targets = [Fraction(target[neighbour.row.index]) for neighbour in shown]
+    votes = [neighbour.vote for neighbour in shown]
+    total, divided_by = write_operands([working.weighted_sum, working.votes_cast], truediv, digits)
+    more = [DOTS] if len(shown) < len(working.neighbours) else []
+    divisor: Expression = divided_by
+    if working.method.weights == UNIFORM:
+        weights = [Numeral(as_share(vote)) for vote in votes]
+    else:
+        weights = write_operands(
+            votes, lambda *ws: Fraction(sum(map(mul, ws, targets)), sum(ws)), digits
+        )
+        weights = [
+            NEXT_TO_NOTHING if vote < VANISHED else weight
+            for vote, weight in zip(votes, weights, strict=True)
+        ]
+        divisor = plus([*weights, *more])
+    values = (in_column(target, neighbour.row.index) for neighbour in shown)
+    terms = [
+        value if weight == UNITY else times(weight, value)
+        for weight, value in zip(weights, values, strict=True)
+    ]
+    result = write_finely(working.weighted_sum / working.votes_cast, digits)
+    summed = Over(plus([*terms, *more]), divisor)
+    steps: list[Expression] = [summed, Over(total, divided_by), result]
+    return Formula(Word("mean"), list(dict.fromkeys(steps)))
+
 
 MOST_CLASSES_LISTED = 30
 MOST_VOTERS_NAMED = 8
@@ -128,3 +217,60 @@ def _odd_k_advice(working: Working) -> list[str]:
     if k % 2 or working.revote(replace(working.method, k=k - 1)).decision.vote_tie:
         return []
     return [f" An odd k, such as {k - 1}, would avoid this tie."]
+
+
+def answer_step(sheet: Sheet) -> Step:
+    return Step("answer", "", [answer_line(sheet), *against_truth(sheet)])
+
+
+def answer_line(sheet: Sheet) -> Answer:
+    working, prediction = sheet.working, sheet.working.decision.prediction
+    if prediction is None:
+        names = names_of(working.neighbours)
+        return Answer("Nearest", strong(names))
+    value = outcome(sheet.dataset, prediction, sheet.detail.digits)
+    uniform = working.method.weights == UNIFORM
+    if isinstance(prediction, Fraction):
+        mean = "mean" if uniform else "weighted mean"
+        of = counted(len(working.neighbours), "neighbour")
+        return Answer("Prediction", value, f", the {mean} {sheet.target_header[0]} of {of}")
+    won = totals_of(working, sheet.detail.digits)[prediction].marked
+    cast = write_vote(sheet, working.votes_cast).marked
+    noun = "vote" if cast == "1" else "votes"
+    votes = f"{won} of {cast} {noun}" if uniform else f"a weight of {won} out of {cast}"
+    tie = ", after a tie" if working.decision.vote_tie else ""
+    return Answer("Prediction", value, f", with {votes}{tie}")
+
+
+def against_truth(sheet: Sheet) -> list[Block]:
+    if sheet.truth is None:
+        return []
+    truth = outcome(sheet.dataset, sheet.truth, sheet.detail.digits)
+    told = (f"The table says that {sheet.query_name} is ", truth, ", so the prediction is ")
+    return [Spoiler([Paragraph((*told, verdict_on(sheet), "."))])]
+
+
+def verdict_on(sheet: Sheet) -> Span:
+    """`right`, `wrong`, or for a number `0.4 too high`."""
+    prediction, truth = sheet.working.decision.prediction, sheet.truth
+    if prediction == truth:
+        return Span("right", Tone.RIGHT)
+    if isinstance(prediction, Fraction) and isinstance(truth, Fraction):
+        way = "high" if prediction > truth else "low"
+        return strong(f"{sheet.write(abs(prediction - truth)).marked} too {way}")
+    return Span("wrong", Tone.WRONG)
+
+
+def tally_text(working: Working, digits: int) -> str:
+    """`2 Fit, 1 Unfit`. Among three or more classes, those with no votes are left out."""
+    totals = totals_of(working, digits)
+    return ", ".join(
+        count_of(total.marked, label)
+        for label, total in totals.items()
+        if len(totals) <= 2 or total.text != "0"
+    )
+
+
+def count_of(count: str, label: str) -> str:
+    """`2 Fit`, but `2 for class 5`, where two numbers would run together."""
+    return f"{count} for class {label}" if label[:1].isdigit() else f"{count} {class_name(label)}"

@@ -23,9 +23,8 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.choices import TIE_RULES
-from knn_cli.lesson.explain.asking import question_step
 from knn_cli.lesson.explain.distances import worked
+from knn_cli.lesson.explain.question import TIE_RULES, question_step
 from knn_cli.lesson.explain.voting import deciding_step
 from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.maths.numerals import write_apart

@@ -20,13 +20,17 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.homework.checked import VERDICTS, cause, marked_steps
-from knn_cli.lesson.homework.solutions import (
+from knn_cli.lesson.homework.worksheet import (
+    TITLES,
     distances_of,
     each_left_out,
+    lettered_task,
     neighbours_of,
     prediction_of,
+    scene,
+    sheets_of,
+    task,
 )
-from knn_cli.lesson.homework.worksheet import TITLES, lettered_task, scene, sheets_of, task
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.maths.numerals import write
 from knn_cli.practice.answer_table import Heading

@@ -8,8 +8,7 @@ from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Step, Tone, qu
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.steps import excerpt
 from knn_cli.lesson.homework.checked import CONVENTIONS, hint
-from knn_cli.lesson.homework.solutions import each_left_out
-from knn_cli.lesson.homework.worksheet import RULES
+from knn_cli.lesson.homework.worksheet import RULES, each_left_out
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.practice.attempt import Stage
 from knn_cli.practice.conventions import Convention

@@ -8,7 +8,7 @@ from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.frozen import frozen
-from knn_cli.lesson.choices import in_words
+from knn_cli.lesson.explain.question import in_words
 from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Role, Shading, Window
 from knn_cli.lesson.pictures import neighbourhood
 from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane

@@ -9,11 +9,9 @@ from knn_cli.columns import Value
 from knn_cli.core.choosing import Neighbour
 from knn_cli.experiments.evaluation import Evaluation
 from knn_cli.lesson.blocks import Block, Cell, Choice, Formula, Paragraph, Table, quiet
-from knn_cli.lesson.choices import TIE_RULES, TIED_VOTE_RULE
-from knn_cli.lesson.compare.tally import tally_text
-from knn_cli.lesson.explain.answer import verdict_on
-from knn_cli.lesson.explain.voting import totals_of
-from knn_cli.lesson.pictures.class_looks import class_name
+from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE
+from knn_cli.lesson.explain.voting import tally_text, totals_of, verdict_on
+from knn_cli.lesson.pictures.plane import class_name
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet, outcome
 from knn_cli.lesson.tune.scores import as_fraction, as_percentage
 from knn_cli.maths.exact import ZERO, square_root

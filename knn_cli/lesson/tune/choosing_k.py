@@ -3,20 +3,135 @@
 from collections.abc import Sequence
 
 from knn_cli.core.dataset import target_of
+from knn_cli.errors import setting
+from knn_cli.experiments.evaluation import Evaluation
 from knn_cli.experiments.splits import Folds, OneSplit, TestRows
 from knn_cli.experiments.tuning import Tuning
 from knn_cli.experiments.units import Ranges
-from knn_cli.lesson.blocks import Answer, Block, Command, Items, Lesson, Paragraph, Step, strong
-from knn_cli.lesson.choices import in_words
-from knn_cli.lesson.explain.asking import reading
+from knn_cli.lesson.blocks import (
+    Answer,
+    Block,
+    Cell,
+    Command,
+    Formula,
+    Items,
+    Lesson,
+    Paragraph,
+    Step,
+    Table,
+    quiet,
+    strong,
+)
+from knn_cli.lesson.explain.question import in_words, reading
 from knn_cli.lesson.explain.units_check import SCALE_THEM, drowning_out
-from knn_cli.lesson.sheet import SMALL_TABLE, Detail
-from knn_cli.lesson.tune.by_class import by_class
+from knn_cli.lesson.sheet import SMALL_TABLE, Detail, outcome
 from knn_cli.lesson.tune.by_hand import by_hand
-from knn_cli.lesson.tune.meaning import meaning
-from knn_cli.lesson.tune.mistakes import mistakes, mistakes_in_a_line
-from knn_cli.lesson.tune.scores import Scoreboard
-from knn_cli.words import counted
+from knn_cli.lesson.tune.scores import Scoreboard, by_class, write_score
+from knn_cli.maths.expression import Expression, Numeral, Over, Run, Symbol, Word, squared
+from knn_cli.maths.numerals import write_float
+from knn_cli.words import counted, listed
+
+
+def meaning(board: Scoreboard) -> list[str]:
+    tuning, evaluation = board.tuning, board.evaluation
+    if tuning.copies:
+        return [_flattered(board)]
+    if len(evaluation.scores) == 1:
+        return [_against_baseline(board)]
+    best_k, *level = evaluation.best_ks
+    best = f"k = {best_k:,} does best, with {board.error(evaluation.best)}"
+    if level:
+        best += f". So does k = {listed(level, 'or', 4)}, but the smallest is kept"
+    return [
+        f"{best}. These rows picked it, so that score is optimistic.",
+        *_misfits(board),
+        _against_baseline(board),
+    ]
+
+
+def _flattered(board: Scoreboard) -> str:
+    rows, copies = len(board.evaluation.trial.tested), board.tuning.copies
+    if copies == rows:
+        found = "Every test row is also a training row, so these are training scores"
+    else:
+        found = f"{copies:,} of the {rows:,} test rows are also training rows"
+    return (
+        f"{found}. Such a row finds itself at distance 0, which flatters a small k. "
+        f"To choose k, test on new rows, or leave out {setting('test')}."
+    )
+
+
+def _misfits(board: Scoreboard) -> list[str]:
+    """Only the two ends are judged: the worst of many values of k is often just unlucky."""
+    evaluation = board.evaluation
+    smallest, *_, largest = evaluation.scores
+    worse = [k for k in (smallest, largest) if k not in evaluation.best_ks]
+    unclear = [k for k in worse if not evaluation.is_clearly_worse(k)]
+    said = [_verdict(board, k) for k in worse if k not in unclear]
+    if unclear:
+        ks = listed([f"k = {k:,}" for k in unclear])
+        faults = listed(["overfitting" if k == smallest else "underfitting" for k in unclear], "or")
+        said.append(
+            f"{ks} {'do' if unclear[1:] else 'does'} worse, but on "
+            f"{counted(evaluation.best.rows, 'row')} that could be luck. It doesn't prove {faults}."
+        )
+    if evaluation.best_k == largest < evaluation.trial.largest_k:
+        said.append("No larger k was tried, and one may do better still.")
+    return said
+
+
+def _verdict(board: Scoreboard, k: int) -> str:
+    error = board.error(board.evaluation.scores[k])
+    if k > board.evaluation.best_k:
+        harm = "outvote the near ones" if board.classifies else "blur the mean"
+        return f"k = {k:,} is too large, with {error}: distant rows {harm}. That is underfitting."
+    if training := board.tuning.training.get(k):
+        error = f"{board.error(training)} on its training rows but {error} on hidden ones"
+    return f"k = {k:,} is too small, with {error}: it copies odd rows. That is overfitting."
+
+
+def _against_baseline(board: Scoreboard) -> str:
+    evaluation = board.evaluation
+    baseline, best = evaluation.baseline, evaluation.best
+    guess = outcome(evaluation.trial.known, evaluation.baseline_guess, board.digits).text
+    what = "the commonest class" if board.classifies else "the mean"
+    told = f"The baseline, always guessing {what} ({guess}), has {board.error(baseline)}."
+    return told if best.error < baseline.error else f"{told} On these rows KNN does no better."
+
+
+MOST_MISTAKES = 5
+
+
+def mistakes_in_a_line(evaluation: Evaluation) -> list[Block]:
+    names = [*map(evaluation.trial.tested.name, evaluation.mistakes(MOST_MISTAKES))]
+    if more := evaluation.best.wrong - len(names):
+        names.append(f"{more:,} more ({setting('rows', 'all')} shows them)")
+    return [Paragraph(f"Wrong: {listed(names)}.")] if names else []
+
+
+def mistakes(evaluation: Evaluation, detail: Detail) -> list[Block]:
+    tested, best = evaluation.trial.tested, evaluation.best
+    wrong = evaluation.mistakes(detail.rows or MOST_MISTAKES)
+    if not wrong:
+        return [Paragraph("None: every row is predicted exactly.")]
+
+    def cell(value: float) -> Cell:
+        if evaluation.labels:
+            return outcome(evaluation.trial.known, evaluation.labels[int(value)], detail.digits)
+        return write_float(value, detail.digits).cell()
+
+    truths, guesses = evaluation.key.truths, evaluation.predictions
+    rows = [[tested.name(index), cell(truths[index]), cell(guesses[index])] for index in wrong]
+    blocks: list[Block] = [Table([tested.name_header, "Truth", "Prediction"], rows)]
+    if not evaluation.labels:
+        count, total = Numeral(str(best.rows)), write_score(best.error * best.rows, detail.digits)
+        rule = Over(Run((Symbol("Σ"), squared(Word("error")))), Word("rows"))
+        steps: list[Expression] = [rule, Over(total, count), write_score(best.error, detail.digits)]
+        blocks.append(Formula(Word("MSE"), steps))
+    elif more := best.wrong - len(wrong):
+        blocks.append(Paragraph(quiet(f"... and {counted(more, 'more row')}.")))
+    return blocks
+
 
 MOST_WORKED = 1_000
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from knn_cli.columns import NumberColumn, TextColumn, name_order
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
+from knn_cli.reading.cells.labels import is_gap, missing_labels
 from knn_cli.reading.cells.numbers import (
     DecimalMark,
     Form,
@@ -18,12 +19,11 @@ from knn_cli.reading.cells.numbers import (
     are_mostly_numbers,
     form_of,
     is_number,
+    is_well_known,
     marks_for,
     number_in,
 )
-from knn_cli.reading.cells.spellings import is_gap, missing_labels
 from knn_cli.reading.cells.texts import Cells
-from knn_cli.reading.cells.unit_signs import is_well_known
 
 SAMPLE = 500
 NEARLY_ALL = 0.9

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.numbers import is_bare_number
-from knn_cli.reading.grid.header import find_header, first_row, header_names
-from knn_cli.reading.grid.pattern import Pattern, find_pattern
+from knn_cli.reading.grid.header import Pattern, find_header, find_pattern, first_row, header_names
 from knn_cli.reading.grid.separators import sample
 from knn_cli.reading.grid.splitting import Dialect, Position, Record, ragged, read_records
 from knn_cli.words import counted

@@ -8,7 +8,8 @@ from itertools import islice
 from knn_cli.errors import InputError
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.grid.splitting import GAPS, SPACES, Dialect, Position, Record, read_records
-from knn_cli.reading.source.loading import LoadedText
+from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.source.loading import LoadedText, read_text
 
 SEPARATORS = ("\t", ";", ",", "|", GAPS, SPACES)
 TOP = Position(0, 1)
@@ -74,3 +75,21 @@ def width_scores(records: list[Record]) -> Counter[int]:
         is_row = len(record.cells) > 1 or bool(numbers)
         scores[len(record.cells)] += is_row + sum(map(str.isdigit, numbers))
     return scores
+
+
+def read_grid(source: str, options: ReadingOptions) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The source's name, and each line that isn't empty: its number and its cells."""
+    text = read_text(source, options, as_typed=True)
+    dialect, top = declared_dialect(text) or (_most_even(text.data), TOP)
+    records = read_records(text.data, dialect, top, len(text.data))
+    return text.name, [(record.start.line, record.cells) for record in records]
+
+
+def _most_even(data: bytes) -> Dialect:
+    """Names have spaces in them and answers have lists, so only the lines' lengths can tell."""
+
+    def lines_alike(dialect: Dialect) -> int:
+        widths = Counter(len(record.cells) for record in sample(data, dialect, TOP))
+        return max((lines for width, lines in widths.items() if width > 1), default=0)
+
+    return max(map(Dialect, "\t;,"), key=lines_alike)

@@ -8,7 +8,7 @@ from knn_cli.columns import Column, TextColumn, Value, value_at, whole_numbers
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.spellings import is_question_mark, label_key
+from knn_cli.reading.cells.labels import is_question_mark, label_key
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.known_rows import Problem, build_problem
 from knn_cli.reading.query.typed_values import counted_word, spelled_as

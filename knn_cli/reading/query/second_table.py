@@ -10,11 +10,12 @@ from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, StrayError
+from knn_cli.reading.cells.labels import label_key
 from knn_cli.reading.cells.numbers import DecimalMark
-from knn_cli.reading.cells.spellings import label_key
 from knn_cli.reading.cells.table import InputTable, split_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem, build_problem
+from knn_cli.reading.limits import SheetError
 from knn_cli.reading.query.far_out import ADVICE, far_outside, rows_far_outside
 from knn_cli.reading.query.matching import clues_from_queries, counterpart, match_columns
 from knn_cli.reading.query.typed_values import accepts_unit, holds_fractions, spelled_as
@@ -22,7 +23,6 @@ from knn_cli.reading.roles.distance_tables import check_not_negative
 from knn_cli.reading.roles.names import unit_in_name
 from knn_cli.reading.roles.selection import Selection
 from knn_cli.reading.roles.settling import Roles, settle_roles
-from knn_cli.reading.source.faults import SheetError
 from knn_cli.reading.source.loading import read_text
 from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed

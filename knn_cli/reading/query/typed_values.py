@@ -8,19 +8,26 @@ from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.labels import (
+    YES_OR_NO,
+    is_gap,
+    is_missing,
+    label_key,
+    number_for,
+    unknown_word,
+    yes_or_no_words,
+)
 from knn_cli.reading.cells.numbers import (
     DecimalMark,
     form_of,
     in_full,
     is_bare_number,
     is_number,
+    plain_unit,
     shape_of,
     value_of,
 )
-from knn_cli.reading.cells.spellings import is_gap, is_missing, label_key
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.cells.unit_signs import plain_unit
-from knn_cli.reading.cells.vocabulary import YES_OR_NO, number_for, unknown_word, yes_or_no_words
 from knn_cli.reading.known_rows import Problem
 from knn_cli.reading.query.typed import Typed, in_order_of, typed_form
 from knn_cli.reading.roles.distance_tables import negative_distance

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from knn_cli.errors import Fix, InputError, setting
 from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.labels import is_missing, number_for, yes_or_no_words
 from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number, is_number
-from knn_cli.reading.cells.spellings import is_missing
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.cells.vocabulary import number_for, yes_or_no_words
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.ids import FEW_ROWS
 from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_remarks

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.cells.unit_signs import is_well_known, plain_unit
+from knn_cli.reading.cells.numbers import is_well_known, plain_unit
 from knn_cli.words import listed
 
 _TARGET_WORDS = {

@@ -7,9 +7,8 @@ from typing import TypeVar
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.errors import InputError, setting
 from knn_cli.reading.cells.fields import Field, text_column
-from knn_cli.reading.cells.spellings import merge_spellings, merging_notes
+from knn_cli.reading.cells.labels import merge_spellings, merging_notes, number_for, unknown_word
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.cells.vocabulary import number_for, unknown_word
 from knn_cli.reading.roles.ids import FEW_ROWS
 from knn_cli.words import counted, listed
 

@@ -13,8 +13,8 @@ from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError, setting
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.labels import is_question_mark
 from knn_cli.reading.cells.numbers import counts_up, read_number
-from knn_cli.reading.cells.spellings import is_question_mark
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.query.far_out import is_far_outside
 from knn_cli.reading.roles.clues import Clues

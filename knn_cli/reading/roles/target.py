@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from knn_cli.errors import Fix, InputError, setting
 from knn_cli.reading.cells.fields import SAMPLE, Field, Purpose
+from knn_cli.reading.cells.labels import is_missing, label_key
 from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.cells.spellings import is_missing, label_key
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.features import fits, query_fits
 from knn_cli.reading.roles.ids import FEW_ROWS

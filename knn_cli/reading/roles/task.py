@@ -6,8 +6,8 @@ from fractions import Fraction
 from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Content, Field
+from knn_cli.reading.cells.labels import is_gap
 from knn_cli.reading.cells.numbers import DecimalMark, number_in
-from knn_cli.reading.cells.spellings import is_gap
 from knn_cli.reading.cells.table import InputTable
 
 MOST_CLASSES = 10

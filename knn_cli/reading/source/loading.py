@@ -4,17 +4,38 @@ import os
 import re
 import sys
 from dataclasses import field
-from typing import BinaryIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.grid.splitting import TABS, Dialect, tabbed
 from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.limits import MOST_BYTES
+from knn_cli.reading.limits import MOST_BYTES, check_size, not_a_table
 from knn_cli.reading.roles.names import did_you_mean
-from knn_cli.reading.source.bundled import Bundled, bundled_tables
-from knn_cli.reading.source.faults import check_size, not_a_table
+
+
+class Bundled(NamedTuple):
+    name: str
+    description: str
+    credit: str
+    query: str
+    k: int
+    path: Path
+
+
+def bundled_tables() -> dict[str, Bundled]:
+    import tomllib  # Most runs read a file, and never come here.
+
+    package = Path(__file__).parents[2]
+    # A wheel holds the tables inside the package; a checkout has them beside it.
+    folder = (
+        package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
+    )
+    index = tomllib.loads((folder / "index.toml").read_text(encoding="utf-8"))
+    return {name: Bundled(name, path=folder / f"{name}.csv", **index[name]) for name in index}
+
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DOCUMENT = re.compile(rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*")', re.IGNORECASE)
@@ -42,8 +63,7 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
     name, subject = ("the input", "The input") if source == "-" else (source, source)
     data = read_bytes(source)
     if data.startswith(_WORKBOOK_SIGNATURES):
-        from knn_cli.reading.source.sheet_cells import as_shown, unify_marks
-        from knn_cli.reading.source.workbook import read_sheet
+        from knn_cli.reading.source.workbook import as_shown, read_sheet, unify_marks
 
         rows, notes = read_sheet(data, options.sheet, subject)
         mark = None if as_typed else unify_marks(rows, options.decimal)

@@ -10,11 +10,10 @@ from rich.segment import Segment
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Span, joined, quiet, strong
 from knn_cli.lesson.figure import Curve, Figure, Panel, Spot, Window
+from knn_cli.render.labels import ticks
 from knn_cli.render.legend import Legend, packed
-from knn_cli.render.terminal.canvas import Canvas
 from knn_cli.render.terminal.pen import Line, Pen, style, width_of
-from knn_cli.render.terminal.sketch import draw_curve, hatch, sketch
-from knn_cli.render.ticks import ticks
+from knn_cli.render.terminal.sketch import Canvas, draw_curve, hatch, sketch
 
 NARROWEST_PANEL = 50
 WIDEST_PANEL = 110

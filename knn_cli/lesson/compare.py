@@ -23,10 +23,8 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.choices import TIE_RULES, TIED_VOTE_RULE, in_words
-from knn_cli.lesson.compare.tally import tally_text
-from knn_cli.lesson.explain.answer import against_truth
-from knn_cli.lesson.explain.asking import reading
+from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, reading
+from knn_cli.lesson.explain.voting import against_truth, tally_text
 from knn_cli.lesson.sheet import Sheet, outcome
 from knn_cli.words import counted, listed
 
