@@ -21,6 +21,7 @@ from knn_cli.words import listed
 
 SMALL_TABLE = 20
 NEXT_FEW = 4
+MOST_SHARERS_NAMED = 3
 
 
 @frozen
@@ -192,6 +193,21 @@ def _cell(feature: Column, value: Atom) -> Cell:
 def names_of(rows: Sequence[Ranked], most: int = 8) -> str:
     """`P1, P2 and 40 more`. Only the names that are shown are looked up."""
     return listed([one.row.name for one in rows[:most]] + [""] * (len(rows) - most), most=most)
+
+
+def last_places(working: Working) -> str:
+    """`the last place` or `the last 2 places`: what the rows in a distance tie compete for."""
+    places = working.method.k - working.tied_for_last_place[0].rank + 1
+    return "the last place" if places == 1 else f"the last {places:,} places"
+
+
+def who_shares(working: Working) -> str:
+    """` (P6 and P10 share the last place)`, to explain why more than k rows count. Or nothing."""
+    if not working.has_shared_places:
+        return ""
+    tied = working.tied_for_last_place
+    who = names_of(tied) if len(tied) <= MOST_SHARERS_NAMED else f"{len(tied):,} tied rows"
+    return f" ({who} share {last_places(working)})"
 
 
 def point_text(values: Sequence[Atom]) -> str:

@@ -97,9 +97,11 @@ def _cell(column: Column, value: Value | None, places: int) -> Atom:
 
 
 def as_share(number: Fraction) -> str:
-    """`2`, `1.5` or `4/3`: shared votes are easier to check as fractions than rounded."""
-    exact = _as_exact_decimal(number, 6)
-    return str(number) if exact is None else _spelt(exact)
+    """`2`, `1.5`, `2/3` or `3 1/3`: shared votes are easier to check as fractions than rounded."""
+    if (exact := _as_exact_decimal(number, 6)) is not None:
+        return _spelt(exact)
+    whole, part = divmod(number, 1)
+    return f"{whole} {part}" if whole and part else str(number)
 
 
 def percent(share: Fraction | float) -> str:

@@ -41,5 +41,5 @@ def test_a_cell_keeps_the_places_it_was_typed_with():
 
 
 def test_shares_and_percentages_are_not_rounded_to_something_else():
-    assert [as_share(Fraction(4, 3)), as_share(Fraction(3, 2))] == ["4/3", "1.5"]
+    assert [as_share(Fraction(4, 3)), as_share(Fraction(3, 2))] == ["1 1/3", "1.5"]
     assert [percent(Fraction(1, 16)), percent(0.99999), percent(1)] == ["6.3%", ">99.9%", "100.0%"]

@@ -23,7 +23,7 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.explain.question import TIE_RULES
 from knn_cli.lesson.pictures.neighbourhood import neighbourhood
-from knn_cli.lesson.sheet import Sheet, names_of, outcome
+from knn_cli.lesson.sheet import Sheet, last_places, names_of, outcome
 from knn_cli.maths.expression import DISTANCE
 from knn_cli.words import counted, listed
 
@@ -54,7 +54,8 @@ def neighbours_step(sheet: Sheet) -> Step:
 
 def more_neighbours(sheet: Sheet) -> list[Block]:
     more = len(sheet.working.neighbours) - len(sheet.neighbours)
-    return [Paragraph(quiet(f"... and {counted(more, 'more neighbour')}."))] if more else []
+    noun = "more row" if sheet.working.has_shared_places else "more neighbour"
+    return [Paragraph(quiet(f"... and {counted(more, noun)}."))] if more else []
 
 
 def chosen(sheet: Sheet) -> list[Block]:
@@ -88,9 +89,7 @@ def _tie(sheet: Sheet) -> list[Block]:
     working, rule = sheet.working, sheet.working.method.ties
     if not (tied := working.tied_for_last_place):
         return []
-    places = working.method.k - tied[0].rank + 1
-    names = names_of(tied)
-    left = "the last place" if places == 1 else f"the last {places:,} places"
+    names, left = names_of(tied), last_places(working)
     settled = TIE_RULES[rule]
     if rule is Ties.SHARE:
         settled += f", so each counts as {working.neighbours[-1].share}"

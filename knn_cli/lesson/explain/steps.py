@@ -12,7 +12,7 @@ from knn_cli.lesson.explain.question import question_step
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.units_check import units_step
 from knn_cli.lesson.explain.voting import answer_line, answer_step, deciding_step, verdict_on
-from knn_cli.lesson.sheet import Sheet, names_of, outcome
+from knn_cli.lesson.sheet import Sheet, names_of, outcome, who_shares
 
 TITLE = "K-nearest neighbours, step by step"
 
@@ -84,7 +84,7 @@ def _answers(sheets: Sequence[Sheet]) -> Table:
     rows = []
     for sheet in sheets:
         working, digits = sheet.working, sheet.detail.digits
-        names = names_of(working.neighbours, most=5)
+        names = names_of(working.neighbours, most=5) + who_shares(working)
         row: list[Cell] = [sheet.asked, Number(str(working.method.k)), names]
         if (prediction := working.decision.prediction) is not None:
             tie = quiet(" (tied vote)" if working.decision.vote_tie else "")

@@ -15,7 +15,7 @@ from knn_cli.lesson.blocks import (
     code,
     notice,
 )
-from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.lesson.sheet import Sheet, outcome, who_shares
 from knn_cli.maths.expression import Expression, Word, raised
 from knn_cli.maths.numerals import like_column, percent, typed
 from knn_cli.words import listed
@@ -75,7 +75,7 @@ def _table(sheet: Sheet, ranges: Ranges) -> Table:
 
 def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Text:
     before, after = sheet.working, check.scaled
-    names = listed([neighbour.row.name for neighbour in after.neighbours])
+    names = listed([neighbour.row.name for neighbour in after.neighbours]) + who_shares(after)
     same_rows = {one.row.index for one in before.neighbours} == {
         one.row.index for one in after.neighbours
     }

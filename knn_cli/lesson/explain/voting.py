@@ -30,7 +30,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.lesson.explain.neighbours import more_neighbours
 from knn_cli.lesson.explain.question import TIED_VOTE_RULE
 from knn_cli.lesson.pictures.plane import class_name
-from knn_cli.lesson.sheet import Sheet, class_span, names_of, outcome
+from knn_cli.lesson.sheet import Sheet, class_span, names_of, outcome, who_shares
 from knn_cli.maths.exact import settle
 from knn_cli.maths.expression import (
     DISTANCE,
@@ -85,6 +85,8 @@ def weights_table(sheet: Sheet) -> list[Block]:
 
 def mean_step(sheet: Sheet, target: NumberColumn) -> Step:
     intro = f"{target.name} is a number, so the neighbours don't vote: we take their mean."
+    if sheet.working.has_shared_places:
+        intro += " A row that shares a place counts only by its share."
     blocks = [Paragraph(intro), *weights_table(sheet), Spoiler([mean_formula(sheet)])]
     title = "Average" if sheet.working.method.weights == UNIFORM else "Weighted average"
     return Step("vote", title, blocks)
@@ -226,20 +228,37 @@ def answer_step(sheet: Sheet) -> Step:
 def answer_line(sheet: Sheet) -> Answer:
     working, prediction = sheet.working, sheet.working.decision.prediction
     if prediction is None:
-        names = names_of(working.neighbours)
-        return Answer("Nearest", strong(names))
+        return Answer("Nearest", strong(names_of(working.neighbours)), who_shares(working))
     value = outcome(sheet.dataset, prediction, sheet.detail.digits)
-    uniform = working.method.weights == UNIFORM
     if isinstance(prediction, Fraction):
-        mean = "mean" if uniform else "weighted mean"
-        of = counted(len(working.neighbours), "neighbour")
+        mean = "mean" if working.method.weights == UNIFORM else "weighted mean"
+        of = _averaged_rows(working)
         return Answer("Prediction", value, f", the {mean} {sheet.target_header[0]} of {of}")
-    won = totals_of(working, sheet.detail.digits)[prediction].marked
-    cast = write_vote(sheet, working.votes_cast).marked
-    noun = "vote" if cast == "1" else "votes"
-    votes = f"{won} of {cast} {noun}" if uniform else f"a weight of {won} out of {cast}"
     tie = ", after a tie" if working.decision.vote_tie else ""
-    return Answer("Prediction", value, f", with {votes}{tie}")
+    votes = _votes_won(sheet, prediction)
+    return Answer("Prediction", value, f", with {votes}{tie}{who_shares(working)}")
+
+
+def _averaged_rows(working: Working) -> str:
+    rows = len(working.neighbours)
+    if not working.has_shared_places:
+        return counted(rows, "neighbour")
+    if rows == len(working.tied_for_last_place):
+        return f"{rows:,} equally near rows"
+    return f"the {working.method.k:,} nearest{who_shares(working)}"
+
+
+def _votes_won(sheet: Sheet, label: str) -> str:
+    """`2 of 3 votes`, but `3 1/3 votes out of 5`, since `1/3 of 5` would read as a product."""
+    working = sheet.working
+    votes = (working.decision.votes or {})[label]
+    won = totals_of(working, sheet.detail.digits)[label].marked
+    cast = write_vote(sheet, working.votes_cast).marked
+    if working.method.weights != UNIFORM:
+        return f"a weight of {won} out of {cast}"
+    if votes.denominator == 1:
+        return f"{won} of {cast} {'vote' if cast == '1' else 'votes'}"
+    return f"{won} {'votes' if votes > 1 else 'of a vote'} out of {cast}"
 
 
 def against_truth(sheet: Sheet) -> list[Block]:

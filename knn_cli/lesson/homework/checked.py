@@ -26,7 +26,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.question import TIE_RULES, question_step
 from knn_cli.lesson.explain.voting import deciding_step
-from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.lesson.sheet import Sheet, outcome, who_shares
 from knn_cli.maths.numerals import write_apart
 from knn_cli.practice.attempt import TIE, Stage, Written
 from knn_cli.practice.conventions import Convention
@@ -190,7 +190,7 @@ def _neighbours(marks: Marks, mark: StepMark) -> Text:
         if count not in (working.method.k, len(working.neighbours)):
             told += f" That is {counted(count, 'row')}."
         true = listed([neighbour.row.name for neighbour in working.neighbours])
-        told += f" By the true distances, k = {working.method.k} takes {true}."
+        told += f" By the true distances, k = {working.method.k} takes {true}{who_shares(working)}."
     if mark.verdict is Verdict.FOLLOWS and marks.distances and not marks.slips:
         told += " Your distances are rounded too far to put these rows in order."
     return (f"{theirs}: ", VERDICTS[mark.verdict], told)

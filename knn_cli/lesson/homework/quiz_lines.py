@@ -65,6 +65,8 @@ def _advice(sheet: Sheet) -> str:
         return "The vote is tied. Which class has the nearest member?"
     if sheet.working.method.weights != UNIFORM:
         return "Work out each neighbour's weight first."
+    if sheet.working.has_shared_places:
+        return "Rows tie for the last place, so each of those counts only by its share."
     if not sheet.dataset.classes:
         return f"Average {sheet.target_header[0]} over the neighbours only."
     return "Count only the neighbours' votes."

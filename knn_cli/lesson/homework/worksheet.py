@@ -25,7 +25,7 @@ from knn_cli.lesson.explain.distances import distances_step, introduction
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, words_as_numbers
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.voting import deciding_step
-from knn_cli.lesson.sheet import Detail, Sheet, outcome
+from knn_cli.lesson.sheet import Detail, Sheet, outcome, who_shares
 from knn_cli.practice.answer_table import headings_of
 from knn_cli.practice.attempt import USUAL_PLACES, Stage
 from knn_cli.practice.exercises import Exercise, Theme, Version
@@ -201,7 +201,8 @@ def prediction_of(sheet: Sheet) -> Span:
 
 
 def neighbours_of(sheet: Sheet) -> str:
-    return ", ".join(neighbour.row.name for neighbour in sheet.working.neighbours)
+    names = ", ".join(neighbour.row.name for neighbour in sheet.working.neighbours)
+    return names + who_shares(sheet.working)
 
 
 def distances_of(sheet: Sheet) -> str:

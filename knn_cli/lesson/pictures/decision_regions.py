@@ -12,7 +12,7 @@ from knn_cli.lesson.explain.question import in_words
 from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Role, Shading, Window
 from knn_cli.lesson.pictures import neighbourhood
 from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane
-from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.lesson.sheet import Sheet, names_of, outcome, who_shares
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.weightings import UNIFORM
@@ -174,8 +174,8 @@ class Plot:
 
 
 def _roll_call(sheet: Sheet) -> str:
-    names = [neighbour.row.name for neighbour in sheet.working.neighbours]
-    return f"Neighbours, nearest first: {listed(names, most=MOST_LABELLED)}."
+    names = names_of(sheet.working.neighbours, most=MOST_LABELLED)
+    return f"Neighbours, nearest first: {names}{who_shares(sheet.working)}."
 
 
 def _each_row_a_class(dataset: Dataset) -> Dataset:

@@ -30,7 +30,7 @@ TONES = {
 # Stands in for a space where a line shouldn't break. It can't be a user's: those are made visible.
 GLUE = "\0"
 HELD_TOGETHER = re.compile(
-    r"(?<=≈) |(?<= ~) |(?<=\b[kQ]) (?==)|(?<=\b[kQ] =) |(?<=\d,) (?=[-\d.]+\))"
+    r"(?<=≈) |(?<= ~) |(?<=\b[kQ]) (?==)|(?<=\b[kQ] =) |(?<=\d,) (?=[-\d.]+\))|(?<=\d) (?=\d+/\d)"
 )
 NUMBER = re.compile(r"\W*[\d.]+(e-?\d+)?\W*")
 
