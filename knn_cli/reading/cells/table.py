@@ -97,7 +97,7 @@ def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, 
 
 def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> list[Field]:
     if options.every_row:
-        extent = _with_empty_rows(extent, text.data)
+        text, extent = _with_empty_rows(text, extent)
     columns, lines = _read_columns(text.data, extent)
     if not len(lines):
         raise InputError(
@@ -106,11 +106,16 @@ def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> l
     return _name_columns(columns, extent.header, lines, text.mark)
 
 
-def _with_empty_rows(extent: Extent, data: bytes) -> Extent:
+def _with_empty_rows(text: LoadedText, extent: Extent) -> tuple[LoadedText, Extent]:
     """Those between the others, but not the ones that a spreadsheet leaves below them."""
-    filled_to = len(data[: extent.end].rstrip(b",;|\t \n"))
-    end = data.find(b"\n", filled_to) + 1 or len(data)
-    return extent._replace(dialect=extent.dialect._replace(keeps_empty_rows=True), end=end)
+    filled_to = len(text.data[: extent.end].rstrip(b",;|\t \n"))
+    data = text.data[: text.data.find(b"\n", filled_to) + 1 or None]
+    above, rows = data[: extent.start.offset], data[extent.start.offset :]
+    # In one column, an empty cell is saved as a blank line. Double spacing is no such thing.
+    if extent.width == 1 and not text.dialect and re.search(rb"\S *\n *\S", data):
+        data = above + re.sub(rb"(?m)^ *\n", b'""\n', rows)
+    dialect = extent.dialect._replace(keeps_empty_rows=True)
+    return replace(text, data=data), extent._replace(dialect=dialect, end=len(data))
 
 
 def _read_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int]]:

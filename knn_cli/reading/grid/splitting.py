@@ -78,7 +78,7 @@ def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> It
         text, after = "".join(taken), Position(file.tell(), start.line + len(taken))
         if dialect.separator == "|":
             cells = [_EMPHASIS.sub(r"\2", cell) for cell in cells]
-        is_row = any(cells) or (dialect.keeps_empty_rows and len(cells) > 1)
+        is_row = any(cells) or (dialect.keeps_empty_rows and (len(cells) > 1 or '"' in text))
         if is_row and not _RULER.fullmatch(text):
             yield Record(start, after, text.strip(), cells, text.startswith(" "))
         start = after
