@@ -70,9 +70,9 @@ UNSCALED = FeatureScale()
 
 @frozen
 class Scale(ABC):
-    """`recipe` may mention the number of known `{rows}` and the name of the `{query}`.
+    """`recipe` tells a student how to scale. It may use the count of `{rows}` and the `{query}`.
 
-    `rule` settles, for a worksheet, whatever courses do in different ways.
+    `rule` is for a worksheet, and settles whatever courses do in different ways.
     """
 
     name: ClassVar[str]
@@ -208,4 +208,6 @@ class OwnDivisor(Scale):
 
 
 NO_SCALING, MINMAX = NoScaling(), MinMax()
-SCALES: dict[str, Scale] = {one.name: one for one in (NO_SCALING, MINMAX, ZScore(), SampleZScore())}
+SCALES: dict[str, Scale] = {
+    scale.name: scale for scale in (NO_SCALING, MINMAX, ZScore(), SampleZScore())
+}

@@ -57,9 +57,9 @@ class Weighting(ABC):
         return self
 
     def roughly(self, distance: float, nearest: float) -> float | None:
-        """In proportion to the weight, by operators that work on arrays too.
+        """The weight in floats, times any constant, using only operators that work on arrays too.
 
-        It lets the search count with floats. Without it, every query is weighed exactly.
+        It lets the search count votes quickly. Without it, every query is weighed exactly.
         """
         return None
 
@@ -215,5 +215,6 @@ class Similarity(Weighting):
 
 UNIFORM = Uniform()
 WEIGHTINGS: dict[str, Weighting] = {
-    one.name: one for one in (UNIFORM, Inverse(), InverseSquare(), Gaussian(), Similarity())
+    weighting.name: weighting
+    for weighting in (UNIFORM, Inverse(), InverseSquare(), Gaussian(), Similarity())
 }

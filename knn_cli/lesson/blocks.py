@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import count
 
 from knn_cli.frozen import frozen
 from knn_cli.lesson.figure import Figure
@@ -73,6 +74,12 @@ class Paragraph:
     text: Text
 
 
+def aside(*sentences: str) -> list[Paragraph]:
+    """A paragraph in quiet type, or no paragraph if there is nothing to say."""
+    text = " ".join(filter(None, sentences))
+    return [Paragraph(quiet(text))] if text else []
+
+
 @frozen
 class Items:
     texts: Sequence[Text]
@@ -101,6 +108,10 @@ class Answer:
     label: str
     value: Span
     rest: str = ""
+
+    @property
+    def text(self) -> Text:
+        return strong(f"{self.label}: "), self.value, self.rest
 
 
 @frozen
@@ -146,8 +157,6 @@ class Lesson:
 
     def headed_steps(self) -> Iterator[tuple[str, Step]]:
         """Each step with its number, or with "" if it has none."""
-        number = 0
+        numbers = count(1)
         for step in self.steps:
-            if step.title:
-                number += 1
-            yield str(number) if step.title and self.numbered else "", step
+            yield str(next(numbers)) if step.title and self.numbered else "", step

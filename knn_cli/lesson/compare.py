@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import cast
 
-from knn_cli.columns import Value
 from knn_cli.core.working import Working
 from knn_cli.errors import setting
 from knn_cli.experiments.comparison import Comparison, Variant
@@ -15,17 +14,16 @@ from knn_cli.lesson.blocks import (
     Lesson,
     Number,
     Paragraph,
-    Span,
     Step,
     Table,
+    aside,
     code,
     notice,
-    quiet,
     strong,
 )
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, reading
 from knn_cli.lesson.explain.voting import against_truth, tally_text
-from knn_cli.lesson.sheet import Sheet, outcome
+from knn_cli.lesson.sheet import Sheet, names_of
 from knn_cli.words import counted, listed
 
 MOST_NAMED = 6
@@ -34,8 +32,8 @@ FEWEST_FOR_FIRM = 3
 
 
 def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]) -> Lesson:
-    """`sheet` is for the comparison's base."""
-    method, writer = comparison.base.method, _Firmness(comparison, sheet)
+    """`sheet` holds the working that each variant changes in one way."""
+    method, report = comparison.base.method, _Report(comparison, sheet)
     question = (
         "How firm is the prediction of ",
         strong(sheet.target_header[0]),
@@ -47,14 +45,14 @@ def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]
         "What would change the answer?",
         [
             Step("question", "The question", [Paragraph(question), reading(sheet.dataset, notes)]),
-            Step("by-k", "Change k", [writer.by_k(), *writer.tie_notes()]),
-            Step("variants", f"Change the method, at k = {method.k:,}", writer.by_method()),
-            Step("answer", "", [writer.verdict(), *against_truth(sheet)]),
+            Step("by-k", "Change k", [report.by_k(), *report.tie_notes()]),
+            Step("variants", f"Change the method, at k = {method.k:,}", report.by_method()),
+            Step("answer", "", [report.verdict(), *against_truth(sheet)]),
         ],
     )
 
 
-class _Firmness:
+class _Report:
     def __init__(self, comparison: Comparison, sheet: Sheet) -> None:
         self.comparison, self.sheet = comparison, sheet
         self.classifies = bool(sheet.dataset.classes)
@@ -62,28 +60,26 @@ class _Firmness:
 
     def by_k(self) -> Table:
         rows = [
-            [Number(str(one.choice)), _names(one.working), *self._result(one)]
-            for one in self.comparison.of("k")
+            [Number(str(variant.choice)), _names(variant.working), *self._result(variant)]
+            for variant in self.comparison.of("k")
         ]
         results = ["Tally", "Prediction"] if self.classifies else ["Prediction"]
         return Table(["k", "Neighbours", *results], rows)
 
     def by_method(self) -> list[Block]:
         blocks: list[Block] = []
-        if rows := [self._line(one) for one in self.counted if one.setting != "k"]:
+        if rows := [self._line(variant) for variant in self.counted if variant.setting != "k"]:
             evidence = "Tally" if self.classifies else "Neighbours"
             blocks.append(Table(["Option", evidence, "Prediction"], rows))
         variants, is_base = self.comparison.variants, self.comparison.is_base
-        if idle := [one for one in variants if not one.counts and not is_base(one)]:
+        if idle := [variant for variant in variants if not variant.counts and not is_base(variant)]:
             told = "Not counted, because here they are bound to repeat an answer above"
-            blocks.append(Paragraph(quiet(f"{told}: {_changes(idle, 'and', 20)}.")))
+            blocks += aside(f"{told}: {_changes(idle, 'and', 20)}.")
         return blocks or [Paragraph("No other method suits this table.")]
 
     def _line(self, variant: Variant) -> list[Cell]:
-        option = code(setting(variant.setting, variant.choice))
-        if self.classifies:
-            return [option, *self._result(variant)]
-        return [option, _names(variant.working), *self._result(variant)]
+        names = [] if self.classifies else [_names(variant.working)]
+        return [code(setting(variant.setting, variant.choice)), *names, *self._result(variant)]
 
     def _result(self, variant: Variant) -> list[Cell]:
         working = variant.working
@@ -92,47 +88,41 @@ class _Firmness:
             "vote tie": working.decision.vote_tie,
             "distance tie": working.decision.distance_tie,
         }
-        prediction: Cell = self._outcome(working)
-        if said := ", ".join(mark for mark, holds in marks.items() if holds):
-            prediction = self._outcome(working), notice(f"  {said}")
-        if self.classifies:
-            return [tally_text(working, self.sheet.detail.digits), prediction]
-        return [prediction]
+        outcome = self.sheet.outcome(working.decision.prediction)
+        said = ", ".join(mark for mark, holds in marks.items() if holds)
+        tally = [tally_text(working, self.sheet.detail.digits)] if self.classifies else []
+        return [*tally, (outcome, notice(f"  {said}")) if said else outcome]
 
-    def _outcome(self, working: Working) -> Span:
-        prediction = cast(Value, working.decision.prediction)
-        return outcome(self.sheet.dataset, prediction, self.sheet.detail.digits)
-
-    def tie_notes(self) -> list[Block]:
+    def tie_notes(self) -> list[Paragraph]:
         decisions = [variant.working.decision for variant in self.comparison.of("k")]
         notes = []
         if any(decision.vote_tie for decision in decisions):
             notes.append(f"{TIED_VOTE_RULE} If that ties too, the first by name wins.")
         if any(decision.distance_tie for decision in decisions):
             notes.append(f"In a distance tie, {TIE_RULES[self.comparison.base.method.ties]}.")
-        return [Paragraph(quiet(" ".join(notes)))] if notes else []
+        return aside(*notes)
 
     def verdict(self) -> Answer:
-        return Answer("Prediction", self._outcome(self.comparison.base), self._firmness())
+        return Answer("Prediction", self.sheet.prediction, self._firmness())
 
     def _firmness(self) -> str:
         base, tried = self.comparison.base, self.counted
-        changed = [one for one in tried if self.comparison.changes(one)]
+        changed = [variant for variant in tried if self.comparison.changes(variant)]
         changes = counted(len(tried), "change")
         if base.decision.vote_tie:
             return " is shaky: it only wins a tied vote."
         if not tried:
             return ". None of these changes could alter it, so they can't show how firm it is."
         if changed and not self.classifies:
-            workings = [base, *(one.working for one in tried)]
-            values = [cast(Fraction, one.decision.prediction) for one in workings]
+            workings = [base, *(variant.working for variant in tried)]
+            values = [cast(Fraction, working.decision.prediction) for working in workings]
             low, high = (self.sheet.write(end(values)).marked for end in (min, max))
             return f", but with {changes} it moves between {low} and {high}."
         if changed:
             how = "fairly firm" if 4 * len(changed) <= len(tried) else "shaky"
             survived = f"it survives {len(tried) - len(changed)} of {changes}"
             return f" is {how}: {survived}, but not {_changes(changed, 'or', 5)}."
-        tied = [one for one in tried if one.working.decision.vote_tie]
+        tied = [variant for variant in tried if variant.working.decision.vote_tie]
         though = f", though the vote is tied with {_changes(tied, 'or', 4)}" if tied else ""
         if len(tried) < FEWEST_FOR_FIRM:
             return f" stays{though}. With just {changes} that could alter it, that says little."
@@ -153,7 +143,6 @@ def _changes(variants: Sequence[Variant], last: str, most: int) -> str:
 
 
 def _names(working: Working) -> str:
-    names = [neighbour.row.name for neighbour in working.neighbours]
-    if len(names) <= MOST_NAMED:
-        return ", ".join(names)
-    return listed(names, most=3)
+    if len(working.neighbours) > MOST_NAMED:
+        return names_of(working.neighbours, most=3)
+    return ", ".join(neighbour.row.name for neighbour in working.neighbours)

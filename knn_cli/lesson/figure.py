@@ -1,7 +1,11 @@
-"""A picture as plain geometry, which the terminal and the picture files both draw."""
+"""A picture as plain geometry, and the colour and shape that each class has in it.
+
+The terminal and the picture files both draw from this.
+"""
 
 from collections.abc import Callable, Sequence
 from enum import Enum, IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from knn_cli.frozen import frozen
@@ -12,9 +16,24 @@ Regions = Callable[[Sequence[Spot]], Sequence[float]]
 # The words to write along an axis in place of numbers, each with its place.
 Words = Sequence[tuple[float, str]]
 
-
-def between(start: Spot, end: Spot, share: float) -> Spot:
-    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+# Classes take these in turn, unless they are called after one.
+COLOUR_WORDS = (
+    *("blue", "orange", "green", "pink", "yellow", "cyan", "grey"),
+    *("red", "purple", "brown", "lime", "black", "white"),
+)
+OTHER_WORDS = {
+    "gray": "grey",
+    "silver": "grey",
+    "gold": "yellow",
+    "amber": "orange",
+    "violet": "purple",
+    "indigo": "purple",
+    "magenta": "pink",
+    "teal": "cyan",
+    "turquoise": "cyan",
+    "navy": "blue",
+}
+SHAPE_COUNT = 12
 
 
 class Role(IntEnum):
@@ -178,3 +197,42 @@ class Figure:
     classes: Sequence[str] = ()
     notes: Sequence[str] = ()
     shading: Shading | None = None
+
+
+def between(start: Spot, end: Spot, share: float) -> Spot:
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+
+
+@lru_cache(maxsize=8)
+def class_indexes(labels: tuple[str, ...]) -> tuple[int, ...]:
+    """Each class's `class_index`, which is its position unless a class is named after a colour.
+
+    An index picks a shape (index % 12) and a colour (index % 13). Twelve and thirteen share no
+    factor, so there is an index for every pairing: a class called Red can keep its shape.
+    """
+    words = [label.casefold() for label in labels]
+    colours: dict[int, str] = {}
+    # Blue has the first claim on blue, ahead of Navy.
+    for at in sorted(range(len(words)), key=lambda at: words[at] in OTHER_WORDS):
+        word = OTHER_WORDS.get(words[at], words[at])
+        if word in COLOUR_WORDS and word not in colours.values():
+            colours[at] = word
+    if not colours:
+        return tuple(range(len(labels)))
+    taken = set(colours.values())
+    if "red" in taken:
+        taken.add("orange")  # It is too like red to give to a class that didn't ask for it.
+    free = [word for word in COLOUR_WORDS if word not in taken] or COLOUR_WORDS
+    others = (at for at in range(len(labels)) if at not in colours)
+    colours |= {at: free[turn % len(free)] for turn, at in enumerate(others)}
+    return tuple(_index(at, COLOUR_WORDS.index(colours[at])) for at in range(len(labels)))
+
+
+def _index(shape: int, colour: int) -> int:
+    same_shape = range(shape, shape + SHAPE_COUNT * len(COLOUR_WORDS), SHAPE_COUNT)
+    return next(index for index in same_shape if index % len(COLOUR_WORDS) == colour)
+
+
+def class_name(label: str) -> str:
+    """A class called + or - is quoted, or it would be taken for a sign or a dash."""
+    return label if any(map(str.isalnum, label)) else f'"{label}"'

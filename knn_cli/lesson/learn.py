@@ -22,8 +22,8 @@ from knn_cli.lesson.blocks import (
     Step,
     Table,
     Tone,
+    aside,
     code,
-    quiet,
     strong,
 )
 from knn_cli.lesson.sheet import Sheet
@@ -81,28 +81,18 @@ def contents() -> Lesson:
         if not topic.myth:
             groups.setdefault(topic.group, []).append(topic.name)
     myths = [(code(topic.name), topic.myth) for topic in topics() if topic.myth]
+    invitation = Paragraph("Read one, and get a command that shows it:")
     steps = [
         *(Step("terms", group, [Paragraph(", ".join(names))]) for group, names in groups.items()),
         Step("myths", "Misconceptions", [Table(["Topic", "People think"], myths)]),
-        Step(
-            "next",
-            "",
-            [
-                Paragraph("Read one, and get a command that shows it:"),
-                Command("knn learn overfitting"),
-            ],
-        ),
+        Step("next", "", [invitation, Command("knn learn overfitting")]),
     ]
     return Lesson("Learn K-nearest neighbours", steps, numbered=False)
 
 
 def topic_lesson(topic: Topic, example: Sequence[Block] = ()) -> Lesson:
     myth = [Paragraph((Span("Not so: ", Tone.WRONG), f'"{topic.myth}"'))] if topic.myth else []
-    trial: list[Block] = [
-        Paragraph(strong("Try it:")),
-        Command(topic.command),
-        Paragraph(quiet(topic.look)),
-    ]
+    trial: list[Block] = [Paragraph(strong("Try it:")), Command(topic.command), *aside(topic.look)]
     step = Step("topic", topic.title, [*myth, Paragraph(topic.text), *example, *trial])
     return Lesson("Learn K-nearest neighbours", [step], numbered=False)
 
@@ -113,8 +103,11 @@ def units_example(unscaled: Sequence[Sheet], scaled: Sequence[Sheet]) -> list[Bl
     def side_by_side(sheets: Sequence[Sheet]) -> Table:
         headers = [f"With {sheet.dataset.feature_names[-1]}" for sheet in sheets]
         columns = [
-            [one.distance(r).cell(call(DISTANCE, Word(r.row.name))) for r in one.nearest]
-            for one in sheets
+            [
+                sheet.distance(ranked).cell(call(DISTANCE, Word(ranked.row.name)))
+                for ranked in sheet.nearest
+            ]
+            for sheet in sheets
         ]
         rows = enumerate(zip(*columns, strict=True), start=1)
         return Table(["Rank", *headers], [[Number(str(rank)), *cells] for rank, cells in rows])
@@ -129,7 +122,7 @@ def units_example(unscaled: Sequence[Sheet], scaled: Sequence[Sheet]) -> list[Bl
 def noise_example(hazes: Sequence[Haze]) -> list[Block]:
     def line(haze: Haze) -> list[Cell]:
         nearest, farthest = round(haze.nearest), round(haze.farthest)
-        numbers = [Number(str(one)) for one in (haze.noise_features, nearest, farthest)]
+        numbers = [Number(str(number)) for number in (haze.noise_features, nearest, farthest)]
         ratio = Number(f"{farthest / nearest:.1f}", "≈")
         return [*numbers, ratio, Number(percent(haze.accuracy)), Bar(haze.accuracy)]
 

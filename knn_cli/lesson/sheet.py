@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, partial
+from typing import cast
 
 from knn_cli.columns import Column, NumberColumn, TextColumn, Value
 from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import Dataset, Point, Row
+from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
-from knn_cli.lesson.pictures.plane import class_indexes, class_name
+from knn_cli.lesson.figure import class_indexes, class_name
 from knn_cli.maths.exact import ZERO
 from knn_cli.maths.expression import Atom, Numeral, Word
 from knn_cli.maths.numerals import in_column, like_column, typed, write, write_apart, write_finely
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Shown, pair_up
+from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 
 SMALL_TABLE = 20
@@ -43,24 +46,12 @@ class Detail:
         return rows if rows <= SMALL_TABLE else min(k + NEXT_FEW, SMALL_TABLE)
 
 
-def class_span(dataset: Dataset, label: Value | None) -> Span:
-    look = class_indexes(dataset.classes)[dataset.classes.index(str(label))]
-    return Span(class_name(str(label)), class_index=look)
-
-
-def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
-    """A predicted class in its colour, or a predicted number."""
-    if not isinstance(prediction, str):
-        return Span(write_finely(prediction, digits).marked, Tone.STRONG)
-    # A hidden row may have been the only one of its class.
-    if prediction not in dataset.classes:
-        return Span(class_name(prediction), Tone.STRONG)
-    return class_span(dataset, prediction)
-
-
 @frozen
 class Sheet:
-    """A query that is a hidden row of the table has that row's target as its `truth`."""
+    """One query's working, ready to be written out.
+
+    If the query is a hidden row of the table, `truth` is that row's own target.
+    """
 
     working: Working
     detail: Detail = Detail()
@@ -72,13 +63,21 @@ class Sheet:
         return self.working.dataset
 
     @property
+    def method(self) -> Method:
+        return self.working.method
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.method.weights != UNIFORM
+
+    @property
     def is_scaled(self) -> bool:
         """Whether scaling is a step of its own, and not a part of the metric's sum."""
-        return self.working.method.is_scaled and not self.working.method.metric.own_scale
+        return self.method.is_scaled and not self.method.metric.own_scale
 
     @property
     def distances_are_given(self) -> bool:
-        return self.working.method.metric.diet is Diet.DISTANCES
+        return self.method.metric.diet is Diet.DISTANCES
 
     @property
     def asked(self) -> str:
@@ -111,11 +110,18 @@ class Sheet:
     def write(self, number: Fraction) -> Numeral:
         return write(number, self.detail.digits)
 
+    def outcome(self, value: Value | None) -> Span:
+        return outcome(self.dataset, cast(Value, value), self.detail.digits)
+
+    @property
+    def prediction(self) -> Span:
+        return self.outcome(self.working.decision.prediction)
+
     @cached_property
     def _distances(self) -> dict[Fraction, Numeral]:
-        distances = [one.measurement.distance for one in (*self.nearest, *self.neighbours)]
+        distances = [ranked.measurement.distance for ranked in (*self.nearest, *self.neighbours)]
         digits = self.detail.digits
-        if self.working.method.metric.similarity:
+        if self.method.metric.similarity:
             # These are often all tiny, so every one gets the places that the smallest needs.
             smallest = write(min(filter(None, distances), default=ZERO), digits)
             digits = digits if smallest.exact else smallest.places
@@ -126,7 +132,7 @@ class Sheet:
         return self._distances.get(distance) or self.write(distance)
 
     def cells(self, row: Row) -> list[Atom]:
-        """As the table has them."""
+        """A row's features as the table has them."""
         return [in_column(feature, row.index) for feature in self.dataset.features]
 
     @cached_property
@@ -134,7 +140,7 @@ class Sheet:
         return list(map(like_column, self.dataset.features, self.working.query))
 
     def values(self, row: Row) -> list[Atom]:
-        """As they are measured: ordered words as numbers, and scaled if scaling is on."""
+        """A row's features as they are measured: words as numbers, and scaled if need be."""
         return self._measured(row.point, self.cells(row))
 
     @cached_property
@@ -183,16 +189,26 @@ class Sheet:
         return [] if target is None else [Number(in_column(target, row.index).text)]
 
 
-def _cell(feature: Column, value: Atom) -> Cell:
-    if isinstance(value, Numeral):
-        return value.cell()
-    is_among_numbers = isinstance(feature, NumberColumn) and not feature.words
-    return Number(value.text) if is_among_numbers else value.text
+def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
+    """A predicted class in its colour, or a predicted number."""
+    if not isinstance(prediction, str):
+        return Span(write_finely(prediction, digits).marked, Tone.STRONG)
+    # A hidden row may have been the only one of its class.
+    if prediction not in dataset.classes:
+        return Span(class_name(prediction), Tone.STRONG)
+    return class_span(dataset, prediction)
+
+
+def class_span(dataset: Dataset, label: Value | None) -> Span:
+    look = class_indexes(dataset.classes)[dataset.classes.index(str(label))]
+    return Span(class_name(str(label)), class_index=look)
 
 
 def names_of(rows: Sequence[Ranked], most: int = 8) -> str:
     """`P1, P2 and 40 more`. Only the names that are shown are looked up."""
-    return listed([one.row.name for one in rows[:most]] + [""] * (len(rows) - most), most=most)
+    return listed(
+        [ranked.row.name for ranked in rows[:most]] + [""] * (len(rows) - most), most=most
+    )
 
 
 def last_places(working: Working) -> str:
@@ -213,3 +229,10 @@ def who_shares(working: Working) -> str:
 def point_text(values: Sequence[Atom]) -> str:
     text = ", ".join(value.text for value in values)
     return f"({text})" if len(values) > 1 else text
+
+
+def _cell(feature: Column, value: Atom) -> Cell:
+    if isinstance(value, Numeral):
+        return value.cell()
+    is_among_numbers = isinstance(feature, NumberColumn) and not feature.words
+    return Number(value.text) if is_among_numbers else value.text

@@ -125,10 +125,13 @@ def parts_of(expression: Expression) -> Sequence[Expression]:
 
 def sign_of(*expressions: Expression) -> str:
     """≈ if any number in them was rounded, and otherwise =."""
-    for one in expressions:
-        if (isinstance(one, Numeral) and not one.exact) or sign_of(*parts_of(one)) == "≈":
-            return "≈"
-    return "="
+    return "≈" if any(map(_is_rounded, expressions)) else "="
+
+
+def _is_rounded(expression: Expression) -> bool:
+    if isinstance(expression, Numeral):
+        return not expression.exact
+    return any(map(_is_rounded, parts_of(expression)))
 
 
 def is_sum(expression: Expression) -> bool:

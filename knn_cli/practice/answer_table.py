@@ -73,19 +73,6 @@ class AnswerTable(NamedTuple):
     remarks: list[str]
 
 
-def headings_of(*versions: Version) -> list[Heading]:
-    headings = []
-    for version in versions:
-        for number, exercise in enumerate(version.exercises, start=1):
-            for part in range(len(exercise.methods)):
-                headings += [
-                    Heading(number, exercise.letter(part), one) for one in exercise.stages(part)
-                ]
-            if exercise.query is None:
-                headings.append(Heading(number, "", Stage.SCORE))
-    return list(dict.fromkeys(headings))
-
-
 def read_answers(
     source: str, lines: Sequence[FileLine], versions: Sequence[Version]
 ) -> AnswerTable:
@@ -96,7 +83,7 @@ def read_answers(
         raise InputError(f"No column of {source} is headed like a step: {listed(steps, 'or', 4)}.")
     header, rows = lines[top][1], lines[top + 1 :]
     columns, remarks = _step_columns(source, header, steps)
-    register = Register(source, header, rows, versions)
+    register = _Register(source, header, rows, versions)
 
     hand_ins: dict[tuple[int, Value], HandIn] = {}
     counted_line: dict[tuple[int, Value], int] = {}
@@ -111,7 +98,9 @@ def read_answers(
             continue
         who = hand_in.version.number, name_key(hand_in.student or "")
         if hand_in.cells and who in counted_line:
-            earlier, last = (sum(map(bool, one.cells.values())) for one in (hand_ins[who], hand_in))
+            earlier, last = (
+                sum(map(bool, entry.cells.values())) for entry in (hand_ins[who], hand_in)
+            )
             though = ", though it answers fewer steps" if last < earlier else ""
             remarks.append(
                 f"{hand_in.name} is on lines {counted_line[who]} and {line}, "
@@ -123,10 +112,18 @@ def read_answers(
     register.refuse_strangers(is_anyone_known=bool(hand_ins))
 
     present = {number for number, _ in hand_ins}
-    absent = [HandIn(one, one.student, {}) for one in versions if one.number not in present]
-    everyone = sorted([*hand_ins.values(), *absent], key=lambda one: one.version.number)
+    absent = [
+        HandIn(version, version.student, {})
+        for version in versions
+        if version.number not in present
+    ]
+    everyone = sorted([*hand_ins.values(), *absent], key=lambda hand_in: hand_in.version.number)
     headings = [heading for heading in steps if heading in columns]
-    unused = [one for one in headings if not any(hand_in.cells.get(one) for hand_in in everyone)]
+    unused = [
+        heading
+        for heading in headings
+        if not any(hand_in.cells.get(heading) for hand_in in everyone)
+    ]
     if unused and counted_line:
         remarks.append(
             f"Nobody filled in {listed(unused)}. Delete a column to leave it out of the marks."
@@ -167,8 +164,21 @@ def _step_columns(
     return columns, [f"Not marked, as {why}: {listed(it)}." for why, it in left_out.items() if it]
 
 
-class Register:
-    """Finds whose row each is, by its name or its version."""
+def headings_of(*versions: Version) -> list[Heading]:
+    headings = []
+    for version in versions:
+        for number, exercise in enumerate(version.exercises, start=1):
+            for part in range(len(exercise.methods)):
+                headings += [
+                    Heading(number, exercise.letter(part), stage) for stage in exercise.stages(part)
+                ]
+            if exercise.is_leave_one_out:
+                headings.append(Heading(number, "", Stage.SCORE))
+    return list(dict.fromkeys(headings))
+
+
+class _Register:
+    """Finds which student each row of answers belongs to, by its name or its version."""
 
     def __init__(
         self,
@@ -178,11 +188,13 @@ class Register:
         versions: Sequence[Version],
     ) -> None:
         self.source, self.strangers = source, list[str]()
-        self.by_name = {name_key(one.student): one for one in versions if one.student}
-        words = [(name_words(one.name), one) for one in self.by_name.values()]
+        self.by_name = {
+            name_key(version.student): version for version in versions if version.student
+        }
+        words = [(name_words(version.name), version) for version in self.by_name.values()]
         uses = Counter(key for key, _ in words)
-        self.by_words = {key: one for key, one in words if key and uses[key] == 1}
-        self.by_number = {name_key(str(one.number)): one for one in versions}
+        self.by_words = {key: version for key, version in words if key and uses[key] == 1}
+        self.by_number = {name_key(str(version.number)): version for version in versions}
         self.only_version = versions[0] if len(versions) == 1 and not self.by_name else None
         self.numbers = [at for at, text in enumerate(header) if letters_of(text) == "version"][:1]
 
@@ -210,7 +222,7 @@ class Register:
         named = self.named(name)
         numbered = self.by_number.get(name_key(number.casefold().removeprefix("version")))
         if name and self.by_name and not named:
-            hint = did_you_mean(name, [one.name for one in self.by_name.values()])
+            hint = did_you_mean(name, [version.name for version in self.by_name.values()])
             fault = f"there is no student {quote(name)}.{hint}"
         elif number and not numbered:
             fault = f"there is no version {quote(number)}. The last is {len(self.by_number)}."

@@ -101,9 +101,10 @@ class Attempt:
 
 @frozen
 class Standard:
-    """What work is held to. `check` doesn't know the course, so it takes any usual convention.
+    """What counts as right.
 
-    A sheet asks for the distances themselves, and states its tie rules and its decimal places.
+    `check` doesn't know the student's course, so it accepts any usual convention. A worksheet is
+    stricter: it asks for the distances themselves, and states its tie rules and decimal places.
     """
 
     stated_places: int | None = None

@@ -36,44 +36,6 @@ class WrongValue(NamedTuple):
     fits: Fits
 
 
-def fitting_slips(
-    redo: Redo,
-    mixups: Mixups,
-    written: Written,
-    shortcut: Shortcut,
-    standard: Standard,
-) -> Fits:
-    value_of, wanted = shortcut.value_of, shortcut.distance_from(written.value)
-    fits: Fits = {}
-
-    # Taking a root is slow, and the sum under it already shows that most slips are nowhere near.
-    exponent, slack = redo.right.exponent, Fraction(1, 10 ** min(written.places or 0, USUAL_PLACES))
-    least, most = (power(max(wanted + way * slack, ZERO), exponent) for way in (-1, 1))
-
-    def may_fit(wrong: Measurement) -> bool:
-        return exponent == 1 or wrong.exponent != exponent or least <= wrong.total <= most
-
-    def try_each(wrongs: Slips) -> None:
-        for slip, wrong in wrongs:
-            if not (wrong and (shortcut.convention or may_fit(wrong))):
-                continue
-            if written.is_right_for(value := value_of(wrong), standard.stated_places):
-                fits.setdefault(slip, written.is_exactly(value))
-
-    try_each(redo.slips(mixups))
-    if redo.working.method.is_scaled:
-        # A student who slips has still rounded their scaled values, as anyone does.
-        for places in {written.places or USUAL_PLACES, standard.carried_places}:
-            if rough := on_rounded_values(redo, places):
-                try_each(rough.in_the_sum(mixups))
-    try_each(
-        (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
-        for places in reversed(range(min(standard.carried_places, 3)))
-        for how, wrong in rounded_distances(redo, places, wanted, written)
-    )
-    return fits
-
-
 def diagnose(
     wrongs: Mapping[Row, WrongValue], given: Mapping[Row, Written], mixups: Mixups
 ) -> dict[Row, Slip]:
@@ -85,7 +47,7 @@ def diagnose(
         found |= {row: slip for row, wrong in left.items() if slip in wrong.fits}
         left = {row: wrong for row, wrong in left.items() if row not in found}
     is_few = len(left) <= FEW_SLIPS
-    lone = {row: _swap(row, wrongs) or _lone_slip(one, is_few) for row, one in left.items()}
+    lone = {row: _swap(row, wrongs) or _lone_slip(wrong, is_few) for row, wrong in left.items()}
     # Where much fits nothing, the student worked in some other way, and any match is chance.
     unexplained = [*lone.values()].count(UNKNOWN)
     if 2 * unexplained > len(wrongs):
@@ -148,6 +110,39 @@ def _lone_slip(wrong: WrongValue, is_one_of_few: bool) -> Slip:
     return max(slips, key=lambda slip: (wrong.fits[slip], not slip.is_long_shot), default=UNKNOWN)
 
 
+def fitting_slips(redo: Redo, written: Written, shortcut: Shortcut, standard: Standard) -> Fits:
+    """Every slip that would turn this distance into the number that was `written`."""
+    value_of, wanted = shortcut.value_of, shortcut.distance_from(written.value)
+    fits: Fits = {}
+
+    # Taking a root is slow, and the sum under it already shows that most slips are nowhere near.
+    exponent, slack = redo.right.exponent, Fraction(1, 10 ** min(written.places or 0, USUAL_PLACES))
+    least, most = (power(max(wanted + way * slack, ZERO), exponent) for way in (-1, 1))
+
+    def may_fit(wrong: Measurement) -> bool:
+        return exponent == 1 or wrong.exponent != exponent or least <= wrong.total <= most
+
+    def try_each(wrongs: Slips) -> None:
+        for slip, wrong in wrongs:
+            if not (wrong and (shortcut.convention or may_fit(wrong))):
+                continue
+            if written.is_right_for(value := value_of(wrong), standard.stated_places):
+                fits.setdefault(slip, written.is_exactly(value))
+
+    try_each(redo.slips())
+    if redo.working.method.is_scaled:
+        # A student who slips has still rounded their scaled values, as anyone does.
+        for places in {written.places or USUAL_PLACES, standard.carried_places}:
+            if rough := on_rounded_values(redo, places):
+                try_each(rough.in_the_sum())
+    try_each(
+        (Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), wrong)
+        for places in reversed(range(min(standard.carried_places, 3)))
+        for how, wrong in rounded_distances(redo, places, wanted, written)
+    )
+    return fits
+
+
 def diagnose_answer(working: Working, answer: Prediction, standard: Standard) -> Slip | None:
     if not isinstance(answer, Written):
         plain = working.revote(replace(working.method, weights=UNIFORM)).decision
@@ -177,7 +172,10 @@ def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:
             kind = SlipKind.UNWEIGHTED if weights == UNIFORM else SlipKind.OTHER_WEIGHTS
             yield Slip(kind, weights.title), cast(Fraction, mean)
     yield Slip(SlipKind.DIVIDED_BY_K), working.weighted_sum / method.k
-    by_distance = [replace(one, weight=one.measurement.distance) for one in working.neighbours]
+    by_distance = [
+        replace(neighbour, weight=neighbour.measurement.distance)
+        for neighbour in working.neighbours
+    ]
     if total := votes_cast(by_distance):
         slip = Slip(SlipKind.OTHER_WEIGHTS, "the distances as weights")
         yield slip, weighted_sum(by_distance) / total

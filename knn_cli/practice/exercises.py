@@ -40,7 +40,11 @@ USUAL_TURN = (Theme.CLASSIFY, Theme.K, Theme.TIE, Theme.UNITS, Theme.REGRESSION)
 
 @frozen
 class Exercise:
-    """A user's own table has no theme. With no query, each row in turn is hidden to be one."""
+    """Each of its `methods` makes one part: (a), (b) and so on.
+
+    One from a user's own table has no theme. Leave-one-out has no query: it has a part for each
+    row, in which that row is hidden and predicted.
+    """
 
     theme: Theme | None
     story: str
@@ -54,16 +58,19 @@ class Exercise:
         table = self.table
         if self.query is None:
             return tuple(
-                work_out(without(table, row), table.point(row), method)
+                work_out(_without(table, row), table.point(row), method)
                 for row, method in enumerate(self.methods)
             )
         parts: list[Working] = []
         for part, method in enumerate(self.methods):
             is_new = self.measured_in(part) == part
-            parts.append(
-                work_out(table, self.query, method) if is_new else parts[-1].revote(method)
-            )
+            working = work_out(table, self.query, method) if is_new else parts[-1].revote(method)
+            parts.append(working)
         return tuple(parts)
+
+    @property
+    def is_leave_one_out(self) -> bool:
+        return self.query is None
 
     def measured_in(self, part: int) -> int:
         """The part whose distances this one uses: itself, or an earlier one."""
@@ -71,8 +78,8 @@ class Exercise:
             return part
         method = self.methods[part]
         alike = (
-            replace(one, k=method.k, weights=method.weights, ties=method.ties)
-            for one in self.methods
+            replace(other, k=method.k, weights=method.weights, ties=method.ties)
+            for other in self.methods
         )
         return [*alike].index(method)
 
@@ -90,7 +97,7 @@ class Exercise:
         """For leave-one-out: how many rows these predictions get right, or the true ones do."""
         if predictions is None:
             predictions = [part.decision.prediction for part in self.parts]
-        return sum(one == self.table.row(row).target for row, one in enumerate(predictions))
+        return sum(guess == self.table.row(row).target for row, guess in enumerate(predictions))
 
     @cached_property
     def standard(self) -> Standard:
@@ -116,18 +123,6 @@ class Version:
         return self.student or f"Version {self.number}"
 
 
-def without(dataset: Dataset, hidden: int) -> Dataset:
-    return dataset.take([row for row in range(len(dataset)) if row != hidden])
-
-
-def _can_be_done(working: Working, places: int) -> bool:
-    """The nearest rows stay apart when they are rounded, and each weight keeps two digits."""
-    nearest = {one.measurement.key: one for one in working.ranking[: working.method.k + 1]}
-    distances = {Fraction(0), *(one.measurement.distance for one in nearest.values())}
-    stay_apart = len({rounded(distance, places) for distance in distances}) == len(distances)
-    return stay_apart and all(one.weight * 10**places >= 10 for one in working.neighbours)
-
-
 def from_table(
     dataset: Dataset, method: Method, random: Random, query: Point | None, truth: Value | None
 ) -> Exercise:
@@ -140,7 +135,21 @@ def from_table(
     table = dataset.take(sorted(order))
     if method.metric.diet is Diet.DISTANCES:
         # Of a whole matrix, only the distances to the query are any use.
-        rows = sorted(work_out(table, query, method).ranking, key=lambda one: one.row.index)
-        column = column_of("Distance", [one.measurement.distance for one in rows])
+        rows = sorted(work_out(table, query, method).ranking, key=lambda ranked: ranked.row.index)
+        column = column_of("Distance", [ranked.measurement.distance for ranked in rows])
         table, query = replace(table, features=(column,)), (None,)
     return Exercise(None, NO_STORY, table, query, (method,), truth)
+
+
+def _without(dataset: Dataset, hidden: int) -> Dataset:
+    return dataset.take([row for row in range(len(dataset)) if row != hidden])
+
+
+def _can_be_done(working: Working, places: int) -> bool:
+    """The nearest rows stay apart when they are rounded, and each weight keeps two digits."""
+    nearest = {ranked.measurement.key: ranked for ranked in working.ranking[: working.method.k + 1]}
+    distances = {Fraction(0), *(ranked.measurement.distance for ranked in nearest.values())}
+    stay_apart = len({rounded(distance, places) for distance in distances}) == len(distances)
+    return stay_apart and all(
+        neighbour.weight * 10**places >= 10 for neighbour in working.neighbours
+    )

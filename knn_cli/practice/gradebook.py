@@ -49,9 +49,11 @@ class Paper:
     def doubtful_parts(self) -> list[str]:
         """Any numbers at all can be followed through, so these are for the teacher to judge."""
         followed = {
-            one.part for one, verdict in self.verdicts.items() if verdict is Verdict.FOLLOWS
+            heading.part for heading, verdict in self.verdicts.items() if verdict is Verdict.FOLLOWS
         }
-        return [name for name, marks in self.parts.items() if name in followed and _is_wild(marks)]
+        return [
+            name for name, marks in self.parts.items() if name in followed and _look_made_up(marks)
+        ]
 
     def read(self, heading: Heading, reader: Callable[[str], T]) -> T | None:
         text = self.hand_in.cells.get(heading)
@@ -62,7 +64,7 @@ class Paper:
             return None
 
 
-def _is_wild(marks: Marks) -> bool:
+def _look_made_up(marks: Marks) -> bool:
     """Whether the distances fit no slip, but for one that may be right by luck."""
     unknown = [mark.slip for mark in marks.distances].count(UNKNOWN)
     return unknown >= max(len(marks.distances) - 1, 2)

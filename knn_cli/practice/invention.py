@@ -29,11 +29,22 @@ from knn_cli.practice.exercises import ROWS, USUAL_TURN, Exercise, Theme
 from knn_cli.scales import MINMAX, NO_SCALING
 from knn_cli.weightings import UNIFORM, Inverse
 
-# Everyday stories for exercises. Their words and invented figures are in stories.toml.
+LARGEST_K, LARGEST_K_LEFT_OUT = 9, 5
+
+# Some methods can hardly make two parts disagree. After this many draws, a split vote will do.
+FUSSY_DRAWS, MOST_DRAWS = 500, 5000
+# Distances this far apart stay in order for a student who keeps only two decimal places.
+CLEAR_GAP = Fraction(2, 100)
+# Values are drawn as whole numbers of tenths, which is much quicker than as fractions.
+TENTHS = 10
 
 
 class Quantity(NamedTuple):
-    """The query lies near `usual`, and rows within `reach` of it. `trend` pulls on the target."""
+    """A feature, or a target that is a number.
+
+    The query lies near `usual`, and the rows within `reach` of it. `trend` is 1 if a larger value
+    raises the target, -1 if it lowers it, and 0 if it has no effect.
+    """
 
     name: str
     usual: int = 0
@@ -43,9 +54,10 @@ class Quantity(NamedTuple):
 
 
 class Story(NamedTuple):
-    """High scores on the features make the second class, and a larger `amount`.
+    """An everyday setting for an exercise. Their words and invented figures are in stories.toml.
 
-    With `values`, every cell is one of those, and the features' own figures go unused.
+    Rows that score high on the features get the second class, and a larger `amount`. With
+    `values`, every cell is one of those, and the features' own figures go unused.
     """
 
     thing: str
@@ -55,28 +67,6 @@ class Story(NamedTuple):
     classes: tuple[str, str]
     amount: Quantity | None = None
     values: range | None = None
-
-
-@cache
-def stories_of(group: str) -> list[Story]:
-    groups = tomllib.loads(Path(__file__).with_name("stories.toml").read_text(encoding="utf-8"))
-    return [*map(_story, groups[group])]
-
-
-def _story(entry: dict[str, Any]) -> Story:
-    amount, ends = entry.get("amount"), entry.get("values")
-    return Story(
-        entry["thing"],
-        entry["opening"],
-        tuple(Quantity(**feature) for feature in entry["features"]),
-        entry["target"],
-        tuple(entry["classes"]),
-        Quantity(**amount) if amount else None,
-        range(ends[0], ends[1] + 1) if ends else None,
-    )
-
-
-LARGEST_K, LARGEST_K_LEFT_OUT = 9, 5
 
 
 class Difficulty(StrEnum):
@@ -143,14 +133,16 @@ class Plan:
         method = self.methods[-1]
         metric = method.metric
         if metric.diet is Diet.DISTANCES:
-            return stories_of("measured_already")
+            return _stories_of("measured_already")
         if metric.diet is Diet.YES_OR_NO or metric.compares_characters:
-            return stories_of("checklists")
+            return _stories_of("checklists")
         if self.theme is Theme.UNITS:
-            return stories_of("lopsided")
+            return _stories_of("lopsided")
         if method.is_scaled and (metric.is_length or metric.diet is Diet.MIXED):
-            return stories_of("everyday")
-        return stories_of("everyday" if metric.is_length and not _fades_fast(method) else "ratings")
+            return _stories_of("everyday")
+        return _stories_of(
+            "everyday" if metric.is_length and not _fades_fast(method) else "ratings"
+        )
 
     def features_of(self, story: Story) -> tuple[Quantity, ...]:
         metric = self.method.metric
@@ -158,19 +150,6 @@ class Plan:
             return story.features
         few, many = (1, 2) if self.theme is Theme.LEAVE_ONE_OUT and not story.values else (2, 4)
         return story.features[: many if self.level is Difficulty.HARD else few]
-
-
-def _fades_fast(method: Method) -> bool:
-    """Whether an everyday distance, of 10, has a weight too small to work with."""
-    return method.weights.weight(Measurement(Fraction(10))) < Fraction(1, 1000)
-
-
-# Some methods can hardly make two parts disagree. After this many draws, a split vote will do.
-FUSSY_DRAWS, MOST_DRAWS = 500, 5000
-# Distances this far apart stay in order for a student who keeps only two decimal places.
-CLEAR_GAP = Fraction(2, 100)
-# Values are drawn as whole numbers of tenths, which is much quicker than as fractions.
-TENTHS = 10
 
 
 def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
@@ -189,51 +168,14 @@ def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
             parts = exercise.parts
         except InputError:
             continue  # Such as a row of equal ratings, which has no correlation with any other.
-        will_do = draw >= FUSSY_DRAWS and not plan.is_usual and len(parts) == 2
-        is_apt = _is_contested(parts[-1]) if will_do else _shows_its_theme(exercise)
+        split_will_do = draw >= FUSSY_DRAWS and not plan.is_usual and len(parts) == 2
+        is_apt = _is_contested(parts[-1]) if split_will_do else _shows_its_theme(exercise)
         if is_apt and all(_is_clear_cut(part, plan) for part in parts):
             return exercise
     raise InputError(
         f"None of {MOST_DRAWS:,} invented tables made a clear {plan.theme} exercise with this "
         f"method. Change the method, or choose others with {setting('topic')}."
     )
-
-
-def _shows_its_theme(exercise: Exercise) -> bool:
-    first, last = exercise.parts[0], exercise.parts[-1]
-    answers_differ = first.decision.prediction != last.decision.prediction
-    match exercise.theme:
-        case Theme.K | Theme.WEIGHTS:
-            return answers_differ
-        case Theme.UNITS:
-            terms = [ranked.measurement.terms for ranked in first.ranking]
-            totals = [sum(column) for column in zip(*terms, strict=True)]
-            return answers_differ and 10 * max(totals) > 9 * sum(totals)
-        case Theme.TIE:
-            return first.decision.vote_tie
-        case Theme.LEAVE_ONE_OUT:
-            return len(exercise.parts) / 2 <= exercise.score() < len(exercise.parts)
-    return _is_contested(first)
-
-
-def _is_contested(working: Working) -> bool:
-    return working.method.k == 1 or len({one.row.target for one in working.neighbours}) > 1
-
-
-def _is_clear_cut(working: Working, plan: Plan) -> bool:
-    """No tie, or near tie, that a student's rounding could tip."""
-    distances = [ranked.measurement.distance for ranked in working.ranking]
-    gaps = [far - near for near, far in pairwise([Fraction(0), *distances])]
-    if plan.is_usual:
-        return min(gaps) > CLEAR_GAP
-    # Counts, and longer tables, can seldom keep every row apart: only the places that decide.
-    decision, k = working.decision, working.method.k
-    if len(working.neighbours) != k or min(gaps[0], gaps[k]) <= CLEAR_GAP:
-        return False
-    if working.method.weights == UNIFORM or decision.votes is None:
-        return not decision.vote_tie or gaps[1] > CLEAR_GAP
-    fewer, more = sorted(decision.votes.values())
-    return 10 * fewer < 9 * more
 
 
 def _table(story: Story, plan: Plan, random: Random) -> tuple[Dataset, Point] | None:
@@ -245,19 +187,19 @@ def _table(story: Story, plan: Plan, random: Random) -> tuple[Dataset, Point] | 
         )
         reaches = [len(story.values) // 2] * len(features)
     else:
-        query = [TENTHS * one.usual + _within(3, one, plan.level, random) for one in features]
+        query = [
+            TENTHS * feature.usual + _within(3, feature, plan.level, random) for feature in features
+        ]
         points = [_near(query, features, plan.level, random) for _ in range(plan.rows)]
         reaches = [feature.reach for feature in features]
     lucks = [random.uniform(-0.15, 0.15) for _ in points]
     offsets = [tuple(a - b for a, b in zip(point, query, strict=True)) for point in points]
-    if (
-        len({sum(gap * gap for gap in one) if plan.is_usual else one for one in offsets})
-        < plan.rows
-    ):
+    distinct = {sum(gap * gap for gap in offset) if plan.is_usual else offset for offset in offsets}
+    if len(distinct) < plan.rows:
         return None
 
     scores = [
-        _pull(features, reaches, one) + luck for one, luck in zip(offsets, lucks, strict=True)
+        _pull(features, reaches, offset) + luck for offset, luck in zip(offsets, lucks, strict=True)
     ]
     if plan.is_usual and plan.theme is Theme.UNITS and not _may_be_a_trap(offsets, scores):
         return None
@@ -336,6 +278,68 @@ def _target(story: Story, theme: Theme, scores: list[float]) -> Column:
         amounts = [max(round(amount.usual + amount.reach * score), 0) for score in scores]
         return column_of(amount.name, amounts)
     labels = tuple(sorted(story.classes))
-    return TextColumn(
-        story.target, [labels.index(story.classes[one > 0]) for one in scores], labels
+    codes = [labels.index(story.classes[score > 0]) for score in scores]
+    return TextColumn(story.target, codes, labels)
+
+
+def _is_contested(working: Working) -> bool:
+    return (
+        working.method.k == 1 or len({neighbour.row.target for neighbour in working.neighbours}) > 1
+    )
+
+
+def _shows_its_theme(exercise: Exercise) -> bool:
+    first, last = exercise.parts[0], exercise.parts[-1]
+    answers_differ = first.decision.prediction != last.decision.prediction
+    match exercise.theme:
+        case Theme.K | Theme.WEIGHTS:
+            return answers_differ
+        case Theme.UNITS:
+            terms = [ranked.measurement.terms for ranked in first.ranking]
+            totals = [sum(column) for column in zip(*terms, strict=True)]
+            return answers_differ and 10 * max(totals) > 9 * sum(totals)
+        case Theme.TIE:
+            return first.decision.vote_tie
+        case Theme.LEAVE_ONE_OUT:
+            return len(exercise.parts) / 2 <= exercise.score() < len(exercise.parts)
+    return _is_contested(first)
+
+
+def _is_clear_cut(working: Working, plan: Plan) -> bool:
+    """No tie, or near tie, that a student's rounding could tip."""
+    distances = [ranked.measurement.distance for ranked in working.ranking]
+    gaps = [far - near for near, far in pairwise([Fraction(0), *distances])]
+    if plan.is_usual:
+        return min(gaps) > CLEAR_GAP
+    # Counts, and longer tables, can seldom keep every row apart: only the places that decide.
+    decision, k = working.decision, working.method.k
+    if len(working.neighbours) != k or min(gaps[0], gaps[k]) <= CLEAR_GAP:
+        return False
+    if working.method.weights == UNIFORM or decision.votes is None:
+        return not decision.vote_tie or gaps[1] > CLEAR_GAP
+    fewer, more = sorted(decision.votes.values())
+    return 10 * fewer < 9 * more
+
+
+def _fades_fast(method: Method) -> bool:
+    """Whether an everyday distance, of 10, has a weight too small to work with."""
+    return method.weights.weight(Measurement(Fraction(10))) < Fraction(1, 1000)
+
+
+@cache
+def _stories_of(group: str) -> list[Story]:
+    groups = tomllib.loads(Path(__file__).with_name("stories.toml").read_text(encoding="utf-8"))
+    return [*map(_story, groups[group])]
+
+
+def _story(entry: dict[str, Any]) -> Story:
+    amount, ends = entry.get("amount"), entry.get("values")
+    return Story(
+        entry["thing"],
+        entry["opening"],
+        tuple(Quantity(**feature) for feature in entry["features"]),
+        entry["target"],
+        tuple(entry["classes"]),
+        Quantity(**amount) if amount else None,
+        range(ends[0], ends[1] + 1) if ends else None,
     )

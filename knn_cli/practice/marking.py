@@ -89,152 +89,6 @@ class Marks:
         return Stage.DISTANCES if self.slips else next(wrong, None)
 
 
-def mark(working: Working, attempt: Attempt, standard: Standard = ANY_COURSE) -> Marks:
-    """The working's ranking must reach past k by as many rows as the attempt has distances."""
-    conventions: list[Convention] = []
-    if _is_sorted_list(working, attempt):
-        rows = (ranked.row.index for ranked in working.ranking)
-        in_place = dict(zip(rows, attempt.distances.values(), strict=True))
-        attempt = replace(attempt, distances=in_place)
-        conventions.append(Convention.SORTED)
-    true = _true_distances(working, attempt)
-    given = {row: attempt.distances[row.index] for row in true if row.index in attempt.distances}
-
-    mixups = Mixups(working)
-    shortcut = NO_SHORTCUT if standard.is_stated else shortcut_used(given, true, mixups)
-    if shortcut.convention:
-        conventions.append(shortcut.convention)
-    distances = _mark_distances(working, given, true, shortcut, mixups, standard)
-    is_forgiven = any(not (one.slip or one.written.matches(one.expected)) for one in distances)
-    is_too_early = any(one.slip and one.slip.kind is SlipKind.EARLY_ROUNDING for one in distances)
-    if is_forgiven and not is_too_early:
-        conventions.append(Convention.ROUNDED_FIGURES)
-
-    truly = replace(working, ranking=rank(true.items()))
-    theirs = _by_own_distances(truly, given, shortcut)
-    # A tie that only the student's own numbers have is one that no sheet has a rule for.
-    by_own = (
-        standard if working.decision.distance_tie else replace(standard, takes_any_tie_rule=True)
-    )
-    neighbours = answer = None
-    if attempt.neighbours is not None:
-        way = way_to_neighbours(attempt.neighbours, truly, standard)
-        follows = way_to_neighbours(attempt.neighbours, theirs, by_own) is not None
-        neighbours = StepMark(way is not None, follows)
-        conventions += way or []
-    if attempt.answer is not None:
-        chosen = attempt.neighbours if neighbours and neighbours.is_right else None
-        way = way_to_answer(attempt.answer, truly, chosen, standard)
-        own_way = way_to_answer(
-            attempt.answer, theirs, attempt.neighbours, by_own, only_chosen=True
-        )
-        # A weighted mean from distances that were rightly rounded differs a little, and is right.
-        is_sound = not any(one.slip for one in distances) and chosen == attempt.neighbours
-        is_same_mean = is_sound and working.decision.votes is None and own_way is not None
-        answer = StepMark(way is not None or is_same_mean, own_way is not None)
-        if answer.verdict is Verdict.WRONG:
-            own = voted_by(theirs, attempt.neighbours or frozenset()) or [theirs]
-            answer = _wrong_answer(attempt.answer, [working, *own], standard)
-        conventions += [one for one in way or [] if chosen is None or one is Convention.TIED_VOTE]
-    return Marks(working, attempt, distances, neighbours, answer, tuple(dict.fromkeys(conventions)))
-
-
-def mark_score(exercise: Exercise, score: int, predictions: Sequence[object]) -> StepMark:
-    """For leave-one-out. `predictions` are the student's own, with None for any they left out."""
-    follows = None not in predictions and score == exercise.score(predictions)
-    return StepMark(score == exercise.score(), follows)
-
-
-def _is_sorted_list(working: Working, attempt: Attempt) -> bool:
-    """Whether the student copied out their ranking. Two rows swapped is more likely a slip."""
-    ranking, written = working.ranking, attempt.distances
-    if not attempt.is_unnamed or set(written) != {ranked.row.index for ranked in ranking}:
-        return False
-    moved = sum(ranked.row.index != place for place, ranked in zip(written, ranking, strict=True))
-    in_place = all(written[one.row.index].matches(one.measurement.distance) for one in ranking)
-    pairs = zip(written.values(), ranking, strict=True)
-    in_order = all(value.matches(one.measurement.distance) for value, one in pairs)
-    return moved > 2 and in_order and not in_place
-
-
-def _true_distances(working: Working, attempt: Attempt) -> dict[Row, Measurement]:
-    """In file order. A large table's ranking may stop short of a row that the student named."""
-    true = {ranked.row: ranked.measurement for ranked in working.ranking}
-    beyond = {*attempt.distances, *(attempt.neighbours or ())} - {row.index for row in true}
-    rows = map(working.dataset.row, beyond)
-    true.update(measure_rows(rows, working.query, working.scaling, working.method))
-    return dict(sorted(true.items(), key=lambda pair: pair[0].index))
-
-
-def _mark_distances(
-    working: Working,
-    given: Mapping[Row, Written],
-    true: Mapping[Row, Measurement],
-    shortcut: Shortcut,
-    mixups: Mixups,
-    standard: Standard,
-) -> tuple[DistanceMark, ...]:
-    expected = {row: shortcut.value_of(true[row]) for row in given}
-    redos = [
-        Redo(working, row, true[row])
-        for row, written in given.items()
-        if not written.is_right_for(expected[row], standard.stated_places)
-    ]
-    redos = [
-        one for one in redos if not _is_fairly_rounded(one, given[one.row], shortcut, standard)
-    ]
-    wrongs, unexplained = {}, 0
-    for redo in redos:
-        written = given[redo.row]
-        is_round_figure = written.is_round_figure_for(expected[redo.row])
-        # Once most values fit nothing, any match would be put down to chance, so none is sought.
-        is_lost = 2 * unexplained > len(redos) and not is_round_figure
-        fits = {TOO_COARSE: True} if written.matches(expected[redo.row]) else {}
-        if not is_lost:
-            fits |= fitting_slips(redo, mixups, written, shortcut, standard)
-        if fits or not is_round_figure:
-            wrongs[redo.row] = WrongValue(written, fits)
-            unexplained += not fits
-    slips = diagnose(wrongs, given, mixups)
-    return tuple(
-        DistanceMark(row, true[row], written, expected[row], slips.get(row))
-        for row, written in given.items()
-    )
-
-
-def _is_fairly_rounded(
-    redo: Redo, written: Written, shortcut: Shortcut, standard: Standard
-) -> bool:
-    """Whether the value comes of carrying as many places as the standard says are enough."""
-    if written.is_coarse and not standard.is_stated:
-        return False
-    wanted = shortcut.distance_from(written.value)
-    return any(
-        written.is_right_for(shortcut.value_of(rough), standard.stated_places)
-        for places in standard.carried
-        for _, rough in rounded_distances(redo, places, wanted, written)
-    )
-
-
-def _by_own_distances(truly: Working, given: Mapping[Row, Written], shortcut: Shortcut) -> Working:
-    """The working by the student's own distances, and by the true ones where they gave none."""
-    if not given:
-        return truly
-    distances = {one.row: one.measurement.distance for one in truly.ranking}
-    distances |= {row: abs(shortcut.distance_from(one.value)) for row, one in given.items()}
-    in_file_order = sorted(distances, key=lambda row: row.index)
-    ranking = rank((row, Measurement(distances[row])) for row in in_file_order)
-    return replace(truly, ranking=ranking).revote(truly.method)
-
-
-def _wrong_answer(answer: Prediction, votes: list[Working], standard: Standard) -> StepMark:
-    """A slip may have been made on the true neighbours, or on the student's own."""
-    slip = next(filter(None, (diagnose_answer(vote, answer, standard) for vote in votes)), None)
-    mean = cast(Fraction, votes[0].decision.prediction)
-    is_round_figure = isinstance(answer, Written) and not slip and answer.is_round_figure_for(mean)
-    return StepMark(is_round_figure, is_round_figure, slip)
-
-
 class Judgement(NamedTuple):
     is_right: bool
     slip: Slip | None = None
@@ -272,3 +126,156 @@ class Examiner:
         if judgement.is_right:
             self.so_far = attempt
         return judgement
+
+
+def mark(working: Working, attempt: Attempt, standard: Standard = ANY_COURSE) -> Marks:
+    """Marks each step twice: against the true working, and against the student's earlier steps.
+
+    The working's ranking must reach past k by as many rows as the attempt has distances.
+    """
+    conventions: list[Convention] = []
+    if _is_sorted_list(working, attempt):
+        rows = (ranked.row.index for ranked in working.ranking)
+        in_place = dict(zip(rows, attempt.distances.values(), strict=True))
+        attempt = replace(attempt, distances=in_place)
+        conventions.append(Convention.SORTED)
+    true = _true_distances(working, attempt)
+    given = {row: attempt.distances[row.index] for row in true if row.index in attempt.distances}
+
+    mixups = Mixups(working)
+    shortcut = NO_SHORTCUT if standard.is_stated else shortcut_used(given, true, mixups)
+    if shortcut.convention:
+        conventions.append(shortcut.convention)
+    distances = _mark_distances(mixups, given, true, shortcut, standard)
+    is_rounded = any(not (mark.slip or mark.written.matches(mark.expected)) for mark in distances)
+    slips = {mark.slip.kind for mark in distances if mark.slip}
+    if is_rounded and SlipKind.EARLY_ROUNDING not in slips:
+        conventions.append(Convention.ROUNDED_FIGURES)
+
+    truly = replace(working, ranking=rank(true.items()))
+    theirs = _by_own_distances(truly, given, shortcut)
+    # A sheet states a tie rule only if the true distances tie. The student's own may tie anyway.
+    any_rule = standard.takes_any_tie_rule or not working.decision.distance_tie
+    by_own = replace(standard, takes_any_tie_rule=any_rule)
+    neighbours = answer = None
+    if attempt.neighbours is not None:
+        way = way_to_neighbours(attempt.neighbours, truly, standard)
+        follows = way_to_neighbours(attempt.neighbours, theirs, by_own) is not None
+        neighbours = StepMark(way is not None, follows)
+        conventions += way or []
+    if attempt.answer is not None:
+        chosen = attempt.neighbours if neighbours and neighbours.is_right else None
+        way = way_to_answer(attempt.answer, truly, chosen, standard)
+        own_way = way_to_answer(
+            attempt.answer, theirs, attempt.neighbours, by_own, only_chosen=True
+        )
+        # A weighted mean from distances that were rightly rounded differs a little, and is right.
+        is_sound = not slips and chosen == attempt.neighbours
+        is_same_mean = is_sound and working.decision.votes is None and own_way is not None
+        answer = StepMark(way is not None or is_same_mean, own_way is not None)
+        if answer.verdict is Verdict.WRONG:
+            own = voted_by(theirs, attempt.neighbours or frozenset()) or [theirs]
+            answer = _wrong_answer(attempt.answer, [working, *own], standard)
+        conventions += [
+            convention
+            for convention in way or []
+            if chosen is None or convention is Convention.TIED_VOTE
+        ]
+    return Marks(working, attempt, distances, neighbours, answer, tuple(dict.fromkeys(conventions)))
+
+
+def _is_sorted_list(working: Working, attempt: Attempt) -> bool:
+    """Whether the student copied out their ranking. Two rows swapped is more likely a slip."""
+    ranking, written = working.ranking, attempt.distances
+    if not attempt.is_unnamed or set(written) != {ranked.row.index for ranked in ranking}:
+        return False
+    moved = sum(ranked.row.index != place for place, ranked in zip(written, ranking, strict=True))
+    in_place = all(
+        written[ranked.row.index].matches(ranked.measurement.distance) for ranked in ranking
+    )
+    pairs = zip(written.values(), ranking, strict=True)
+    in_order = all(value.matches(ranked.measurement.distance) for value, ranked in pairs)
+    return moved > 2 and in_order and not in_place
+
+
+def _true_distances(working: Working, attempt: Attempt) -> dict[Row, Measurement]:
+    """In file order. A large table's ranking may stop short of a row that the student named."""
+    true = {ranked.row: ranked.measurement for ranked in working.ranking}
+    beyond = {*attempt.distances, *(attempt.neighbours or ())} - {row.index for row in true}
+    rows = map(working.dataset.row, beyond)
+    true.update(measure_rows(rows, working.query, working.scaling, working.method))
+    return dict(sorted(true.items(), key=lambda pair: pair[0].index))
+
+
+def _mark_distances(
+    mixups: Mixups,
+    given: Mapping[Row, Written],
+    true: Mapping[Row, Measurement],
+    shortcut: Shortcut,
+    standard: Standard,
+) -> tuple[DistanceMark, ...]:
+    expected = {row: shortcut.value_of(true[row]) for row in given}
+    redos = [
+        Redo(mixups, row, true[row])
+        for row, written in given.items()
+        if not written.is_right_for(expected[row], standard.stated_places)
+    ]
+    redos = [
+        redo for redo in redos if not _is_fairly_rounded(redo, given[redo.row], shortcut, standard)
+    ]
+    wrongs, unexplained = {}, 0
+    for redo in redos:
+        written = given[redo.row]
+        is_round_figure = written.is_round_figure_for(expected[redo.row])
+        # Once most values fit nothing, any match would be put down to chance, so none is sought.
+        is_lost = 2 * unexplained > len(redos) and not is_round_figure
+        fits = {TOO_COARSE: True} if written.matches(expected[redo.row]) else {}
+        if not is_lost:
+            fits |= fitting_slips(redo, written, shortcut, standard)
+        if fits or not is_round_figure:
+            wrongs[redo.row] = WrongValue(written, fits)
+            unexplained += not fits
+    slips = diagnose(wrongs, given, mixups)
+    return tuple(
+        DistanceMark(row, true[row], written, expected[row], slips.get(row))
+        for row, written in given.items()
+    )
+
+
+def _is_fairly_rounded(
+    redo: Redo, written: Written, shortcut: Shortcut, standard: Standard
+) -> bool:
+    """Whether the value comes of carrying as many places as the standard says are enough."""
+    if written.is_coarse and not standard.is_stated:
+        return False
+    wanted = shortcut.distance_from(written.value)
+    return any(
+        written.is_right_for(shortcut.value_of(rough), standard.stated_places)
+        for places in standard.carried
+        for _, rough in rounded_distances(redo, places, wanted, written)
+    )
+
+
+def _by_own_distances(truly: Working, given: Mapping[Row, Written], shortcut: Shortcut) -> Working:
+    """The working by the student's own distances, and by the true ones where they gave none."""
+    if not given:
+        return truly
+    distances = {ranked.row: ranked.measurement.distance for ranked in truly.ranking}
+    distances |= {row: abs(shortcut.distance_from(written.value)) for row, written in given.items()}
+    in_file_order = sorted(distances, key=lambda row: row.index)
+    ranking = rank((row, Measurement(distances[row])) for row in in_file_order)
+    return replace(truly, ranking=ranking).revote(truly.method)
+
+
+def _wrong_answer(answer: Prediction, votes: list[Working], standard: Standard) -> StepMark:
+    """A slip may have been made on the true neighbours, or on the student's own."""
+    slip = next(filter(None, (diagnose_answer(vote, answer, standard) for vote in votes)), None)
+    mean = cast(Fraction, votes[0].decision.prediction)
+    is_round_figure = isinstance(answer, Written) and not slip and answer.is_round_figure_for(mean)
+    return StepMark(is_round_figure, is_round_figure, slip)
+
+
+def mark_score(exercise: Exercise, score: int, predictions: Sequence[object]) -> StepMark:
+    """For leave-one-out. `predictions` are the student's own, with None for any they left out."""
+    follows = None not in predictions and score == exercise.score(predictions)
+    return StepMark(score == exercise.score(), follows)

@@ -61,17 +61,17 @@ def _not_a_number(text: str) -> InputError:
     return InputError(f"{quote(text)} is not a number. Write it like 5, 9.43 or sqrt(89).")
 
 
-def unwrapped(text: str) -> str:
+def _unwrapped(text: str) -> str:
     """A list without the brackets around it, or the full stop after it."""
     text = text.strip().removesuffix(".").replace("\N{FULLWIDTH COMMA}", ", ")
     return text[1:-1] if text[:1] + text[-1:] in ("()", "[]", "{}") else text
 
 
-def parts_between(text: str, separator: str) -> list[str]:
+def _parts_between(text: str, separator: str) -> list[str]:
     return [part.strip() for part in re.split(separator, text) if part.strip()]
 
 
-class RowNames:
+class _RowNames:
     """The rows that a text mentions. A row goes by its name, its number or both: `Ann #3`."""
 
     def __init__(self, dataset: Dataset, text: str) -> None:
@@ -91,7 +91,9 @@ class RowNames:
         dataset, name = self.dataset, name.strip()
         found = self.named.get(name.casefold(), [])
         if len(found) != 1 and (number := name.lstrip("#")).isdecimal():
-            found = [at for at, one in enumerate(dataset.numbers) if str(one) == number]
+            found = [
+                at for at, row_number in enumerate(dataset.numbers) if str(row_number) == number
+            ]
         if len(found) > 1:
             numbers = listed([f"#{dataset.numbers[index]}" for index in found], "or")
             raise InputError(
@@ -111,7 +113,7 @@ BETWEEN_NUMBERS = (r"[;\n]", r",?\s+and\s+|,\s+", r",|\sand\s", r"\s")
 
 def read_distances(text: str, dataset: Dataset) -> Attempt:
     """One for each row, in row order, or any of them by name: `P1=5,P3=13`."""
-    text = unwrapped(text)
+    text = _unwrapped(text)
     try:
         return _distances_in(text, dataset)
     except InputError:
@@ -134,7 +136,7 @@ def _distances_in(text: str, dataset: Dataset) -> Attempt:
 
 def _distances_after_names(text: str, dataset: Dataset) -> dict[int, Written]:
     """As working is laid out: `P1 5`, `P1 - 5` or `d(P1, Q) = √25 = 5`. Empty if it isn't."""
-    rows = RowNames(dataset, text)
+    rows = _RowNames(dataset, text)
     names = "|".join(map(re.escape, sorted(rows.named, key=len, reverse=True)))
     label = rf"(?<![\w.])(?:d\((?:q, ?)?)?({names})(?:(?:, ?q)?\))?(?:[-:=]|\s+-\s|\s)"
     if not re.search(r"[^\W\d]", names):
@@ -150,7 +152,7 @@ def _distances_after_names(text: str, dataset: Dataset) -> dict[int, Written]:
 
 
 def _listed_distances(text: str, dataset: Dataset) -> Attempt:
-    splits = [parts_between(text, separator) for separator in BETWEEN_NUMBERS]
+    splits = [_parts_between(text, separator) for separator in BETWEEN_NUMBERS]
     refusal = None
     for parts in splits:
         if len(parts) == len(dataset):
@@ -179,7 +181,7 @@ def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
         parts = re.split(r"[,;]+(?=[^,;=]*=)", text)
     else:
         parts = re.split(r"\s+(?=\S+=)", text)
-    rows = RowNames(dataset, text)
+    rows = _RowNames(dataset, text)
     distances = {
         rows.find(name): read_written(value)
         for name, _, value in (part.rpartition("=") for part in parts)
@@ -209,15 +211,15 @@ def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
         bare = _without_asides(text, dataset)
         # Among remarks, a bare number may be a rank, a count or a class.
         numbers = re.findall(r"(?<![\w#.(])\d+(?![\w.])", re.sub(ITS_DISTANCE, "", bare))
-        if all(number in RowNames(dataset, number) for number in numbers):
+        if all(number in _RowNames(dataset, number) for number in numbers):
             with suppress(InputError):
                 return _rows_named(bare, dataset)
         raise
 
 
 def _without_asides(text: str, dataset: Dataset) -> str:
-    header, rows = re.escape(dataset.name_header.rstrip(".")), RowNames(dataset, text)
-    text = re.sub(rf"(?i)(?<!\w){header}\.? (?=(\d)?)", lambda one: "#" if one[1] else "", text)
+    header, rows = re.escape(dataset.name_header.rstrip(".")), _RowNames(dataset, text)
+    text = re.sub(rf"(?i)(?<!\w){header}\.? (?=(\d)?)", lambda found: "#" if found[1] else "", text)
     text = re.sub(ASIDES, " ", text, flags=re.IGNORECASE)
     classes = sorted(dataset.classes, key=len, reverse=True)
     if not classes or any(label in rows or label[0].isdigit() for label in classes):
@@ -228,17 +230,17 @@ def _without_asides(text: str, dataset: Dataset) -> str:
 
 
 def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
-    rows = RowNames(dataset, text)
+    rows = _RowNames(dataset, text)
 
     def names(text: str, separators: Sequence[str]) -> Iterator[str]:
         if text in rows or not separators:
             yield text
         else:
-            for part in parts_between(text, separators[0]):
+            for part in _parts_between(text, separators[0]):
                 yield from names(part, separators[1:])
 
     chosen = frozenset(
-        map(rows.find, names(text if text in rows else unwrapped(text), BETWEEN_ROWS))
+        map(rows.find, names(text if text in rows else _unwrapped(text), BETWEEN_ROWS))
     )
     if not chosen:
         raise InputError(f"Name the rows, as in {dataset.name(0)}.")

@@ -56,9 +56,9 @@ class SlipKind(StrEnum):
 
 @frozen
 class Slip:
-    """`about` names a feature, a row or a metric, or else tells two ways of slipping apart.
+    """`about` names the feature, row or metric concerned, or which form of the slip it is.
 
-    One that `is_long_shot` has so many forms that only a match in many digits is evidence for it.
+    A long shot has so many forms that one may fit by chance, so it must match in many digits.
     """
 
     kind: SlipKind
@@ -70,7 +70,7 @@ Slips = Iterator[tuple[Slip, Measurement | None]]
 
 
 class Mixups:
-    """The metrics and scalings that could be taken for those of one working."""
+    """The other metrics and scalings that a student might have used by mistake."""
 
     def __init__(self, working: Working) -> None:
         self.working, self.dataset, self.method = working, working.dataset, working.method
@@ -78,8 +78,14 @@ class Mixups:
     def fitted_by(self, metric: Metric, given: Mapping[Row, Written]) -> int:
         """How many of a student's values are distances by this other metric."""
         query, scaling = self.working.query, self.working.scaling
-        measured = ((metric.measure(row.point, query, scaling), one) for row, one in given.items())
-        return sum(written.matches(one.distance) for one, written in measured if one)
+        measured = (
+            (metric.measure(row.point, query, scaling), written) for row, written in given.items()
+        )
+        return sum(
+            written.matches(measurement.distance)
+            for measurement, written in measured
+            if measurement
+        )
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -105,11 +111,8 @@ class Mixups:
         for scale in SCALES.values():
             other = replace(method, scale=scale, own_scales=())
             slip = Slip(SlipKind.OTHER_SCALE, scale.title, is_long_shot=not method.is_scaled)
-            if (
-                isinstance(scale, ZScore)
-                and isinstance(method.scale, ZScore)
-                and scale != method.scale
-            ):
+            are_z_scores = isinstance(scale, ZScore) and isinstance(method.scale, ZScore)
+            if are_z_scores and scale != method.scale:
                 other, slip = replace(method, scale=scale), Slip(SlipKind.OTHER_DEVIATION)
             if other != method and other.is_scaled:
                 scalings.append((slip, fit_scaling(self.dataset, other)))
@@ -120,33 +123,34 @@ class Redo:
     """One row's distance, done over in each wrong way that its metric and method allow."""
 
     def __init__(
-        self, working: Working, row: Row, right: Measurement, pairs: Sequence[Pair] = ()
+        self, mixups: Mixups, row: Row, right: Measurement, pairs: Sequence[Pair] = ()
     ) -> None:
         """`pairs` stand in for the row's and the query's own values."""
-        self.working, self.row, self.right = working, row, right
+        self.mixups, self.row, self.right = mixups, row, right
+        self.working = working = mixups.working
         self.metric, self.scaling = working.method.metric, working.scaling
         self.pairs = [*pairs] or pair_up(row.point, working.query, working.scaling)
 
-    def slips(self, mixups: Mixups) -> Slips:
+    def slips(self) -> Slips:
         """The likeliest first. Some can't be carried out on some rows, and give None."""
         if self.metric.diet is not Diet.DISTANCES:
             yield from self._weights()
             yield from self._gaps()
-            yield from self._scalings(mixups)
+            yield from self._scalings()
             yield from self._words()
-        yield from self.in_the_sum(mixups)
+        yield from self.in_the_sum()
         yield from self._other_rows()
 
-    def in_the_sum(self, mixups: Mixups) -> Slips:
-        """Those that come after the values are scaled."""
+    def in_the_sum(self) -> Slips:
+        """The slips that can be made after the values are scaled."""
         if self.metric.diet is not Diet.DISTANCES:
             yield from self._unfinished()
             yield from self._dropped_term()
             yield from self._signs_and_squares()
-            yield from self._other_metrics(mixups)
+            yield from self._other_metrics()
 
     def from_terms(self, terms: Iterable[Fraction]) -> Measurement | None:
-        """The rest of the sum, done rightly."""
+        """The distance that these terms give, if the rest of the sum is done correctly."""
         if not isinstance(self.metric, TermMetric):
             return None
         total = self.metric.evened(self.metric.gathered(terms), *self._used_and_every)
@@ -159,10 +163,10 @@ class Redo:
     def scaled(self, pairs: Sequence[Pair]) -> list[Pair]:
         """With the scaling already done, as a student writes the values down."""
         return [
-            Pair(one.place, *one.scaled, self.unscaled[one.place])
-            if one.scale.is_scaled and not isinstance(one.row, str)
-            else one
-            for one in pairs
+            Pair(pair.place, *pair.scaled, self.unscaled[pair.place])
+            if pair.scale.is_scaled and not isinstance(pair.row, str)
+            else pair
+            for pair in pairs
         ]
 
     @cached_property
@@ -200,7 +204,9 @@ class Redo:
         exponent = self.right.exponent
         equal = tuple(replace(scale, weight=ONE) for scale in self.scaling)
         yield Slip(SlipKind.NO_FEATURE_WEIGHTS), self._measured(equal)
-        raised = tuple(replace(one, weight=power(one.weight, exponent)) for one in self.scaling)
+        raised = tuple(
+            replace(scale, weight=power(scale.weight, exponent)) for scale in self.scaling
+        )
         yield Slip(SlipKind.WEIGHT_IN_POWER), self._measured(raised)
         counts = Fraction(len(self.pairs)), Fraction(len(self.scaling))
         total = self.metric.evened(self.metric.gathered(self.right.terms), *counts)
@@ -236,7 +242,8 @@ class Redo:
             return
         exponent = self.right.exponent
         gaps = [
-            one.scale.apply_to_difference(one.difference) * one.scale.weight for one in self.pairs
+            pair.scale.apply_to_difference(pair.difference) * pair.scale.weight
+            for pair in self.pairs
         ]
         terms = [self.right.terms[pair.place] for pair in self.pairs]
         if exponent != 1:
@@ -259,12 +266,12 @@ class Redo:
         yield Slip(SlipKind.NOT_SQUARED, way, way != "sizes"), Measurement(sum(gaps, ZERO))
         yield Slip(SlipKind.NOT_SQUARED, f"{way}, with a root", True), self.from_terms(gaps)
 
-    def _scalings(self, mixups: Mixups) -> Slips:
+    def _scalings(self) -> Slips:
         if self.working.method.is_scaled:
             yield Slip(SlipKind.UNSCALED), self._measured(self.unscaled)
             point = scaled(self.row.point, self.scaling)
             yield Slip(SlipKind.UNSCALED_QUERY), self._measured(self.unscaled, point)
-        for slip, scaling in mixups.scalings:
+        for slip, scaling in self.mixups.scalings:
             yield slip, self._measured(scaling)
 
     def _words(self) -> Slips:
@@ -282,12 +289,15 @@ class Redo:
             return Pair(pair.place, str(pair.row), str(pair.query), self.unscaled[pair.place])
         return pair
 
-    def _other_metrics(self, mixups: Mixups) -> Slips:
-        for other in mixups.metrics:
+    def _other_metrics(self) -> Slips:
+        for other in self.mixups.metrics:
             yield Slip(SlipKind.OTHER_METRIC, other.title), other.between(self.pairs, self.scaling)
 
     def _other_rows(self) -> Slips:
-        """Counts are so few that some row would always match. An eye slips by one line."""
+        """Reading the wrong row, most likely the next one.
+
+        In a long table, or with distances that are counts, some row would always match by chance.
+        """
         if len(self.working.dataset) > MOST_CONFUSED or self.metric.compares_characters:
             return
         for other in self.working.ranking:

@@ -21,7 +21,10 @@ WOBBLE = 0.12
 
 
 class Survey:
-    """`probes` is how many spots are tried along a side that a border crosses."""
+    """The zone at each corner of a grid, and where the borders cross its sides.
+
+    `probes` is how many spots are tried along a side that a border crosses.
+    """
 
     def __init__(self, zones: Regions, window: Window, size: tuple[int, int], probes: int) -> None:
         def ask(positions: list[Spot]) -> Iterator[int]:
@@ -61,7 +64,7 @@ class Survey:
         pieces = []
         for column, row in sorted(cells):
             if 0 <= column < self.columns and 0 <= row < self.rows:
-                sides = pairwise(_round(int(column), int(row), 1, 1))
+                sides = pairwise(_clockwise(int(column), int(row), 1, 1))
                 crossed = [side for side in sides if side in self.crossings]
                 xs, ys = zip(*(self.crossings[side] for side in crossed), strict=True)
                 middle = sum(xs) / len(xs), sum(ys) / len(ys)
@@ -84,14 +87,14 @@ class Survey:
         for before, after, crossing, middle in self._pieces:
             sides[before].append((crossing, middle))
             sides[after].append((middle, crossing))
-        for start, end in pairwise(_round(0, 0, self.columns, self.rows)):
+        for start, end in pairwise(_clockwise(0, 0, self.columns, self.rows)):
             halfway = self.crossings.get((start, end), between(start, end, 0.5))
             sides[self.zone[start]].append((start, halfway))
             sides[self.zone[end]].append((halfway, end))
         return {zone: _joined(sides[zone]) for zone in sorted(sides)}
 
 
-def _round(left: int, top: int, columns: int, rows: int) -> list[Spot]:
+def _clockwise(left: int, top: int, columns: int, rows: int) -> list[Spot]:
     """The grid's corners, clockwise round a block of cells and back to the first."""
     right, bottom = left + columns, top + rows
     return [

@@ -59,7 +59,7 @@ def signed_steps(formula: Formula) -> list[Run]:
 
 
 def spaced(parts: Iterable[Expression]) -> Run:
-    return Run(tuple(one for part in parts for one in (INSIDE_A_TERM, part))[1:])
+    return Run(tuple(piece for part in parts for piece in (INSIDE_A_TERM, part))[1:])
 
 
 def terms_of(expression: Expression, room: float, size: Size) -> Iterator[Run]:

@@ -12,7 +12,7 @@ BARE_ROOT = re.compile(r"√([\d.]*\d)")
 
 def visible(text: str) -> str:
     """With each character that would act replaced by its code, such as `\\x1b`."""
-    return text if text.isprintable() else re.sub(ACTIVE, lambda one: ascii(one[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(ACTIVE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def in_ascii(text: str) -> str:

@@ -2,19 +2,22 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from knn_cli.errors import InputError
 from knn_cli.render.characters import ACTIVE
 
 if TYPE_CHECKING:
     from knn_cli.lesson.blocks import Lesson
+    from knn_cli.lesson.figure import Figure
 
 LONGEST_STEM = 60
+LARGEST_FLOAT = 10**300
 
 
 class Format(NamedTuple):
@@ -29,8 +32,8 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    one.name: one
-    for one in (
+    format.name: format
+    for format in (
         Format("text", (".txt",), "knn_cli.render.terminal.screen"),
         Format("markdown", (".md", ".markdown"), "knn_cli.render.markdown"),
         Format("html", (".html", ".htm"), "knn_cli.render.html"),
@@ -42,15 +45,16 @@ FORMATS = {
         Format("pdf", (".pdf",)),
     )
 }
-WRITTEN_FORMATS = tuple(name for name, one in FORMATS.items() if one.writer)
-ENDINGS = {ending: name for name, one in FORMATS.items() for ending in one.endings}
+WRITTEN_FORMATS = tuple(name for name, format in FORMATS.items() if format.writer)
+ENDINGS = {ending: name for name, format in FORMATS.items() for ending in format.endings}
 
 
 @dataclass
 class Document:
-    """A lesson in one format. Without a `stem`, the file's name less its ending, it stands alone.
+    """A lesson in one format.
 
-    `side_files` go beside it, by their relative paths. `remarks` are for whoever asked for it.
+    `stem` is its file's name less the ending. With none, it can have no files beside it.
+    `side_files` are those files, by their relative paths. `remarks` are for whoever asked for it.
     """
 
     ascii: bool = False
@@ -59,23 +63,27 @@ class Document:
     side_files: dict[str, bytes] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
-    def attach(self, picture: bytes, ending: str) -> str:
-        """The picture's path, in characters that need no quoting in any format.
+    def attach(self, figure: "Figure", kind: str) -> str | None:
+        """Saves a picture beside the document, and gives its path. None if that can't be done.
 
-        It is named after its content, so a file that has the name never needs replacing.
+        The file is named after its content, so one that has the name never needs replacing.
         """
+        if self.stem is None:
+            return None
         from hashlib import sha256
 
-        words = re.findall("[A-Za-z0-9]+", (self.stem or "")[:LONGEST_STEM])
-        path = f"{'-'.join([*words, 'pictures'])}/{sha256(picture).hexdigest()[:12]}{ending}"
-        self.side_files[path] = picture
+        from knn_cli.render.picture.saving import picture
+
+        try:
+            content = picture(replace(figure, notes=()), "", kind)  # The writer sets the notes.
+        except InputError as error:
+            self.remarks.append(f"A picture is drawn in text. {error.message}")
+            return None
+        # These characters need no quoting in any format.
+        words = re.findall("[A-Za-z0-9]+", self.stem[:LONGEST_STEM])
+        path = f"{'-'.join([*words, 'pictures'])}/{sha256(content).hexdigest()[:12]}.{kind}"
+        self.side_files[path] = content
         return path
-
-
-@cache
-def template(name: str) -> str:
-    """One of the files of CSS or LaTeX that lie beside the writers."""
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def written(
@@ -86,7 +94,10 @@ def written(
     return document
 
 
-LARGEST_FLOAT = 10**300
+@cache
+def template(name: str) -> str:
+    """One of the files of CSS or LaTeX that lie beside the writers."""
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def as_json(record: object, *, ascii: bool = False) -> str:
@@ -97,7 +108,7 @@ def as_json(record: object, *, ascii: bool = False) -> str:
     else:
         text = json.dumps(record, default=_number, ensure_ascii=ascii, indent=2)
     if not text.replace("\n", "").isprintable():
-        text = re.sub(f"(?!\n){ACTIVE}", lambda one: f"\\u{ord(one[0]):04x}", text)
+        text = re.sub(f"(?!\n){ACTIVE}", lambda found: f"\\u{ord(found[0]):04x}", text)
     return text + "\n"
 
 

@@ -1,7 +1,7 @@
 """A lesson as one self-contained page, for a phone or for A4, or as a part of another page."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 
 from knn_cli.lesson.blocks import (
@@ -22,7 +22,6 @@ from knn_cli.lesson.blocks import (
     Text,
     Tone,
     spans,
-    strong,
 )
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import (
@@ -41,7 +40,7 @@ from knn_cli.render import palette
 from knn_cli.render.breaking import is_tall, signed_steps, terms_of, typeset_size
 from knn_cli.render.characters import BARE_ROOT, visible
 from knn_cli.render.formats import Document, template
-from knn_cli.render.layout import SHORT_TABLE, columns_of, holds_numbers, is_blank, on_paper
+from knn_cli.render.layout import SHORT_TABLE, Column, columns_of, on_paper
 
 UPRIGHT = '<mi mathvariant="normal">{}</mi>'
 TIGHT = '<mo lspace="0" rspace="0" stretchy="false">{}</mo>'
@@ -54,38 +53,6 @@ SIGNS = {
     # A line may start with one of these, and it still has something on its left.
     **{sign: f'<mo form="infix">{sign.replace("-", "−")}</mo>' for sign in "+-×·=≈→"},
 }
-
-
-def mathml(expression: Expression) -> str:
-    start = '<math displaystyle="true">' if is_tall(expression) else "<math>"
-    return f"{start}{_element(expression)}</math>"
-
-
-def with_minus(numeral: str) -> str:
-    return numeral.replace("-", "−")
-
-
-def _element(expression: Expression) -> str:
-    match expression:
-        case Numeral(text):
-            return f"<mn>{escape(with_minus(text))}</mn>"
-        case Word(text):
-            # An <mtext> counts as a space, and takes the room from around a sign beside it.
-            return UPRIGHT.format(escape(visible(text), quote=False))
-        case Symbol(text):
-            return SIGNS.get(text, f"<mi>{escape(text)}</mi>")
-        case Run((Symbol("-"), negated)):
-            return f"<mrow>{TIGHT.format('−')}{_element(negated)}</mrow>"
-        case Over(top, bottom, False):
-            return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
-        case Power(base, exponent):
-            return f"<msup>{_element(base)}{_element(exponent)}</msup>"
-        case Root(inner):
-            return f"<msqrt>{_element(inner)}</msqrt>"
-        case Fenced(inner, fences) if is_tall(inner):
-            return f"<mrow><mo>{fences[0]}</mo>{_element(inner)}<mo>{fences[1]}</mo></mrow>"
-    return f"<mrow>{''.join(map(_element, pieces(expression)))}</mrow>"
-
 
 # In characters. Browsers don't break MathML, so a long step comes in two widths.
 PAGE_WIDTH, FORMULA_WIDTH, PHONE_WIDTH = 84, 76, 36
@@ -115,26 +82,8 @@ def write(lesson: Lesson, document: Document) -> str:
     return page.encode("ascii", "xmlcharrefreplace").decode() if document.ascii else page
 
 
-def fragment(lesson: Lesson) -> str:
-    """For a notebook, whose font and colours it takes. Its rules reach nothing outside it."""
-    # Said three times, the class outranks the notebook's own rules for tables and headings.
-    style = stylesheet().replace(".knn", ".knn.knn.knn")
-    # The other classes stop the notebook reading a user's $ signs as maths.
-    start = '<div class="knn tex2jax_ignore mathjax_ignore">'
-    return f"{start}<style>\n{style}</style>\n{_steps(lesson)}\n</div>"
-
-
-def blocks_as_html(blocks: Iterable[Block], width: int = PAGE_WIDTH) -> str:
-    """To go inside an element of the class `knn`, on a page that has the `stylesheet`."""
-    return "\n".join(map(_block, on_paper(blocks, width)))
-
-
-def stylesheet() -> str:
-    return template("lesson.css")
-
-
-def text_as_html(text: Text) -> str:
-    return "".join(map(_span, spans(text)))
+def _escaped(text: str) -> str:
+    return escape(visible(text), quote=False)
 
 
 def _steps(lesson: Lesson) -> str:
@@ -148,14 +97,28 @@ def _steps(lesson: Lesson) -> str:
     return "\n".join(parts)
 
 
+def fragment(lesson: Lesson) -> str:
+    """For a notebook, whose font and colours it takes. Its rules reach nothing outside it."""
+    # Repeating the class makes these rules outrank the notebook's own for tables and headings.
+    style = stylesheet().replace(".knn", ".knn.knn.knn")
+    # The other classes stop the notebook reading a user's $ signs as maths.
+    start = '<div class="knn tex2jax_ignore mathjax_ignore">'
+    return f"{start}<style>\n{style}</style>\n{_steps(lesson)}\n</div>"
+
+
+def blocks_as_html(blocks: Iterable[Block], width: int = PAGE_WIDTH) -> str:
+    """To go inside an element of the class `knn`, on a page that has the `stylesheet`."""
+    return "\n".join(map(_block, on_paper(blocks, width)))
+
+
 def _block(block: Plain) -> str:
     match block:
         case Paragraph(text):
             return f"<p>{text_as_html(text)}</p>"
         case Items(texts):
             return f"<ul>{''.join(f'<li>{text_as_html(text)}</li>' for text in texts)}</ul>"
-        case Answer(label, value, rest):
-            return f'<p class="answer">{text_as_html((strong(f"{label}: "), value, rest))}</p>'
+        case Answer():
+            return f'<p class="answer">{text_as_html(block.text)}</p>'
         case Formula():
             steps = " ".join(map(_formula_step, signed_steps(block)))
             return f'<div class="formula">{mathml(block.head)} <div>{steps}</div></div>'
@@ -179,28 +142,11 @@ def _formula_step(step: Expression) -> str:
     return f'<span class="wide">{wide}</span><span class="narrow" hidden>{narrow}</span>'
 
 
-def _escaped(text: str) -> str:
-    return escape(visible(text), quote=False)
-
-
-def _span(span: Span) -> str:
-    text = _escaped(span.text)
-    if span.class_index is not None:
-        colour, symbol = palette.colour(span.class_index), palette.shape(span.class_index).symbol
-        return f'<span class="class" style="color: {colour}">{symbol}&nbsp;<bdi>{text}</bdi></span>'
-    if span.tone is Tone.CODE:
-        return f"<code>{text}</code>"
-    text = BARE_ROOT.sub(lambda root: mathml(Root(Numeral(root[1]))), text).replace("≈ ", "≈&nbsp;")
-    if span.tone is Tone.PLAIN:
-        return text
-    return f'<span class="{span.tone.name.lower()}">{text}</span>'
-
-
 def _table(table: Table) -> str:
     columns = columns_of(table)
-    head = "".join(map(_header, table.headers, columns))
+    head = "".join(map(_header, columns))
     rows: list[str] = []
-    for cells in zip(*map(_column, table.headers, columns), strict=True):
+    for cells in zip(*map(_column, columns), strict=True):
         is_ruled = len(rows) + 1 == table.rule_after < len(table.rows)
         start = '<tr class="rule">' if is_ruled else "<tr>"
         rows.append(f"{start}{''.join(cells)}</tr>")
@@ -209,23 +155,24 @@ def _table(table: Table) -> str:
     return f'<div class="{look}"><table>\n{inner}\n</table></div>'
 
 
-def _header(header: str | Expression, cells: Sequence[Cell]) -> str:
+def _header(column: Column) -> str:
+    header = column.header
     text = text_as_html(header) if isinstance(header, str) else mathml(header)
-    return f'<th class="number">{text}</th>' if holds_numbers(cells) else f"<th>{text}</th>"
+    return f'<th class="number">{text}</th>' if column.numbers else f"<th>{text}</th>"
 
 
-def _column(header: str | Expression, cells: Sequence[Cell]) -> list[str]:
+def _column(column: Column) -> list[str]:
     """Each number is two boxes of the column's widths, which meet at the point."""
-    parts = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
+    parts = [cell.text.partition(".") for cell in column.numbers]
     whole_width = max((len(whole) + whole.count("-") / 3 for whole, _, _ in parts), default=0)
     places_width = max((len(places) + len(point) / 2 for _, point, places in parts), default=0)
-    if is_blank(header, cells):
-        return ['<td class="blank"></td>'] * len(cells)
-    start = '<td class="number">' if holds_numbers(cells) else "<td>"
+    if column.is_blank:
+        return ['<td class="blank"></td>'] * len(column.cells)
+    start = '<td class="number">' if column.numbers else "<td>"
 
     def written(cell: Cell) -> str:
         if isinstance(cell, Number):
-            text = with_minus(cell.text) if NUMERAL.match(cell.text) else cell.text
+            text = _with_minus(cell.text) if NUMERAL.match(cell.text) else cell.text
             whole, point, places = _escaped(text).partition(".")
             working = f"{mathml(cell.working)} " if cell.working else ""
             return (
@@ -239,7 +186,11 @@ def _column(header: str | Expression, cells: Sequence[Cell]) -> list[str]:
             return f'<td><div class="bar"><div style="{look}"></div></div></td>'
         return f"{start}{text_as_html(cell)}</td>"
 
-    return [written(cell) for cell in cells]
+    return [written(cell) for cell in column.cells]
+
+
+def _with_minus(numeral: str) -> str:
+    return numeral.replace("-", "−")
 
 
 def _figure(figure: Figure) -> str:
@@ -248,3 +199,51 @@ def _figure(figure: Figure) -> str:
     panels = "\n".join(panels_as_svg(figure))
     caption = f'<figcaption class="quiet">{text_as_html(" ".join(figure.notes))}</figcaption>'
     return f'<figure><div class="panels">\n{panels}</div>\n{caption}</figure>'
+
+
+def mathml(expression: Expression) -> str:
+    start = '<math displaystyle="true">' if is_tall(expression) else "<math>"
+    return f"{start}{_element(expression)}</math>"
+
+
+def _element(expression: Expression) -> str:
+    match expression:
+        case Numeral(text):
+            return f"<mn>{escape(_with_minus(text))}</mn>"
+        case Word(text):
+            # An <mtext> counts as a space, and takes the room from around a sign beside it.
+            return UPRIGHT.format(escape(visible(text), quote=False))
+        case Symbol(text):
+            return SIGNS.get(text, f"<mi>{escape(text)}</mi>")
+        case Run((Symbol("-"), negated)):
+            return f"<mrow>{TIGHT.format('−')}{_element(negated)}</mrow>"
+        case Over(top, bottom, False):
+            return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
+        case Power(base, exponent):
+            return f"<msup>{_element(base)}{_element(exponent)}</msup>"
+        case Root(inner):
+            return f"<msqrt>{_element(inner)}</msqrt>"
+        case Fenced(inner, fences) if is_tall(inner):
+            return f"<mrow><mo>{fences[0]}</mo>{_element(inner)}<mo>{fences[1]}</mo></mrow>"
+    return f"<mrow>{''.join(map(_element, pieces(expression)))}</mrow>"
+
+
+def stylesheet() -> str:
+    return template("lesson.css")
+
+
+def text_as_html(text: Text) -> str:
+    return "".join(map(_span, spans(text)))
+
+
+def _span(span: Span) -> str:
+    text = _escaped(span.text)
+    if span.class_index is not None:
+        colour, symbol = palette.colour(span.class_index), palette.shape(span.class_index).symbol
+        return f'<span class="class" style="color: {colour}">{symbol}&nbsp;<bdi>{text}</bdi></span>'
+    if span.tone is Tone.CODE:
+        return f"<code>{text}</code>"
+    text = BARE_ROOT.sub(lambda root: mathml(Root(Numeral(root[1]))), text).replace("≈ ", "≈&nbsp;")
+    if span.tone is Tone.PLAIN:
+        return text
+    return f'<span class="{span.tone.name.lower()}">{text}</span>'

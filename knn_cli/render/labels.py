@@ -1,22 +1,41 @@
-"""Finding room for labels, so that none covers a mark or another label.
+"""The writing on a picture: labels that cover nothing, the ticks on its axes, and its legend.
 
 The terminal and the picture files share this. Sizes are in characters, from the top left.
 """
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from knn_cli.lesson.figure import Link, Mark, Panel, Role, Spot, Window, Words, between
+from knn_cli.lesson.figure import (
+    Curve,
+    Figure,
+    Link,
+    Mark,
+    Panel,
+    Regions,
+    Role,
+    Spot,
+    Window,
+    Words,
+    between,
+    class_indexes,
+    class_name,
+)
 from knn_cli.render.borders import Survey
 
 LONGEST_LABEL = 16
 # How many lines of text away from its mark a label may go, with a line leading to it.
 FURTHEST = 6
 LINE_COST, ROW_COST = 2, 5
+T = TypeVar("T")
+MOST_CLASSES = 24
+MOST_EDGES = 8
 
 
 class Patch(NamedTuple):
@@ -86,13 +105,14 @@ class Labeller:
         lines = [curve.spots for curve in panel.curves]
         if survey:
             lines += [
-                [surface.window.spot_at(at, survey.size) for at in one] for one in survey.borders
+                [surface.window.spot_at(at, survey.size) for at in border]
+                for border in survey.borders
             ]
         self.costs.update({cell: LINE_COST for line in lines for cell in self._cells_on(line)})
         self.costs.update({_cell(patch.middle): ROW_COST for _, patch in marks})
 
         ends = Counter(link.end for link in panel.links if link.dashed)
-        told = {one.end for one in panel.links if ends[one.end] < 2 and self._label_link(one)}
+        told = {link.end for link in panel.links if ends[link.end] < 2 and self._label_link(link)}
         together: dict[Patch, list[Mark]] = {}
         for mark, patch in sorted(marks, key=lambda pair: -pair[0].role):
             if mark.label:
@@ -125,7 +145,7 @@ class Labeller:
         is_short = abs(end[0] - start[0]) < width + 5 and abs(end[1] - start[1]) < 3.5
         if is_short or not link.label:
             return False
-        others = (cells for one, cells in self.on_links.items() if one != link and one.label)
+        others = (cells for other, cells in self.on_links.items() if other != link and other.label)
         rivals = [Patch(*cell, 1, 1) for cells in others for cell in cells]
         for share in (0.55, 0.7, 0.4, 0.85):
             x, y = between(start, end, share)
@@ -175,7 +195,7 @@ class Labeller:
 
     def _apart(self, mark: Patch, text: str, role: Role) -> list[Label]:
         """The nearest places that a leader can reach without passing through anything."""
-        obstacles = [one.window for one in self.taken if not one.window.holds(mark.middle)]
+        obstacles = [patch.window for patch in self.taken if not patch.window.holds(mark.middle)]
         if role is Role.QUERY:
             obstacles = []  # It may be hemmed in by its neighbours, and has no footnote to go to.
         for steps in range(2, FURTHEST + 1):
@@ -183,7 +203,7 @@ class Labeller:
                 label
                 for label in self._all_round(mark, text, role, steps)
                 if self._is_free(label.patch)
-                and not any(one.part_inside(*label.leader) for one in obstacles)
+                and not any(obstacle.part_inside(*label.leader) for obstacle in obstacles)
             ]
             if labels:
                 return labels
@@ -214,7 +234,7 @@ class Labeller:
     def _put(self, labels: Sequence[Label]) -> bool:
         """Of these free places, takes an early one that covers little."""
         if labels:
-            best = min(labels, key=lambda one: self._cost(one) + labels.index(one) * 0.99)
+            best = min(labels, key=lambda label: self._cost(label) + labels.index(label) * 0.99)
             self.labels.append(best)
             self.taken.append(best.patch.widened(self.surface.gap))
             if best.leader:
@@ -224,12 +244,52 @@ class Labeller:
         return bool(labels)
 
 
-def _cell(position: Spot) -> Spot:
-    return math.floor(position[0]), math.floor(position[1])
+class Legend:
+    """What a figure's legend lists, and what each zone stands for.
 
+    A zone is a `class_index`, or for regression a band of predictions, counted from 0.
+    """
 
-def shortened(label: str, most: int = LONGEST_LABEL) -> str:
-    return label if len(label) <= most else f"{label[: most - 2]}.."
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self.indexes = class_indexes(tuple(figure.classes))
+        self.has_regions = any(panel.regions for panel in figure.panels)
+        self.shading = figure.shading if self.has_regions else None
+
+    @property
+    def classes(self) -> list[tuple[int, str]]:
+        names = map(class_name, self.figure.classes[:MOST_CLASSES])
+        return list(zip(self.indexes, names, strict=False))
+
+    @property
+    def more_classes(self) -> str:
+        more = len(self.indexes) - MOST_CLASSES
+        return f"and {more:,} more" if more > 0 else ""
+
+    @property
+    def curves(self) -> list[Curve]:
+        curves = (curve for panel in self.figure.panels for curve in panel.curves)
+        return list({curve.name: curve for curve in curves if curve.name}.values())
+
+    @cached_property
+    def edges(self) -> Words:
+        """The round numbers at which one band gives way to the next."""
+        if self.shading is None or self.shading.lowest == self.shading.highest:
+            return []
+        _, low, high = self.shading
+        return [edge for edge in ticks(low, high, MOST_EDGES) if low < edge[0] < high]
+
+    def depth(self, band: int) -> float:
+        """How dark a band is, from 0 to 1."""
+        return band / max(len(self.edges), 1)
+
+    def zones(self, regions: Regions) -> Callable[[Sequence[Spot]], list[int]]:
+        if self.shading is None:
+            return lambda spots: [self.indexes[int(position)] for position in regions(spots)]
+        # A mean that is exactly on an edge may come out a hair to either side of it.
+        hair = (self.shading.highest - self.shading.lowest) * 1e-9
+        edges = [edge - hair for edge, _ in self.edges]
+        return lambda spots: [bisect_right(edges, number) for number in regions(spots)]
 
 
 def ticks(low: float, high: float, most: int, words: Words = (), *, whole: bool = False) -> Words:
@@ -248,3 +308,22 @@ def ticks(low: float, high: float, most: int, words: Words = (), *, whole: bool 
         return ticks(low, high, most + 1, whole=whole)
     form = "f" if abs(power) < 9 else "g"
     return [(float(count * step), format(count * step, form) if count else "0") for count in counts]
+
+
+def shortened(label: str, most: int = LONGEST_LABEL) -> str:
+    return label if len(label) <= most else f"{label[: most - 2]}.."
+
+
+def packed(entries: Sequence[T], width_of: Callable[[T], float], width: float) -> list[list[T]]:
+    """In lines that are as full as `width` allows."""
+    lines: list[list[T]] = []
+    for entry in entries:
+        if lines and sum(map(width_of, [*lines[-1], entry])) <= width:
+            lines[-1].append(entry)
+        else:
+            lines.append([entry])
+    return lines
+
+
+def _cell(position: Spot) -> Spot:
+    return math.floor(position[0]), math.floor(position[1])

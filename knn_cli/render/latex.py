@@ -10,7 +10,6 @@ from knn_cli.lesson.blocks import (
     Answer,
     Bar,
     Blanks,
-    Cell,
     Command,
     Formula,
     Items,
@@ -26,23 +25,14 @@ from knn_cli.lesson.blocks import (
     code,
     quiet,
     spans,
-    strong,
 )
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, Numeral, Symbol
 from knn_cli.render import palette
 from knn_cli.render.breaking import is_tall, typeset_size
 from knn_cli.render.formats import Document, template
-from knn_cli.render.layout import (
-    SHORT_TABLE,
-    cell_size,
-    column_sizes,
-    columns_of,
-    holds_numbers,
-    is_blank,
-    on_paper,
-)
-from knn_cli.render.pictures_beside import drawn_in_text, picture_file
+from knn_cli.render.layout import SHORT_TABLE, Column, cell_size, columns_of, on_paper
+from knn_cli.render.terminal.diagram import drawn_in_text
 from knn_cli.render.tex import OTHER_SCRIPT, PLAIN_NUMBER, aligned_lines, as_tex, escaped
 
 # In characters. Longer text wraps in its cell.
@@ -120,8 +110,8 @@ def _block(block: Plain, document: Document) -> str:
             return _text(text)
         case Items(texts):
             return _environment("knnlist", [rf"\item {_text(text)}" for text in texts])
-        case Answer(label, value, rest):
-            return rf"\knnanswer{{{_text((strong(f'{label}: '), value, rest))}}}"
+        case Answer():
+            return rf"\knnanswer{{{_text(block.text)}}}"
         case Formula():
             return _environment("align*", [" \\\\\n".join(aligned_lines(block, _word))])
         case Table():
@@ -165,14 +155,13 @@ def _colour(class_index: int | None) -> str:
 def _table(table: Table) -> str:
     """A table to fill in has every line drawn, so that each space is a box."""
     columns = columns_of(table)
-    is_grid = any(map(is_blank, table.headers, columns))
+    is_grid = any(column.is_blank for column in columns)
     top, middle, bottom = [r"\hline"] * 3 if is_grid else (r"\toprule", r"\midrule", r"\bottomrule")
     kinds = list(map(_column_kind, columns))
     shape = f"{{|{'|'.join(kinds)}|}}" if is_grid else f"{{{''.join(kinds)}}}"
-    sizes = column_sizes(table)
-    spare = max(PAGE_WIDTH - sum(sizes), 0) / 2
-    headers = [_header(one, size + spare) for one, size in zip(table.headers, sizes, strict=True)]
-    rows = [_row(cells) for cells in zip(*map(_cells, table.headers, columns), strict=True)]
+    spare = max(PAGE_WIDTH - sum(column.size for column in columns), 0) / 2
+    headers = [_header(column.header, column.size + spare) for column in columns]
+    rows = [_row(cells) for cells in zip(*map(_cells, columns), strict=True)]
     parts = []
     for stretch in _stretches(table):
         lines = [top, _row(headers)]
@@ -185,7 +174,7 @@ def _table(table: Table) -> str:
 
 
 def _stretches(table: Table) -> list[range]:
-    """A table that can shrink to the page's width can't break, so a long one is several."""
+    """The rows of each piece of a table. A table that shrinks to fit can't cross a page."""
     longest = max((cell_size(cell) for row in table.rows for cell in row), default=0)
     most = min(SHORT_TABLE, ceil(LINES_ON_A_PAGE / (longest // WIDEST_CELL + 1)))
     rows = range(len(table.rows))
@@ -205,22 +194,21 @@ def _header(header: str | Expression, room: float) -> str:
     return r"\knnhead{" + r"\\ ".join(map(_text, lines)) + "}"
 
 
-def _column_kind(cells: Sequence[Cell]) -> str:
-    if holds_numbers(cells):
+def _column_kind(column: Column) -> str:
+    if column.numbers:
         return "r"
-    if max(map(cell_size, cells), default=0) > WIDEST_CELL:
+    if max(map(cell_size, column.cells), default=0) > WIDEST_CELL:
         return rf">{{\raggedright\arraybackslash}}p{{{WIDEST_CELL // 2}em}}"
     return "l"
 
 
-def _cells(header: str | Expression, cells: Sequence[Cell]) -> Iterator[str]:
+def _cells(column: Column) -> Iterator[str]:
     """Unseen digits pad each number, so that the points line up."""
-    numbers = [cell.text.partition(".") for cell in cells if isinstance(cell, Number)]
+    numbers = [cell.text.partition(".") for cell in column.numbers]
     most_whole = max((whole for whole, _, _ in numbers), key=typeset_size, default="")
     most_places = max((point + places for _, point, places in numbers), key=len, default="")
-    to_fill_in = is_blank(header, cells)
-    for cell in cells:
-        if to_fill_in:
+    for cell in column.cells:
+        if column.is_blank:
             yield r"\knnbox"
         elif isinstance(cell, Bar):
             yield rf"\knnbar{{{_colour(cell.class_index)}}}{{{cell.share:.3f}}}"
@@ -246,7 +234,7 @@ def _number(number: Number, most_whole: str, most_places: str) -> str:
 
 
 def _figure(figure: Figure, document: Document) -> str:
-    if path := picture_file(figure, document, "pdf"):
+    if path := document.attach(figure, "pdf"):
         height = "8.5cm" if len(figure.panels) == 1 else r"0.6\textheight"
         picture = rf"\includegraphics[width=\linewidth,height={height},keepaspectratio]{{{path}}}"
     else:

@@ -1,21 +1,199 @@
-"""Settling a lesson's open choices for a page of a given width."""
+"""Fitting a lesson to a width: which layout of each choice to take, and how wide columns are."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple
 
-from knn_cli.lesson.blocks import Bar, Block, Cell, Choice, Number, Plain, Spoiler, Table, spans
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from knn_cli.lesson.blocks import (
+    Bar,
+    Block,
+    Cell,
+    Choice,
+    Number,
+    Plain,
+    Span,
+    Spoiler,
+    Table,
+    quiet,
+    spans,
+    strong,
+)
 from knn_cli.maths.expression import Expression
+from knn_cli.maths.text import lead_in
+from knn_cli.render import palette
 from knn_cli.render.breaking import typeset_size
-from knn_cli.render.terminal.pen import Pen
-from knn_cli.render.terminal.tables import FittedTable
+from knn_cli.render.characters import visible
+from knn_cli.render.terminal.pen import NUMBER, Line, Pen, indented, plain, style, width_of
 
 # A table of up to this many rows is kept on one page.
 SHORT_TABLE = 22
 # In characters. Longer text wraps in its cell.
 WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 30, 12, 8, 2.4
 BOLD = 1.1
+BAR_WIDTH = 16
+NARROWEST_BAR = 3
+NARROWEST_TEXT = 12
+LONGEST_WORD = 16
+RULED, TIGHT = 3, 2
+# What parts two columns, the rule under the header, and where they cross. By gap, then by `ascii`.
+LINES = {
+    (RULED, False): (" │ ", "─", "─┼─"),
+    (RULED, True): (" | ", "-", "-+-"),
+    (TIGHT, False): ("  ", "─", "──"),
+    (TIGHT, True): ("  ", "-", "--"),
+}
+
+
+class Column(NamedTuple):
+    header: str | Expression
+    cells: Sequence[Cell]
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [cell for cell in self.cells if isinstance(cell, Number)]
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is a column for the reader to fill in."""
+        return bool(self.header) and not any(self.cells)
+
+    @property
+    def size(self) -> float:
+        """Its width in print, with the gap beside it and its header wrapped tightly."""
+        widest = min(max(map(cell_size, self.cells), default=0), WIDEST_TEXT)
+        # The numbers' signs and points line up, so the widest of each part counts.
+        numbers = sum(map(max, zip(*map(_part_sizes, self.numbers), strict=True)))
+        words = self.header.split() if isinstance(self.header, str) else [self.header]
+        header = max((typeset_size(word) * BOLD for word in words), default=0)
+        return max(BLANK_SIZE if self.is_blank else widest, numbers, header) + COLUMN_GAP
+
+
+class FittedColumn:
+    """A column in a terminal."""
+
+    def __init__(self, column: Column, pen: Pen) -> None:
+        self.header, self.cells, self.pen = pen.maths(column.header), column.cells, pen
+        rows = [row for row, cell in enumerate(self.cells) if isinstance(cell, Number)]
+        self.numbers = dict(zip(rows, _aligned(column.numbers, pen), strict=True)) if rows else {}
+        self.header_words = re.split(r"(?<=[ _])|(?<=\w)(?=\()", self.header)
+
+    @cached_property
+    def widths(self) -> tuple[int, int, int]:
+        """With nothing wrapped, with only the header wrapped, and the least that can be read."""
+        lines = [self.pen.line(cell) for cell in self.cells if not isinstance(cell, Number | Bar)]
+        text = max(map(width_of, lines), default=0)
+        texts = [plain(line) for line in lines]
+        items = (cell_len(item) + 1 for text in texts for item in text.split(", "))
+        item = min(max(items, default=0), NARROWEST_TEXT)
+        # A number is never split, and nor is a word of any ordinary length.
+        words = [word for text in texts for word in text.split()]
+        whole = (
+            cell_len(word) for word in words if len(word) <= LONGEST_WORD or NUMBER.fullmatch(word)
+        )
+        narrowest = max([min(text, item), *whole])
+        number = max(map(cell_len, self.numbers.values()), default=0)
+        bar = any(isinstance(cell, Bar) for cell in self.cells)
+        word = max(cell_len(word.rstrip()) for word in self.header_words)
+        full = max(text, number, BAR_WIDTH if bar else 0)
+        least = max(narrowest, number, NARROWEST_BAR if bar else 0, min(word, NARROWEST_TEXT))
+        return max(full, cell_len(self.header)), max(full, word), least
+
+    def heading(self, width: int) -> list[Line]:
+        lines = [""]
+        for word in self.header_words:
+            if lines[-1] and cell_len((lines[-1] + word).rstrip()) > width:
+                lines.append("")
+            lines[-1] += word
+        wrapped = [line for text in lines for line in self.pen.wrap(strong(text.rstrip()), width)]
+        is_numeric = 2 * len(self.numbers) > len(self.cells)
+        return _to_the_right(wrapped, width) if is_numeric else wrapped
+
+    def lines(self, row: int, width: int) -> list[Line]:
+        cell = self.cells[row]
+        if isinstance(cell, Number):
+            return _to_the_right([[Segment(self.numbers[row])]], width)
+        if isinstance(cell, Bar):
+            length = max(round(cell.share * width), 1 if cell.share > 0.005 else 0)
+            bar = ("#" if self.pen.ascii else "█") * length
+            return [[Segment(bar, style(palette.colour(cell.class_index)))]]
+        lines = self.pen.wrap(cell, width, is_list=True)
+        return _to_the_right(lines, width) if self.numbers else lines
+
+
+class FittedTable:
+    """A table in a terminal. Its numbers are aligned on the point, and never cropped."""
+
+    def __init__(self, table: Table, pen: Pen) -> None:
+        self.table, self.pen = table, pen
+        self.columns = [FittedColumn(column, pen) for column in columns_of(table)]
+
+    def fits(self, width: int) -> bool:
+        """With no cell wrapped, though its headers may be."""
+        return self._widths(width, RULED, level=1) is not None
+
+    def lines(self, width: int) -> list[Line]:
+        for gap, level in ((RULED, 1), (RULED, 2), (TIGHT, 2)):
+            if widths := self._widths(width, gap, level):
+                return self._ruled(widths, gap)
+        return self._records(width)
+
+    def _widths(self, width: int, gap: int, level: int) -> list[int] | None:
+        """Start from each column's narrower widths, and hand back what room there is."""
+        room = width - gap * (len(self.columns) - 1)
+        widths = [column.widths[level] for column in self.columns]
+        if sum(widths) > room:
+            return None
+        for wider in reversed(range(level)):
+            wants = [
+                column.widths[wider] - w for column, w in zip(self.columns, widths, strict=True)
+            ]
+            if wider == 0 and sum(widths) + sum(wants) > room:
+                break
+            for position in sorted(range(len(widths)), key=wants.__getitem__):
+                widths[position] += min(wants[position], room - sum(widths))
+        return widths
+
+    def _ruled(self, widths: list[int], gap: int) -> list[Line]:
+        down, across, cross = LINES[gap, self.pen.ascii]
+        between = Segment(down, style("dim"))
+        rule = [Segment(cross.join(across * width for width in widths), style("dim"))]
+        sized = list(zip(self.columns, widths, strict=True))
+        headings = [column.heading(width) for column, width in sized]
+        height = max(map(len, headings))
+        at_the_foot: list[list[Line]] = [[[]] * (height - len(lines)) + lines for lines in headings]
+        lines = [*_abreast(at_the_foot, widths, between), rule]
+        for row in range(len(self.table.rows)):
+            if row and row == self.table.rule_after:
+                lines.append(rule)
+            cells = [column.lines(row, width) for column, width in sized]
+            lines += _abreast(cells, widths, between)
+        return lines
+
+    def _records(self, width: int) -> list[Line]:
+        """For a table that can't fit: each row as a paragraph."""
+        lines = []
+        first_header, *headers = (column.header for column in self.columns)
+        for first, *others in self.table.rows:
+            lines += self.pen.wrap((strong(f"{first_header} "), *self._words(first)), width)
+            for header, cell in zip(headers, others, strict=True):
+                if not isinstance(cell, Bar):
+                    named = (quiet(f"{header}: "), *self._words(cell))
+                    lines += indented(self.pen.wrap(named, width - 2), 2)
+        return lines
+
+    def _words(self, cell: Cell) -> Sequence[str | Span]:
+        if isinstance(cell, Number):
+            return [f"{lead_in(cell, ascii=self.pen.ascii)} {cell.text}".strip()]
+        return [] if isinstance(cell, Bar) else spans(cell)
 
 
 def laid_out(blocks: Iterable[Block], width: int, pen: Pen) -> Iterator[Plain]:
+    """The blocks, with each choice settled for this width and each spoiler shown."""
     for block in blocks:
         if isinstance(block, Choice):
             yield from laid_out(_first_that_fits(block, width, pen), width, pen)
@@ -25,18 +203,26 @@ def laid_out(blocks: Iterable[Block], width: int, pen: Pen) -> Iterator[Plain]:
             yield block
 
 
+def _first_that_fits(choice: Choice, width: int, pen: Pen) -> Sequence[Block]:
+    for layout in choice.layouts[:-1]:
+        blocks = layout()
+        if all(FittedTable(block, pen).fits(width) for block in blocks if isinstance(block, Table)):
+            return blocks
+    return choice.layouts[-1]()
+
+
 def on_paper(blocks: Iterable[Block], width: int) -> Iterator[Plain]:
     """Paper can't scroll, so a table that is far too wide for it comes in parts."""
     for block in laid_out(blocks, width, Pen()):
-        yield from in_parts(block, width * 1.2) if isinstance(block, Table) else [block]
+        yield from _in_parts(block, width * 1.2) if isinstance(block, Table) else [block]
 
 
-def in_parts(table: Table, width: float) -> Iterator[Table]:
+def _in_parts(table: Table, width: float) -> Iterator[Table]:
     """Each part starts with the first column, which names the rows."""
     if table.headers[0] and table.headers[0] in table.headers[1:]:
         yield table  # It is several lists abreast, and the first column names only its own.
         return
-    sizes = column_sizes(table)
+    sizes = [column.size for column in columns_of(table)]
     parts = _packed(sizes, width)
     # Even parts read better than a full one and a stray column.
     while parts[1:] and width > 0 and len(evener := _packed(sizes, width)) == len(parts):
@@ -44,35 +230,6 @@ def in_parts(table: Table, width: float) -> Iterator[Table]:
     for places in parts:
         rows = [[row[place] for place in places] for row in table.rows]
         yield Table([table.headers[place] for place in places], rows, table.rule_after)
-
-
-def columns_of(table: Table) -> list[list[Cell]]:
-    return [[row[place] for row in table.rows] for place in range(len(table.headers))]
-
-
-def holds_numbers(cells: Sequence[Cell]) -> bool:
-    return any(isinstance(cell, Number) for cell in cells)
-
-
-def is_blank(header: str | Expression, cells: Sequence[Cell]) -> bool:
-    """Whether it is a column for the reader to fill in."""
-    return bool(header) and not any(cells)
-
-
-def column_sizes(table: Table) -> list[float]:
-    """With the gap beside each, and its header wrapped as tightly as it can be."""
-    return list(map(_column_size, table.headers, columns_of(table)))
-
-
-def cell_size(cell: Cell) -> float:
-    if isinstance(cell, str):
-        return typeset_size(cell)
-    if isinstance(cell, Bar):
-        return BAR_SIZE
-    if isinstance(cell, Number):
-        return len(cell.text)
-    marks = sum(3 for span in spans(cell) if span.class_index is not None)
-    return marks + sum(typeset_size(span.text) for span in spans(cell))
 
 
 def _packed(sizes: Sequence[float], width: float) -> list[list[int]]:
@@ -86,15 +243,22 @@ def _packed(sizes: Sequence[float], width: float) -> list[list[int]]:
     return parts
 
 
-def _column_size(header: str | Expression, cells: Sequence[Cell]) -> float:
-    widest = min(max(map(cell_size, cells), default=0), WIDEST_TEXT)
-    if is_blank(header, cells):
-        widest = BLANK_SIZE
-    if numbers := [cell for cell in cells if isinstance(cell, Number)]:
-        # Their signs and points line up, so the widest of each part counts.
-        widest = max(widest, sum(map(max, zip(*map(_part_sizes, numbers), strict=True))))
-    unbroken = header.split() if isinstance(header, str) else [header]
-    return max([widest, *(typeset_size(one) * BOLD for one in unbroken)]) + COLUMN_GAP
+def columns_of(table: Table) -> list[Column]:
+    return [
+        Column(header, [row[place] for row in table.rows])
+        for place, header in enumerate(table.headers)
+    ]
+
+
+def cell_size(cell: Cell) -> float:
+    if isinstance(cell, str):
+        return typeset_size(cell)
+    if isinstance(cell, Bar):
+        return BAR_SIZE
+    if isinstance(cell, Number):
+        return len(cell.text)
+    marks = sum(3 for span in spans(cell) if span.class_index is not None)
+    return marks + sum(typeset_size(span.text) for span in spans(cell))
 
 
 def _part_sizes(number: Number) -> tuple[float, float, int]:
@@ -103,9 +267,29 @@ def _part_sizes(number: Number) -> tuple[float, float, int]:
     return lead, typeset_size(whole) + 0.6, len(places)
 
 
-def _first_that_fits(choice: Choice, width: int, pen: Pen) -> Sequence[Block]:
-    for layout in choice.layouts[:-1]:
-        blocks = layout()
-        if all(FittedTable(block, pen).fits(width) for block in blocks if isinstance(block, Table)):
-            return blocks
-    return choice.layouts[-1]()
+def _aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
+    """Strings of one width, with the working to the right and the points under each other."""
+    parts = [
+        (visible(lead_in(number, ascii=pen.ascii)), *number.text.partition("."))
+        for number in numbers
+    ]
+    before = max(cell_len(part[0]) for part in parts)
+    whole = max(len(part[1]) for part in parts)
+    rest = max(len(part[2] + part[3]) for part in parts)
+    gap = " " if before else ""
+    return [
+        f"{' ' * (before - cell_len(a))}{a}{gap}{b:>{whole}}{point + c:<{rest}}"
+        for a, b, point, c in parts
+    ]
+
+
+def _to_the_right(lines: list[Line], width: int) -> list[Line]:
+    return [[Segment(" " * (width - width_of(line))), *line] for line in lines]
+
+
+def _abreast(cells: Sequence[list[Line]], widths: list[int], between: Segment) -> Iterator[Line]:
+    for parts in zip_longest(*cells, fillvalue=()):
+        line: Line = []
+        for part, width in zip(parts, widths, strict=True):
+            line += [between, *part, Segment(" " * (width - width_of(part)))]
+        yield line[1:]

@@ -1,7 +1,6 @@
 """A lesson as Markdown that GitHub, Jupyter and pandoc all read alike."""
 
 import re
-from collections.abc import Sequence
 from itertools import groupby
 
 from knn_cli.lesson.blocks import (
@@ -21,15 +20,14 @@ from knn_cli.lesson.blocks import (
     Text,
     Tone,
     spans,
-    strong,
 )
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, Numeral, Run, Symbol, Word, parts_of
 from knn_cli.render.breaking import opened, signed_steps, spaced
 from knn_cli.render.characters import in_ascii, visible
 from knn_cli.render.formats import Document
-from knn_cli.render.layout import column_sizes, columns_of, holds_numbers, on_paper
-from knn_cli.render.pictures_beside import drawn_in_text, picture_file
+from knn_cli.render.layout import Column, columns_of, on_paper
+from knn_cli.render.terminal.diagram import drawn_in_text
 from knn_cli.render.tex import MATHS_IN_PROSE, PLAIN_NUMBER, aligned_lines, as_tex, sign_as_tex
 
 PAGE_WIDTH = 68
@@ -49,7 +47,7 @@ TOUCHING = re.compile(f"(?<=[^ (*\\n])(?={OPEN})|(?<={CLOSE})(?=\\w)")
 
 
 def write(lesson: Lesson, document: Document) -> str:
-    writer = MarkdownWriter(document)
+    writer = _Writer(document)
     parts = [f"# {writer.text(lesson.title)}"]
     for number, step in lesson.headed_steps():
         if step.new_page:
@@ -61,7 +59,7 @@ def write(lesson: Lesson, document: Document) -> str:
     return text.replace(OPEN, "$").replace(CLOSE, "$") + "\n"
 
 
-class MarkdownWriter:
+class _Writer:
     def __init__(self, document: Document) -> None:
         self.document = document
 
@@ -71,8 +69,8 @@ class MarkdownWriter:
                 return _not_a_list(self.text(text))
             case Items(texts):
                 return "\n".join(f"- {_not_a_list(self.text(text))}" for text in texts)
-            case Answer(label, value, rest):
-                return self.text((strong(f"{label}:"), " ", value, rest))
+            case Answer():
+                return self.text(block.text)
             case Table():
                 return self.table(block)
             case Formula():
@@ -84,7 +82,7 @@ class MarkdownWriter:
         return self.figure(block)
 
     def figure(self, figure: Figure) -> str:
-        path = picture_file(figure, self.document, "png")
+        path = self.document.attach(figure, "png")
         picture = f"![]({path})" if path else _fenced(drawn_in_text(figure))
         return f"{picture}\n\n{_not_a_list(self.text(' '.join(figure.notes)))}".strip()
 
@@ -98,7 +96,7 @@ class MarkdownWriter:
         return "$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$"
 
     def maths(self, expression: Expression, *, in_table: bool = False) -> str:
-        """Within a line. It stops for each word that has to be ordinary text, and starts again."""
+        """A formula within a line. It is broken off around any word that maths can't hold."""
         written = []
         for fits, parts in groupby(opened(expression, _fits_in_maths), _fits_in_maths):
             run = Run(tuple(parts))
@@ -112,10 +110,7 @@ class MarkdownWriter:
         columns = columns_of(table)
         headers = [self.header(header) for header in table.headers]
         # pandoc shares out the page's width by the lengths of these rules.
-        rules = [
-            "-" * round(size) + (":" if holds_numbers(cells) else "-")
-            for size, cells in zip(column_sizes(table), columns, strict=True)
-        ]
+        rules = ["-" * round(column.size) + (":" if column.numbers else "-") for column in columns]
         rows = [headers, rules, *zip(*map(self.cells, columns), strict=True)]
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -124,11 +119,10 @@ class MarkdownWriter:
             return self.text(header, in_table=True)
         return self.maths(header, in_table=True)
 
-    def cells(self, cells: Sequence[Cell]) -> list[str]:
+    def cells(self, column: Column) -> list[str]:
         """If one number in a column is maths, they all are, so that they share a font."""
-        numbers = (cell for cell in cells if isinstance(cell, Number))
-        has_maths = any(number.working or number.sign == "≈" for number in numbers)
-        return [self.cell(cell, has_maths) for cell in cells]
+        has_maths = any(number.working or number.sign == "≈" for number in column.numbers)
+        return [self.cell(cell, has_maths) for cell in column.cells]
 
     def cell(self, cell: Cell, has_maths: bool) -> str:
         if isinstance(cell, Bar):

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from knn_cli.lesson.figure import Stroke
-from knn_cli.lesson.pictures.plane import COLOUR_WORDS
+from knn_cli.lesson.figure import COLOUR_WORDS, Stroke
 
 # The first seven are Okabe and Ito's colour-blind-safe hues. All are moved towards a middle
 # lightness, which shows on black and on white.

@@ -31,7 +31,9 @@ def work(rows, query, **method):
 
 
 def distances(working):
-    return [one.measurement.distance for one in sorted(working.ranking, key=lambda r: r.row.index)]
+    return [
+        ranked.measurement.distance for ranked in sorted(working.ranking, key=lambda r: r.row.index)
+    ]
 
 
 FITNESS = [
@@ -136,7 +138,9 @@ def test_a_k_that_the_rows_cannot_fill_is_refused(k):
 def test_gaussian_weights_follow_their_formula():
     working = work([(4, 6), (7, 4), (0, 1)], (5,), k=2, weights=Gaussian(Fraction(2)))
     near, far = math.exp(-1 / 4), math.exp(-4 / 4)
-    assert [float(one.weight) for one in working.neighbours] == pytest.approx([near, far])
+    assert [float(neighbour.weight) for neighbour in working.neighbours] == pytest.approx(
+        [near, far]
+    )
     assert float(working.decision.prediction) == pytest.approx((6 * near + 4 * far) / (near + far))
 
 
@@ -151,7 +155,7 @@ def test_a_vanishing_gaussian_weight_still_breaks_a_tie(offset):
 def test_a_similarity_of_zero_or_less_has_no_vote():
     method = {"metric": METRICS["cosine"], "weights": WEIGHTINGS["similarity"], "k": 3}
     working = work([(3, 4, 10), (0, 1, 99), (-1, 0, 99)], (1, 0), **method)
-    assert [one.weight for one in working.neighbours] == [Fraction(3, 5)]
+    assert [neighbour.weight for neighbour in working.neighbours] == [Fraction(3, 5)]
     assert working.decision.prediction == 10
 
 
@@ -162,7 +166,7 @@ def test_neighbours_with_no_similarity_at_all_count_equally():
 
 def test_a_row_with_nothing_in_common_is_passed_over():
     working = work([(None, 1, "a"), (9, 1, "b")], (0, None), k=2)
-    assert [one.row.name for one in working.ranking] == ["P2"]
+    assert [ranked.row.name for ranked in working.ranking] == ["P2"]
     with pytest.raises(UnmeasurableError, match="too little in common"):
         work([(None, 1, "a"), (None, 2, "b")], (0, None), k=1)
 
@@ -228,8 +232,8 @@ def test_a_change_of_unit_changes_nothing_once_scaled(seed):
     method["scale"] = draw.choice([*SCALES.values()][1:])
     before = work(rows, (x, y), **method)
     after = work([(a, b * 1000 + 7, c) for a, b, c in rows], (x, y * 1000 + 7), **method)
-    assert [(one.rank, one.row.index) for one in after.ranking] == [
-        (one.rank, one.row.index) for one in before.ranking
+    assert [(ranked.rank, ranked.row.index) for ranked in after.ranking] == [
+        (ranked.rank, ranked.row.index) for ranked in before.ranking
     ]
     assert after.decision.prediction == before.decision.prediction
 

@@ -13,7 +13,9 @@ def figure_of(usual_environment, tmp_path):
             (tmp_path / "table.csv").write_text(table, encoding="utf-8")
             table = "table.csv"
         lesson = getattr(knn_cli, job)(table, *arguments, **options).lesson
-        figures = [one for step in lesson.steps for one in step.blocks if isinstance(one, Figure)]
+        figures = [
+            block for step in lesson.steps for block in step.blocks if isinstance(block, Figure)
+        ]
         return figures[0] if figures else None
 
     return figure

@@ -46,7 +46,7 @@ def like_the_spots(found):
 def crowd(seed, count):
     dice = random.Random(seed)
     spots = [(round(dice.gauss(5, 1), 1), round(dice.gauss(5, 1), 1)) for _ in range(count)]
-    marks = [Mark(one, f"N{at:02}", at % 2, Role.RINGED, "0.5") for at, one in enumerate(spots)]
+    marks = [Mark(spot, f"N{at:02}", at % 2, Role.RINGED, "0.5") for at, spot in enumerate(spots)]
     return Figure([Panel("x", "y", SQUARE, [*marks, Mark((5, 5), "Q", role=Role.QUERY)])])
 
 
@@ -67,7 +67,9 @@ def test_an_svg_holds_each_point():
     for svg in (picture(POINTS, "", "svg"), *panels_as_svg(POINTS)):
         paths = {node.get("fill"): node.get("d") for node in ElementTree.fromstring(svg).iter()}
         starts = (re.findall(r"M([\d.]+),([\d.]+)", paths[palette.colour(at)]) for at in (0, 1))
-        assert like_the_spots([[(float(x), float(y)) for x, y in one] for one in starts]) == SPOTS
+        assert (
+            like_the_spots([[(float(x), float(y)) for x, y in start] for start in starts]) == SPOTS
+        )
 
 
 def test_a_png_holds_each_point():
@@ -101,7 +103,7 @@ def test_regions_differ_after_a_photocopier():
 
 def test_borders_follow_the_true_line_more_finely_than_the_grid():
     survey = Survey(
-        lambda spots: [math.dist(one, (5, 5)) < 3 for one in spots], SQUARE, (20, 20), 9
+        lambda spots: [math.dist(spot, (5, 5)) < 3 for spot in spots], SQUARE, (20, 20), 9
     )
     (border,) = survey.borders
     assert border[0] == border[-1] and len(border) > 12
@@ -138,8 +140,10 @@ def test_neighbours_that_touch_keep_a_ring_each(seed):
 
 def test_labels_cover_neither_each_other_nor_a_named_mark():
     panel, size = crowd(1, 12).panels[0], (60, 25)
-    marks = [(one, Patch.about(SQUARE.position(one.spot, size), 2, 1)) for one in panel.marks]
-    labels = [one.patch for one in Labeller(panel, marks, Surface(SQUARE, size, len), None).labels]
+    marks = [(mark, Patch.about(SQUARE.position(mark.spot, size), 2, 1)) for mark in panel.marks]
+    labels = [
+        label.patch for label in Labeller(panel, marks, Surface(SQUARE, size, len), None).labels
+    ]
     others = [*labels, *(patch for _, patch in marks)]
     assert len(labels) > 9
     assert not any(a.overlaps(b) for a in labels for b in others if a is not b)
@@ -201,7 +205,7 @@ def test_each_kind_of_picture_is_written_the_same_each_time(knn, name, start):
 def test_a_users_text_stays_text(knn):
     labels = ["<b>&amp;", "$x^$", "_under"]
     table = "n,<x>,y,label\n" + "".join(
-        f"{one}!,{at},{at},{one}\n" for at, one in enumerate(labels)
+        f"{label}!,{at},{at},{label}\n" for at, label in enumerate(labels)
     )
     assert knn("plot --id n --k 1 -o a.pdf", table).status == 0
     knn("plot --id n --k 1 -o a.svg", table)

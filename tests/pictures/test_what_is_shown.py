@@ -7,8 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from knn_cli.lesson.figure import Role
-from knn_cli.lesson.pictures.plane import COLOUR_WORDS, class_indexes
+from knn_cli.lesson.figure import COLOUR_WORDS, Role, class_indexes
 from knn_cli.render import palette
 
 FITNESS = {
@@ -84,11 +83,11 @@ def test_with_no_query_the_regions_are_for_the_drawn_features_alone(figure_of):
 
 
 def test_each_row_has_a_voronoi_cell_at_k_1_only(figure_of):
-    one, three = figure_of("fitness", k=[1, 3]).panels
-    spots = scattered(one.window)
-    owners = dict(zip(one.voronoi([*FITNESS]), FITNESS, strict=True))
+    first, three = figure_of("fitness", k=[1, 3]).panels
+    spots = scattered(first.window)
+    owners = dict(zip(first.voronoi([*FITNESS]), FITNESS, strict=True))
     nearest = [min(FITNESS, key=lambda row: math.dist(row, spot)) for spot in spots]
-    assert [owners[cell] for cell in one.voronoi(spots)] == nearest
+    assert [owners[cell] for cell in first.voronoi(spots)] == nearest
     assert three.voronoi is None
 
 

@@ -52,7 +52,7 @@ def fill_in():
         with Path(blank).open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
         for version, row in enumerate(rows, start=1):
-            own = [one for one in key["exercises"] if one["version"] == version]
+            own = [exercise for exercise in key["exercises"] if exercise["version"] == version]
             for number, exercise in enumerate(own, start=1):
                 for letter, part in zip("ab", exercise["parts"], strict=False):
                     name = f"{number}{letter if len(exercise['parts']) > 1 else ''}"

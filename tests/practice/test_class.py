@@ -72,7 +72,7 @@ def test_only_the_key_holds_the_seed(set_class):
     ],
 )
 def test_rosters_are_read_as_registers_keep_them(set_class, roster, students):
-    assert [one["student"] for one in set_class(roster)["exercises"]] == students
+    assert [exercise["student"] for exercise in set_class(roster)["exercises"]] == students
 
 
 @pytest.mark.parametrize(
@@ -121,14 +121,16 @@ def test_a_failed_run_leaves_nothing_behind(knn, monkeypatch):
 
 def test_a_forms_export_is_marked(knn, set_class):
     key = set_class("name\nAnn Lee\nBo Ray\nCy\nDi\n")
-    right = [one["parts"][0]["prediction"] for one in key["exercises"]]
+    right = [exercise["parts"][0]["prediction"] for exercise in key["exercises"]]
     form = (
         "ID,Name,Student,Q1 Prediction?,1 answer [Score],1. Neighbors\n"
         f"1,anonymous,BO  RAY,no idea,,\n2,anonymous,annlee,{right[0].upper()},,???\n"
         f"3,anonymous,bo ray,{right[1]},,\n4,anonymous,Cy,,,\n"
     )
     marked = knn("mark hw/key.json - --format json", form).json
-    assert [(one["student"], one["mark"], one["out_of"]) for one in marked["students"]] == [
+    assert [
+        (student["student"], student["mark"], student["out_of"]) for student in marked["students"]
+    ] == [
         ("Ann Lee", 1, 2),
         ("Bo Ray", 1, 2),
         ("Cy", None, 2),
@@ -162,7 +164,10 @@ def test_answers_that_would_be_marked_wrongly_stop(knn, set_class, answers, word
 def test_students_who_share_a_version_are_each_marked(knn):
     knn("practice fitness --query 160,60 --key key.json")
     marked = knn("mark key.json - --format json", "name,1 answer\nAnn,Fit\nBo,Unfit\n").json
-    assert [(one["student"], one["mark"]) for one in marked["students"]] == [("Ann", 1), ("Bo", 0)]
+    assert [(student["student"], student["mark"]) for student in marked["students"]] == [
+        ("Ann", 1),
+        ("Bo", 0),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -198,7 +203,7 @@ def test_a_leave_one_out_score_may_follow_from_the_students_own_answers(knn):
     marked = knn(
         "mark key.json - --feedback pages --format json", "\n".join(map(",".join, lines))
     ).json
-    assert [(one["mark"], one["parts"][-1]["score"]) for one in marked["students"]] == [
+    assert [(student["mark"], student["parts"][-1]["score"]) for student in marked["students"]] == [
         (7, "right"),
         (score + 1, "follows"),
         (6, "wrong"),
@@ -211,7 +216,7 @@ def test_a_list_in_a_cell_is_not_taken_for_the_tables_separator(knn, cells, valu
     distances = values.join(["5", "10", "13", "15", "17", "20"])
     lines = [["version", "1 distances"], *([version, distances] for version in "123")]
     marked = knn("mark key.json - --format json", "\n".join(map(cells.join, lines))).json
-    assert [one["mark"] for one in marked["students"]] == [1, 1, 1]
+    assert [student["mark"] for student in marked["students"]] == [1, 1, 1]
 
 
 def test_a_name_is_found_as_its_owner_types_it(knn, set_class):
@@ -219,7 +224,7 @@ def test_a_name_is_found_as_its_owner_types_it(knn, set_class):
     header = "Email,What is your name?,Q1. Your answer,Give the distances for 1\n"
     rows = "a,zoe muller,x,\nb,Sean O\u2019Brien,x,\nc,wang li,x,\n"
     marked = knn("mark hw/key.json - --format json", header + rows).json
-    assert [one["mark"] for one in marked["students"]] == [0, 0, None, 0]
+    assert [student["mark"] for student in marked["students"]] == [0, 0, None, 0]
     assert "Give the distances for 1" in marked["notes"][0]
     assert knn("mark hw/key.json -", header + "c,Li-Wang,x,\n").status == 2
 
@@ -257,7 +262,7 @@ def test_no_command_replaces_a_file_of_a_set(knn, set_class, name):
     ],
 )
 def test_a_roster_as_a_school_system_exports_it(set_class, roster):
-    students = [one["student"] for one in set_class(roster)["exercises"]]
+    students = [exercise["student"] for exercise in set_class(roster)["exercises"]]
     assert students == ["Ann Lee", "Total Eclipse"]
 
 
@@ -304,7 +309,7 @@ def test_each_weight_times_its_target_may_be_rounded_to_the_stated_places(knn):
     assert "needs 3 decimal places" in knn(line, table).words
     # (0.952 + 1.108 + 0.934) / (0.069 + 0.071 + 0.058), where the true mean is 15.118.
     marked = knn("mark key.json - --format json", "name,1 answer\nAnn,15.121\nBo,15.14\n").json
-    assert [one["mark"] for one in marked["students"]] == [1, 0]
+    assert [student["mark"] for student in marked["students"]] == [1, 0]
 
 
 def test_namesakes_may_be_named_as_the_sheet_prints_them(knn):

@@ -107,7 +107,7 @@ def test_invented_exercises_take_a_method(knn, options):
     part = exercises[0]["parts"][-1]
     for name in {"k", "metric", "weights"} & {option[2:] for option in asked}:
         assert str(part[name]) == asked[f"--{name}"]
-    assert not any(part["distance_tie"] for one in exercises for part in one["parts"])
+    assert not any(part["distance_tie"] for exercise in exercises for part in exercise["parts"])
 
 
 def test_weights_change_the_answer_in_their_topic(knn):

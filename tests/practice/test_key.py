@@ -52,7 +52,7 @@ def test_the_key_alone_gives_the_same_working(knn, rows, options):
 
     def workings(version):
         parts = [part for exercise in version.exercises for part in exercise.parts]
-        measured = [[(one.row, one.measurement) for one in part.ranking] for part in parts]
+        measured = [[(ranked.row, ranked.measurement) for ranked in part.ranking] for part in parts]
         return measured, [(part.method, part.decision.prediction) for part in parts]
 
     assert workings(read_key("key.json")[0]) == workings(homework.versions[0])

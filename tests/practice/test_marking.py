@@ -169,7 +169,7 @@ def test_a_lucky_answer_gets_no_follow_through_credit(knn):
 
 def test_any_pick_among_tied_rows_may_give_the_answer(knn):
     tied = "x,y,label\n1,0,A\n0,1,B\n-1,0,B\n0,-1,C\n3,3,D\n"
-    statuses = [knn(f"check --query 0,0 --k 1 --answer {one}", tied).status for one in "ABCD"]
+    statuses = [knn(f"check --query 0,0 --k 1 --answer {letter}", tied).status for letter in "ABCD"]
     assert statuses == [0, 0, 0, 1]
 
 
@@ -238,7 +238,7 @@ def test_guesses_are_seldom_given_a_story():
     for seed in range(30):
         working = table(seed)[2]
         guesses = {row: read_written(str(draw.randrange(100, 1200) / 10)) for row in range(6)}
-        kinds = {one.slip.kind for one in mark(working, Attempt(guesses)).slips}
+        kinds = {wrong.slip.kind for wrong in mark(working, Attempt(guesses)).slips}
         named += kinds != {"unknown"}
     assert named == 0
 

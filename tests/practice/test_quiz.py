@@ -41,7 +41,11 @@ def test_two_decimal_places_are_enough_all_the_way(knn, sit, seed, squares_too):
         nearest = sorted(range(6), key=distances.__getitem__)[:3]
         votes = [rows[row][-1] for row in nearest]
         names = "{}, {} and {}".format(*(rows[row][0].lower() for row in nearest))
-        replies += [*(f"{one:.2f}" for one in distances), names, max(votes, key=votes.count)]
+        replies += [
+            *(f"{distance:.2f}" for distance in distances),
+            names,
+            max(votes, key=votes.count),
+        ]
     assert "16 of 16 right first time" in sit(options, replies)
 
 

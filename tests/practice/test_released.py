@@ -16,13 +16,13 @@ def test_a_seed_keeps_its_exercises(knn, options):
     exercises = knn(f"practice {options} --format json").json["exercises"]
     assert [
         [
-            one["version"],
-            one["topic"],
-            one["rows"],
-            one["query"],
-            [part["prediction"] for part in one["parts"]],
+            exercise["version"],
+            exercise["topic"],
+            exercise["rows"],
+            exercise["query"],
+            [part["prediction"] for part in exercise["parts"]],
         ]
-        for one in exercises
+        for exercise in exercises
     ] == SEEDS[options]
 
 
@@ -38,7 +38,7 @@ def test_a_released_key_opens_and_its_own_solutions_get_full_marks(knn, name):
         rows.append({"version": version})
         for number, part in enumerate(parts, start=1):
             label = f"{number}{letters.get(number, '')}"
-            distances = (f"{one['name']}={one['distance']:.3f}" for one in part["ranking"])
+            distances = (f"{ranked['name']}={ranked['distance']:.3f}" for ranked in part["ranking"])
             if label != "2b":
                 rows[-1][f"{label} distances"] = " ".join(distances)
             rows[-1][f"{label} neighbours"] = " ".join(f"#{row}" for row in part["neighbours"])
@@ -46,5 +46,5 @@ def test_a_released_key_opens_and_its_own_solutions_get_full_marks(knn, name):
             rows[-1][f"{label} answer"] = answer if part["votes"] else f"{answer:.2f}"
     table = "\n".join(",".join(map(str, row)) for row in [rows[0], *map(dict.values, rows)])
     marked = knn("mark key.json - --format json", table).json["students"]
-    assert [one["mark"] for one in marked] == [len(rows[0]) - 1] * len(rows)
-    assert all(part["correct"] for one in marked for part in one["parts"])
+    assert [student["mark"] for student in marked] == [len(rows[0]) - 1] * len(rows)
+    assert all(part["correct"] for student in marked for part in student["parts"])

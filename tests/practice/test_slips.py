@@ -73,7 +73,7 @@ def test_natural_slips_are_named_and_right_work_is_right(knn, rows, options, tru
     assert kinds(knn, rows, options, f"A={true:.3f}") == []
     # A right value beside it shows that the slip is no shortcut used throughout.
     ranking = knn(f"explain {options} --k 1 --format json", rows).json["ranking"]
-    beside = next(f"C={one['distance']:.4f}" for one in ranking if one["name"] == "C")
+    beside = next(f"C={ranked['distance']:.4f}" for ranked in ranking if ranked["name"] == "C")
     found = {kind: kinds(knn, rows, options, f"A={n:.4f},{beside}") for kind, n in slips.items()}
     assert found == {kind: [kind] for kind in slips}
     for number in slips.values():
@@ -106,7 +106,7 @@ def test_means_with_other_weights(knn, weights, right, wrong):
     rows = "a,b,c,d,e,price\n1,1,1,0,0,10\n1,0,0,0,0,36\n0,0,1,0,0,99\n"
     line = f"check --query 1,1,0,1,1 --metric jaccard --weights {weights} --k 2 --task regression"
     results = [knn(f"{line} --answer {n:.2f} --format json", rows).json for n in (right, wrong)]
-    assert [(one["correct"], one["answer_slip"]) for one in results] == [
+    assert [(result["correct"], result["answer_slip"]) for result in results] == [
         (True, None),
         (False, "other-weights"),
     ]

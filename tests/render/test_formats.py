@@ -114,7 +114,9 @@ def from_markdown(source):
 
     source = re.sub(r"^(## \d+)\.", r"\1", source, flags=re.MULTILINE)
     code_or_maths = r"\\.|(?P<code>`+).+?(?P=code)|(?P<ends>\$\$?)(?P<maths>[^$]+)(?P=ends)"
-    source = re.sub(code_or_maths, lambda one: set_aside(one) if one.lastgroup else one[0], source)
+    source = re.sub(
+        code_or_maths, lambda found: set_aside(found) if found.lastgroup else found[0], source
+    )
     text = Shown(MarkdownIt().enable("table").render(source)).text
     return re.sub("\ue000", lambda _: maths.pop(0), text)
 
@@ -159,7 +161,9 @@ def every_layout(blocks):
 @pytest.fixture
 def lesson_of(knn, monkeypatch):
     caught = []
-    monkeypatch.setattr(result, "written", lambda one, *_, **__: caught.append(one) or Document())
+    monkeypatch.setattr(
+        result, "written", lambda lesson, *_, **__: caught.append(lesson) or Document()
+    )
     monkeypatch.setattr(palette, "SHAPES", palette.SHAPES[:3])  # A later one is the sign ×.
 
     def run(line, stdin):
@@ -244,7 +248,7 @@ def test_pictures_go_in_a_folder_and_replace_nothing(knn, ending, start):
     assert picture.as_posix() in Path(name).read_text(encoding="utf-8")
     picture.write_bytes(b"touched up by hand")
     knn(f"explain fitness -o '{name}'")
-    assert [one.read_bytes() for one in picture.parent.iterdir()] == [b"touched up by hand"]
+    assert [path.read_bytes() for path in picture.parent.iterdir()] == [b"touched up by hand"]
 
 
 @pytest.mark.parametrize("format", ["markdown", "latex"])

@@ -25,7 +25,7 @@ HOST = r"""\documentclass[12pt]{article}
 
 
 def needs(*programs):
-    missing = [one for one in programs if not shutil.which(one)]
+    missing = [program for program in programs if not shutil.which(program)]
     return pytest.mark.skipif(bool(missing), reason=f"needs {missing}")
 
 
@@ -94,14 +94,16 @@ def test_maths_holds_nothing_that_github_would_unescape(knn):
     source += knn("explain iris --metric manhattan --format markdown").out
     Path("a.md").write_text(source + knn("tune flowers --format markdown").out, encoding="utf-8")
     tree = run("pandoc", "a.md", "-t", "json")
-    maths = [json.loads(one) for one in re.findall(r'Math"\},("(?:[^"\\]|\\.)*")', tree)]
+    maths = [json.loads(literal) for literal in re.findall(r'Math"\},("(?:[^"\\]|\\.)*")', tree)]
     assert len(maths) > 50
-    assert [one for one in maths if re.search(r"\\\W|[_*%#<|]", one.replace("\\\\\n", ""))] == []
+    assert [
+        formula for formula in maths if re.search(r"\\\W|[_*%#<|]", formula.replace("\\\\\n", ""))
+    ] == []
 
 
 def test_a_notebooks_styles_reach_only_the_lesson():
     markup = fragment(Lesson("Title", [Step("any", "Step", [Paragraph("text")])]))
     style = re.sub(r"(?s)/\*.*?\*/|\(.*?\)", "", re.search("(?s)<style>(.*)</style>", markup)[1])
     selectors = ",".join(re.findall(r"([^{}]+)\{", style)).split(",")
-    assert {one.split()[0] for one in selectors} == {".knn.knn.knn", "@media"}
+    assert {selector.split()[0] for selector in selectors} == {".knn.knn.knn", "@media"}
     assert markup.startswith('<div class="knn ')

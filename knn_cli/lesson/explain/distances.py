@@ -1,7 +1,7 @@
 """The step that measures: the formula, one row in full, and then every row."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from knn_cli.columns import TextColumn
@@ -34,23 +34,105 @@ WEIGHTS_EXPLAINED = "Each feature's term is multiplied by its weight."
 SKIPPED = Number("?")
 
 
-class Subtraction(Manhattan):
+def distances_step(sheet: Sheet) -> Step:
+    example = [] if sheet.distances_are_given else worked(sheet, _example(sheet))
+    blocks = [*introduction(sheet), *example, *every_row(sheet)]
+    return Step("distances", "Distance to every row", blocks)
+
+
+def _example(sheet: Sheet) -> Ranked:
+    """The first row, unless another can show what a gap does."""
+    rows = sheet.in_file_order
+    return next((ranked for ranked in rows if None in ranked.row.point), rows[0])
+
+
+def introduction(sheet: Sheet) -> list[Block]:
+    """How the distance is worked out, in words and as a formula."""
+    metric = sheet.method.metric
+    if notation := term_metric(sheet):
+        tables = _TermTables(sheet, notation)
+        told, formulas = tables.recipe(), [tables.formula()]
+    else:
+        told, formulas = [metric.recipe], metric.formulas(sheet.shown(sheet.nearest[0]))
+    if sheet.has_gaps and not sheet.distances_are_given:
+        told.append(metric.gap_rule)
+    elif sheet.distances_are_given and sheet.query_name in sheet.dataset.feature_names:
+        told.append(f"Read them from the column headed {sheet.query_name}.")
+    ranges = ranges_table(sheet) if metric.own_scale else []
+    return [Paragraph(" ".join(told)), *ranges, *formulas]
+
+
+def worked(sheet: Sheet, ranked: Ranked, *, briefly: bool = False) -> list[Block]:
+    """One row's values put into the formula, and each step from there to its distance."""
+    metric = term_metric(sheet) or sheet.method.metric
+    return [*metric.worked(sheet.shown(ranked), briefly=briefly)]
+
+
+def every_row(sheet: Sheet) -> list[Block]:
+    """A table of every row's working, or a short formula for each if no table fits."""
+
+    def stacked() -> list[Block]:
+        example = _example(sheet)
+        others = (ranked for ranked in sheet.in_file_order if ranked is not example)
+        return [block for ranked in others for block in worked(sheet, ranked, briefly=True)]
+
+    if sheet.distances_are_given:
+        return [*_left_out(sheet), *_table(sheet, with_values=False)]
+    if metric := term_metric(sheet):
+        tables = _TermTables(sheet, metric).layouts()
+    else:
+        tables = [partial(_table, sheet, with_values=shown) for shown in (True, False)]
+    return [*_left_out(sheet), Choice([*tables, stacked])]
+
+
+def _left_out(sheet: Sheet) -> list[Block]:
+    dataset, ranking = sheet.dataset, sheet.working.ranking
+    total, shown = len(dataset), len(sheet.nearest)
+    if shown == total:
+        return []
+    if shown == len(ranking) < sheet.detail.rows_wanted(total) and total - shown <= SMALL_TABLE:
+        measured = {ranked.row.index for ranked in ranking}
+        names = listed([dataset.name(index) for index in range(total) if index not in measured])
+        why = f"Gaps leave too little to compare with {sheet.query_name}"
+        return [Paragraph(f"{why}, so there is no distance for {names}.")]
+    done = "are in the table" if sheet.distances_are_given else "were computed"
+    counts = f"All {total:,} distances {done}. Here are the nearest {shown:,}; "
+    left_out = quiet(f"{counts}{total - shown:,} are left out (")
+    return [Paragraph((left_out, code(setting("rows")), quiet(" shows more).")))]
+
+
+def _table(sheet: Sheet, *, with_values: bool) -> list[Block]:
+    rows: list[list[Cell]] = []
+    for ranked in sheet.in_file_order:
+        figures = sheet.method.metric.figures(sheet.shown(ranked))
+        values = sheet.value_cells(sheet.values(ranked.row)) if with_values else []
+        results = (figure.cell() for figure in (*figures.values(), sheet.distance(ranked)))
+        rows.append([ranked.row.name, *values, *results])
+    features = sheet.dataset.feature_names if with_values else []
+    last = f"Distance to {sheet.query_name}" if sheet.distances_are_given else "Distance"
+    return [Table([sheet.dataset.name_header, *features, *figures, last], rows)]
+
+
+def term_metric(sheet: Sheet) -> TermMetric | None:
+    """The metric, if it has one term for each feature, so that a table can show the terms.
+
+    With one feature, every length is a plain subtraction, and is written as that.
+    """
+    method = sheet.method
+    if not isinstance(method.metric, TermMetric):
+        return None
+    is_plain = method.metric.is_length and not method.feature_weights
+    return _Subtraction() if is_plain and len(sheet.dataset.features) == 1 else method.metric
+
+
+class _Subtraction(Manhattan):
     recipe = "With one feature, subtract and drop any minus sign."
 
     def terms(self, shown: Shown) -> list[Numeral]:
         return [shown.distance]
 
 
-def in_terms(sheet: Sheet) -> TermMetric | None:
-    """The metric to write the working with, if it has terms. With one feature, lengths agree."""
-    method = sheet.working.method
-    if not isinstance(method.metric, TermMetric):
-        return None
-    is_plain = method.metric.is_length and not method.feature_weights
-    return Subtraction() if is_plain and len(sheet.dataset.features) == 1 else method.metric
-
-
-class Part(NamedTuple):
+class _Part(NamedTuple):
     """One feature of one row, from its value to its term."""
 
     pair: Pair
@@ -59,7 +141,9 @@ class Part(NamedTuple):
     term: Numeral
 
 
-class TermTables:
+class _TermTables:
+    """The working of a metric that has one term for each feature, as a formula and as tables."""
+
     def __init__(self, sheet: Sheet, metric: TermMetric) -> None:
         self.sheet, self.metric = sheet, metric
         features, scaling = sheet.dataset.features, sheet.working.scaling
@@ -71,7 +155,7 @@ class TermTables:
         told = [self.metric.recipe]
         if self.metric.only_compares or any(self.is_text):
             told.append(DIFF_EXPLAINED)
-        if self.sheet.working.method.feature_weights:
+        if self.sheet.method.feature_weights:
             told.append(WEIGHTS_EXPLAINED)
         return told
 
@@ -83,7 +167,7 @@ class TermTables:
         return Formula(DISTANCE, [self.metric.written_whole(terms, every, every)])
 
     def layouts(self) -> list[Callable[[], Sequence[Block]]]:
-        """Everything in one table; else the subtractions first, with less and less in a cell."""
+        """Widest first: one table, or the differences and the terms in a table each."""
         return [
             lambda: [self._one_table()],
             lambda: [self._subtraction_table(), self._terms_table()],
@@ -91,16 +175,16 @@ class TermTables:
         ]
 
     @cached_property
-    def _rows(self) -> list[tuple[Ranked, Shown, dict[int, Part]]]:
+    def _rows(self) -> list[tuple[Ranked, Shown, dict[int, _Part]]]:
         rows, metric = [], self.metric
         for ranked in self.sheet.in_file_order:
             shown = self.sheet.shown(ranked)
             stages = metric.subtractions(shown), metric.differences(shown), metric.terms(shown)
-            parts = map(Part, shown.pairs, *stages)
+            parts = map(_Part, shown.pairs, *stages)
             rows.append((ranked, shown, {part.pair.place: part for part in parts}))
         return rows
 
-    def _each(self, cell: Callable[[Part], Cell]) -> list[list[Cell]]:
+    def _each(self, cell: Callable[[_Part], Cell]) -> list[list[Cell]]:
         """For each row, a cell for each feature."""
         places = range(len(self.deltas))
         return [
@@ -114,7 +198,7 @@ class TermTables:
         return Table([self.sheet.dataset.name_header, *headers], rows)
 
     def _one_table(self) -> Table:
-        def term(part: Part) -> Cell:
+        def term(part: _Part) -> Cell:
             is_text = self.is_text[part.pair.place]
             written = self.metric.weighted_term(part.difference, part.pair.scale, is_text)
             return part.term.cell(None if isinstance(written, Numeral) else written)
@@ -130,9 +214,8 @@ class TermTables:
         )
 
     def _subtraction_table(self) -> Table:
-        return self._table(
-            self.deltas, self._each(lambda one: one.difference.cell(one.subtraction))
-        )
+        differences = self._each(lambda part: part.difference.cell(part.subtraction))
+        return self._table(self.deltas, differences)
 
     def _arrow_table(self) -> list[Block]:
         sheet = self.sheet
@@ -177,86 +260,3 @@ class TermTables:
         else:
             columns = {"Sum": sums, "Distance": evened}
         return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
-
-
-def distances_step(sheet: Sheet) -> Step:
-    example = [] if sheet.distances_are_given else worked(sheet, _example(sheet))
-    blocks = [*introduction(sheet), *example, *every_row(sheet)]
-    return Step("distances", "Distance to every row", blocks)
-
-
-def introduction(sheet: Sheet) -> list[Block]:
-    """How the distance is worked out, in words and as a formula."""
-    metric = sheet.working.method.metric
-    if notation := in_terms(sheet):
-        tables = TermTables(sheet, notation)
-        told, formulas = tables.recipe(), [tables.formula()]
-    else:
-        told, formulas = [metric.recipe], metric.formulas(sheet.shown(sheet.nearest[0]))
-    if sheet.has_gaps and not sheet.distances_are_given:
-        told.append(metric.gap_rule)
-    elif sheet.distances_are_given and sheet.query_name in sheet.dataset.feature_names:
-        told.append(f"Read them from the column headed {sheet.query_name}.")
-    ranges = ranges_table(sheet) if metric.own_scale else []
-    return [Paragraph(" ".join(told)), *ranges, *formulas]
-
-
-def worked(sheet: Sheet, ranked: Ranked, *, briefly: bool = False) -> list[Block]:
-    """One row's values put into the formula, and each step from there to its distance."""
-    metric = in_terms(sheet) or sheet.working.method.metric
-    return [*metric.worked(sheet.shown(ranked), briefly=briefly)]
-
-
-def every_row(sheet: Sheet) -> list[Block]:
-    def stacked() -> list[Block]:
-        example = _example(sheet)
-        others = (ranked for ranked in sheet.in_file_order if ranked is not example)
-        return [block for ranked in others for block in worked(sheet, ranked, briefly=True)]
-
-    if sheet.distances_are_given:
-        return [*_left_out(sheet), _table(sheet, with_values=False)]
-    return [*_left_out(sheet), Choice([*_layouts(sheet), stacked])]
-
-
-def _example(sheet: Sheet) -> Ranked:
-    """The first row, unless another can show what a gap does."""
-    rows = sheet.in_file_order
-    return next((ranked for ranked in rows if None in ranked.row.point), rows[0])
-
-
-def _layouts(sheet: Sheet) -> list[Callable[[], Sequence[Block]]]:
-    if notation := in_terms(sheet):
-        return TermTables(sheet, notation).layouts()
-    return [lambda: [_table(sheet, with_values=True)], lambda: [_table(sheet, with_values=False)]]
-
-
-def _table(sheet: Sheet, *, with_values: bool) -> Table:
-    rows: list[list[Cell]] = []
-    for ranked in sheet.in_file_order:
-        figures = sheet.working.method.metric.figures(sheet.shown(ranked))
-        values = sheet.value_cells(sheet.values(ranked.row)) if with_values else []
-        results = (figure.cell() for figure in (*figures.values(), sheet.distance(ranked)))
-        rows.append([ranked.row.name, *values, *results])
-    features = sheet.dataset.feature_names if with_values else []
-    last = f"Distance to {sheet.query_name}" if sheet.distances_are_given else "Distance"
-    return Table([sheet.dataset.name_header, *features, *figures, last], rows)
-
-
-def _left_out(sheet: Sheet) -> list[Block]:
-    dataset, ranking = sheet.dataset, sheet.working.ranking
-    total, shown = len(dataset), len(sheet.nearest)
-    if shown == total:
-        return []
-    if shown == len(ranking) < sheet.detail.rows_wanted(total) and total - shown <= SMALL_TABLE:
-        measured = {ranked.row.index for ranked in ranking}
-        names = listed([dataset.name(index) for index in range(total) if index not in measured])
-        why = f"Gaps leave too little to compare with {sheet.query_name}"
-        return [Paragraph(f"{why}, so there is no distance for {names}.")]
-    done = "are in the table" if sheet.distances_are_given else "were computed"
-    counts = f"All {total:,} distances {done}. Here are the nearest {shown:,}; "
-    more = (
-        quiet(f"{counts}{total - shown:,} are left out ("),
-        code(setting("rows")),
-        quiet(" shows more)."),
-    )
-    return [Paragraph(more)]

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from knn_cli.core.method import Ties
+from knn_cli.core.ranking import Ranked
 from knn_cli.errors import setting
 from knn_cli.lesson.blocks import (
     Block,
@@ -11,64 +12,60 @@ from knn_cli.lesson.blocks import (
     Items,
     Number,
     Paragraph,
-    Span,
     Spoiler,
     Step,
     Table,
     Text,
+    aside,
     code,
     notice,
-    quiet,
     strong,
 )
 from knn_cli.lesson.explain.question import TIE_RULES
 from knn_cli.lesson.pictures.neighbourhood import neighbourhood
-from knn_cli.lesson.sheet import Sheet, last_places, names_of, outcome
+from knn_cli.lesson.sheet import Sheet, last_places, names_of
 from knn_cli.maths.expression import DISTANCE
 from knn_cli.words import counted, listed
 
 
 def ranking_step(sheet: Sheet) -> Step:
     voters = {neighbour.row.index for neighbour in sheet.working.neighbours}
-    rows: list[list[Cell]] = [
-        [
-            Number(str(ranked.rank)),
-            strong(ranked.row.name) if ranked.row.index in voters else ranked.row.name,
-            sheet.distance(ranked).cell(),
-            *sheet.target_cell(ranked.row),
-        ]
-        for ranked in sheet.nearest
-    ]
+    rows: list[list[Cell]] = []
+    for ranked in sheet.nearest:
+        name = strong(ranked.row.name) if ranked.row.index in voters else ranked.row.name
+        rows.append([Number(str(ranked.rank)), name, *_distance_and_target(sheet, ranked)])
     headers = ["Rank", sheet.dataset.name_header, "Distance", *sheet.target_header]
     blocks: list[Block] = [Table(headers, rows, rule_after=len(voters))]
     if any(near.rank == far.rank for near, far in pairwise(sheet.nearest)):
-        blocks.append(Paragraph(quiet("Rows at exactly the same distance share a rank.")))
+        blocks += aside("Rows at exactly the same distance share a rank.")
     return Step("ranking", "Sort, nearest first", blocks)
 
 
+def _distance_and_target(sheet: Sheet, ranked: Ranked) -> list[Cell]:
+    return [sheet.distance(ranked).cell(), *sheet.target_cell(ranked.row)]
+
+
 def neighbours_step(sheet: Sheet) -> Step:
-    k = sheet.working.method.k
+    k = sheet.method.k
     blocks = [*chosen(sheet), *ties_among(sheet), *neighbourhood(sheet)]
     return Step("neighbours", "The nearest row" if k == 1 else f"The {k:,} nearest", blocks)
 
 
-def more_neighbours(sheet: Sheet) -> list[Block]:
+def chosen(sheet: Sheet) -> list[Block]:
+    """The table of neighbours, with each one's share if a tie divides the last places."""
+    is_shared, rows = sheet.working.has_shared_places, []
+    for neighbour in sheet.neighbours:
+        share = [Number(str(neighbour.share))] if is_shared else []
+        rows.append([neighbour.row.name, *_distance_and_target(sheet, neighbour), *share])
+    headers = ["Neighbour", "Distance", *sheet.target_header, *(["Share"] if is_shared else [])]
+    return [Table(headers, rows), *more_neighbours(sheet)]
+
+
+def more_neighbours(sheet: Sheet) -> list[Paragraph]:
+    """The note under a table of neighbours that was cut short."""
     more = len(sheet.working.neighbours) - len(sheet.neighbours)
     noun = "more row" if sheet.working.has_shared_places else "more neighbour"
-    return [Paragraph(quiet(f"... and {counted(more, noun)}."))] if more else []
-
-
-def chosen(sheet: Sheet) -> list[Block]:
-    headers = ["Neighbour", "Distance", *sheet.target_header]
-    rows: list[list[Cell]] = [
-        [one.row.name, sheet.distance(one).cell(), *sheet.target_cell(one.row)]
-        for one in sheet.neighbours
-    ]
-    if sheet.working.has_shared_places:
-        headers.append("Share")
-        for row, neighbour in zip(rows, sheet.neighbours, strict=True):
-            row.append(Number(str(neighbour.share)))
-    return [Table(headers, rows), *more_neighbours(sheet)]
+    return aside(f"... and {counted(more, noun)}.") if more else []
 
 
 def ties_among(sheet: Sheet) -> list[Block]:
@@ -81,12 +78,14 @@ def _without_a_vote(sheet: Sheet) -> list[Block]:
     if weighting.written(DISTANCE) is None:
         return [Paragraph(weighting.recipe)] if weighting.recipe else []
     last = working.neighbours[-1].rank
-    silent = [one.row.name for one in working.ranking if last < one.rank <= working.method.k]
+    silent = [
+        ranked.row.name for ranked in working.ranking if last < ranked.rank <= working.method.k
+    ]
     return [Paragraph(f"No weight, and so no vote: {listed(silent)}.")] if silent else []
 
 
 def _tie(sheet: Sheet) -> list[Block]:
-    working, rule = sheet.working, sheet.working.method.ties
+    working, rule = sheet.working, sheet.method.ties
     if not (tied := working.tied_for_last_place):
         return []
     names, left = names_of(tied), last_places(working)
@@ -103,13 +102,9 @@ def _tie(sheet: Sheet) -> list[Block]:
 
 
 def _under_rule(sheet: Sheet, rule: Ties) -> Text:
-    other = sheet.working.revote(replace(sheet.working.method, ties=rule))
+    """What another tie rule would have answered."""
+    other = sheet.working.revote(replace(sheet.method, ties=rule))
     prediction = other.decision.prediction
-    result: list[str | Span]
-    if prediction is None:
-        result = [names_of(other.neighbours)]
-    else:
-        result = [outcome(sheet.dataset, prediction, sheet.detail.digits)]
-        if other.decision.vote_tie:
-            result.append(" (after a tied vote)")
-    return ("With ", code(setting("ties", rule)), f", {TIE_RULES[rule]}: ", *result, ".")
+    result = names_of(other.neighbours) if prediction is None else sheet.outcome(prediction)
+    end = " (after a tied vote)." if other.decision.vote_tie else "."
+    return "With ", code(setting("ties", rule)), f", {TIE_RULES[rule]}: ", result, end

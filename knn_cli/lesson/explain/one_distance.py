@@ -1,7 +1,7 @@
 """One distance between two points: subtraction for one feature, Pythagoras for two."""
 
 from knn_cli.lesson.blocks import Answer, Block, Lesson, Paragraph, Step, strong
-from knn_cli.lesson.explain.distances import in_terms, introduction, worked
+from knn_cli.lesson.explain.distances import introduction, term_metric, worked
 from knn_cli.lesson.explain.question import reading
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.pictures.neighbourhood import plane_of
@@ -9,18 +9,17 @@ from knn_cli.lesson.sheet import Sheet, point_text
 from knn_cli.metrics.metric import pair_up
 
 
-def feature_names(count: int) -> list[str]:
-    return list("xyz"[:count]) if count <= 3 else [f"x{number + 1}" for number in range(count)]
-
-
 def one_distance(sheet: Sheet) -> Lesson:
     """The sheet's one row is the second point, and its query is the first."""
     ranked = sheet.nearest[0]
     first = strong(sheet.asked)
     second = strong(f"{ranked.row.name} = {point_text(sheet.cells(ranked.row))}")
+    names = sheet.dataset.feature_names
+    # The features need no introducing if they are in the formula, or are only x and y.
+    are_plain = term_metric(sheet) or names == feature_names(len(names))
     blocks: list[Block] = [
         Paragraph(("How far is it from ", first, " to ", second, "?")),
-        *_names(sheet),
+        *([] if are_plain else [reading(sheet.dataset, [])]),
         *introduction(sheet),
         *worked(sheet, ranked),
         *_picture(sheet),
@@ -29,18 +28,8 @@ def one_distance(sheet: Sheet) -> Lesson:
     return Lesson("The distance between two points", [Step("distance", "", blocks)])
 
 
-def _names(sheet: Sheet) -> list[Block]:
-    """Unless they are in the formula, or are only x and y."""
-    names = sheet.dataset.feature_names
-    return (
-        []
-        if in_terms(sheet) or names == feature_names(len(names))
-        else [reading(sheet.dataset, [])]
-    )
-
-
 def _picture(sheet: Sheet) -> list[Figure]:
-    plane, ranked, metric = plane_of(sheet), sheet.nearest[0], sheet.working.method.metric
+    plane, ranked, metric = plane_of(sheet), sheet.nearest[0], sheet.method.metric
     if not (plane and plane.has_every_feature and sheet.detail.plot and metric.triangle):
         return []
     start, end = plane.spot(sheet.working.query), plane.spot(ranked.row.point)
@@ -62,3 +51,7 @@ def _picture(sheet: Sheet) -> list[Figure]:
         *plane.names, window, marks, links, equal=plane.is_fair(window) or not notes, small=True
     )
     return [Figure([panel], notes=notes + plane.remarks(panel))]
+
+
+def feature_names(count: int) -> list[str]:
+    return list("xyz"[:count]) if count <= 3 else [f"x{number + 1}" for number in range(count)]

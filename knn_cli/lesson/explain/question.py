@@ -1,11 +1,11 @@
-"""The first step: what is asked, and how the table was read."""
+"""The first step: what is asked, how the table was read, and the method in words."""
 
 from collections.abc import Sequence
 
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Ties
-from knn_cli.lesson.blocks import Block, Paragraph, Step, Text, quiet, strong
+from knn_cli.lesson.blocks import Block, Paragraph, Step, Text, aside, quiet, strong
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.maths.numerals import typed
 from knn_cli.metrics.diet import Diet
@@ -14,9 +14,46 @@ from knn_cli.weightings import UNIFORM
 from knn_cli.words import counted, listed
 
 MOST_FEATURES_NAMED = 40
+TIED_VOTE_RULE = "A tied vote goes to the class with the nearest member."
+TIE_RULES = {
+    Ties.SHARE: "the tied rows share the places that are left",
+    Ties.FIRST: "the tied rows that come first in the file take the places",
+    Ties.ALL: "every tied row counts in full",
+}
 
 
-def features_sentence(dataset: Dataset) -> str:
+def question_step(sheet: Sheet, notes: Sequence[str], ks: Sequence[int] = ()) -> Step:
+    """`ks` are the values of k, if there are several."""
+    dataset, query = sheet.dataset, strong(sheet.asked)
+    k = listed([f"{value:,}" for value in ks or [sheet.method.k]], most=12)
+    rows = counted(len(dataset), "row" if sheet.truth is None else "other row")
+    nearest = f"k = {k} nearest of {rows}"
+    asked: Text
+    if dataset.target is None:
+        asked = ("For ", query, f", find the {nearest}. There is no target to predict.")
+    else:
+        asked = ("Predict ", strong(dataset.target.name), " for ", query, f" from its {nearest}.")
+    blocks: list[Block] = [Paragraph(asked)]
+    remarks = [*notes, *_skipped_scaling(sheet)]
+    if not sheet.distances_are_given:
+        blocks += [reading(dataset, remarks), *words_as_numbers(dataset)]
+    else:
+        blocks += aside(*remarks)
+    return Step("question", "The question", blocks)
+
+
+def _skipped_scaling(sheet: Sheet) -> list[str]:
+    method = sheet.method
+    is_overruled = method.scale not in (NO_SCALING, method.scale_in_use)
+    is_unused = bool(method.own_scales) and not method.is_scaled
+    return [method.metric.why_own_scale] if is_overruled or is_unused else []
+
+
+def reading(dataset: Dataset, notes: Sequence[str]) -> Block:
+    return Paragraph(quiet(" ".join([_features_sentence(dataset), *notes])))
+
+
+def _features_sentence(dataset: Dataset) -> str:
     names = dataset.feature_names
     if len(names) >= len(dataset) > 1 and {*map(dataset.name, range(len(dataset)))} <= {*names}:
         return "There is a column of distances for each row."
@@ -28,15 +65,18 @@ def reading_in_full(dataset: Dataset, notes: Sequence[str]) -> str:
     """For commands that have no first step, because their output is data or a picture."""
     target = "No target." if dataset.target is None else f"Target: {dataset.target.name}."
     used = f"{counted(len(dataset), 'known row')}."
-    return " ".join([target, features_sentence(dataset), used, *notes])
+    return " ".join([target, _features_sentence(dataset), used, *notes])
 
 
-TIED_VOTE_RULE = "A tied vote goes to the class with the nearest member."
-TIE_RULES = {
-    Ties.SHARE: "the tied rows share the places that are left",
-    Ties.FIRST: "the tied rows that come first in the file take the places",
-    Ties.ALL: "every tied row counts in full",
-}
+def words_as_numbers(dataset: Dataset) -> list[Block]:
+    """Which number each word stands for. Columns with the same words share a sentence."""
+    names_by_rule: dict[str, list[str]] = {}
+    for feature in dataset.features:
+        if isinstance(feature, NumberColumn) and feature.words:
+            rule = ", ".join(f"{word} = {number}" for word, number in feature.words.items())
+            names_by_rule.setdefault(rule, []).append(feature.name)
+    told = (f"In {listed(names)}, count {rule}." for rule, names in names_by_rule.items())
+    return [Paragraph(" ".join(told))] if names_by_rule else []
 
 
 def in_words(method: Method) -> str:
@@ -57,45 +97,3 @@ def _scaling(method: Method) -> list[str]:
     if method.metric.diet is not Diet.NUMBERS or (own and method.scale == NO_SCALING):
         return own
     return [*own, method.scale_in_use.title + (" for the rest" if own else "")]
-
-
-def question_step(sheet: Sheet, notes: Sequence[str], ks: Sequence[int] = ()) -> Step:
-    """`ks` are the values of k, if there are several."""
-    dataset, query = sheet.dataset, strong(sheet.asked)
-    k = listed([f"{one:,}" for one in ks or [sheet.working.method.k]], most=12)
-    rows = counted(len(dataset), "row" if sheet.truth is None else "other row")
-    nearest = f"k = {k} nearest of {rows}"
-    asked: Text
-    if dataset.target is None:
-        asked = ("For ", query, f", find the {nearest}. There is no target to predict.")
-    else:
-        asked = ("Predict ", strong(dataset.target.name), " for ", query, f" from its {nearest}.")
-    blocks: list[Block] = [Paragraph(asked)]
-    remarks = [*notes, *_skipped_scaling(sheet)]
-    if not sheet.distances_are_given:
-        blocks += [reading(dataset, remarks), *words_as_numbers(dataset)]
-    elif remarks:
-        blocks.append(Paragraph(quiet(" ".join(remarks))))
-    return Step("question", "The question", blocks)
-
-
-def reading(dataset: Dataset, notes: Sequence[str]) -> Block:
-    return Paragraph(quiet(" ".join([features_sentence(dataset), *notes])))
-
-
-def _skipped_scaling(sheet: Sheet) -> list[str]:
-    method = sheet.working.method
-    is_overruled = method.scale not in (NO_SCALING, method.scale_in_use)
-    is_unused = bool(method.own_scales) and not method.is_scaled
-    return [method.metric.why_own_scale] if is_overruled or is_unused else []
-
-
-def words_as_numbers(dataset: Dataset) -> list[Block]:
-    """Columns that count their words alike share a sentence."""
-    names_by_rule: dict[str, list[str]] = {}
-    for feature in dataset.features:
-        if isinstance(feature, NumberColumn) and feature.words:
-            rule = ", ".join(f"{word} = {number}" for word, number in feature.words.items())
-            names_by_rule.setdefault(rule, []).append(feature.name)
-    told = (f"In {listed(names)}, count {rule}." for rule, names in names_by_rule.items())
-    return [Paragraph(" ".join(told))] if names_by_rule else []

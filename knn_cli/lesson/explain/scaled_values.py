@@ -1,4 +1,4 @@
-"""The step that scales: each column's figures, and the scaled values."""
+"""The step that scales: each column's min and max, or mean and SD, and the scaled values."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -14,7 +14,7 @@ from knn_cli.lesson.blocks import (
     Paragraph,
     Step,
     Table,
-    quiet,
+    aside,
     strong,
 )
 from knn_cli.lesson.sheet import Sheet
@@ -24,7 +24,7 @@ from knn_cli.scales import NO_SCALING, FeatureScale, Scale
 from knn_cli.words import listed
 
 
-class Fitted(NamedTuple):
+class _Fitted(NamedTuple):
     place: int
     feature: NumberColumn
     scale: Scale
@@ -34,45 +34,33 @@ class Fitted(NamedTuple):
 def scaling_step(sheet: Sheet) -> Step:
     working, features = sheet.working, sheet.dataset.features
     numbers = [
-        Fitted(place, feature, working.method.scale_of(feature), working.scaling[place])
+        _Fitted(place, feature, working.method.scale_of(feature), working.scaling[place])
         for place, feature in enumerate(features)
         if isinstance(feature, NumberColumn) and feature.summary.rows
     ]
-    if not (columns := [one for one in numbers if one.scale != NO_SCALING]):
+    if not (columns := [column for column in numbers if column.scale != NO_SCALING]):
         nothing = Paragraph("Every feature is text, so there is nothing to scale.")
         return Step("scaling", "Scale the features", [nothing])
     blocks: list[Block] = []
-    for name in dict.fromkeys(one.scale.name for one in columns):
-        blocks += _figures(sheet, [one for one in columns if one.scale.name == name])
-    if constant := [one.feature.name for one in columns if not one.fit.spread_squared]:
+    for name in dict.fromkeys(column.scale.name for column in columns):
+        blocks += _figures(sheet, [column for column in columns if column.scale.name == name])
+    if constant := [column.feature.name for column in columns if not column.fit.spread_squared]:
         why = "A constant column can't tell rows apart, so it is scaled to 0 and adds nothing"
         blocks.append(Paragraph(f"{why}: {listed(constant)}."))
-    if plain := [one.feature.name for one in numbers if one.scale == NO_SCALING]:
+    if plain := [column.feature.name for column in numbers if column.scale == NO_SCALING]:
         blocks.append(Paragraph(f"Not scaled: {listed(plain)}."))
     if any(isinstance(feature, TextColumn) for feature in features):
         blocks.append(Paragraph("Text features are not scaled."))
-    scaled = {one.place for one in columns}
+    scaled = {column.place for column in columns}
     blocks.append(Choice([lambda: [_values_table(sheet, scaled)], lambda: _values_stacked(sheet)]))
     values = (value for ranked in sheet.nearest for value in sheet.values(ranked.row))
     if sign_of(*sheet.query_values, *values) == "≈":
         rounding = "Numbers are rounded only for printing, so your last digit may differ a little."
-        blocks.append(Paragraph(quiet(rounding)))
+        blocks += aside(rounding)
     return Step("scaling", "Scale the features", blocks)
 
 
-def ranges_table(sheet: Sheet) -> list[Block]:
-    """For a metric that scales inside its own sum: where its figures come from."""
-    method = sheet.working.method
-    rows: list[list[Cell]] = []
-    for feature, fit in zip(sheet.dataset.features, sheet.working.scaling, strict=True):
-        if isinstance(feature, NumberColumn) and method.is_scaled and feature.summary.rows:
-            *ends, _ = map(typed, method.scale_of(feature).figures(feature.summary).values())
-            working = minus(ends[1], ends[0]) if ends else None
-            rows.append([feature.name, typed(fit.spread).cell(working)])
-    return [Table(["Feature", "Range"], rows)] if rows else []
-
-
-def _figures(sheet: Sheet, columns: Sequence[Fitted]) -> list[Block]:
+def _figures(sheet: Sheet, columns: Sequence[_Fitted]) -> list[Block]:
     """For columns that are scaled in the same way: the rule, their figures, and an example."""
     scale, rows = columns[0].scale, []
     for column in columns:
@@ -84,7 +72,11 @@ def _figures(sheet: Sheet, columns: Sequence[Fitted]) -> list[Block]:
     if any(column.feature.summary.rows < len(sheet.dataset) for column in columns):
         recipe += " Gaps don't count."
     query = sheet.working.query
-    examples = [one for one in columns if one.fit.spread_squared and query[one.place] is not None]
+    examples = [
+        column
+        for column in columns
+        if column.fit.spread_squared and query[column.place] is not None
+    ]
     return [
         Paragraph(recipe or f"Use {scale.title}."),
         *scale.formulas(),
@@ -93,7 +85,7 @@ def _figures(sheet: Sheet, columns: Sequence[Fitted]) -> list[Block]:
     ]
 
 
-def _written(sheet: Sheet, column: Fitted, figure: Fraction) -> Numeral:
+def _written(sheet: Sheet, column: _Fitted, figure: Fraction) -> Numeral:
     """A figure that is as exact as the column's cells is written like them."""
     feature, fit = column.feature, column.fit
     if (figure * 10**feature.most_places).denominator == 1:
@@ -104,7 +96,7 @@ def _written(sheet: Sheet, column: Fitted, figure: Fraction) -> Numeral:
     return write_finely(figure, sheet.detail.digits)
 
 
-def _centre_and_spread(sheet: Sheet, column: Fitted) -> list[Numeral]:
+def _centre_and_spread(sheet: Sheet, column: _Fitted) -> list[Numeral]:
     """With the digits that it takes to scale the query by hand."""
     value = Fraction(sheet.working.query[column.place] or 0)
     return write_operands(
@@ -114,7 +106,7 @@ def _centre_and_spread(sheet: Sheet, column: Fitted) -> list[Numeral]:
     )
 
 
-def _example(sheet: Sheet, column: Fitted) -> Formula:
+def _example(sheet: Sheet, column: _Fitted) -> Formula:
     value = sheet.query_cells[column.place]
     if isinstance(value, Word):
         value = typed(Fraction(sheet.working.query[column.place] or 0))
@@ -149,3 +141,15 @@ def _values_stacked(sheet: Sheet) -> list[Block]:
     points = [(sheet.query_name, sheet.query_values)]
     points += [(ranked.row.name, sheet.values(ranked.row)) for ranked in sheet.in_file_order]
     return [Formula(Word(name), [in_brackets(values)]) for name, values in points]
+
+
+def ranges_table(sheet: Sheet) -> list[Block]:
+    """Each feature's range, for a metric such as Gower's that divides by it inside the sum."""
+    method = sheet.method
+    rows: list[list[Cell]] = []
+    for feature, fit in zip(sheet.dataset.features, sheet.working.scaling, strict=True):
+        if isinstance(feature, NumberColumn) and method.is_scaled and feature.summary.rows:
+            *ends, _ = map(typed, method.scale_of(feature).figures(feature.summary).values())
+            working = minus(ends[1], ends[0]) if ends else None
+            rows.append([feature.name, typed(fit.spread).cell(working)])
+    return [Table(["Feature", "Range"], rows)] if rows else []

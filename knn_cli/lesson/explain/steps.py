@@ -12,33 +12,9 @@ from knn_cli.lesson.explain.question import question_step
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.units_check import units_step
 from knn_cli.lesson.explain.voting import answer_line, answer_step, deciding_step, verdict_on
-from knn_cli.lesson.sheet import Sheet, names_of, outcome, who_shares
+from knn_cli.lesson.sheet import Sheet, names_of, who_shares
 
 TITLE = "K-nearest neighbours, step by step"
-
-
-def explain(sheet: Sheet, notes: Sequence[str] = (), units: UnitsCheck | None = None) -> Lesson:
-    """`notes` say how the table was read."""
-    steps = [question_step(sheet, notes), *measuring_steps(sheet), neighbours_step(sheet)]
-    if sheet.dataset.target is not None:
-        steps.append(deciding_step(sheet))
-    if units:
-        steps.append(units_step(sheet, units))
-    return Lesson(TITLE, [*steps, answer_step(sheet)])
-
-
-def measuring_steps(sheet: Sheet) -> list[Step]:
-    """The steps that are the same for every k."""
-    scaling = [scaling_step(sheet)] if sheet.is_scaled else []
-    return [*scaling, distances_step(sheet), ranking_step(sheet)]
-
-
-def excerpt(sheet: Sheet, *kinds: str) -> list[Block]:
-    """The blocks of some of the steps, for showing inside another lesson."""
-    return [block for step in explain(sheet).steps if step.kind in kinds for block in step.blocks]
-
-
-# Several queries, or several values of k, in one lesson. Each distance is worked out once.
 
 
 class Asked(NamedTuple):
@@ -49,10 +25,27 @@ class Asked(NamedTuple):
     units: UnitsCheck | None = None
 
 
+def _explain(sheet: Sheet, notes: Sequence[str] = (), units: UnitsCheck | None = None) -> Lesson:
+    """`notes` say how the table was read."""
+    steps = [question_step(sheet, notes), *_measuring_steps(sheet), neighbours_step(sheet)]
+    if sheet.dataset.target is not None:
+        steps.append(deciding_step(sheet))
+    if units:
+        steps.append(units_step(sheet, units))
+    return Lesson(TITLE, [*steps, answer_step(sheet)])
+
+
+def _measuring_steps(sheet: Sheet) -> list[Step]:
+    """The steps that are the same for every k."""
+    scaling = [scaling_step(sheet)] if sheet.is_scaled else []
+    return [*scaling, distances_step(sheet), ranking_step(sheet)]
+
+
 def explain_several(queries: Sequence[Asked]) -> Lesson:
+    """Several queries, or several values of k, in one lesson. Each distance is worked out once."""
     sheets = [sheet for asked in queries for sheet in asked.sheets]
     if len(sheets) == 1:
-        return explain(sheets[0], queries[0].notes, queries[0].units)
+        return _explain(sheets[0], queries[0].notes, queries[0].units)
     steps: list[Step] = []
     said: set[str] = set()
     for asked in queries:
@@ -65,14 +58,14 @@ def explain_several(queries: Sequence[Asked]) -> Lesson:
 
 def _steps(asked: Asked) -> Iterator[Step]:
     widest = asked.sheets[-1]
-    yield question_step(widest, asked.notes, [sheet.working.method.k for sheet in asked.sheets])
-    yield from measuring_steps(widest)
+    yield question_step(widest, asked.notes, [sheet.method.k for sheet in asked.sheets])
+    yield from _measuring_steps(widest)
     if len(asked.sheets) == 1:
         yield neighbours_step(widest)
     for sheet in asked.sheets if widest.dataset.target is not None else ():
         step = deciding_step(sheet)
         if len(asked.sheets) > 1:
-            title = f"{step.title}, with k = {sheet.working.method.k:,}"
+            title = f"{step.title}, with k = {sheet.method.k:,}"
             step = replace(step, title=title, blocks=[*ties_among(sheet), *step.blocks])
         yield replace(step, blocks=[*step.blocks, answer_line(sheet)])
     if asked.units:
@@ -83,16 +76,21 @@ def _answers(sheets: Sequence[Sheet]) -> Table:
     has_truth = any(sheet.truth is not None for sheet in sheets)
     rows = []
     for sheet in sheets:
-        working, digits = sheet.working, sheet.detail.digits
+        working = sheet.working
         names = names_of(working.neighbours, most=5) + who_shares(working)
         row: list[Cell] = [sheet.asked, Number(str(working.method.k)), names]
-        if (prediction := working.decision.prediction) is not None:
+        if working.decision.prediction is not None:
             tie = quiet(" (tied vote)" if working.decision.vote_tie else "")
-            row.append((outcome(sheet.dataset, prediction, digits), tie))
+            row.append((sheet.prediction, tie))
         if sheet.truth is not None:
-            row += [outcome(sheet.dataset, sheet.truth, digits), verdict_on(sheet)]
+            row += [sheet.outcome(sheet.truth), verdict_on(sheet)]
         elif has_truth:
             row += ["", ""]
         rows.append(row)
     headers = ["Query", "k", "Neighbours", "Prediction", "Truth", "Result"]
     return Table(headers[: len(rows[0])], rows)
+
+
+def excerpt(sheet: Sheet, *kinds: str) -> list[Block]:
+    """The blocks of some of the steps, for showing inside another lesson."""
+    return [block for step in _explain(sheet).steps if step.kind in kinds for block in step.blocks]

@@ -1,6 +1,7 @@
 """The units check: the user's own numbers show one feature drowning out the rest."""
 
 from knn_cli.columns import Column, NumberColumn
+from knn_cli.core.working import Working
 from knn_cli.errors import setting
 from knn_cli.experiments.units import Ranges, UnitsCheck
 from knn_cli.lesson.blocks import (
@@ -15,8 +16,8 @@ from knn_cli.lesson.blocks import (
     code,
     notice,
 )
-from knn_cli.lesson.sheet import Sheet, outcome, who_shares
-from knn_cli.maths.expression import Expression, Word, raised
+from knn_cli.lesson.sheet import Sheet, who_shares
+from knn_cli.maths.expression import Word, raised
 from knn_cli.maths.numerals import like_column, percent, typed
 from knn_cli.words import listed
 
@@ -34,6 +35,44 @@ def units_step(sheet: Sheet, check: UnitsCheck) -> Step:
     return Step("units", "Units check", [Paragraph(finding), _table(sheet, ranges), once_scaled])
 
 
+def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Text:
+    before, after = sheet.working, check.scaled
+    names = listed([neighbour.row.name for neighbour in after.neighbours]) + who_shares(after)
+    same_rows = _indexes(before) == _indexes(after)
+    nearest = "the same rows are nearest" if same_rows else f"the nearest would be {names}"
+    opening = ("With ", code(SCALE_THEM), f", {nearest}")
+    if after.decision.prediction is None:
+        return (*opening, ".")
+    answer = sheet.outcome(after.decision.prediction)
+    if after.decision.prediction == before.decision.prediction:
+        return (*opening, ", and the answer stays ", answer, ".")
+    return (*opening, ", and ", notice("the answer changes"), " to ", answer, ".")
+
+
+def _indexes(working: Working) -> set[int]:
+    return {neighbour.row.index for neighbour in working.neighbours}
+
+
+def _table(sheet: Sheet, ranges: Ranges) -> Table:
+    is_raised = ranges.exponent != 1
+    term = raised(Word("Range"), typed(ranges.exponent)) if is_raised else Word("Range")
+    rows: list[list[Cell]] = []
+    for feature, width, most, share in zip(
+        ranges.features, ranges.widths, ranges.terms, ranges.shares, strict=True
+    ):
+        working = raised(typed(width), typed(ranges.exponent)) if is_raised else None
+        largest_term, bar = sheet.write(most).cell(working), Bar(float(share))
+        rows.append([feature.name, _ends(feature), largest_term, bar, Number(percent(share))])
+
+    return Table(["Feature", "Runs from", term, "", "Share"], rows)
+
+
+def _ends(feature: Column) -> str:
+    if not isinstance(feature, NumberColumn):
+        return "text"
+    return " to ".join(like_column(feature, end).text for end in feature.range)
+
+
 def drowning_out(ranges: Ranges) -> str:
     """The finding in one sentence, for commands that have no room for the table."""
     widest, second = ranges.widest_first[:2]
@@ -46,44 +85,3 @@ def drowning_out(ranges: Ranges) -> str:
 
 def units_warning(ranges: Ranges) -> str:
     return f"Units check: {drowning_out(ranges)} Try {SCALE_THEM}."
-
-
-def _ends(feature: Column) -> str:
-    if not isinstance(feature, NumberColumn):
-        return "text"
-    return " to ".join(like_column(feature, end).text for end in feature.range)
-
-
-def _table(sheet: Sheet, ranges: Ranges) -> Table:
-    term: Expression = Word("Range")
-    is_raised = ranges.exponent != 1
-    rows: list[list[Cell]] = []
-    for feature, width, most, share in zip(
-        ranges.features, ranges.widths, ranges.terms, ranges.shares, strict=True
-    ):
-        working = raised(typed(width), typed(ranges.exponent)) if is_raised else None
-        figures: list[Cell] = [
-            sheet.write(most).cell(working),
-            Bar(float(share)),
-            Number(percent(share)),
-        ]
-        rows.append([feature.name, _ends(feature), *figures])
-    if is_raised:
-        term = raised(term, typed(ranges.exponent))
-    return Table(["Feature", "Runs from", term, "", "Share"], rows)
-
-
-def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Text:
-    before, after = sheet.working, check.scaled
-    names = listed([neighbour.row.name for neighbour in after.neighbours]) + who_shares(after)
-    same_rows = {one.row.index for one in before.neighbours} == {
-        one.row.index for one in after.neighbours
-    }
-    nearest = "the same rows are nearest" if same_rows else f"the nearest would be {names}"
-    opening = ("With ", code(SCALE_THEM), f", {nearest}")
-    if after.decision.prediction is None:
-        return (*opening, ".")
-    answer = outcome(sheet.dataset, after.decision.prediction, sheet.detail.digits)
-    if after.decision.prediction == before.decision.prediction:
-        return (*opening, ", and the answer stays ", answer, ".")
-    return (*opening, ", and ", notice("the answer changes"), " to ", answer, ".")

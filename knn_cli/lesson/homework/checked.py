@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import cast
 
-from knn_cli.columns import Value
 from knn_cli.core.method import Ties
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import setting
@@ -20,13 +19,13 @@ from knn_cli.lesson.blocks import (
     Table,
     Text,
     Tone,
-    quiet,
+    aside,
     strong,
 )
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.question import TIE_RULES, question_step
 from knn_cli.lesson.explain.voting import deciding_step
-from knn_cli.lesson.sheet import Sheet, outcome, who_shares
+from knn_cli.lesson.sheet import Sheet, who_shares
 from knn_cli.maths.numerals import write_apart
 from knn_cli.practice.attempt import TIE, Stage, Written
 from knn_cli.practice.conventions import Convention
@@ -35,7 +34,7 @@ from knn_cli.practice.slips import Slip, SlipKind
 from knn_cli.words import counted, listed
 
 MOST_EXPLAINED = 8
-# Each slip's cause, and perhaps some advice. What the slip is about takes the place of the braces.
+# Each slip's cause, and perhaps some advice. Words in braces give way to `Slip.about`.
 SLIPS = {
     SlipKind.NO_ROOT: ("the root is never taken", "Take the root of the sum to finish."),
     SlipKind.SIMILARITY: (
@@ -117,10 +116,9 @@ VERDICTS = {
 
 def marks_lesson(marks: Marks, sheet: Sheet, notes: Sequence[str]) -> Lesson:
     steps = [question_step(sheet, notes), *marked_steps(marks, sheet)]
-    accepted: list[Block] = [Paragraph(CONVENTIONS[one]) for one in marks.conventions]
-    return Lesson(
-        "Your working, checked", [*steps, Step("answer", "", [*accepted, _result(marks)])]
-    )
+    accepted: list[Block] = [Paragraph(CONVENTIONS[convention]) for convention in marks.conventions]
+    steps.append(Step("answer", "", [*accepted, _result(marks)]))
+    return Lesson("Your working, checked", steps)
 
 
 def marked_steps(marks: Marks, sheet: Sheet) -> list[Step]:
@@ -136,7 +134,7 @@ def marked_steps(marks: Marks, sheet: Sheet) -> list[Step]:
 
 
 def cause(slip: Slip) -> str:
-    """`Height is left out`, or `a feature is left out` for a slip that is about nothing yet."""
+    """`Height is left out`, or `a feature is left out` if the slip names no feature."""
     return re.sub(r"\{(.*)\}", lambda usual: slip.about or usual[1], SLIPS[slip.kind][0])
 
 
@@ -150,12 +148,7 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
     digits = max(sheet.detail.digits, *(mark.written.places or 0 for mark in marks.distances))
     true = write_apart((mark.expected for mark in marks.distances), digits)
     rows: list[list[Cell]] = [
-        [
-            mark.row.name,
-            Number(mark.written.text),
-            true[mark.expected].cell(),
-            _verdict(mark.slip),
-        ]
+        [mark.row.name, Number(mark.written.text), true[mark.expected].cell(), _verdict(mark.slip)]
         for mark in marks.distances
     ]
     blocks: list[Block] = [Table([sheet.dataset.name_header, "Yours", "True", ""], rows)]
@@ -166,12 +159,10 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
         wrote = strong(f"{first.row.name}: you wrote {first.written.text}. ")
         if others:
             told += f" The same goes for {listed([other.row.name for other in others])}."
-        blocks += [
-            Paragraph((wrote, told)),
-            *worked(sheet, Ranked(0, first.row, first.measurement)),
-        ]
+        blocks.append(Paragraph((wrote, told)))
+        blocks += worked(sheet, Ranked(0, first.row, first.measurement))
     if more := sum(map(len, [*alike.values()][MOST_EXPLAINED:])):
-        blocks.append(Paragraph(quiet(f"Mend these first, and then check the other {more:,}.")))
+        blocks += aside(f"Mend these first, and then check the other {more:,}.")
     return blocks
 
 
@@ -202,8 +193,8 @@ def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
     told: list[str | Span] = [f"{typed}: ", VERDICTS[mark.verdict], "."]
     if mark.slip:
         told.append(f" {hint(mark.slip)}")
-    prediction = cast(Value, sheet.working.decision.prediction)
-    true = " The true answer is ", outcome(sheet.dataset, prediction, sheet.detail.digits), "."
+    prediction = sheet.working.decision.prediction
+    true = " The true answer is ", sheet.prediction, "."
     if not mark.is_right:
         return [Paragraph((*told, *true)), *deciding_step(sheet).blocks]
     if isinstance(answer, Written) and answer.value != prediction:

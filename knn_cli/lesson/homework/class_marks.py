@@ -26,7 +26,6 @@ from knn_cli.lesson.homework.worksheet import (
     each_left_out,
     lettered_task,
     neighbours_of,
-    prediction_of,
     scene,
     sheets_of,
     task,
@@ -64,16 +63,16 @@ def class_report(
         steps.append(Step("slips", "The commonest slips", [_slips(present)]))
     if told := [*remarks, *to_look_at(papers)]:
         steps.append(Step("remarks", "To look at", [Items(told)]))
-    summary = Answer(
-        "Marked", strong(f"{len(present):,} of {counted(len(papers), 'student')}"), "."
-    )
+    marked, rest = strong(f"{len(present):,} of {counted(len(papers), 'student')}"), "."
     if present:
         mean = write(Fraction(sum(paper.mark or 0 for paper in present), len(present)), 1)
-        summary = Answer(summary.label, summary.value, f". The mean mark is {mean.marked}.")
-    return Lesson("The class's marks", [*steps, Step("answer", "", [summary])], numbered=False)
+        rest += f" The mean mark is {mean.marked}."
+    steps.append(Step("answer", "", [Answer("Marked", marked, rest)]))
+    return Lesson("The class's marks", steps, numbered=False)
 
 
 def to_look_at(papers: Sequence[Paper]) -> list[str]:
+    """What the teacher must judge: cells that can't be read, and marks that may be unearned."""
     told = [
         f"{paper.hand_in.name}, {heading}, can't be read and has no mark: {why}"
         for paper in papers
@@ -85,9 +84,9 @@ def to_look_at(papers: Sequence[Paper]) -> list[str]:
     if 3 * sum(len(paper.unread) for paper in papers) > len(cells) > MOST_UNREAD_LISTED:
         told.append("So many cells can't be read that this may be the key to another homework.")
     elif doubtful := [
-        f"{one.hand_in.name} ({', '.join(parts)})"
-        for one in papers
-        if (parts := one.doubtful_parts)
+        f"{paper.hand_in.name} ({', '.join(parts)})"
+        for paper in papers
+        if (parts := paper.doubtful_parts)
     ]:
         told.append(
             "Marks were given for following from distances that are wrong for no usual reason, "
@@ -133,18 +132,17 @@ def _on_exercise(
     if _are_right(paper, headings):
         return [Paragraph(Span("All right.", Tone.RIGHT))]
     blocks = scene(exercise, detail)
-    if exercise.query is None:
+    if exercise.is_leave_one_out:
         rows: list[list[Cell]] = [
-            [str(one), paper.hand_in.cells[one][:40], _verdict(paper, one)] for one in headings
+            [str(heading), paper.hand_in.cells[heading][:40], _verdict(paper, heading)]
+            for heading in headings
         ]
         yours = Table(["Step", "Yours", ""], rows)
         return [*blocks, Paragraph(task(exercise, 0)), yours, *each_left_out(exercise, detail)]
     for part, sheet in enumerate(sheets_of(exercise, detail)):
         if own := [heading for heading in headings if heading.letter == exercise.letter(part)]:
-            blocks += [
-                Paragraph(strong(lettered_task(exercise, part))),
-                *_on_part(paper, own, sheet),
-            ]
+            blocks.append(Paragraph(strong(lettered_task(exercise, part))))
+            blocks += _on_part(paper, own, sheet)
     return blocks
 
 
@@ -156,21 +154,15 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
     true: dict[Stage, str | Span] = {
         Stage.DISTANCES: distances_of(sheet),
         Stage.NEIGHBOURS: neighbours_of(sheet),
-        Stage.ANSWER: prediction_of(sheet),
+        Stage.ANSWER: sheet.prediction,
     }
     blocks: list[Block] = []
     for heading in headings:
         label = strong(f"Your {heading.stage}: ")
         if heading not in paper.verdicts:
             why = f" {paper.unread[heading]}" if heading in paper.unread else ""
-            told = (
-                label,
-                _verdict(paper, heading),
-                f".{why} It should be ",
-                true[heading.stage],
-                ".",
-            )
-            blocks.append(Paragraph(told))
+            correction = f".{why} It should be ", true[heading.stage], "."
+            blocks.append(Paragraph((label, _verdict(paper, heading), *correction)))
             continue
         explained = next(steps).blocks
         if _are_right(paper, [heading]):

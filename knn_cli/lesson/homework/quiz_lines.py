@@ -14,7 +14,6 @@ from knn_cli.practice.attempt import Stage
 from knn_cli.practice.conventions import Convention
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.slips import Slip
-from knn_cli.weightings import UNIFORM
 
 
 @frozen
@@ -37,7 +36,7 @@ def prompts(sheet: Sheet, stages: Sequence[Stage]) -> Iterator[Prompt]:
         for ranked in sheet.in_file_order:
             text, solution = f"Distance to {ranked.row.name}", partial(worked, sheet, ranked)
             yield Prompt(Stage.DISTANCES, text, solution, row=ranked.row.index)
-    k = sheet.working.method.k
+    k = sheet.method.k
     yield Prompt(
         Stage.NEIGHBOURS,
         "The nearest row" if k == 1 else f"The {k} nearest rows",
@@ -55,15 +54,15 @@ def score_prompt(exercise: Exercise, detail: Detail) -> Prompt:
 
 
 def _choosing_advice(sheet: Sheet) -> str:
-    if len(sheet.working.neighbours) > sheet.working.method.k:
+    if len(sheet.working.neighbours) > sheet.method.k:
         return "Rows tie for the last place. Name every row that gets a vote."
-    return f"Sort the distances, smallest first, and name the first {sheet.working.method.k}."
+    return f"Sort the distances, smallest first, and name the first {sheet.method.k}."
 
 
 def _advice(sheet: Sheet) -> str:
     if sheet.working.decision.vote_tie:
         return "The vote is tied. Which class has the nearest member?"
-    if sheet.working.method.weights != UNIFORM:
+    if sheet.is_weighted:
         return "Work out each neighbour's weight first."
     if sheet.working.has_shared_places:
         return "Rows tie for the last place, so each of those counts only by its share."
@@ -73,7 +72,9 @@ def _advice(sheet: Sheet) -> str:
 
 
 def praise(conventions: Sequence[Convention]) -> Block:
-    return Paragraph((Span("Right.", Tone.RIGHT), *(f" {CONVENTIONS[one]}" for one in conventions)))
+    return Paragraph(
+        (Span("Right.", Tone.RIGHT), *(f" {CONVENTIONS[convention]}" for convention in conventions))
+    )
 
 
 def correction(prompt: Prompt, slip: Slip | None, *, has_another_try: bool) -> Block:

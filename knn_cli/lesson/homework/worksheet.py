@@ -15,9 +15,9 @@ from knn_cli.lesson.blocks import (
     Block,
     Cell,
     Paragraph,
-    Span,
     Step,
     Table,
+    aside,
     quiet,
     strong,
 )
@@ -44,14 +44,106 @@ TITLES = {
 }
 # The quiz and `mark` hold students to these.
 RULES = f"Two decimal places are enough. {TIED_VOTE_RULE}"
+MORALS = {
+    Theme.K: "The answer depends on k: one near row can be outvoted by the next ones.",
+    Theme.TIE: "With two classes, an odd k can't split evenly, so it avoids this tie.",
+    Theme.UNITS: "Before scaling, the feature with the large numbers decided nearly everything.",
+    Theme.LEAVE_ONE_OUT: "A row is hidden because it would be its own nearest neighbour.",
+    Theme.WEIGHTS: "With weights, a few near rows can outvote a larger number of far ones.",
+}
+# A page has room for this many answers side by side.
+WIDEST_GRID = 8
 
 
-def sheets_of(exercise: Exercise, detail: Detail) -> list[Sheet]:
-    detail = replace(detail, plot=False, rows=len(exercise.table))
-    if exercise.query is None:
-        names = map(exercise.table.name, range(len(exercise.table)))
-        return [Sheet(part, detail, name) for part, name in zip(exercise.parts, names, strict=True)]
-    return [Sheet(part, detail) for part in exercise.parts]
+def question_steps(version: Version, label: str, detail: Detail) -> list[Step]:
+    """The sheet that a student is given."""
+    name = Paragraph(strong(version.student)) if version.student else Blanks(["Name"])
+    steps = [Step("name", "", [name, *aside(label, RULES)])]
+    for number, exercise in enumerate(version.exercises, start=1):
+        blocks = scene(exercise, detail, _columns_to_fill(exercise, detail))
+        if exercise.is_leave_one_out:
+            blocks.append(Paragraph(task(exercise, 0)))
+            blocks.append(Blanks([f"Score, out of {len(exercise.table)}"]))
+        else:
+            for part in range(len(exercise.parts)):
+                blocks.append(Paragraph(lettered_task(exercise, part)))
+                blocks.append(Blanks(["Neighbours", "Answer"]))
+        steps.append(Step("exercise", f"Exercise {number}: {TITLES[exercise.theme]}", blocks))
+    return steps
+
+
+def _columns_to_fill(exercise: Exercise, detail: Detail) -> list[str]:
+    if exercise.is_leave_one_out:
+        return ["Neighbours", "Answer", "Right?"]
+    sheets = sheets_of(exercise, detail)
+    measured = [part for part in range(len(sheets)) if Stage.DISTANCES in exercise.stages(part)]
+    columns = []
+    for part in measured:
+        if sheets[part].is_scaled:
+            columns.append("Scaled values")
+        columns.append(f"Distance ({exercise.letter(part)})" if len(measured) > 1 else "Distance")
+    if len(columns) < 2 and len(exercise.table.features) <= 2:
+        columns.append("Rank")
+    if any(method.weights != UNIFORM for method in exercise.methods):
+        columns.append("Weight")
+    return columns
+
+
+def worked_steps(version: Version, label: str, detail: Detail) -> list[Step]:
+    """The key to one sheet, with all its working."""
+    title = f"Key for {version.student}" if version.student else "Key"
+    steps = [Step("key", title, [Paragraph(quiet(label))])]
+    for number, exercise in enumerate(version.exercises, start=1):
+        blocks = [*_worked(exercise, detail, is_first=number == 1), *closing(exercise, detail)]
+        steps.append(Step("solution", f"Key to exercise {number}", blocks))
+    return steps
+
+
+def _worked(exercise: Exercise, detail: Detail, *, is_first: bool) -> list[Block]:
+    if exercise.is_leave_one_out:
+        return [Paragraph(strong(task(exercise, 0))), *each_left_out(exercise, detail)]
+    blocks: list[Block] = []
+    for part, sheet in enumerate(sheets_of(exercise, detail)):
+        blocks.append(Paragraph(strong(lettered_task(exercise, part))))
+        if Stage.DISTANCES in exercise.stages(part):
+            blocks += scaling_step(sheet).blocks if sheet.is_scaled else []
+            # The recipe is told once, unless it has figures of this table's own.
+            is_news = (is_first and not part) or sheet.method.metric.own_scale
+            blocks += distances_step(sheet).blocks[0 if is_news else len(introduction(sheet)) :]
+        blocks.append(Paragraph(f"Neighbours, nearest first: {neighbours_of(sheet)}."))
+        if len(sheet.neighbours) > 1:
+            blocks += deciding_step(sheet).blocks
+        blocks.append(Paragraph((strong("Answer: "), sheet.prediction, ".")))
+    return blocks
+
+
+def grid_steps(versions: Sequence[Version], stamp: str, detail: Detail) -> list[Step]:
+    """The answers, a line for each student, and then their working, a line for each part."""
+    answers: list[dict[str, Cell]] = []
+    working: list[list[Cell]] = []
+    for version in versions:
+        answers.append({})
+        who: Cell = strong(version.name)
+        for number, exercise in enumerate(version.exercises, start=1):
+            for part, sheet in enumerate(sheets_of(exercise, detail)):
+                name = f"{number}{exercise.letter(part)}"
+                answers[-1][name] = sheet.prediction
+                distances = distances_of(sheet) if Stage.DISTANCES in exercise.stages(part) else ""
+                working.append([who, name, distances, neighbours_of(sheet)])
+                who = ""
+            if exercise.is_leave_one_out:
+                answers[-1][str(number)] = f"{exercise.score()} of {len(exercise.table)}"
+    parts = [*dict.fromkeys(heading.part for heading in headings_of(*versions))]
+    blocks: list[Block] = [Paragraph(quiet(stamp))]
+    for start in range(0, len(parts), WIDEST_GRID):
+        some = parts[start : start + WIDEST_GRID]
+        pairs = zip(versions, answers, strict=True)
+        rows: list[list[Cell]] = [
+            [version.name, *(row.get(part, "") for part in some)] for version, row in pairs
+        ]
+        blocks.append(Table(["Sheet", *some], rows))
+    behind = Table(["Sheet", "Part", "Distances, in row order", "Neighbours"], working)
+    return [Step("key", "Answers", blocks), Step("key", "Distances and neighbours", [behind])]
 
 
 def scene(exercise: Exercise, detail: Detail, blanks: Sequence[str] = ()) -> list[Block]:
@@ -63,7 +155,7 @@ def scene(exercise: Exercise, detail: Detail, blanks: Sequence[str] = ()) -> lis
 
     def name(row: Row) -> str:
         name = row.name if namesakes[row.name] == 1 else f"{row.name} #{row.number}"
-        return f"({exercise.letter(row.index)}) {name}" if exercise.query is None else name
+        return f"({exercise.letter(row.index)}) {name}" if exercise.is_leave_one_out else name
 
     rows: list[list[Cell]] = [
         [name(row), *sheet.value_cells(sheet.cells(row)), *sheet.target_cell(row)] for row in known
@@ -82,7 +174,7 @@ def task(exercise: Exercise, part: int) -> str:
     """All that a student needs to be told for one part. Leave-one-out has one task for all."""
     working = exercise.parts[part]
     method, choose = working.method, _choosing(working)
-    if exercise.query is None:
+    if exercise.is_leave_one_out:
         told = [
             f"Hide each row in turn. Among the others, by {_measure(method)}, {choose}. "
             "How many rows does that get right?"
@@ -104,19 +196,12 @@ def task(exercise: Exercise, part: int) -> str:
         told.append(method.metric.gap_rule)
     if working.method.weights != UNIFORM:
         told.append(working.weighting.recipe)
-    if len({one.row.target for one in working.nearest_leaders}) > 1:
+    if len({member.row.target for member in working.nearest_leaders}) > 1:
         told.append("If those are equally near, take the class that is first by name.")
     places = exercise.standard.stated_places
     if places != USUAL_PLACES and part == 0:
         told.append(f"This exercise needs {places} decimal places.")
     return " ".join(told)
-
-
-def _measure(method: Method) -> str:
-    """The rules for the vote are told apart."""
-    if method.is_scaled or method.feature_weights:
-        return in_words(replace(method, weights=UNIFORM, ties=Ties.SHARE))
-    return method.metric.title
 
 
 def _choosing(working: Working) -> str:
@@ -130,60 +215,29 @@ def _choosing(working: Working) -> str:
     return f"find the k = {method.k} nearest and {decide}"
 
 
+def _measure(method: Method) -> str:
+    """The distance and scaling in words. Weights and tie rules get sentences of their own."""
+    if method.is_scaled or method.feature_weights:
+        return in_words(replace(method, weights=UNIFORM, ties=Ties.SHARE))
+    return method.metric.title
+
+
+def sheets_of(exercise: Exercise, detail: Detail) -> list[Sheet]:
+    """One for each part, showing every row and no picture."""
+    detail = replace(detail, plot=False, rows=len(exercise.table))
+    return [
+        Sheet(working, detail, exercise.table.name(part) if exercise.is_leave_one_out else "Q")
+        for part, working in enumerate(exercise.parts)
+    ]
+
+
 def lettered_task(exercise: Exercise, part: int) -> str:
     letter = exercise.letter(part)
     return f"({letter}) {task(exercise, part)}" if letter else task(exercise, part)
 
 
-def question_steps(version: Version, label: str, detail: Detail) -> list[Step]:
-    name = Paragraph(strong(version.student)) if version.student else Blanks(["Name"])
-    steps = [Step("name", "", [name, Paragraph(quiet(f"{label} {RULES}".strip()))])]
-    for number, exercise in enumerate(version.exercises, start=1):
-        blocks = scene(exercise, detail, _columns_to_fill(exercise, detail))
-        if exercise.query is None:
-            blocks += [
-                Paragraph(task(exercise, 0)),
-                Blanks([f"Score, out of {len(exercise.table)}"]),
-            ]
-        else:
-            for part in range(len(exercise.parts)):
-                blocks += [
-                    Paragraph(lettered_task(exercise, part)),
-                    Blanks(["Neighbours", "Answer"]),
-                ]
-        steps.append(Step("exercise", f"Exercise {number}: {TITLES[exercise.theme]}", blocks))
-    return steps
-
-
-def _columns_to_fill(exercise: Exercise, detail: Detail) -> list[str]:
-    if exercise.query is None:
-        return ["Neighbours", "Answer", "Right?"]
-    sheets = sheets_of(exercise, detail)
-    measured = [part for part in range(len(sheets)) if Stage.DISTANCES in exercise.stages(part)]
-    columns = []
-    for part in measured:
-        if sheets[part].is_scaled:
-            columns.append("Scaled values")
-        columns.append(f"Distance ({exercise.letter(part)})" if len(measured) > 1 else "Distance")
-    if len(columns) < 2 and len(exercise.table.features) <= 2:
-        columns.append("Rank")
-    if any(method.weights != UNIFORM for method in exercise.methods):
-        columns.append("Weight")
-    return columns
-
-
-MORALS = {
-    Theme.K: "The answer depends on k: one near row can be outvoted by the next ones.",
-    Theme.TIE: "With two classes, an odd k can't split evenly, so it avoids this tie.",
-    Theme.UNITS: "Before scaling, the feature with the large numbers decided nearly everything.",
-    Theme.LEAVE_ONE_OUT: "A row is hidden because it would be its own nearest neighbour.",
-    Theme.WEIGHTS: "With weights, a few near rows can outvote a larger number of far ones.",
-}
-# A page has room for this many answers side by side.
-WIDEST_GRID = 8
-
-
 def closing(exercise: Exercise, detail: Detail) -> list[Block]:
+    """The last word on an exercise in the key: the row's true target, or the point it makes."""
     if exercise.truth is not None:
         truth = outcome(exercise.table, exercise.truth, detail.digits)
         return [Paragraph(("In your table, this row really is ", truth, "."))]
@@ -192,12 +246,6 @@ def closing(exercise: Exercise, detail: Detail) -> list[Block]:
     if exercise.theme not in MORALS or is_uneventful:
         return []
     return [Paragraph(MORALS[exercise.theme])]
-
-
-def prediction_of(sheet: Sheet) -> Span:
-    return outcome(
-        sheet.dataset, cast(Value, sheet.working.decision.prediction), sheet.detail.digits
-    )
 
 
 def neighbours_of(sheet: Sheet) -> str:
@@ -213,68 +261,13 @@ def each_left_out(exercise: Exercise, detail: Detail) -> list[Block]:
     """The solution to leave-one-out."""
     rows: list[list[Cell]] = []
     for row, sheet in enumerate(sheets_of(exercise, detail)):
-        nearest = (f"{one.row.name} at {sheet.distance(one).text}" for one in sheet.neighbours)
+        nearest = (
+            f"{neighbour.row.name} at {sheet.distance(neighbour).text}"
+            for neighbour in sheet.neighbours
+        )
         truth = cast(Value, exercise.table.row(row).target)
         is_right = "yes" if truth == sheet.working.decision.prediction else "no"
         true = outcome(exercise.table, truth, detail.digits)
-        rows.append([sheet.query_name, ", ".join(nearest), prediction_of(sheet), true, is_right])
+        rows.append([sheet.query_name, ", ".join(nearest), sheet.prediction, true, is_right])
     score = Answer("Score", strong(f"{exercise.score()} of {len(rows)}"), ".")
     return [Table(["Hidden", "Neighbours", "Answer", "True", "Right?"], rows), score]
-
-
-def worked_steps(version: Version, label: str, detail: Detail) -> list[Step]:
-    title = f"Key for {version.student}" if version.student else "Key"
-    steps = [Step("key", title, [Paragraph(quiet(label))])]
-    for number, exercise in enumerate(version.exercises, start=1):
-        blocks = [*_worked(exercise, detail, is_first=number == 1), *closing(exercise, detail)]
-        steps.append(Step("solution", f"Key to exercise {number}", blocks))
-    return steps
-
-
-def _worked(exercise: Exercise, detail: Detail, *, is_first: bool) -> list[Block]:
-    if exercise.query is None:
-        return [Paragraph(strong(task(exercise, 0))), *each_left_out(exercise, detail)]
-    blocks: list[Block] = []
-    for part, sheet in enumerate(sheets_of(exercise, detail)):
-        blocks.append(Paragraph(strong(lettered_task(exercise, part))))
-        if Stage.DISTANCES in exercise.stages(part):
-            blocks += scaling_step(sheet).blocks if sheet.is_scaled else []
-            # The recipe is told once, unless it has figures of this table's own.
-            is_news = (is_first and not part) or sheet.working.method.metric.own_scale
-            blocks += distances_step(sheet).blocks[0 if is_news else len(introduction(sheet)) :]
-        blocks.append(Paragraph(f"Neighbours, nearest first: {neighbours_of(sheet)}."))
-        if len(sheet.neighbours) > 1:
-            blocks += deciding_step(sheet).blocks
-        blocks.append(Paragraph((strong("Answer: "), prediction_of(sheet), ".")))
-    return blocks
-
-
-def grid_steps(versions: Sequence[Version], stamp: str, detail: Detail) -> list[Step]:
-    """The answers, a line for each student, and then their working, a line for each part."""
-    answers: list[dict[str, Cell]] = []
-    working: list[list[Cell]] = []
-    for version in versions:
-        answers.append({})
-        who: Cell = strong(version.name)
-        for number, exercise in enumerate(version.exercises, start=1):
-            for part, sheet in enumerate(sheets_of(exercise, detail)):
-                name = f"{number}{exercise.letter(part)}"
-                answers[-1][name] = prediction_of(sheet)
-                is_measured = Stage.DISTANCES in exercise.stages(part)
-                working.append(
-                    [who, name, distances_of(sheet) if is_measured else "", neighbours_of(sheet)]
-                )
-                who = ""
-            if exercise.query is None:
-                answers[-1][str(number)] = f"{exercise.score()} of {len(exercise.table)}"
-    parts = [*dict.fromkeys(heading.part for heading in headings_of(*versions))]
-    blocks: list[Block] = [Paragraph(quiet(stamp))]
-    for start in range(0, len(parts), WIDEST_GRID):
-        some = parts[start : start + WIDEST_GRID]
-        pairs = zip(versions, answers, strict=True)
-        rows: list[list[Cell]] = [
-            [one.name, *(row.get(part, "") for part in some)] for one, row in pairs
-        ]
-        blocks.append(Table(["Sheet", *some], rows))
-    behind = Table(["Sheet", "Part", "Distances, in row order", "Neighbours"], working)
-    return [Step("key", "Answers", blocks), Step("key", "Distances and neighbours", [behind])]

@@ -12,7 +12,7 @@ from knn_cli.lesson.explain.question import in_words
 from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Role, Shading, Window
 from knn_cli.lesson.pictures import neighbourhood
 from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane
-from knn_cli.lesson.sheet import Sheet, names_of, outcome, who_shares
+from knn_cli.lesson.sheet import Sheet, names_of, who_shares
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.weightings import UNIFORM
@@ -21,7 +21,7 @@ from knn_cli.words import listed
 MARGIN = 0.1
 MOST_CELLS = 30
 CURVE_SPOTS = 600
-# So few names find room even in a crowd.
+# This many neighbours can be named in the picture, however close together they are.
 FEW_NAMES = 3
 
 
@@ -65,7 +65,7 @@ class Plot:
         if self.sheets:
             notes += neighbourhood.key_to(self.sheets[0], plane, panels[0])
         panels = [
-            replace(one, window=window or widest.window, equal=widest.equal) for one in panels
+            replace(panel, window=window or widest.window, equal=widest.equal) for panel in panels
         ]
         if len(self.sheets) == 1 and window is None:
             panels = neighbourhood.with_close_up(plane, panels[0])
@@ -87,28 +87,33 @@ class Plot:
         return plane.panel(rows, MARGIN)
 
     def _answered(self, sheet: Sheet) -> Panel:
-        panel, title = neighbourhood.overview(sheet, self.plane), f"k = {sheet.working.method.k:,}"
+        panel, title = neighbourhood.overview(sheet, self.plane), f"k = {sheet.method.k:,}"
         prediction = sheet.working.decision.prediction
         if prediction is not None:
-            title += f": {outcome(sheet.dataset, prediction, sheet.detail.digits).text}"
+            title += f": {sheet.prediction.text}"
         if prediction is not None and self.plane.shows_target:
             *rows, query = panel.marks
             on_curve = query._replace(spot=(query.spot[0], float(prediction)))
             panel = replace(panel, marks=[*rows, on_curve])
         if len(sheet.working.neighbours) > MOST_LABELLED:
-            panel = replace(panel, footnote=_roll_call(sheet))
+            panel = replace(panel, footnote=_neighbours_note(sheet))
         return replace(panel, title=title)
 
     def _uncluttered(self, panel: Panel, sheet: Sheet) -> Panel:
-        """One of several has no distances, and no close-up: a crowd's names go underneath."""
+        """A panel that stands among others has no room for distances or a close-up.
+
+        If its neighbours are close together, their names go underneath.
+        """
         marks = [mark._replace(note="") for mark in panel.marks]
         if len(sheet.working.neighbours) > FEW_NAMES and neighbourhood.close_up(self.plane, panel):
-            marks = [one._replace(label="") if one.role is Role.RINGED else one for one in marks]
-            panel = replace(panel, footnote=_roll_call(sheet))
+            marks = [
+                mark._replace(label="") if mark.role is Role.RINGED else mark for mark in marks
+            ]
+            panel = replace(panel, footnote=_neighbours_note(sheet))
         return replace(panel, marks=marks, links=[link for link in panel.links if not link.label])
 
     @property
-    def _has_between(self) -> bool:
+    def _has_regions(self) -> bool:
         """Whether a spot between the table's values has a distance that means anything."""
         metric = self.methods[0].metric
         only_compares = isinstance(metric, TermMetric) and metric.only_compares
@@ -123,7 +128,7 @@ class Plot:
 
     def _filled(self, panel: Panel, method: Method) -> Panel:
         dataset = self.plane.dataset
-        if not self._has_between:
+        if not self._has_regions:
             return panel
         if self._has_cells(method):
             panel = replace(panel, voronoi=self.regions_of(_each_row_a_class(dataset), method))
@@ -136,13 +141,13 @@ class Plot:
 
     def _notes(self) -> list[str]:
         plane, method = self.plane, self.methods[0]
-        is_filled = self._has_between and plane.dataset.target is not None
+        is_filled = self._has_regions and plane.dataset.target is not None
         notes = [f"Method: {in_words(method)}."]
-        if not self._has_between:
+        if not self._has_regions:
             notes.append("It only asks which values match, so there are no regions between them.")
         elif is_filled and not plane.shows_target:
             notes.append("The shading is the prediction at each spot.")
-        if self._has_between and any(map(self._has_cells, self.methods)):
+        if self._has_regions and any(map(self._has_cells, self.methods)):
             notes.append("At k = 1 each row has a Voronoi cell: the spots that are nearest to it.")
         if not plane.has_every_feature:
             notes += self._out_of_sight(is_filled)
@@ -153,9 +158,8 @@ class Plot:
                 "(underfitting)."
             )
         if self.sheets and (truth := self.sheets[0].truth) is not None:
-            sheet = self.sheets[0]
-            told = outcome(plane.dataset, truth, sheet.detail.digits).text
-            notes.append(f"{sheet.query_name} is hidden from the known rows. It is really {told}.")
+            name, told = self.sheets[0].query_name, self.sheets[0].outcome(truth).text
+            notes.append(f"{name} is hidden from the known rows. It is really {told}.")
         return notes
 
     def _out_of_sight(self, is_filled: bool) -> list[str]:
@@ -173,13 +177,16 @@ class Plot:
         return notes
 
 
-def _roll_call(sheet: Sheet) -> str:
+def _neighbours_note(sheet: Sheet) -> str:
     names = names_of(sheet.working.neighbours, most=MOST_LABELLED)
     return f"Neighbours, nearest first: {names}{who_shares(sheet.working)}."
 
 
 def _each_row_a_class(dataset: Dataset) -> Dataset:
-    """Named so that a tie between rows goes the same way as the tie between their classes."""
+    """A table whose decision regions at k = 1 are the Voronoi cells.
+
+    The rows are numbered in the order of their classes, so a tie on a border goes the same way.
+    """
     target, rows = dataset.target, range(len(dataset))
     order = sorted(rows, key=lambda at: target.codes[at] if isinstance(target, TextColumn) else 0)
     return replace(dataset, target=TextColumn("", [*map(order.index, rows)], (*map(str, rows),)))

@@ -12,18 +12,71 @@ from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane, drawable
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.words import listed
 
-# The outline of every spot that is as far from the query as its last neighbour.
-#
-# It is found by measuring, so it stays true under any metric, scaling and feature weights.
-
+# The outline of the neighbourhood is drawn through this many spots.
 TURNS = 96
 CLOSE_ENOUGH = 1e-3
+MOST_LINKS = 12
+MOST_RINGS = 200
+MARGIN = 0.06
+# A neighbourhood that takes up less than this much of the picture gets a close-up.
+CROWDED = 0.5
+ROOM_EACH = 0.17
 
 
-def reach(working: Working, plane: Plane) -> list[Spot]:
-    """The steps from the query to the outline: two on one axis, or a closed loop on two.
+def neighbourhood(sheet: Sheet) -> list[Figure]:
+    """The diagram, if this table has one."""
+    plane = plane_of(sheet)
+    if plane is None or not sheet.detail.plot:
+        return []
+    whole = overview(sheet, plane)
+    notes = [*key_to(sheet, plane, whole), *plane.remarks(whole)]
+    if hidden := plane.hidden(sheet.working.query):
+        notes.append(
+            f"Only {listed(plane.features)} can be seen here, but the distances use all "
+            f"{len(hidden) + len(plane.axes)} features, so a row that looks near may not be."
+        )
+    return [Figure(with_close_up(plane, whole), sheet.dataset.classes, notes)]
 
-    There are none if a feature is out of sight, or if twice the step is not twice the distance.
+
+def plane_of(sheet: Sheet) -> Plane | None:
+    axes = drawable(sheet.dataset, sheet.working.query, sheet.detail.axes)
+    if sheet.distances_are_given or len(axes) not in (1, 2):
+        return None
+    return Plane(sheet.dataset, axes, sheet.working.scaling)
+
+
+def overview(sheet: Sheet, plane: Plane) -> Panel:
+    """The whole table, with the neighbours ringed, linked to the query and outlined."""
+    voters = sheet.working.neighbours
+    neighbours = {
+        voter.row.index: voter for voter in voters[:MOST_RINGS] if plane.can_draw(voter.row.index)
+    }
+    ringed = plane.marks(neighbours, Role.RINGED, named=len(voters) <= MOST_LABELLED)
+    if len(voters) <= MOST_LINKS:
+        distances = (sheet.distance(neighbour).text for neighbour in neighbours.values())
+        ringed = [mark._replace(note=note) for mark, note in zip(ringed, distances, strict=True)]
+    near = (ranked.row.index for ranked in sheet.nearest[:MOST_RINGS])
+    others = plane.marks(sorted({*plane.sample, *near} - {*neighbours}), named=plane.is_small)
+    panel = with_query(plane, [*others, *ringed], sheet)
+
+    x, y = centre = panel.marks[-1].spot
+    outline = [(x + across, y + up) for across, up in _outline_steps(sheet.working, plane)]
+    # A stretched picture would be flattened again by making room for the whole outline.
+    if panel.equal or plane.shows_target:
+        spots = [*(mark.spot for mark in panel.marks), *outline]
+        panel = replace(panel, window=Window.around(spots, MARGIN))
+    if len(plane.axes) == 1:
+        return replace(panel, walls=[wall for wall, _ in outline])
+    links = [Link(centre, mark.spot, mark.note) for mark in ringed if mark.note]
+    return replace(panel, links=links, boundary=outline)
+
+
+def _outline_steps(working: Working, plane: Plane) -> list[Spot]:
+    """The outline of all that is as far from the query as its last neighbour, as steps from it.
+
+    That is two steps on one axis, or a closed loop on two. It is found by measuring, so it is true
+    under any metric, scaling and feature weights. There is no outline if a feature is out of sight,
+    or if twice the step is not twice the distance.
     """
     radius = float(working.neighbours[-1].measurement.distance)
 
@@ -55,54 +108,11 @@ def reach(working: Working, plane: Plane) -> list[Spot]:
     return steps if halves_too and are_true(steps[:: TURNS // 8]) else []
 
 
-def shape_name(outline: Sequence[Spot]) -> str:
-    """Told by how far out the outline is on the diagonal."""
-    (right, middle_y), (corner_x, _), (middle_x, top) = outline[: TURNS // 4 + 1 : TURNS // 8]
-    across, up = right - middle_x, top - middle_y
-    is_even = math.isclose(across, up, rel_tol=CLOSE_ENOUGH)
-    names = {
-        0.5: "diamond",
-        math.sqrt(0.5): "circle" if is_even else "ellipse",
-        1: "square" if is_even else "rectangle",
-    }
-    for share, name in names.items():
-        if math.isclose(corner_x - middle_x, share * across, rel_tol=CLOSE_ENOUGH):
-            return name
-    return "curve"
-
-
-MOST_LINKS = 12
-MOST_RINGS = 200
-MARGIN = 0.06
-# A neighbourhood that takes up less than this much of the picture gets a close-up.
-CROWDED = 0.5
-ROOM_EACH = 0.17
-
-
-def plane_of(sheet: Sheet) -> Plane | None:
-    axes = drawable(sheet.dataset, sheet.working.query, sheet.detail.axes)
-    if sheet.distances_are_given or len(axes) not in (1, 2):
-        return None
-    return Plane(sheet.dataset, axes, sheet.working.scaling)
-
-
-def neighbourhood(sheet: Sheet) -> list[Figure]:
-    """The diagram, if this table has one."""
-    plane = plane_of(sheet)
-    if plane is None or not sheet.detail.plot:
-        return []
-    whole = overview(sheet, plane)
-    notes = [*key_to(sheet, plane, whole), *plane.remarks(whole)]
-    if hidden := plane.hidden(sheet.working.query):
-        notes.append(
-            f"Only {listed(plane.features)} can be seen here, but the distances use all "
-            f"{len(hidden) + len(plane.axes)} features, so a row that looks near may not be."
-        )
-    return [Figure(with_close_up(plane, whole), sheet.dataset.classes, notes)]
-
-
 def with_query(plane: Plane, rows: list[Mark], sheet: Sheet, margin: float = MARGIN) -> Panel:
-    """Where the target goes up the page, the query's height is not yet known, so it is a line."""
+    """The rows and the query on their axes.
+
+    Where the target goes up the page, the query's height is not yet known, so it is a line.
+    """
     query = Mark(plane.spot(sheet.working.query), sheet.query_name, role=Role.QUERY)
     if not (plane.shows_target and rows):
         return plane.panel([*rows, query], margin)
@@ -111,29 +121,21 @@ def with_query(plane: Plane, rows: list[Mark], sheet: Sheet, margin: float = MAR
     return replace(panel, links=[Link((x, panel.window.bottom), (x, panel.window.top))])
 
 
-def overview(sheet: Sheet, plane: Plane) -> Panel:
-    voters = sheet.working.neighbours
-    neighbours = {
-        one.row.index: one for one in voters[:MOST_RINGS] if plane.can_draw(one.row.index)
-    }
-    ringed = plane.marks(neighbours, Role.RINGED, named=len(voters) <= MOST_LABELLED)
-    if len(voters) <= MOST_LINKS:
-        distances = (sheet.distance(neighbour).text for neighbour in neighbours.values())
-        ringed = [mark._replace(note=note) for mark, note in zip(ringed, distances, strict=True)]
-    near = (ranked.row.index for ranked in sheet.nearest[:MOST_RINGS])
-    others = plane.marks(sorted({*plane.sample, *near} - {*neighbours}), named=plane.is_small)
-    panel = with_query(plane, [*others, *ringed], sheet)
-
-    x, y = centre = panel.marks[-1].spot
-    outline = [(x + across, y + up) for across, up in reach(sheet.working, plane)]
-    # A stretched picture would be flattened again by making room for the whole outline.
-    if panel.equal or plane.shows_target:
-        spots = [*(mark.spot for mark in panel.marks), *outline]
-        panel = replace(panel, window=Window.around(spots, MARGIN))
-    if len(plane.axes) == 1:
-        return replace(panel, walls=[wall for wall, _ in outline])
-    links = [Link(centre, mark.spot, mark.note) for mark in ringed if mark.note]
-    return replace(panel, links=links, boundary=outline)
+def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
+    window = close_up(plane, whole)
+    if window is None:
+        return [whole]
+    plain = [
+        Mark(mark.spot, mark.label if plane.is_small else "", mark.class_index)
+        if mark.role is Role.RINGED
+        else mark
+        for mark in whole.marks
+    ]
+    far = replace(whole, marks=plain, links=(), boundary=(), walls=(), inset=window)
+    return [
+        replace(far, title=whole.title or "All rows"),
+        replace(whole, title="Close-up of the box", window=window),
+    ]
 
 
 def close_up(plane: Plane, whole: Panel) -> Window | None:
@@ -154,37 +156,39 @@ def close_up(plane: Plane, whole: Panel) -> Window | None:
     return window if share < needed and len(set(inner)) > 1 else None
 
 
-def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
-    window = close_up(plane, whole)
-    if window is None:
-        return [whole]
-    plain = [
-        Mark(mark.spot, mark.label if plane.is_small else "", mark.class_index)
-        if mark.role is Role.RINGED
-        else mark
-        for mark in whole.marks
-    ]
-    far = replace(whole, marks=plain, links=(), boundary=(), walls=(), inset=window)
-    return [
-        replace(far, title=whole.title or "All rows"),
-        replace(whole, title="Close-up of the box", window=window),
-    ]
-
-
 def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
+    """The sentences that say how to read the diagram."""
     name, key = sheet.query_name, ["Neighbours are ringed."]
     if any(mark.note for mark in panel.marks):
         key = ["Neighbours are ringed, with their distances."]
     if panel.walls:
         key.append(f"The dotted lines are as far from {name} as the last of them.")
     elif panel.boundary:
-        shape = shape_name(panel.boundary) if panel.equal else "line"
+        shape = _shape_name(panel.boundary) if panel.equal else "line"
         key.append(f"The dotted {shape} is as far from {name} as the last of them.")
-    elif not sheet.working.method.metric.is_length:
+    elif not sheet.method.metric.is_length:
         key.append("This metric is not a length, so near may not look near.")
     if plane.shows_target:
         key.append(f"Only {plane.features[0]} counts in a distance: height on the page does not.")
     neighbours = sheet.working.neighbours[:MOST_RINGS]
-    if unseen := [one.row.name for one in neighbours if not plane.can_draw(one.row.index)]:
+    if unseen := [
+        neighbour.row.name for neighbour in neighbours if not plane.can_draw(neighbour.row.index)
+    ]:
         key.append(f"Neighbours with a gap: {listed(unseen, most=MOST_LABELLED)}.")
     return key
+
+
+def _shape_name(outline: Sequence[Spot]) -> str:
+    """`circle`, `diamond` or `square`, judged by how far out the outline is on the diagonal."""
+    (right, middle_y), (corner_x, _), (middle_x, top) = outline[: TURNS // 4 + 1 : TURNS // 8]
+    across, up = right - middle_x, top - middle_y
+    is_even = math.isclose(across, up, rel_tol=CLOSE_ENOUGH)
+    names = {
+        0.5: "diamond",
+        math.sqrt(0.5): "circle" if is_even else "ellipse",
+        1: "square" if is_even else "rectangle",
+    }
+    for share, name in names.items():
+        if math.isclose(corner_x - middle_x, share * across, rel_tol=CLOSE_ENOUGH):
+            return name
+    return "curve"

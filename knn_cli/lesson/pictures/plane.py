@@ -3,70 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import cast
 
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.frozen import frozen
-from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, Words
+from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, Words, class_indexes
 from knn_cli.scales import UNSCALED, FeatureScale, Scaling
 from knn_cli.words import counted
-
-# Classes take these in turn, unless they are called after one.
-COLOUR_WORDS = (
-    *("blue", "orange", "green", "pink", "yellow", "cyan", "grey"),
-    *("red", "purple", "brown", "lime", "black", "white"),
-)
-OTHER_WORDS = {
-    "gray": "grey",
-    "silver": "grey",
-    "gold": "yellow",
-    "amber": "orange",
-    "violet": "purple",
-    "indigo": "purple",
-    "magenta": "pink",
-    "teal": "cyan",
-    "turquoise": "cyan",
-    "navy": "blue",
-}
-SHAPE_COUNT = 12
-
-
-@lru_cache(maxsize=8)
-def class_indexes(labels: tuple[str, ...]) -> tuple[int, ...]:
-    """Each class's `class_index`, which is its position unless a class is called after a colour.
-
-    An index counts round the shapes and round the colours. Twelve and thirteen share no factor,
-    so any shape with any colour has an index.
-    """
-    words = [label.casefold() for label in labels]
-    colours: dict[int, str] = {}
-    # Blue has the first claim on blue, ahead of Navy.
-    for at in sorted(range(len(words)), key=lambda at: words[at] in OTHER_WORDS):
-        word = OTHER_WORDS.get(words[at], words[at])
-        if word in COLOUR_WORDS and word not in colours.values():
-            colours[at] = word
-    if not colours:
-        return tuple(range(len(labels)))
-    taken = set(colours.values())
-    if "red" in taken:
-        taken.add("orange")  # It is too like red to give to a class that didn't ask for it.
-    free = [word for word in COLOUR_WORDS if word not in taken] or COLOUR_WORDS
-    others = (at for at in range(len(labels)) if at not in colours)
-    colours |= {at: free[turn % len(free)] for turn, at in enumerate(others)}
-    return tuple(_index(at, COLOUR_WORDS.index(colours[at])) for at in range(len(labels)))
-
-
-def _index(shape: int, colour: int) -> int:
-    same_shape = range(shape, shape + SHAPE_COUNT * len(COLOUR_WORDS), SHAPE_COUNT)
-    return next(index for index in same_shape if index % len(COLOUR_WORDS) == colour)
-
-
-def class_name(label: str) -> str:
-    """A class called + or - is quoted, or it would be taken for a sign or a dash."""
-    return label if any(map(str.isalnum, label)) else f'"{label}"'
-
 
 MOST_DRAWN = 2000
 MOST_LABELLED = 20
@@ -178,6 +123,14 @@ class Plane:
         return remarks
 
 
+def drawable(dataset: Dataset, query: Point | None, chosen: Sequence[int] = ()) -> tuple[int, ...]:
+    """The `chosen` features, or else all that hold numbers, less any where the query has a gap."""
+    numbers = [
+        at for at, feature in enumerate(dataset.features) if isinstance(feature, NumberColumn)
+    ]
+    return tuple(at for at in chosen or numbers if query is None or query[at] is not None)
+
+
 def _along(column: NumberColumn, scale: FeatureScale, indexes: Iterable[int]) -> list[float]:
     centre, stretch = float(scale.centre), float(scale.stretch)
     values = (int(column.digits[i]) / 10 ** int(column.places[i]) for i in indexes)
@@ -188,9 +141,3 @@ def _words(column: NumberColumn, scale: FeatureScale) -> Words:
     """Where a number has several spellings, the first is used."""
     words = {number: word for word, number in reversed([*column.words.items()])}
     return sorted((float(scale.apply(Fraction(number))), word) for number, word in words.items())
-
-
-def drawable(dataset: Dataset, query: Point | None, chosen: Sequence[int] = ()) -> tuple[int, ...]:
-    """The `chosen` features, or else all that hold numbers, less any where the query has a gap."""
-    numbers = [at for at, one in enumerate(dataset.features) if isinstance(one, NumberColumn)]
-    return tuple(at for at in chosen or numbers if query is None or query[at] is not None)

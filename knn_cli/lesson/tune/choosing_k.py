@@ -1,7 +1,12 @@
-"""The lesson on choosing k: the test, its scores, and how the best k did."""
+"""The lesson on choosing k: the test, what its scores mean, and the best k row by row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import cast
 
+from knn_cli.columns import Value
+from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import target_of
 from knn_cli.errors import setting
 from knn_cli.experiments.evaluation import Evaluation
@@ -12,6 +17,7 @@ from knn_cli.lesson.blocks import (
     Answer,
     Block,
     Cell,
+    Choice,
     Command,
     Formula,
     Items,
@@ -19,121 +25,37 @@ from knn_cli.lesson.blocks import (
     Paragraph,
     Step,
     Table,
-    quiet,
+    aside,
     strong,
 )
-from knn_cli.lesson.explain.question import in_words, reading
+from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, reading
 from knn_cli.lesson.explain.units_check import SCALE_THEM, drowning_out
-from knn_cli.lesson.sheet import SMALL_TABLE, Detail, outcome
-from knn_cli.lesson.tune.by_hand import by_hand
-from knn_cli.lesson.tune.scores import Scoreboard, by_class, write_score
-from knn_cli.maths.expression import Expression, Numeral, Over, Run, Symbol, Word, squared
-from knn_cli.maths.numerals import write_float
+from knn_cli.lesson.explain.voting import tally_text, totals_of, verdict_on
+from knn_cli.lesson.figure import class_name
+from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet, outcome
+from knn_cli.lesson.tune.scores import Scoreboard, as_fraction, as_percentage, by_class, write_score
+from knn_cli.maths.exact import ZERO, square_root
+from knn_cli.maths.expression import (
+    Expression,
+    Numeral,
+    Over,
+    Root,
+    Run,
+    Symbol,
+    Word,
+    plus,
+    squared,
+)
+from knn_cli.maths.numerals import write_finely, write_float
+from knn_cli.weightings import UNIFORM
 from knn_cli.words import counted, listed
 
-
-def meaning(board: Scoreboard) -> list[str]:
-    tuning, evaluation = board.tuning, board.evaluation
-    if tuning.copies:
-        return [_flattered(board)]
-    if len(evaluation.scores) == 1:
-        return [_against_baseline(board)]
-    best_k, *level = evaluation.best_ks
-    best = f"k = {best_k:,} does best, with {board.error(evaluation.best)}"
-    if level:
-        best += f". So does k = {listed(level, 'or', 4)}, but the smallest is kept"
-    return [
-        f"{best}. These rows picked it, so that score is optimistic.",
-        *_misfits(board),
-        _against_baseline(board),
-    ]
-
-
-def _flattered(board: Scoreboard) -> str:
-    rows, copies = len(board.evaluation.trial.tested), board.tuning.copies
-    if copies == rows:
-        found = "Every test row is also a training row, so these are training scores"
-    else:
-        found = f"{copies:,} of the {rows:,} test rows are also training rows"
-    return (
-        f"{found}. Such a row finds itself at distance 0, which flatters a small k. "
-        f"To choose k, test on new rows, or leave out {setting('test')}."
-    )
-
-
-def _misfits(board: Scoreboard) -> list[str]:
-    """Only the two ends are judged: the worst of many values of k is often just unlucky."""
-    evaluation = board.evaluation
-    smallest, *_, largest = evaluation.scores
-    worse = [k for k in (smallest, largest) if k not in evaluation.best_ks]
-    unclear = [k for k in worse if not evaluation.is_clearly_worse(k)]
-    said = [_verdict(board, k) for k in worse if k not in unclear]
-    if unclear:
-        ks = listed([f"k = {k:,}" for k in unclear])
-        faults = listed(["overfitting" if k == smallest else "underfitting" for k in unclear], "or")
-        said.append(
-            f"{ks} {'do' if unclear[1:] else 'does'} worse, but on "
-            f"{counted(evaluation.best.rows, 'row')} that could be luck. It doesn't prove {faults}."
-        )
-    if evaluation.best_k == largest < evaluation.trial.largest_k:
-        said.append("No larger k was tried, and one may do better still.")
-    return said
-
-
-def _verdict(board: Scoreboard, k: int) -> str:
-    error = board.error(board.evaluation.scores[k])
-    if k > board.evaluation.best_k:
-        harm = "outvote the near ones" if board.classifies else "blur the mean"
-        return f"k = {k:,} is too large, with {error}: distant rows {harm}. That is underfitting."
-    if training := board.tuning.training.get(k):
-        error = f"{board.error(training)} on its training rows but {error} on hidden ones"
-    return f"k = {k:,} is too small, with {error}: it copies odd rows. That is overfitting."
-
-
-def _against_baseline(board: Scoreboard) -> str:
-    evaluation = board.evaluation
-    baseline, best = evaluation.baseline, evaluation.best
-    guess = outcome(evaluation.trial.known, evaluation.baseline_guess, board.digits).text
-    what = "the commonest class" if board.classifies else "the mean"
-    told = f"The baseline, always guessing {what} ({guess}), has {board.error(baseline)}."
-    return told if best.error < baseline.error else f"{told} On these rows KNN does no better."
-
-
 MOST_MISTAKES = 5
-
-
-def mistakes_in_a_line(evaluation: Evaluation) -> list[Block]:
-    names = [*map(evaluation.trial.tested.name, evaluation.mistakes(MOST_MISTAKES))]
-    if more := evaluation.best.wrong - len(names):
-        names.append(f"{more:,} more ({setting('rows', 'all')} shows them)")
-    return [Paragraph(f"Wrong: {listed(names)}.")] if names else []
-
-
-def mistakes(evaluation: Evaluation, detail: Detail) -> list[Block]:
-    tested, best = evaluation.trial.tested, evaluation.best
-    wrong = evaluation.mistakes(detail.rows or MOST_MISTAKES)
-    if not wrong:
-        return [Paragraph("None: every row is predicted exactly.")]
-
-    def cell(value: float) -> Cell:
-        if evaluation.labels:
-            return outcome(evaluation.trial.known, evaluation.labels[int(value)], detail.digits)
-        return write_float(value, detail.digits).cell()
-
-    truths, guesses = evaluation.key.truths, evaluation.predictions
-    rows = [[tested.name(index), cell(truths[index]), cell(guesses[index])] for index in wrong]
-    blocks: list[Block] = [Table([tested.name_header, "Truth", "Prediction"], rows)]
-    if not evaluation.labels:
-        count, total = Numeral(str(best.rows)), write_score(best.error * best.rows, detail.digits)
-        rule = Over(Run((Symbol("Σ"), squared(Word("error")))), Word("rows"))
-        steps: list[Expression] = [rule, Over(total, count), write_score(best.error, detail.digits)]
-        blocks.append(Formula(Word("MSE"), steps))
-    elif more := best.wrong - len(wrong):
-        blocks.append(Paragraph(quiet(f"... and {counted(more, 'more row')}.")))
-    return blocks
-
-
 MOST_WORKED = 1_000
+MOST_VOTE_COLUMNS = 3
+
+# The cells of one row that come after its neighbours, by their headers.
+Results = Callable[[Sheet], dict[str | Expression, Cell]]
 
 
 def tuning_lesson(
@@ -144,19 +66,19 @@ def tuning_lesson(
     steps = [Step("test", "The test", [Paragraph(_test(tuning)), reading(known, notes)])]
     row_by_row = _row_by_row(tuning, detail, at)
     if len(evaluation.scores) == 1:
-        said = map(Paragraph, meaning(board))
+        said = map(Paragraph, _meaning(board))
         steps += [*row_by_row, Step("scores", "The score", [*board.tables(), *said])]
     else:
         chart: list[Block] = [board.chart()] if detail.plot else []
         steps += [
             Step("scores", f"The {board.measure} for each k", [*chart, *board.tables()]),
-            Step("meaning", "What the scores say", [Items(meaning(board))]),
+            Step("meaning", "What the scores say", [Items(_meaning(board))]),
             *row_by_row,
         ]
     if evaluation.confusion:
         blocks = by_class(evaluation.confusion, known)
         if not row_by_row:
-            blocks += mistakes_in_a_line(evaluation)
+            blocks += _mistakes_in_a_line(evaluation)
         steps.append(Step("confusion", f"Class by class, {at}", blocks))
     if lopsided:
         told = Paragraph(f"{drowning_out(lopsided)} Try scaling them:")
@@ -192,11 +114,220 @@ def _test(tuning: Tuning) -> str:
 def _row_by_row(tuning: Tuning, detail: Detail, at: str) -> list[Step]:
     evaluation = tuning.evaluation
     if len(evaluation.trial.tested) <= min(detail.rows or SMALL_TABLE, MOST_WORKED):
-        return [Step("held-out", f"Row by row, {at}", by_hand(evaluation, detail))]
+        return [Step("held-out", f"Row by row, {at}", _by_hand(evaluation, detail))]
     if evaluation.confusion and detail.rows is None:
         return []
     title = "The rows it gets wrong" if evaluation.labels else "The largest errors"
-    return [Step("held-out", f"{title}, {at}", mistakes(evaluation, detail))]
+    return [Step("held-out", f"{title}, {at}", _mistakes(evaluation, detail))]
+
+
+def _by_hand(evaluation: Evaluation, detail: Detail) -> list[Block]:
+    """The test as a hand calculation: each row's neighbours and prediction, then the error."""
+    tested = evaluation.trial.tested
+    sheets = [
+        Sheet(evaluation.working_for(row.index), detail, row.name, row.target)
+        for row in map(tested.row, range(len(tested)))
+    ]
+    results: list[Results] = [_mean]
+    if evaluation.labels:
+        few = len(evaluation.labels) <= MOST_VOTE_COLUMNS
+        results = [_column_a_class, _tally] if few else [_tally]
+    # Distances give way where there is no room, unless the votes are worked out from them.
+    distances = (True, False) if evaluation.method.weights == UNIFORM else (True,)
+    layouts = [partial(_table, sheets, result, shown) for shown in distances for result in results]
+    total = _error_rate(evaluation) if evaluation.labels else _mse(sheets, detail.digits)
+    return [Choice(layouts), *_tie_notes(sheets), *total]
+
+
+def _mean(sheet: Sheet) -> dict[str | Expression, Cell]:
+    error = _error(sheet)
+    return {
+        "Prediction": _value(sheet, sheet.working.decision.prediction),
+        "Error": _value(sheet, error),
+        squared(Word("Error")): _value(sheet, error * error),
+    }
+
+
+def _error(sheet: Sheet) -> Fraction:
+    return cast(Fraction, sheet.working.decision.prediction) - cast(Fraction, sheet.truth)
+
+
+def _value(sheet: Sheet, value: Value | None) -> Cell:
+    if isinstance(value, Fraction):
+        return write_finely(value, sheet.detail.digits).cell()
+    return sheet.outcome(value)
+
+
+def _column_a_class(sheet: Sheet) -> dict[str | Expression, Cell]:
+    totals = totals_of(sheet.working, sheet.detail.digits)
+    votes: dict[str | Expression, Cell] = {
+        f"Votes {class_name(label)}": total.cell() for label, total in totals.items()
+    }
+    return votes | {"Prediction": _judged(sheet)}
+
+
+def _judged(sheet: Sheet) -> Cell:
+    return sheet.prediction, ": ", verdict_on(sheet)
+
+
+def _tally(sheet: Sheet) -> dict[str | Expression, Cell]:
+    return {"Votes": tally_text(sheet.working, sheet.detail.digits), "Prediction": _judged(sheet)}
+
+
+def _table(sheets: Sequence[Sheet], results: Results, with_distances: bool) -> list[Block]:
+    rows = []
+    for sheet in sheets:
+        truth, names = _value(sheet, sheet.truth), _neighbours(sheet, with_distances)
+        rows.append([sheet.query_name, truth, names, *results(sheet).values()])
+    neighbours = "Neighbours (distance)" if with_distances else "Neighbours"
+    return [Table([sheets[0].dataset.name_header, "Truth", neighbours, *results(sheets[0])], rows)]
+
+
+def _neighbours(sheet: Sheet, with_distances: bool) -> str:
+    def named(neighbour: Neighbour) -> str:
+        return (
+            f"{neighbour.row.name} ({sheet.distance(neighbour).marked})"
+            if with_distances
+            else neighbour.row.name
+        )
+
+    neighbours = sheet.working.neighbours
+    shown = neighbours[:SMALL_TABLE]
+    names = [named(neighbour) for neighbour in shown if neighbour.share == 1]
+    if sharing := [named(neighbour) for neighbour in shown if neighbour.share != 1]:
+        names.append(f"[{', '.join(sharing)}]")
+    if more := len(neighbours) - len(shown):
+        names.append(f"and {more:,} more")
+    return ", ".join(names)
+
+
+def _error_rate(evaluation: Evaluation) -> list[Formula]:
+    wrong, rows = evaluation.best.wrong, evaluation.best.rows
+    rule = Over(Word("wrong"), Word("tested"), small=True)
+    steps: list[Expression] = [rule, as_fraction(wrong, rows), as_percentage(Fraction(wrong, rows))]
+    return [Formula(Word("error"), steps)]
+
+
+def _mse(sheets: Sequence[Sheet], digits: int) -> list[Formula]:
+    write, count = partial(write_finely, digits=digits), Numeral(str(len(sheets)))
+    squares = [error * error for error in map(_error, sheets)]
+    total = sum(squares, ZERO)
+    mse = total / len(squares)
+    steps: list[Expression] = [Over(write(total), count), write(mse)]
+    if 1 < len(squares) <= SMALL_TABLE:
+        steps.insert(0, Over(plus(map(write, squares)), count))
+    root = Formula(Word("RMSE"), [Root(Word("MSE")), write(square_root(mse))])
+    return [Formula(Word("MSE"), steps), root]
+
+
+def _tie_notes(sheets: Sequence[Sheet]) -> list[Paragraph]:
+    workings, notes = [sheet.working for sheet in sheets], []
+    if any(working.has_shared_places for working in workings):
+        notes.append("Rows in [ ] are equally far away, and share the places that are left.")
+    elif any(working.decision.distance_tie for working in workings):
+        notes.append(f"In a tie for the last place, {TIE_RULES[workings[0].method.ties]}.")
+    if any(working.decision.vote_tie for working in workings):
+        notes.append(TIED_VOTE_RULE)
+    return aside(*notes)
+
+
+def _mistakes(evaluation: Evaluation, detail: Detail) -> list[Block]:
+    tested, best = evaluation.trial.tested, evaluation.best
+    wrong = evaluation.mistakes(detail.rows or MOST_MISTAKES)
+    if not wrong:
+        return [Paragraph("None: every row is predicted exactly.")]
+
+    def cell(value: float) -> Cell:
+        if evaluation.labels:
+            return outcome(evaluation.trial.known, evaluation.labels[int(value)], detail.digits)
+        return write_float(value, detail.digits).cell()
+
+    truths, guesses = evaluation.key.truths, evaluation.predictions
+    rows = [[tested.name(index), cell(truths[index]), cell(guesses[index])] for index in wrong]
+    blocks: list[Block] = [Table([tested.name_header, "Truth", "Prediction"], rows)]
+    if not evaluation.labels:
+        count, total = Numeral(str(best.rows)), write_score(best.error * best.rows, detail.digits)
+        rule = Over(Run((Symbol("Σ"), squared(Word("error")))), Word("rows"))
+        steps: list[Expression] = [rule, Over(total, count), write_score(best.error, detail.digits)]
+        blocks.append(Formula(Word("MSE"), steps))
+    elif more := best.wrong - len(wrong):
+        blocks += aside(f"... and {counted(more, 'more row')}.")
+    return blocks
+
+
+def _meaning(board: Scoreboard) -> list[str]:
+    """What the scores say, in sentences."""
+    tuning, evaluation = board.tuning, board.evaluation
+    if tuning.copies:
+        return [_leak_warning(board)]
+    if len(evaluation.scores) == 1:
+        return [_against_baseline(board)]
+    best_k, *level = evaluation.best_ks
+    best = f"k = {best_k:,} does best, with {board.error(evaluation.best)}"
+    if level:
+        best += f". So does k = {listed(level, 'or', 4)}, but the smallest is kept"
+    return [
+        f"{best}. These rows picked it, so that score is optimistic.",
+        *_over_and_underfitting(board),
+        _against_baseline(board),
+    ]
+
+
+def _leak_warning(board: Scoreboard) -> str:
+    rows, copies = len(board.evaluation.trial.tested), board.tuning.copies
+    if copies == rows:
+        found = "Every test row is also a training row, so these are training scores"
+    else:
+        found = f"{copies:,} of the {rows:,} test rows are also training rows"
+    return (
+        f"{found}. Such a row finds itself at distance 0, which flatters a small k. "
+        f"To choose k, test on new rows, or leave out {setting('test')}."
+    )
+
+
+def _against_baseline(board: Scoreboard) -> str:
+    evaluation = board.evaluation
+    baseline, best = evaluation.baseline, evaluation.best
+    guess = outcome(evaluation.trial.known, evaluation.baseline_guess, board.digits).text
+    what = "the commonest class" if board.classifies else "the mean"
+    told = f"The baseline, always guessing {what} ({guess}), has {board.error(baseline)}."
+    return told if best.error < baseline.error else f"{told} On these rows KNN does no better."
+
+
+def _over_and_underfitting(board: Scoreboard) -> list[str]:
+    """Only the two ends are judged: the worst of many values of k is often just unlucky."""
+    evaluation = board.evaluation
+    smallest, *_, largest = evaluation.scores
+    worse = [k for k in (smallest, largest) if k not in evaluation.best_ks]
+    unclear = [k for k in worse if not evaluation.is_clearly_worse(k)]
+    said = [_verdict(board, k) for k in worse if k not in unclear]
+    if unclear:
+        ks = listed([f"k = {k:,}" for k in unclear])
+        faults = listed(["overfitting" if k == smallest else "underfitting" for k in unclear], "or")
+        said.append(
+            f"{ks} {'do' if unclear[1:] else 'does'} worse, but on "
+            f"{counted(evaluation.best.rows, 'row')} that could be luck. It doesn't prove {faults}."
+        )
+    if evaluation.best_k == largest < evaluation.trial.largest_k:
+        said.append("No larger k was tried, and one may do better still.")
+    return said
+
+
+def _verdict(board: Scoreboard, k: int) -> str:
+    error = board.error(board.evaluation.scores[k])
+    if k > board.evaluation.best_k:
+        harm = "outvote the near ones" if board.classifies else "blur the mean"
+        return f"k = {k:,} is too large, with {error}: distant rows {harm}. That is underfitting."
+    if training := board.tuning.training.get(k):
+        error = f"{board.error(training)} on its training rows but {error} on hidden ones"
+    return f"k = {k:,} is too small, with {error}: it copies odd rows. That is overfitting."
+
+
+def _mistakes_in_a_line(evaluation: Evaluation) -> list[Block]:
+    names = [*map(evaluation.trial.tested.name, evaluation.mistakes(MOST_MISTAKES))]
+    if more := evaluation.best.wrong - len(names):
+        names.append(f"{more:,} more ({setting('rows', 'all')} shows them)")
+    return [Paragraph(f"Wrong: {listed(names)}.")] if names else []
 
 
 def _answer(board: Scoreboard) -> Answer:

@@ -20,8 +20,7 @@ from knn_cli.lesson.blocks import (
     quiet,
 )
 from knn_cli.lesson.explain.voting import count_of
-from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Stroke, Window
-from knn_cli.lesson.pictures.plane import class_name
+from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Stroke, Window, class_name
 from knn_cli.lesson.sheet import outcome
 from knn_cli.maths.expression import Expression, Numeral, Over, Word, plus
 from knn_cli.maths.numerals import percent, write_float
@@ -29,24 +28,16 @@ from knn_cli.weightings import Inverse
 
 LONGEST_COLUMN = 10
 MOST_SIDE_BY_SIDE = 3
-
-
-def as_percentage(share: Fraction) -> Numeral:
-    return Numeral(percent(share), exact=(share * 1000).denominator == 1)
-
-
-def as_fraction(count: int, rows: int) -> Over:
-    """4/14 stays as it is, so that the count can be checked."""
-    return Over(Numeral(str(count)), Numeral(str(rows)), small=True)
-
-
-def write_score(number: float, digits: int) -> Numeral:
-    """A float as large as this has too few places left to show that it is exact."""
-    numeral = write_float(number, digits)
-    return numeral if abs(number) < 1e8 else Numeral(numeral.text, exact=False)
+MOST_RECALLS_WRITTEN = 8
+RATIOS_EXPLAINED = (
+    "Precision: of the rows called this class, how many truly are. Recall: of those that truly "
+    "are, how many were found. F1 = 2 × precision × recall / their sum."
+)
 
 
 class Scoreboard:
+    """The error at each k, as words, a chart and a table."""
+
     def __init__(self, tuning: Tuning, digits: int) -> None:
         self.tuning, self.evaluation, self.digits = tuning, tuning.evaluation, digits
         self.classifies = bool(self.evaluation.labels)
@@ -149,14 +140,8 @@ class Scoreboard:
         return Number(share.text, "=" if share.exact else "≈", as_fraction(score.wrong, score.rows))
 
 
-MOST_RECALLS_WRITTEN = 8
-KEY = (
-    "Precision: of the rows called this class, how many truly are. Recall: of those that truly "
-    "are, how many were found. F1 = 2 × precision × recall / their sum."
-)
-
-
 def by_class(confusion: Confusion, known: Dataset) -> list[Block]:
+    """The confusion matrix, with each class's precision, recall and F1."""
     names, counts = [*map(class_name, confusion.labels)], confusion.counts
     ratios = [
         [Number("-" if ratio is None else percent(ratio)) for ratio in three]
@@ -180,7 +165,7 @@ def by_class(confusion: Confusion, known: Dataset) -> list[Block]:
         lambda: [Paragraph("Each column is what the rows were called."), *table(names, in_columns)],
         lambda: table(["Called"], as_list),
     ]
-    return [Choice(layouts), Paragraph(quiet(KEY)), *_imbalance(confusion)]
+    return [Choice(layouts), Paragraph(quiet(RATIOS_EXPLAINED)), *_imbalance(confusion)]
 
 
 def _imbalance(confusion: Confusion) -> list[Block]:
@@ -212,3 +197,18 @@ def _balanced_accuracy(confusion: Confusion) -> Formula:
     if len(recalls) <= MOST_RECALLS_WRITTEN:
         steps.append(Over(plus(recalls), Numeral(str(len(recalls)))))
     return Formula(Word("balanced accuracy"), [*steps, as_percentage(confusion.balanced_accuracy)])
+
+
+def as_percentage(share: Fraction) -> Numeral:
+    return Numeral(percent(share), exact=(share * 1000).denominator == 1)
+
+
+def as_fraction(count: int, rows: int) -> Over:
+    """4/14 stays as it is, so that the count can be checked."""
+    return Over(Numeral(str(count)), Numeral(str(rows)), small=True)
+
+
+def write_score(number: float, digits: int) -> Numeral:
+    """Above 100 million, a float has too few decimal places left to be called exact."""
+    numeral = write_float(number, digits)
+    return numeral if abs(number) < 1e8 else Numeral(numeral.text, exact=False)

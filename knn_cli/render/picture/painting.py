@@ -7,8 +7,7 @@ from itertools import pairwise
 from knn_cli.lesson.figure import Mark, Panel, Regions, Role, Spot, Window, between
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey, straightened
-from knn_cli.render.labels import Labeller, Patch, Surface, shortened, ticks
-from knn_cli.render.legend import Legend
+from knn_cli.render.labels import Labeller, Legend, Patch, Surface, shortened, ticks
 from knn_cli.render.picture.scene import INK, Lettering, Part, Scene, Stamp, Strands, text_width
 from knn_cli.render.picture.symbols import CROSS, DASHES, DOTS, curve_parts, stamp, zone_parts
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from knn_cli.lesson.figure import Figure, Panel, Spot
-from knn_cli.render.labels import shortened
-from knn_cli.render.legend import Legend, packed
+from knn_cli.render.labels import Legend, packed, shortened
 from knn_cli.render.picture.painting import Painting
 from knn_cli.render.picture.scene import (
     FONT_SIZE,

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from knn_cli.lesson.figure import Curve, Spot, Stroke, between
 from knn_cli.render import palette
-from knn_cli.render.legend import Legend
+from knn_cli.render.labels import Legend
 from knn_cli.render.picture.scene import INK, Part, Stamp, Strands
 
 HATCH_GAP = 7

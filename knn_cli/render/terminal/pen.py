@@ -76,7 +76,9 @@ class Pen:
         if width_of(line) <= width:
             return [line]
         if is_list and all(cell_len(item) < width for item in plain(line).split(", ")):
-            items = [Segment(re.sub("(?<!,) ", GLUE, one.text), one.style) for one in line]
+            items = [
+                Segment(re.sub("(?<!,) ", GLUE, segment.text), segment.style) for segment in line
+            ]
             return _fill(_words(items, width), width)
         glued = [
             Segment(_glued(segment.text, span, width), segment.style)

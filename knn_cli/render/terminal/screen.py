@@ -23,14 +23,12 @@ from knn_cli.lesson.blocks import (
     Text,
     Tone,
     spans,
-    strong,
 )
 from knn_cli.render import palette
 from knn_cli.render.formats import Document
-from knn_cli.render.layout import laid_out
+from knn_cli.render.layout import FittedTable, laid_out
 from knn_cli.render.terminal.diagram import draw
 from knn_cli.render.terminal.pen import Line, Pen, indented, plain, style
-from knn_cli.render.terminal.tables import FittedTable
 
 WIDEST_PROSE = 100
 NARROWEST = 20
@@ -94,8 +92,8 @@ class Terminal:
                 return pen.wrap(text, min(self.width, WIDEST_PROSE))
             case Items(texts):
                 return [line for text in texts for line in self._item(text)]
-            case Answer(label, value, rest):
-                return pen.wrap((strong(f"{label}: "), value, rest), self.width)
+            case Answer():
+                return pen.wrap(block.text, self.width)
             case Formula():
                 return indented(pen.formula(block, inner), self.indent)
             case Table():
