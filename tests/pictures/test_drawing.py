@@ -151,7 +151,7 @@ def test_labels_cover_neither_each_other_nor_a_named_mark():
 
 def test_several_plots_still_name_their_neighbours(knn):
     shown = knn("plot iris --query 6.0,2.9,4.9,1.6 --k 5,9").words
-    assert "Neighbours, nearest first: P128, P139, P84, P64, P127 and P150." in shown
+    assert "Neighbours, nearest first: P128, P139, P84, P64, P127 and P150 (P127 and P150" in shown
 
 
 @pytest.mark.parametrize(("columns", "abreast"), [(80, 1), (110, 2), (160, 3)])

@@ -83,12 +83,12 @@ def test_with_no_query_the_regions_are_for_the_drawn_features_alone(figure_of):
 
 
 def test_each_row_has_a_voronoi_cell_at_k_1_only(figure_of):
-    first, three = figure_of("fitness", k=[1, 3]).panels
-    spots = scattered(first.window)
-    owners = dict(zip(first.voronoi([*FITNESS]), FITNESS, strict=True))
+    at_k_1, at_k_3 = figure_of("fitness", k=[1, 3]).panels
+    spots = scattered(at_k_1.window)
+    owners = dict(zip(at_k_1.voronoi([*FITNESS]), FITNESS, strict=True))
     nearest = [min(FITNESS, key=lambda row: math.dist(row, spot)) for spot in spots]
-    assert [owners[cell] for cell in first.voronoi(spots)] == nearest
-    assert three.voronoi is None
+    assert [owners[cell] for cell in at_k_1.voronoi(spots)] == nearest
+    assert at_k_3.voronoi is None
 
 
 def test_regression_on_one_feature_is_a_step_curve_among_the_rows(figure_of):
