@@ -17,117 +17,11 @@ from knn_cli.reading.large.array_cells import AlikeCells, ArrayCells
 from knn_cli.reading.large.array_numbers import INT64_LIMIT, Array, ArrayNumbers
 from knn_cli.reading.limits import MOST_EXPONENT
 
-# A decimal of up to 15 digits has a float to itself, and every float has one of 17 digits.
-SURE_DIGITS, ENOUGH_DIGITS = 15, 17
-# These are the powers of ten that a float holds exactly.
-TENS = np.array([float(10**power) for power in range(23)])
-SAMPLE, BLOCK = 200, 1 << 14
-
-
-def decimals(floats: Array) -> tuple[Array, Array]:
-    """Digits and places, for finite floats."""
-    floats = np.ascontiguousarray(floats if floats.dtype == np.float64 else _widened(floats))
-    sample = floats[:: max(1, len(floats) // SAMPLE)]
-    for places in range(SURE_DIGITS):
-        if _with_places(sample, places) is None:
-            continue
-        if (digits := _with_places(floats, places)) is not None:
-            return digits, np.broadcast_to(np.int16(places), len(floats))
-    blocks = [_shortest(floats[start : start + BLOCK]) for start in range(0, len(floats), BLOCK)]
-    return np.concatenate([one for one, _ in blocks]), np.concatenate([one for _, one in blocks])
-
-
-def _with_places(floats: Array, places: int) -> Array | None:
-    """Most columns were typed with a few decimal places, and multiplying gives them back."""
-    digits: Array = np.rint(floats * TENS[places])
-    largest = max(-digits.min(initial=0), digits.max(initial=0))
-    if largest >= TENS[SURE_DIGITS] or (digits / TENS[places] != floats).any():
-        return None
-    return digits.astype(np.int32 if largest < 2**31 else np.int64)
-
-
-def _shortest(floats: Array) -> tuple[Array, Array]:
-    """The nearest decimal of 15 digits that reads back as the same float, or else 16, or 17."""
-    sizes = np.abs(floats)
-    places = ENOUGH_DIGITS - 1 - _exponents(sizes)
-    is_hard = (places < 2) | (places >= len(TENS))
-    sizes[is_hard], places[is_hard] = 1, ENOUGH_DIGITS - 1
-    tens = TENS.take(places)
-    rounded, lost = _exact_product(sizes, tens)
-    # The float is exactly `digits + rest`, and whatever is within `reach` reads back as it.
-    digits = rounded.astype(np.int64) + np.rint(lost).astype(np.int64)
-    rest, reach = lost - np.rint(lost), np.spacing(sizes) / 2 * tens
-    is_hard |= np.abs(rest) == 0.5
-    # Below a power of two the floats lie closer together, so the reach is shorter on that side.
-    is_lopsided = np.frexp(sizes)[0] == 0.5
-    ending = digits - digits // 100 * 100
-    change = np.zeros(len(floats))
-    for step in (10, 100):
-        nearest = np.rint((ending + rest) / step) * step - ending
-        miss = np.abs(nearest - rest)
-        change = np.where(miss < reach, nearest, change)
-        is_hard |= (np.abs(miss - reach) < 1e-9) | (np.abs(miss - 5) < 1e-9)
-    is_hard |= is_lopsided & (change != rest)
-    digits += change.astype(np.int64)
-    _drop_zeros(digits, places)
-    digits *= np.sign(floats).astype(np.int64)
-    return _with_hard_ones(digits, places, floats, np.flatnonzero(is_hard))
-
-
-def _exponents(sizes: Array) -> Array:
-    """The power of ten of each first digit, erring low. Zero gets 0."""
-    exponents: Array = np.floor(np.log10(np.where(sizes > 0, sizes, 2)) - 1e-12).astype(np.int16)
-    return exponents
-
-
-def _exact_product(a: Array, b: Array) -> tuple[Array, Array]:
-    """The rounded product and what the rounding lost, by Dekker's splitting into halves."""
-
-    def halves(values: Array) -> tuple[Array, Array]:
-        spread = values * (2**27 + 1)
-        high = spread - (spread - values)
-        return high, values - high
-
-    (a_high, a_low), (b_high, b_low), product = halves(a), halves(b), a * b
-    return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
-
-
-def _drop_zeros(digits: Array, places: Array) -> None:
-    rows = np.arange(len(digits))
-    while len(rows := rows[(digits[rows] // 10 * 10 == digits[rows]) & (places[rows] > 0)]):
-        digits[rows] //= 10
-        places[rows] -= 1
-
-
-def _with_hard_ones(
-    digits: Array, places: Array, floats: Array, rows: Array
-) -> tuple[Array, Array]:
-    """The few that are huge, tiny or on an edge are left to Python's own printing."""
-    for row, value in zip(rows.tolist(), floats[rows].tolist(), strict=True):
-        whole, _, fraction = np.format_float_positional(value).partition(".")
-        number = int(whole + fraction)
-        if abs(number) >= INT64_LIMIT and digits.dtype != object:
-            digits = digits.astype(object)
-        digits[row], places[row] = number, len(fraction)
-    return digits, places
-
-
-def _widened(floats: Array) -> Array:
-    """A float32 prints as 5.1, but as a float64 it would be 5.099999904632568."""
-    exact = floats.astype(np.float64)
-    wide, exponents = np.full(len(floats), np.nan), _exponents(np.abs(exact))
-    is_usual = (exponents > -9) & (exponents < 6) & (floats.dtype == np.float32)
-    for count in range(9, 5, -1):
-        tens = TENS.take(count - 1 - exponents, mode="clip")
-        rounded = np.rint(exact * tens) / tens
-        wide = np.where(is_usual & (rounded.astype(floats.dtype) == floats), rounded, wide)
-    others = np.isnan(wide)
-    wide[others] = floats[others].astype(str).astype(np.float64)
-    return wide
-
-
+# A decimal of up to 15 digits has a float to itself.
+SURE_DIGITS = 15
 # Floats tell whole numbers apart up to here.
 LARGEST_WHOLE = 2**53
+SAMPLE, BLOCK = 200, 1 << 14
 
 
 class ValueCells(ArrayCells):
@@ -163,8 +57,8 @@ class ValueCells(ArrayCells):
     @property
     def value_of_text(self) -> dict[str, Any]:
         return {
-            text_of(one): one.item() if isinstance(one, np.generic) else one
-            for one in self._distinct[0]
+            text_of(value): value.item() if isinstance(value, np.generic) else value
+            for value in self._distinct[0]
         }
 
     def _grouped(self, _: object, key_of: Callable[[str], str]) -> AlikeCells:
@@ -244,10 +138,10 @@ def cells_of(name: str, series: Any, *, holds_labels: bool) -> tuple[Cells, bool
 def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, bool]:
     """Where the type is each value's own, and not the column's."""
     values = array.tolist()
-    examples = dict(zip(map(type, values), values, strict=True))
-    if any(isinstance(one, Collection) and not isinstance(one, str) for one in examples.values()):
+    kinds = set(map(type, values))
+    if any(issubclass(kind, Collection) and not issubclass(kind, str) for kind in kinds):
         raise InputError(f"{name} holds several values in one cell. Give each its own column.")
-    if not any(issubclass(kind, Number | np.bool_) for kind in examples):
+    if not any(issubclass(kind, Number | np.bool_) for kind in kinds):
         return ValueCells(array), False
     filled = [value for value in values if not is_null(value)]
     words = [value for value in filled if not isinstance(value, Number | np.bool_)]
@@ -264,7 +158,58 @@ def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, bo
 def _number_cells(values: list[Any]) -> Cells:
     """Numbers that a float64 would change are read from their text."""
     if all(type(value) is float or is_null(value) for value in values):
-        return NumberCells(np.array([np.nan if is_null(one) else one for one in values], float))
+        return NumberCells(np.array([np.nan if is_null(value) else value for value in values]))
     if all(type(value) is int and abs(value) < LARGEST_WHOLE for value in values):
         return NumberCells(np.array(values))
-    return ValueCells(np.array([int(one) if is_bool(one) else one for one in values], object))
+    numbers = [int(value) if is_bool(value) else value for value in values]
+    return ValueCells(np.array(numbers, object))
+
+
+def decimals(floats: Array) -> tuple[Array, Array]:
+    """The digits and places of each finite float, as `repr` writes it: 5.1 is (51, 1)."""
+    # A float32 prints as 5.1, but widened it would be 5.099999904632568.
+    if floats.dtype == np.float32:
+        floats = np.fromstring(_printed(floats), np.float64, sep=",")
+    elif floats.dtype != np.float64:
+        floats = floats.astype(str).astype(np.float64)
+    sample = floats[:: max(1, len(floats) // SAMPLE)]
+    for places in range(SURE_DIGITS):
+        if _with_places(sample, places) is None:
+            continue
+        if (digits := _with_places(floats, places)) is not None:
+            return digits, np.broadcast_to(np.int16(places), len(floats))
+    blocks = (_shortest(floats[start : start + BLOCK]) for start in range(0, len(floats), BLOCK))
+    all_digits, all_places = zip(*blocks, strict=True)
+    return np.concatenate(all_digits), np.concatenate(all_places)
+
+
+def _with_places(floats: Array, places: int) -> Array | None:
+    """Most columns were typed with a few decimal places, and multiplying gives them back."""
+    digits: Array = np.rint(floats * 10**places)
+    largest = np.abs(digits).max(initial=0)
+    if largest >= 10**SURE_DIGITS or (digits / 10**places != floats).any():
+        return None
+    return digits.astype(np.int32 if largest < 2**31 else np.int64)
+
+
+def _shortest(floats: Array) -> tuple[Array, Array]:
+    # Tiny floats would be printed with an exponent, and so would huge ones, which are all whole.
+    is_unusual = (np.abs(floats) < 1e-5) | (floats == np.rint(floats))
+    text = _printed(np.where(is_unusual, 0.0, floats))
+    digits = np.fromstring(text.replace(b".", b""), np.int64, sep=",")
+    characters = np.frombuffer(text + b",", np.uint8)
+    places = np.flatnonzero(characters == ord(",")) - np.flatnonzero(characters == ord(".")) - 1
+    places[is_unusual] = 0
+    for row in np.flatnonzero(is_unusual & (floats != 0)).tolist():
+        whole, _, fraction = np.format_float_positional(floats[row]).partition(".")
+        if abs(int(whole + fraction)) >= INT64_LIMIT:
+            digits = digits.astype(object, copy=False)
+        digits[row], places[row] = int(whole + fraction), len(fraction)
+    return digits, places.astype(np.int16)
+
+
+def _printed(floats: Array) -> bytes:
+    """With commas between them. `repr` and NumPy give the same digits, but take far longer."""
+    import orjson
+
+    return orjson.dumps(np.ascontiguousarray(floats), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
