@@ -1,5 +1,6 @@
 """A column of the file, before it has a role: does it hold numbers or text, and which?"""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -24,10 +25,19 @@ from knn_cli.reading.cells.numbers import (
     number_in,
 )
 from knn_cli.reading.cells.texts import Cells
+from knn_cli.reading.roles.names import unit_in_name
 
 SAMPLE = 500
 NEARLY_ALL = 0.9
 _GROUP_MARKS = {DecimalMark.POINT: ",", DecimalMark.COMMA: "."}
+# What a spreadsheet makes of 5.1 in a country of decimal commas: a day, or in CSV 05.Jan or Jan-05.
+# A number in a cell that is formatted as a date falls in 1900.
+_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d|1900-\d\d-\d\d [\d:.]+|\d\d?[-.](?:MONTH)|(?:MONTH)[-.]\d\d".replace(
+        "MONTH", "jan|feb|m[aä]r|mrz|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]"
+    ),
+    re.IGNORECASE,
+)
 
 
 class Content(Enum):
@@ -107,6 +117,15 @@ class Field:
         return max(self._units, key=lambda unit: (self._units[unit], not unit), default="")
 
     @cached_property
+    def _same_units(self) -> set[str]:
+        """Under `Height (cm)`, 148 cm and 152 are alike. But 0.9 beside 85% may be 90%."""
+        stated = unit_in_name(self.name)
+        is_unsure = stated == "%" and any(
+            re.fullmatch("0?[.,][01]+", shape) for shape in self._filled_shapes
+        )
+        return {"", stated} if self.unit in ("", stated) and not is_unsure else {self.unit}
+
+    @cached_property
     def holds_numbers(self) -> bool:
         """At least half the cells do. The rest are then faults to report, never labels."""
         if self.content:
@@ -114,14 +133,25 @@ class Field:
         # A million names have a million shapes, so rule them out on a sample first.
         cells = [] if is_number(self.cells[0]) else self._spread
         if not any(map(is_number, cells)) and len(cells) - sum(map(is_gap, cells)) > SAMPLE / 2:
-            return False
+            return self._has_numbers_as_dates
         filled = sum(self._filled_shapes.values())
         numbers = sum(
             count
             for unit, count in self._units.items()
             if not unit or is_well_known(unit) or count >= 0.75 * filled
         )
-        return are_mostly_numbers(numbers, filled)
+        return are_mostly_numbers(numbers, filled) or self._has_numbers_as_dates
+
+    @cached_property
+    def _has_numbers_as_dates(self) -> bool:
+        """Dates beside small numbers, under a header like `Length (cm)`, or from 1900."""
+        filled = [cell for cell in self._spread if not is_gap(cell)]
+        dates = [cell for cell in filled if _DATE.fullmatch(cell)]
+        # A year, or a date that lost its format, has four digits or more.
+        numbers = [cell for cell in filled if re.fullmatch(r"\d{1,3}([.,]\d+)?", cell)]
+        is_measured = self.name.endswith(")") and bool(unit_in_name(self.name))
+        has_sign = numbers or is_measured or all(date.startswith("1900") for date in dates)
+        return bool(dates and has_sign) and are_mostly_numbers(len(dates + numbers), len(filled))
 
     @cached_property
     def marks_shown(self) -> Counter[DecimalMark]:
@@ -160,7 +190,7 @@ class Field:
         """Every row's number, or its gap."""
         forms: dict[str, Form] = {}
         for shape in self._filled_shapes:
-            if (form := form_of(shape, mark)) and form.unit == self.unit:
+            if (form := form_of(shape, mark)) and form.unit in self._same_units:
                 forms[shape] = form
         if strays := self._filled_shapes.keys() - forms.keys():
             raise self._stray(self.cells.rows_shaped(strays)[0], set(forms), mark)
@@ -176,7 +206,9 @@ class Field:
 
     def _stray(self, row: int, good_shapes: set[str], mark: DecimalMark) -> InputError:
         cell, fault = self.cells[row], "is not a number"
-        if is_number(cell) and good_shapes:
+        if _DATE.fullmatch(cell):
+            fault = "is a date. A spreadsheet may have made it from a number such as 5.1"
+        elif is_number(cell) and good_shapes:
             fault += f" written like {quote(self.cells[self.cells.rows_shaped(good_shapes)[0]])}"
         elif is_number(cell):
             fault += f" with a decimal {mark}"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from knn_cli.columns import NumberColumn, pick, value_at
 from knn_cli.errors import InputError, quote
@@ -59,13 +59,14 @@ _LABEL = re.compile(
     rf"(?:{'|'.join(f'({words})' for words in _STATISTICS)})(?!\w).{{0,12}}",
     re.IGNORECASE,
 )
+# Media, Mean Machine and Range Rover may be firms, whose numbers must then be too close for luck.
+_LIKE_A_NAME = re.compile(r"(?i:media\b.*)|\w+ (& )?[A-Z].*")
+MOST_LUCK = Fraction(1, 10)
 
 
-def without_summaries(fields: list[Field], target: str | None) -> tuple[list[Field], list[str]]:
-    """A row goes only if every number bears its label out: Total is also the name of a firm."""
-    size = len(fields[0].cells)
-    ends = range(min(size, MOST_SUMMARY_ROWS)), range(size)[::-1][:MOST_SUMMARY_ROWS]
-    top, foot = (list(takewhile(lambda row: _label(fields, row), rows)) for rows in ends)
+def summary_lines(fields: list[Field], target: str | None) -> set[int]:
+    """A row is one only if every number bears its label out: Total is also the name of a firm."""
+    size, (top, foot) = len(fields[0].cells), _labelled_ends(fields)
     if not foot and size > 3 and _could_be_unlabelled_total(fields):
         foot = [size - 1]
     # The innermost of them may be ordinary rows, such as a student called Max.
@@ -75,22 +76,38 @@ def without_summaries(fields: list[Field], target: str | None) -> tuple[list[Fie
         for above in range(len(top), -1, -1)
     )
     proved = (_proved(fields, sorted(rows), target) for rows in blocks if 0 < len(rows) < size - 1)
-    rows = next(filter(None, proved), [])
+    return {fields[0].lines[row] for row in next(filter(None, proved), [])}
+
+
+def without_summaries(
+    fields: list[Field], summaries: set[int], target: str | None
+) -> tuple[list[Field], list[str]]:
+    """The table less those lines, with notes on them and on any row that only looks like one."""
+    rows = (
+        [row for row, line in enumerate(fields[0].lines) if line in summaries] if summaries else []
+    )
     lines, notes = listed(pick(fields[0].lines, rows)), []
     if len(rows) == 1:
         notes.append(f"Line {lines} sums up the other rows, so it is left out.")
     elif rows:
         notes.append(f"Lines {lines} sum up the other rows, so they are left out.")
-    for row in sorted({*top, *foot}.difference(rows)):
+    for row in sorted(set(chain(*_labelled_ends(fields))).difference(rows)):
         label = _label(fields, row)
         if (
             label
             and _statistic(label, row) in (_total, _mean)
-            and not _is_target(fields, label, target)
+            and not is_target(fields, label, target)
         ):
             line = f"Line {label.lines[row]}, {quote(label.cells[row])},"
             notes.append(f"{line} does not sum up the other rows, so it is a row.")
     return _without(fields, rows) if rows else fields, notes
+
+
+def _labelled_ends(fields: list[Field]) -> list[list[int]]:
+    """The runs of labelled rows from the top down, and from the foot up."""
+    rows = range(len(fields[0].cells))
+    ends = rows[:MOST_SUMMARY_ROWS], rows[::-1][:MOST_SUMMARY_ROWS]
+    return [list(takewhile(lambda row: _label(fields, row), end)) for end in ends]
 
 
 def _without(fields: list[Field], rows: list[int]) -> list[Field]:
@@ -131,26 +148,33 @@ def _proved(fields: list[Field], rows: list[int], target: str | None) -> list[in
     rest = _without(fields, rows)
     labels = {row: _label(fields, row) for row in rows}
     claims = {row: _statistic(label, row) if label else _total for row, label in labels.items()}
-    true = [row for row in rows if _bears_out(rest, [f.cells[row] for f in fields], claims[row])]
+    luck = {row: _luck(rest, [f.cells[row] for f in fields], claims[row]) for row in rows}
+    true = [row for row in rows if luck[row]]
 
     def is_proof(row: int) -> bool:
         label = labels[row]
         if label is None or claims[row] is _total:
             return True
-        if _is_target(fields, label, target) or _has_a_class(fields, row):
+        if is_target(fields, label, target) or _has_a_class(fields, row):
             return False
         # Some row is always the largest, and it may be called Max.
         lacks_text = any(not field.holds_numbers and not field.cells[row] for field in fields)
-        return claims[row] is _mean or lacks_text or len(true) > 1
+        may_be_luck = _LIKE_A_NAME.match(label.cells[row]) and luck[row] > MOST_LUCK
+        return (claims[row] is _mean and not may_be_luck) or lacks_text or len(true) > 1
 
     return true if any(map(is_proof, true)) else []
 
 
-def _is_target(fields: list[Field], field: Field, target: str | None) -> bool:
+def is_target(fields: list[Field], field: Field, target: str | None) -> bool:
+    """As far as can be told before the columns have their roles."""
     if target is not None:
-        called = columns_called([other.name for other in fields], target)
-        return field.index in called or target == str(field.index + 1)
+        return is_called(fields, field, target)
     return field is fields[-1] or is_named_like_target(field.name)
+
+
+def is_called(fields: list[Field], field: Field, wanted: str) -> bool:
+    called = columns_called([other.name for other in fields], wanted)
+    return field.index in called or wanted == str(field.index + 1)
 
 
 def _has_a_class(fields: Sequence[Field], row: int) -> bool:
@@ -158,27 +182,27 @@ def _has_a_class(fields: Sequence[Field], row: int) -> bool:
     return any(texts[row].strip("-") and texts.text_counts[texts[row]] > 1 for texts in cells)
 
 
-def _bears_out(rest: Sequence[Field], cells: Sequence[str], claim: Statistic) -> bool:
-    pairs = [
-        (f, cell)
-        for f, cell in zip(rest, cells, strict=True)
-        if is_number(cell) and f.holds_numbers
-    ]
-    return bool(pairs) and all(_matches(field, cell, claim) for field, cell in pairs)
+def _luck(rest: Sequence[Field], cells: Sequence[str], claim: Statistic) -> Fraction:
+    """The chance that an ordinary row would fit the claim as well. 0 if this one doesn't fit."""
+    pairs = zip(rest, cells, strict=True)
+    chances = [_luck_of(f, cell, claim) for f, cell in pairs if is_number(cell) and f.holds_numbers]
+    return math.prod(chances, start=Fraction(bool(chances)))
 
 
-def _matches(field: Field, cell: str, claim: Statistic) -> bool:
-    """To the places that the cell is written to."""
+def _luck_of(field: Field, cell: str, claim: Statistic) -> Fraction:
+    """0 unless the cell is the statistic, to the places that it is written to."""
     shape = shape_of(cell)
     try:
         own = marks_for(cell)[0]
         mark = field.mark or field.find_mark({own})
         form = form_of(shape, mark) or form_of(shape, own)
         digits, places = digits_and_places(cell, form) if form else (0, 0)
-        values = claim(field.read_numbers(mark))
+        column = field.read_numbers(mark)
     except InputError:
-        return False  # A faulty cell is reported if its column is used.
+        return Fraction(0)  # A faulty cell is reported if its column is used.
     written = Fraction(digits, 10**places)
     # A program that adds in binary is off in the last of its 17 digits.
     leeway = max(Fraction(1, 10**places), abs(written) / 10**12)
-    return any(abs(value - written) < leeway for value in values)
+    if all(abs(value - written) >= leeway for value in claim(column)):
+        return Fraction(0)
+    return 2 * leeway / max(2 * leeway, column.range[1] - column.range[0])

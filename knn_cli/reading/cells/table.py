@@ -1,151 +1,43 @@
-"""A source as named columns, with no thought yet of what they are for."""
+"""A source as named columns, with no thought yet of what they are for.
+
+The rarer ways of writing a table are imported only once the text shows a sign of them.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from knn_cli.columns import NumberColumn, pick
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, quote
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.labels import YES_OR_NO, ordered_words, yes_or_no_words
-from knn_cli.reading.cells.numbers import DecimalMark
-from knn_cli.reading.cells.summary_rows import without_summaries
+from knn_cli.reading.cells.fields import Content, Field
+from knn_cli.reading.cells.labels import YES_OR_NO, is_gap, ordered_words, yes_or_no_words
+from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number
+from knn_cli.reading.cells.summary_rows import (
+    is_called,
+    is_target,
+    summary_lines,
+    without_summaries,
+)
 from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.grid.extent import Extent, find_extent
 from knn_cli.reading.grid.separators import dialect_of
-from knn_cli.reading.grid.shapes import squared
+from knn_cli.reading.grid.shapes import squared, turned
 from knn_cli.reading.grid.splitting import read_records, row_of
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
 from knn_cli.reading.source.loading import Bundled, LoadedText, read_text
 from knn_cli.words import listed
 
-# Cutting a text into named columns, by whichever way of writing a table it uses.
-#
-# The rarer ways are imported only once the text shows a sign of them.
-
 # From this size on, NumPy repays the time it takes to import.
 LARGE_BYTES = 150_000
+FEW_LABELS = 12
 # polars and others draw their tables with these.
 _BAR, _DOTTED_BAR = "│".encode(), "┆".encode()
-
-
-class Cut(NamedTuple):
-    fields: list[Field]
-    notes: list[str]
-    separator: str = ","
-
-
-def cut_up(text: LoadedText, options: ReadingOptions) -> Cut:
-    if options.transpose:
-        from knn_cli.reading.grid.shapes import turned
-
-        return _plain(turned(text), options)
-    return _arff(text, options) or _brackets(text) or _plain(text, options)
-
-
-def _plain(text: LoadedText, options: ReadingOptions) -> Cut:
-    text, extent = _find_table(text, options)
-    fields, notes = _read_fields(text, extent, options), [*text.notes, *extent.notes]
-    if not options.every_row:
-        fields, summaries = without_summaries(fields, options.target)
-        notes += summaries
-    return Cut(fields, notes, extent.dialect.separator)
-
-
-def _arff(text: LoadedText, options: ReadingOptions) -> Cut | None:
-    if not re.match(rb"\s*[%@]", text.data):
-        return None
-    from knn_cli.reading.grid.arff import declared, read_arff
-
-    if (arff := read_arff(text.data)) is None:
-        return None
-    data, extent, attributes = arff
-    fields = _read_fields(replace(text, data=data), extent, options)
-    return Cut(declared(fields, attributes), text.notes)
-
-
-def _brackets(text: LoadedText) -> Cut | None:
-    if not re.search(rb"[(\[]", text.data[:2000]):
-        return None
-    from knn_cli.reading.grid.brackets import read_brackets
-
-    if (points := read_brackets(text.data)) is None:
-        return None
-    columns = [Cells(column) for column in zip(*points.rows, strict=True)]
-    fields = _name_columns(columns, points.header, points.lines)
-    fields = [replace(f, purpose=p) for f, p in zip(fields, points.purposes, strict=False)]
-    return Cut(fields, [*text.notes, *points.notes])
-
-
-def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, Extent]:
-    if _BAR in text.data[:2000]:
-        text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
-    dialect, top = dialect_of(text)
-    if square := squared(text, dialect, top):
-        text, (dialect, top) = square, dialect_of(square)
-    extent = find_extent(text.data, dialect, top, options.header)
-    if extent is None:
-        raise InputError(f"There is no table: {text.name} is empty.")
-    return text, extent
-
-
-def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> list[Field]:
-    if options.every_row:
-        text, extent = _with_empty_rows(text, extent)
-    columns, lines = _read_columns(text.data, extent)
-    if not len(lines):
-        raise InputError(
-            f"There are no rows in {text.name}, only a header. Put one row on each line below it."
-        )
-    return _name_columns(columns, extent.header, lines, text.mark)
-
-
-def _with_empty_rows(text: LoadedText, extent: Extent) -> tuple[LoadedText, Extent]:
-    """Those between the others, but not the ones that a spreadsheet leaves below them."""
-    filled_to = len(text.data[: extent.end].rstrip(b",;|\t \n"))
-    data = text.data[: text.data.find(b"\n", filled_to) + 1 or None]
-    above, rows = data[: extent.start.offset], data[extent.start.offset :]
-    # In one column, an empty cell is saved as a blank line. Double spacing is no such thing.
-    if extent.width == 1 and not text.dialect and re.search(rb"\S *\n *\S", data):
-        data = above + re.sub(rb"(?m)^ *\n", b'""\n', rows)
-    dialect = extent.dialect._replace(keeps_empty_rows=True)
-    return replace(text, data=data), extent._replace(dialect=dialect, end=len(data))
-
-
-def _read_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int]]:
-    """Each column's cells, and each row's line number."""
-    if len(data) >= LARGE_BYTES:
-        from knn_cli.reading.large.scanning import scan_columns
-
-        return scan_columns(data, extent)
-    records = read_records(data, extent.dialect, extent.start, extent.end)
-    rows = {record.start.line: row_of(record, extent.width, extent.dialect) for record in records}
-    return [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
-
-
-def _name_columns(
-    columns: list[Cells],
-    header: list[str] | None,
-    lines: Sequence[int],
-    mark: DecimalMark | None = None,
-) -> list[Field]:
-    """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
-    fields: dict[str, Field] = {}
-    for place, cells in enumerate(columns):
-        written = None if header is None else header[place]
-        name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
-        while name in fields:
-            name += f"_{len(fields) + 1}"
-        column = Field(len(fields), name, written, cells, lines, mark=mark)
-        if written or not column.is_empty:
-            fields[name] = column
-    return list(fields.values())
 
 
 @frozen_by_identity
@@ -264,5 +156,128 @@ def read_table(source: str, options: ReadingOptions) -> InputTable:
 
 
 def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
-    fields, notes, separator = cut_up(text, options)
+    declared = None if options.transpose else _arff(text, options) or _brackets(text)
+    if declared:
+        fields, notes = declared
+        return InputTable(text.name, text.bundled, options, ",", fields, text.notes + notes, text)
+    grid, extent = _find_table(turned(text) if options.transpose else text, options)
+    fields, notes = _read_fields(grid, extent, options), [*grid.notes, *extent.notes]
+    if not options.every_row:
+        summaries = summary_lines(fields, options.target)
+        if text.with_hidden_rows and not options.transpose:
+            # Most of a sheet's formulas count its hidden rows too.
+            with suppress(InputError):
+                whole = _find_table(replace(text, data=text.with_hidden_rows), options)
+                summaries |= summary_lines(_read_fields(*whole, options), options.target)
+        fields, remarks = without_summaries(fields, summaries, options.target)
+        notes += remarks
+    for column, word in _labels_in_digits(fields, options).items():
+        fields[column.index] = replace(column, content=Content.TEXT)
+        notes.append(f"{column.name} has {quote(word)} among its numbers, so all are labels.")
+    separator = extent.dialect.separator
     return InputTable(text.name, text.bundled, options, separator, fields, notes, text)
+
+
+def _labels_in_digits(fields: list[Field], options: ReadingOptions) -> dict[Field, str]:
+    """Columns like 2, 3, 4, 5more, each with such a word, if the metric only compares values.
+
+    Beside true number columns, text would go unmeasured, so there the column must be asked for.
+    """
+    words = {}
+    for column in fields if options.only_compares else ():
+        if column.holds_numbers and not is_target(fields, column, options.target):
+            texts = column.cells.text_counts
+            strays = (t for t in texts if not (is_bare_number(t) or is_gap(t) or t[0] == "#"))
+            words[column] = next(strays, "") if len(texts) <= FEW_LABELS and not column.unit else ""
+    if options.features:
+        asked = options.features.split(",")
+        return {c: w for c, w in words.items() if w and any(is_called(fields, c, a) for a in asked)}
+    return words if all(words.values()) else {}
+
+
+def _arff(text: LoadedText, options: ReadingOptions) -> tuple[list[Field], list[str]] | None:
+    if not re.match(rb"\s*[%@]", text.data):
+        return None
+    from knn_cli.reading.grid.arff import declared, read_arff
+
+    if (arff := read_arff(text.data)) is None:
+        return None
+    data, extent, attributes = arff
+    return declared(_read_fields(replace(text, data=data), extent, options), attributes), []
+
+
+def _brackets(text: LoadedText) -> tuple[list[Field], list[str]] | None:
+    if not re.search(rb"[(\[]", text.data[:2000]):
+        return None
+    from knn_cli.reading.grid.brackets import read_brackets
+
+    if (points := read_brackets(text.data)) is None:
+        return None
+    columns = [Cells(column) for column in zip(*points.rows, strict=True)]
+    fields = _name_columns(columns, points.header, points.lines)
+    purposes = zip(fields, points.purposes, strict=False)
+    return [replace(column, purpose=purpose) for column, purpose in purposes], points.notes
+
+
+def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, Extent]:
+    if _BAR in text.data[:2000]:
+        text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
+    dialect, top = dialect_of(text)
+    if square := squared(text, dialect, top):
+        text, (dialect, top) = square, dialect_of(square)
+    extent = find_extent(text.data, dialect, top, options.header)
+    if extent is None:
+        raise InputError(" ".join([f"There is no table: {text.name} is empty.", *text.notes]))
+    return text, extent
+
+
+def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> list[Field]:
+    if options.every_row:
+        text, extent = _with_empty_rows(text, extent)
+    columns, lines = _read_columns(text.data, extent)
+    if not len(lines):
+        fix = "Unhide its rows." if text.with_hidden_rows else "Put one row on each line below it."
+        raise InputError(f"There are no rows in {text.name}, only a header. {fix}")
+    return _name_columns(columns, extent.header, lines, text.mark)
+
+
+def _with_empty_rows(text: LoadedText, extent: Extent) -> tuple[LoadedText, Extent]:
+    """Those between the others, but not the ones that a spreadsheet leaves below them."""
+    filled_to = len(text.data[: extent.end].rstrip(b",;|\t \n"))
+    data = text.data[: text.data.find(b"\n", filled_to) + 1 or None]
+    above, rows = data[: extent.start.offset], data[extent.start.offset :]
+    # In one column, an empty cell is saved as a blank line. Double spacing is no such thing.
+    if extent.width == 1 and not text.dialect and re.search(rb"\S *\n *\S", data):
+        data = above + re.sub(rb"(?m)^ *\n", b'""\n', rows)
+    dialect = extent.dialect._replace(keeps_empty_rows=True)
+    return replace(text, data=data), extent._replace(dialect=dialect, end=len(data))
+
+
+def _read_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int]]:
+    """Each column's cells, and each row's line number."""
+    if len(data) >= LARGE_BYTES:
+        from knn_cli.reading.large.scanning import scan_columns
+
+        return scan_columns(data, extent)
+    records = read_records(data, extent.dialect, extent.start, extent.end)
+    rows = {record.start.line: row_of(record, extent.width, extent.dialect) for record in records}
+    return [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
+
+
+def _name_columns(
+    columns: list[Cells],
+    header: list[str] | None,
+    lines: Sequence[int],
+    mark: DecimalMark | None = None,
+) -> list[Field]:
+    """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
+    fields: dict[str, Field] = {}
+    for place, cells in enumerate(columns):
+        written = None if header is None else header[place]
+        name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
+        while name in fields:
+            name += f"_{len(fields) + 1}"
+        column = Field(len(fields), name, written, cells, lines, mark=mark)
+        if written or not column.is_empty:
+            fields[name] = column
+    return list(fields.values())

@@ -1,5 +1,6 @@
 """Where the table is in the text: its header and its rows, among titles and notes."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -34,6 +35,10 @@ def find_extent(data: bytes, dialect: Dialect, top: Position, header: bool | Non
     if not records:
         return None
     pattern = find_pattern(records, dialect)
+    if not header and _gives_counts(records[0], pattern, data):
+        rest = find_extent(data, dialect, records[0].end, header)
+        note = f"Line {records[0].start.line} counts the rows and columns, so it is left out."
+        return rest._replace(notes=(note, *rest.notes)) if rest else None
     heading = None if header is False else find_header(records, pattern, bool(header))
     if heading is None:
         first = first_row(records, pattern)
@@ -47,6 +52,16 @@ def find_extent(data: bytes, dialect: Dialect, top: Position, header: bool | Non
     end = below[0].start.offset if below else len(data)
     notes += left_out(texts_of(above), "above") + left_out(texts_of(below), "below")
     return Extent(dialect, pattern.width, names, start, end, tuple(notes))
+
+
+def _gives_counts(record: Record, pattern: Pattern, data: bytes) -> bool:
+    """`150 4` above 150 rows of four features. Both counts must be right, and it can't be a row."""
+    counts = [int(cell) for cell in record.cells[:2] if re.fullmatch("[0-9]{1,9}", cell)]
+    is_row = pattern.is_complete_row(record) and pattern.number_columns[:2] == [0, 1]
+    if len(counts) < 2 or is_row or {pattern.width, pattern.width - 1}.isdisjoint(counts):
+        return False
+    rows = sum(1 for line in data[record.end.offset :].split(b"\n") if line.strip())
+    return any(sorted(counts) == sorted([rows, pattern.width - target]) for target in (0, 1))
 
 
 def _below_header(records: list[Record], pattern: Pattern) -> tuple[Position, list[str]]:

@@ -20,6 +20,8 @@ ENOUGH_RECORDS, ENOUGH_CELLS = 75, 2_000
 SAMPLE_BYTES = 1_000_000
 # A title with just the right number of words must not tip the choice to a less likely separator.
 CLEARLY_BETTER = 1.25
+# A line with another separator, a heading such as `x: 1`, or a time such as 4:10.
+_OTHER_USE_OF_COLONS = re.compile(rb"[\t;,|]|[\d:] | \d|^\d\d?(:[0-5]\d){1,2}(\.\d+)?$")
 
 
 def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
@@ -33,6 +35,7 @@ def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
     tried = [
         s for s in SEPARATORS if s == "\t" or (has_spaces if s.isspace() else s.encode() in start)
     ]
+    tried += [":"] if _could_be_split_by_colons(start) else []
     scores = {s: width_scores(sample(data, Dialect(s), TOP, TRIAL_RECORDS)) for s in tried}
     best, best_score = ",", 0
     for separator in tried:
@@ -41,6 +44,12 @@ def dialect_of(text: LoadedText) -> tuple[Dialect, Position]:
             best, best_score = separator, score
     is_one_column = scores["\t"][1] > best_score
     return Dialect("\t" if is_one_column else best), TOP
+
+
+def _could_be_split_by_colons(start: bytes) -> bool:
+    lines = [line.strip() for line in start.split(b"\n", TRIAL_RECORDS)[:TRIAL_RECORDS]]
+    split = [line for line in lines if b":" in line and not _OTHER_USE_OF_COLONS.search(line)]
+    return 2 * len(split) > sum(map(bool, lines))
 
 
 def declared_dialect(text: LoadedText) -> tuple[Dialect, Position] | None:
@@ -78,7 +87,11 @@ def width_scores(records: list[Record]) -> Counter[int]:
 
 
 def read_grid(source: str, options: ReadingOptions) -> tuple[str, list[tuple[int, list[str]]]]:
-    """The source's name, and each line that isn't empty: its number and its cells."""
+    """The source's name, and each line that isn't empty: its number and its cells.
+
+    This is for lists of people and their answers. A filter left on in a sheet must not cost a
+    student their exercises or their marks, so hidden cells are read too.
+    """
     text = read_text(source, options, as_typed=True)
     dialect, top = declared_dialect(text) or (_most_even(text.data), TOP)
     records = read_records(text.data, dialect, top, len(text.data))

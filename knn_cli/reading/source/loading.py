@@ -3,17 +3,20 @@
 import os
 import re
 import sys
-from dataclasses import field
+from dataclasses import field, replace
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen
 from knn_cli.reading.cells.numbers import DecimalMark
-from knn_cli.reading.grid.splitting import TABS, Dialect, tabbed
+from knn_cli.reading.grid.splitting import Dialect
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_BYTES, check_size, not_a_table
 from knn_cli.reading.roles.names import did_you_mean
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DOCUMENT = re.compile(rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*")', re.IGNORECASE)
 
 
 class Bundled(NamedTuple):
@@ -37,10 +40,6 @@ def bundled_tables() -> dict[str, Bundled]:
     return {name: Bundled(name, path=folder / f"{name}.csv", **index[name]) for name in index}
 
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_DOCUMENT = re.compile(rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*")', re.IGNORECASE)
-
-
 @frozen
 class LoadedText:
     """A source, read once. A sheet's cells are already split, so it has its `dialect`,
@@ -53,22 +52,22 @@ class LoadedText:
     bundled: Bundled | None = None
     dialect: Dialect | None = None
     mark: DecimalMark | None = None
+    # The same sheet as it would be with no row hidden, if any is.
+    with_hidden_rows: bytes = field(default=b"", repr=False)
 
 
 def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -> LoadedText:
-    """`as_typed` leaves a sheet's text cells alone, even those that hold numbers."""
+    """`as_typed` keeps a sheet's hidden cells, and leaves text that holds numbers alone."""
     is_file = source == "-" or os.path.isfile(source)
     if bundled := None if is_file else bundled_tables().get(source):
         return LoadedText(source, _tidy(bundled.path.read_bytes()), [], bundled)
     name, subject = ("the input", "The input") if source == "-" else (source, source)
     data = read_bytes(source)
     if data.startswith(_WORKBOOK_SIGNATURES):
-        from knn_cli.reading.source.workbook import as_shown, read_sheet, unify_marks
+        from knn_cli.reading.source.workbook import read_sheet
 
-        rows, notes = read_sheet(data, options.sheet, subject)
-        mark = None if as_typed else unify_marks(rows, options.decimal)
-        return LoadedText(name, tabbed(map(as_shown, row) for row in rows), notes, None, TABS, mark)
-    data, notes = as_utf8(data, options.encoding, subject)
+        return replace(read_sheet(data, options, subject, as_typed=as_typed), name=name)
+    data, notes = _as_utf8(data, options.encoding, subject)
     text = LoadedText(name, _tidy(data), notes)
     if _DOCUMENT.match(text.data[:1000]):
         raise not_a_table(subject, "it holds a document, a web page or JSON")
@@ -88,23 +87,20 @@ def _refuse_code(start: bytes, name: str) -> None:
 
 
 def read_bytes(source: str) -> bytes:
-    if source == "-":
-        return _read_within_limit(sys.stdin.buffer, "The input")
-    if os.path.isdir(source):
+    if os.path.isdir(source) and source != "-":
         raise InputError(f"{source} is a folder. Name a file that holds a table.")
     try:
-        check_size(os.stat(source).st_size, source)
-        with open(source, "rb") as file:
-            return _read_within_limit(file, source)
+        if source == "-":
+            data = sys.stdin.buffer.read(MOST_BYTES + 1)
+        else:
+            check_size(os.stat(source).st_size, source)
+            with open(source, "rb") as file:
+                data = file.read(MOST_BYTES + 1)
     except (FileNotFoundError, ValueError):
         raise InputError(_no_such_file(source)) from None
     except OSError as error:
         raise InputError(f"{source} can't be read: {error.strerror}.") from None
-
-
-def _read_within_limit(file: BinaryIO, name: str) -> bytes:
-    data = file.read(MOST_BYTES + 1)
-    check_size(len(data), name)
+    check_size(len(data), "The input" if source == "-" else source)
     return data
 
 
@@ -118,7 +114,7 @@ def _no_such_file(source: str) -> str:
     return f"There is no file {source}.{hint} `knn datasets` lists the bundled tables."
 
 
-def as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[str]]:
+def _as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[str]]:
     """The text, and a note if the encoding had to be guessed."""
     codec = encoding or _detect(data, name)
     if codec == "ascii" and not encoding:
