@@ -9,17 +9,17 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from knn_cli.api.voice import Voice
+from knn_cli.api.common.result import Interface
+from knn_cli.api.present import present
 from knn_cli.cli.app import run
-from knn_cli.cli.present import opening
 from knn_cli.present.app import Projector
 
 DOCS = Path(__file__).parent
 
 
 async def screenshot():
-    _, what_if = opening("fitness")
-    app = Projector(what_if, None, Voice())
+    _, what_if = present("fitness")
+    app = Projector(what_if, None, Interface())
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("end", "r")
         svg = app.export_screenshot(title="knn present fitness")

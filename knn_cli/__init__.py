@@ -35,13 +35,13 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from knn_cli.api.check import check
+    from knn_cli.api.common.result import Result
     from knn_cli.api.compare import compare
     from knn_cli.api.distance import distance
     from knn_cli.api.explain import explain
     from knn_cli.api.plot import plot
     from knn_cli.api.practice import practice
     from knn_cli.api.predict import predict
-    from knn_cli.api.result import Result
     from knn_cli.api.tune import tune
     from knn_cli.errors import InputError
 else:
@@ -50,7 +50,7 @@ else:
         """Each name is loaded on first use, so that a command starts with only what it needs."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = "errors" if name == "InputError" else f"api.{name.lower()}"
+        home = {"InputError": "errors", "Result": "api.common.result"}.get(name, f"api.{name}")
         return getattr(__import__(f"{__name__}.{home}", fromlist=[name]), name)
 
     def __dir__() -> list[str]:

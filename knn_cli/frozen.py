@@ -15,7 +15,7 @@ T = TypeVar("T")
 def frozen(cls: type[T]) -> type[T]:
     """Two are equal if their fields are."""
     made: Any = frozen_by_identity(cls)
-    values = attrgetter("__class__", *(one.name for one in fields(made) if one.compare))
+    values = attrgetter("__class__", *(member.name for member in fields(made) if member.compare))
     made.__eq__ = lambda self, other: type(self) is type(other) and values(self) == values(other)
     made.__hash__ = lambda self: hash(values(self))
     return cls
@@ -32,5 +32,7 @@ def frozen_by_identity(cls: type[T]) -> type[T]:
 
 
 def _shown(self: Any) -> str:
-    parts = (f"{one.name}={getattr(self, one.name)!r}" for one in fields(self) if one.repr)
+    parts = (
+        f"{member.name}={getattr(self, member.name)!r}" for member in fields(self) if member.repr
+    )
     return f"{type(self).__name__}({', '.join(parts)})"

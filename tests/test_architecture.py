@@ -1,10 +1,12 @@
 import ast
 import re
 import subprocess
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
+from knn_cli.cli.app import COMMANDS
 from knn_cli.metrics.catalogue import METRICS
 
 PACKAGE = Path(__file__).parent.parent / "knn_cli"
@@ -22,7 +24,7 @@ MAY_IMPORT = {
     "practice": BASE | {"experiments", "search", "reading"},
     "lesson": RESULTS,
     "render": BASE | {"lesson", "rich", "matplotlib", "numpy"},
-    "api": RESULTS | {"search", "reading", "lesson", "render", "numpy"},
+    "api": RESULTS | {"search", "reading", "lesson", "render", "present", "numpy"},
     "present": RESULTS | {"api", "search", "reading", "lesson", "render", "rich", "textual"},
 }
 
@@ -41,6 +43,36 @@ def imports_of(package):
 def test_imports_point_toward_the_core(package):
     watched = {*LIBRARIES, *NEVER_IMPORTED, *MAY_IMPORT, "cli"} - {package}
     assert set(imports_of(package)) & watched <= MAY_IMPORT[package]
+
+
+def import_graph(*packages):
+    """Each module of these packages, with all of ours that it imports, lazily or not."""
+    graph = {}
+    for path in (path for package in packages for path in (PACKAGE / package).rglob("*.py")):
+        imported = graph[".".join(path.relative_to(PACKAGE).with_suffix("").parts)] = set()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("knn_cli."):
+                module = node.module.removeprefix("knn_cli.")
+                imported |= {module, *(f"{module}.{alias.name}" for alias in node.names)}
+    return graph
+
+
+def test_the_interfaces_have_no_circle_of_imports():
+    graph = import_graph("api", "cli", "present")
+    order = list(TopologicalSorter(graph).static_order())  # A circle raises CycleError.
+    # `question` imports this one lazily.
+    assert order.index("api.common.scikit_learn") < order.index("api.common.question")
+
+
+@pytest.mark.parametrize("package", ["api/common", "present"])
+def test_what_the_jobs_use_imports_no_job(package):
+    imported = set().union(*import_graph(package).values())
+    from_api = {name for name in imported if name.startswith("api.")}
+    assert {name.split(".")[1] for name in from_api} == {"common"}
+
+
+def test_the_files_of_api_are_the_commands():
+    assert {path.stem for path in (PACKAGE / "api").glob("*.py")} == {"__init__", *COMMANDS}
 
 
 @pytest.mark.parametrize("package", ["search", "reading", "experiments", "render", "present"])

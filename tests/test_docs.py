@@ -23,7 +23,7 @@ def text_of(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_shown_output_is_what_the_command_prints(knn, page):
     fresh = SHOWN.sub(
-        lambda one: f"```console\n$ knn {one[1]}\n{knn(one[1]).out}```", text_of(page)
+        lambda shown: f"```console\n$ knn {shown[1]}\n{knn(shown[1]).out}```", text_of(page)
     )
     if os.environ.get("UPDATE_DOCS"):
         page.write_text(fresh, encoding="utf-8")

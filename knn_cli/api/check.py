@@ -4,12 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Unpack
 
-from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.keywords import Data, Names, Options, Query, Whole, job
-from knn_cli.api.question import Question, labels_of, pose
-from knn_cli.api.records import Record, reading_record
-from knn_cli.api.result import Result
-from knn_cli.api.values import as_text
+from knn_cli.api.common.job import job
+from knn_cli.api.common.options import (
+    DIGITS,
+    Data,
+    Names,
+    Options,
+    Query,
+    Whole,
+    as_text,
+    detail_of,
+)
+from knn_cli.api.common.question import Question, labels_of, pose
+from knn_cli.api.common.result import Record, Result, reading_record
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, setting
 from knn_cli.lesson.homework.checked import marks_lesson

@@ -3,12 +3,20 @@
 from dataclasses import replace
 from typing import Unpack
 
-from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.keywords import Data, Options, Progress, Query, Whole, Wholes, job
-from knn_cli.api.question import labels_of, pose
-from knn_cli.api.records import Record, decision_record, method_record, reading_record
-from knn_cli.api.result import Result
-from knn_cli.api.values import several_ks
+from knn_cli.api.common.job import job
+from knn_cli.api.common.options import (
+    DIGITS,
+    Data,
+    Options,
+    Progress,
+    Query,
+    Whole,
+    Wholes,
+    detail_of,
+    several_ks,
+)
+from knn_cli.api.common.question import labels_of, pose
+from knn_cli.api.common.result import Record, Result, decision_record, method_record, reading_record
 from knn_cli.columns import TextColumn
 from knn_cli.errors import InputError
 from knn_cli.experiments.comparison import Comparison, Posed, Variant, vary
@@ -36,7 +44,7 @@ def compare(
 ) -> Result:
     """What would change the answer: k, scaling, metric or weights.
 
-    >>> [one["prediction"] for one in compare("fitness", [160, 60], k=[1, 3]).by_k]
+    >>> [vote["prediction"] for vote in compare("fitness", [160, 60], k=[1, 3]).by_k]
     ['Fit', 'Fit']
     """
     detail = detail_of(digits)
@@ -44,11 +52,11 @@ def compare(
     dataset, rows = problem.dataset, len(problem.dataset)
     # Where the table is small, the list ends with every row voting, which shows underfitting.
     ks = (
-        sorted({usual.k, *(min(one, rows) for one in USUAL_KS)})
+        sorted({usual.k, *(min(usual_k, rows) for usual_k in USUAL_KS)})
         if k is None
         else several_ks(k, rows, MOST_KS)
     )
-    method = replace(usual, k=min(ks, key=lambda one: abs(one - usual.k)))
+    method = replace(usual, k=min(ks, key=lambda tried: abs(tried - usual.k)))
     check_method(dataset, method)
     comparison = vary(dataset, point, method, ks, _as_flags(problem, query), progress)
     sheet = Sheet(comparison.base, detail, problem.query_name, problem.truth)
@@ -61,8 +69,8 @@ def compare(
 
 def _as_flags(problem: Problem, query: Query | None) -> Posed | None:
     """A table of yes and no is read as words, unless a metric asks for 1s and 0s."""
-    texts = [one for one in problem.dataset.features if isinstance(one, TextColumn)]
-    if not (texts and all(yes_or_no_words(one.labels) for one in texts)):
+    texts = [column for column in problem.dataset.features if isinstance(column, TextColumn)]
+    if not (texts and all(yes_or_no_words(column.labels) for column in texts)):
         return None
     table = replace(problem.table, options=replace(problem.table.options, diet=Diet.YES_OR_NO))
     try:

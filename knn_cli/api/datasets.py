@@ -1,7 +1,7 @@
 """The bundled tables."""
 
-from knn_cli.api.result import Result
-from knn_cli.api.values import one_of
+from knn_cli.api.common.options import one_of
+from knn_cli.api.common.result import Result
 from knn_cli.errors import InputError, quote
 from knn_cli.lesson.blocks import (
     Block,
@@ -35,12 +35,15 @@ def bundled_csv(name: str) -> str:
 def _listing(tables: list[Bundled]) -> Lesson:
     listing = Table(
         ["Name", "What it is", "Example query", "k"],
-        [[strong(one.name), one.description, one.query, Number(str(one.k))] for one in tables],
+        [
+            [strong(table.name), table.description, table.query, Number(str(table.k))]
+            for table in tables
+        ],
     )
     use: list[Block] = [
         Paragraph("A name works wherever a file does:"),
         Command(f"knn explain {tables[0].name}"),
     ]
-    credits = [Items([(f"{one.name}: ", quiet(one.credit)) for one in tables])]
+    credits = [Items([(f"{table.name}: ", quiet(table.credit)) for table in tables])]
     steps = [Step("tables", "Bundled tables", [listing, *use]), Step("credits", "Credits", credits)]
     return Lesson("Bundled tables", steps, numbered=False)

@@ -2,13 +2,18 @@
 
 from dataclasses import replace
 
-from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.keywords import Options, Query, Whole, job
-from knn_cli.api.method_options import method_of
-from knn_cli.api.queries import typed
-from knn_cli.api.question import reading_of
-from knn_cli.api.records import Record
-from knn_cli.api.result import Result
+from knn_cli.api.common.job import job
+from knn_cli.api.common.options import (
+    DIGITS,
+    Options,
+    Query,
+    Whole,
+    detail_of,
+    method_of,
+    reading_of,
+)
+from knn_cli.api.common.question import typed
+from knn_cli.api.common.result import Record, Result
 from knn_cli.columns import NumberColumn, column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
@@ -50,7 +55,7 @@ def distance(
         diet=reading.diet,
         keep_gaps=reading.keep_gaps,
     )
-    features = map(column_of, names or feature_names(len(second)), ([one] for one in second))
+    features = map(column_of, names or feature_names(len(second)), ([value] for value in second))
     dataset = Dataset(tuple(features), target=None, numbers=[1], names=["B"])
     _check_needs_no_table(dataset, method.metric)
     check_method(dataset, method)
@@ -65,7 +70,9 @@ def distance(
 def _check_needs_no_table(dataset: Dataset, metric: Metric) -> None:
     if metric.diet is Diet.DISTANCES:
         raise InputError("Given distances are read from a table. For that, use knn explain.")
-    if metric.diet is Diet.MIXED and any(isinstance(one, NumberColumn) for one in dataset.features):
+    if metric.diet is Diet.MIXED and any(
+        isinstance(feature, NumberColumn) for feature in dataset.features
+    ):
         raise InputError(
             f"{metric.title} divides each difference by its feature's range, and two points don't "
             "show the ranges. Give the whole table to knn explain."

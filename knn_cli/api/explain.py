@@ -4,20 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Unpack
 
-from knn_cli.api.detail import DIGITS, chosen_axes, detail_of
-from knn_cli.api.keywords import Data, Names, Options, Query, Whole, Wholes, job
-from knn_cli.api.method_options import method_for
-from knn_cli.api.queries import queries_of
-from knn_cli.api.question import labels_of, table_of
-from knn_cli.api.records import (
+from knn_cli.api.common.job import job
+from knn_cli.api.common.options import (
+    DIGITS,
+    Data,
+    Names,
+    Options,
+    Query,
+    Whole,
+    Wholes,
+    detail_of,
+    several_ks,
+)
+from knn_cli.api.common.question import chosen_axes, labels_of, method_for, queries_of, table_of
+from knn_cli.api.common.result import (
     Record,
+    Result,
     decision_record,
     method_record,
     ranked_record,
     reading_record,
 )
-from knn_cli.api.result import Result
-from knn_cli.api.values import several_ks
 from knn_cli.core.method import Method
 from knn_cli.experiments.units import UnitsCheck, check_units
 from knn_cli.lesson.blocks import Lesson
@@ -52,7 +59,7 @@ def explain(
     """The hand calculation for a query: distances, ranking, neighbours, vote.
 
     `query` is the values, a row's name, or a list of those. With several queries or several k,
-    each attribute of the result is a list. `help(knn_cli)` lists the other keywords.
+    each attribute of the result is a list. `help(knn_cli)` explains the other keywords.
 
     >>> explain("fitness", query=[160, 60], k=3).prediction
     'Fit'
@@ -67,22 +74,24 @@ def explain(
         dataset, usual = problem.dataset, method_for(problem, options, is_example=query is None)
         ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_KS)
         shown = replace(detail, axes=chosen_axes(dataset, axes))
-        solved.append(_solve(problem, [replace(usual, k=one) for one in ks], shown))
-    opinions = None
+        solved.append(_solve(problem, [replace(usual, k=each_k) for each_k in ks], shown))
+    from_model = None
     if (like := options.get("like")) is not None:
-        from knn_cli.api.second_opinion import ask_model
+        from knn_cli.api.common.scikit_learn import ask_model
 
-        opinions = ask_model(like, [sheet for one in solved for sheet in one.sheets])
+        from_model = ask_model(like, [sheet for asked in solved for sheet in asked.sheets])
 
     def lesson() -> Lesson:
         from knn_cli.lesson.explain.steps import Asked, explain_several
 
-        plain = explain_several([Asked(one.sheets, one.problem.notes, one.units) for one in solved])
-        return replace(plain, steps=[*plain.steps, opinions.step()]) if opinions else plain
+        plain = explain_several(
+            [Asked(asked.sheets, asked.problem.notes, asked.units) for asked in solved]
+        )
+        return replace(plain, steps=[*plain.steps, from_model.step()]) if from_model else plain
 
     def record() -> Record | list[Record]:
-        every = [_record(one, sheet) for one in solved for sheet in one.sheets]
-        every = opinions.added_to(every) if opinions else every
+        every = [_record(asked, sheet) for asked in solved for sheet in asked.sheets]
+        every = from_model.added_to(every) if from_model else every
         return every if len(every) > 1 else every[0]
 
     return Result(lesson, record, labels=labels_of(problems[0]))
@@ -94,7 +103,7 @@ def _solve(problem: Problem, methods: Sequence[Method], detail: Detail) -> Solve
     check_method(dataset, widest)
     working = answer(dataset, problem.query or (), widest, detail.rows_wanted(len(dataset)))
     workings = [*map(working.revote, narrower), working]
-    sheets = [Sheet(one, detail, problem.query_name, problem.truth) for one in workings]
+    sheets = [Sheet(vote, detail, problem.query_name, problem.truth) for vote in workings]
     return Solved(problem, sheets, check_units(working))
 
 

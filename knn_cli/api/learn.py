@@ -1,6 +1,6 @@
 """Terms and misconceptions."""
 
-from knn_cli.api.result import Result
+from knn_cli.api.common.result import Result
 from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
 from knn_cli.experiments.curse import add_noise
@@ -39,8 +39,9 @@ def _units(scale: Scale) -> list[Sheet]:
     tables = [bundled_tables()[name] for name in ("units-kg", "units-grams")]
     # By path, so that a user's file of the same name can't take a table's place.
     problems = [
-        read_problem(read_table(str(one.path), ReadingOptions()), one.query) for one in tables
+        read_problem(read_table(str(table.path), ReadingOptions()), table.query) for table in tables
     ]
     return [
-        Sheet(work_out(one.dataset, one.query or (), Method(k=1, scale=scale))) for one in problems
+        Sheet(work_out(problem.dataset, problem.query or (), Method(k=1, scale=scale)))
+        for problem in problems
     ]

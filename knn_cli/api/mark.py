@@ -6,13 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from knn_cli.api.check import marks_record
-from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.folders import check_folder, page, write_folder
-from knn_cli.api.key import read_key
-from knn_cli.api.keywords import File, Progress, Whole, job
-from knn_cli.api.question import reading_of
-from knn_cli.api.records import Record
-from knn_cli.api.result import LESSON_FORMATS, Result
+from knn_cli.api.common.files import check_folder, write_folder
+from knn_cli.api.common.job import job
+from knn_cli.api.common.key import read_key
+from knn_cli.api.common.options import DIGITS, File, Progress, Whole, detail_of, reading_of
+from knn_cli.api.common.result import LESSON_FORMATS, Record, Result
 from knn_cli.errors import as_flag, spelt
 from knn_cli.lesson.homework.class_marks import class_report, feedback_page, to_look_at
 from knn_cli.practice.answer_table import Heading, read_answers
@@ -53,7 +51,7 @@ def mark(
         if feedback is not None and hand_in.cells:
             stem = file_stem(number, len(hand_ins), hand_in.student)
             own = Result(partial(feedback_page, papers[-1], detail))
-            pages.append((f"{stem}-feedback.html", page(own, "html", remarks)))
+            pages.append((f"{stem}-feedback.html", own.as_page("html", remarks)))
         if progress:
             progress(number, len(hand_ins))
     if feedback is not None:
@@ -73,8 +71,8 @@ def _gradebook(papers: Sequence[Paper], headings: Sequence[Heading]) -> str:
     def row(paper: Paper) -> list[str]:
         is_present = paper.mark is not None
         steps = [
-            int(paper.earned(one)) if is_present and one in paper.headings else None
-            for one in headings
+            int(paper.earned(step)) if is_present and step in paper.headings else None
+            for step in headings
         ]
         hand_in = paper.hand_in
         cells = [hand_in.student, hand_in.version.number, paper.mark, len(paper.headings), *steps]
@@ -103,14 +101,16 @@ def _part_records(paper: Paper) -> list[Record]:
     records = []
     for name in dict.fromkeys(heading.part for heading in paper.headings):
         headings = paper.headings_in(name)
-        wrong = [one.stage for one in headings if paper.verdicts.get(one) is not Verdict.RIGHT]
+        wrong = [step.stage for step in headings if paper.verdicts.get(step) is not Verdict.RIGHT]
         record = {"name": name, "mark": sum(map(paper.earned, headings)), "out_of": len(headings)}
         if headings[0].stage is Stage.SCORE:
             record["score"] = paper.verdicts.get(headings[0])
         else:
             record |= marks_record(paper.parts[name])
         unread = {
-            one.stage: spelt(paper.unread[one], as_flag) for one in headings if one in paper.unread
+            step.stage: spelt(paper.unread[step], as_flag)
+            for step in headings
+            if step in paper.unread
         }
         verdict = {"correct": not wrong, "first_wrong_step": next(iter(wrong), None)}
         records.append({**record, **verdict, "unread": unread})

@@ -5,31 +5,35 @@ from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
-from knn_cli.api.detail import DIGITS, chosen_axes, detail_of
-from knn_cli.api.keywords import Data, Names, Options, Query, Whole, Wholes, job
-from knn_cli.api.method_options import method_for
-from knn_cli.api.question import problem_of
-from knn_cli.api.result import PICTURE_FORMATS, Result
-from knn_cli.api.values import several_ks
-from knn_cli.core.dataset import Dataset, Point
+from knn_cli.api.common.job import job
+from knn_cli.api.common.options import (
+    DIGITS,
+    Data,
+    Names,
+    Options,
+    Query,
+    Whole,
+    Wholes,
+    detail_of,
+    several_ks,
+)
+from knn_cli.api.common.question import chosen_axes, method_for, plane_for, problem_of
+from knn_cli.api.common.result import PICTURE_FORMATS, PLOT_FORMATS, Result
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
-from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step
 from knn_cli.lesson.explain.question import reading, reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.pictures.decision_regions import Plot
-from knn_cli.lesson.pictures.plane import Plane, drawable
+from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
-from knn_cli.render.formats import WRITTEN_FORMATS
 from knn_cli.search.regions import predict_at
 from knn_cli.search.single import answer
 from knn_cli.words import listed
 
-FORMATS = (*WRITTEN_FORMATS, *PICTURE_FORMATS)
 MOST_PANELS = 9
 
 
@@ -53,13 +57,13 @@ def plot(
     dataset, point = problem.dataset, problem.query
     usual = method_for(problem, options, is_example=query is None)
     ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_PANELS)
-    methods = [replace(usual, k=one) for one in ks]
+    methods = [replace(usual, k=each_k) for each_k in ks]
     check_method(dataset, usual)
     plane = plane_for(dataset, point, usual, chosen_axes(dataset, axes))
     if problem.table.bundled and query is None and not plane.has_every_feature:
         point = None  # Nobody asked for the example, and here its neighbours would look scattered.
     workings = [answer(dataset, point, method) for method in methods if point]
-    sheets = [Sheet(one, detail, problem.query_name, problem.truth) for one in workings]
+    sheets = [Sheet(working, detail, problem.query_name, problem.truth) for working in workings]
     # With no query, the features that aren't drawn play no part.
     measured = dataset if sheets else dataset.with_features(plane.axes)
     if not bare:
@@ -78,33 +82,10 @@ def plot(
 
     return Result(
         lambda: Lesson(heading, [Step("plot", drawn.title, blocks)], numbered=False),
-        formats=FORMATS,
+        formats=PLOT_FORMATS,
         own={format: partial(picture, format) for format in PICTURE_FORMATS},
         remarks=[reading_in_full(dataset, problem.notes), *warnings],
     )
-
-
-def plane_for(
-    dataset: Dataset, query: Point | None, method: Method, chosen: Sequence[int]
-) -> Plane:
-    """The `chosen` features, or else the first two that can be drawn."""
-    if method.metric.diet is Diet.DISTANCES:
-        raise InputError(
-            "This table gives distances, and not where each row lies, so there is nothing to "
-            "draw. Try knn explain."
-        )
-    if not drawable(dataset, None):
-        raise InputError("Every feature is text, so there is nothing to draw. Try knn explain.")
-    axes = drawable(dataset, query, chosen)[:2]
-    if not axes or len(axes) < len(chosen):
-        gaps = [
-            dataset.features[at].name for at in drawable(dataset, None, chosen) if at not in axes
-        ]
-        raise InputError(f"The query has no {listed(gaps, 'or')}, so it has no place on the axes.")
-    plane = Plane(dataset, axes, fit_scaling(dataset, method))
-    if not any(map(plane.can_draw, plane.sample)):
-        raise InputError(f"No row has {listed(plane.features)}, so there is nothing to draw.")
-    return plane
 
 
 def plot_of(plane: Plane, methods: Sequence[Method], sheets: Sequence[Sheet]) -> Plot:

@@ -1,30 +1,137 @@
 """Fresh exercises: a worksheet and its key, or a folder of them for a class."""
 
 import os
-import re
-from collections.abc import Mapping, Sequence
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import Unpack
+from random import Random
+from typing import NamedTuple, ParamSpec, Unpack, cast
 
-from knn_cli.api import drawing
-from knn_cli.api.class_set import class_folder, write_set
-from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.files import refuse_to_replace
-from knn_cli.api.handouts import Homework
-from knn_cli.api.keywords import Data, File, Names, Options, Progress, Query, Whole, job
-from knn_cli.api.question import reading_of
-from knn_cli.api.result import Result
-from knn_cli.api.values import whole
+from knn_cli.api.common.files import check_destination, check_folder, format_for, write_folder
+from knn_cli.api.common.job import job
+from knn_cli.api.common.key import key_record
+from knn_cli.api.common.options import (
+    DIGITS,
+    Data,
+    File,
+    Names,
+    Options,
+    Progress,
+    Query,
+    Whole,
+    as_text,
+    detail_of,
+    method_of,
+    one_of,
+    reading_of,
+    whole,
+)
+from knn_cli.api.common.question import method_for, problem_of
+from knn_cli.api.common.result import LESSON_FORMATS, Result
 from knn_cli.errors import InputError, setting
-from knn_cli.practice.roster import read_roster
+from knn_cli.frozen import frozen
+from knn_cli.lesson.blocks import Lesson, Step
+from knn_cli.lesson.explain.question import reading_in_full
+from knn_cli.lesson.homework.worksheet import grid_steps, question_steps, worked_steps
+from knn_cli.lesson.sheet import Detail
+from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.refusals import check_method
+from knn_cli.practice.answer_table import headings_of
+from knn_cli.practice.exercises import USUAL_TURN, Exercise, Theme, Version, from_table
+from knn_cli.practice.invention import LARGEST_K, Difficulty, Plan, invent
+from knn_cli.practice.roster import file_stem, read_roster
 from knn_cli.reading.grid.separators import read_grid
+from knn_cli.render.formats import ENDINGS, FORMATS
+from knn_cli.render.spreadsheet import as_csv
+from knn_cli.words import counted
 
+P = ParamSpec("P")
+MOST_EXERCISES, MOST_VERSIONS, MOST_IN_ALL = 50, 1000, 5000
+# Too many to try, and still whole numbers to any program that reads JSON.
+SECRET_SEEDS = range(10**15, 2**53)
+# The options that need no table of the user's own.
+FOR_INVENTED = {"metric", "p", "scale", "weights", "bandwidth", "ties"}
 # Below this, a student could find a seed by trying them all.
 GUESSABLE = 10**9
+# What a class's folder holds, less the endings.
+SET_FILES = ("sheets", "all-sheets", "key", "answers")
 
 
-@job
-def practice(
+class Source(NamedTuple):
+    """`make` gives exercise number n of a sheet, from these random numbers.
+
+    `about` is for students too, and how a table was `read` only for whoever has the key.
+    """
+
+    make: Callable[[int, Random], Exercise]
+    about: str = ""
+    read: str = ""
+    has_fixed_query: bool = False
+
+
+class ClassFolder(NamedTuple):
+    path: Path
+    format: str
+
+
+@frozen
+class Homework:
+    """Every version's exercises. A seed that `is_secret` is kept off the students' sheets.
+
+    A class's set has a `folder`, and any other may have a `key_file`.
+    """
+
+    versions: Sequence[Version]
+    seed: int
+    is_secret: bool
+    source: Source
+    remarks: Sequence[str]
+    detail: Detail
+    is_worked: bool
+    folder: ClassFolder | None
+    key_file: File | None
+
+    @property
+    def stamp(self) -> str:
+        return f"Seed {self.seed}. {self.source.about or self.source.read}"
+
+    def result(self, *, questions: bool = True, key: bool = True) -> Result:
+        """Keys come after every student's questions."""
+
+        def lesson() -> Lesson:
+            pages = [*map(self._questions, self.versions)] if questions else []
+            if key:
+                pages += self._key()
+            steps: list[Step] = []
+            for first, *others in pages:
+                steps += [replace(first, new_page=bool(steps)), *others]
+            title = f"K-nearest neighbours: {'practice' if questions else 'key'}"
+            return Lesson(title, steps, numbered=False)
+
+        seed = self.seed if key or not self.is_secret else None
+        return Result(lesson, lambda: key_record(seed, self.versions, solved=key))
+
+    def _label(self, version: Version, stamp: str) -> str:
+        is_only = len(self.versions) == 1 and not version.student
+        return stamp if is_only else f"Version {version.number}. {stamp}".strip()
+
+    def _questions(self, version: Version) -> list[Step]:
+        label = self._label(version, self.source.about if self.is_secret else self.stamp)
+        return question_steps(version, label, self.detail)
+
+    def _key(self) -> list[list[Step]]:
+        pages = (
+            [grid_steps(self.versions, self.stamp, self.detail)] if len(self.versions) > 1 else []
+        )
+        if self.is_worked or not pages:
+            labels = ((version, self._label(version, self.stamp)) for version in self.versions)
+            pages += [worked_steps(version, label, self.detail) for version, label in labels]
+        return pages
+
+
+def draw(
     data: Data | None = None,
     query: Query | None = None,
     k: Whole | None = None,
@@ -42,84 +149,23 @@ def practice(
     digits: Whole = DIGITS,
     progress: Progress | None = None,
     **options: Unpack[Options],
-) -> Result:
-    """A worksheet of fresh exercises. Its key follows it, or goes to the file `key`.
-
-    With `class_`, a roster or a list of names, it writes the whole set into the folder `output`,
-    and gives the key.
-
-    >>> len(practice(count=2, seed=7).exercises)
-    2
-    """
+) -> Homework:
+    """Checks the options and draws the exercises. Nothing is written yet."""
     if class_ is None and (output or format):
         raise InputError(f"output and format are for {setting('class_')}. Use the result's save().")
-    folder = None if class_ is None else class_folder(output, format, key)
-    homework = draw(
-        data,
-        query,
-        k,
-        topic=topic,
-        level=level,
-        count=count,
-        seed=seed,
-        versions=versions,
-        class_=class_,
-        worked=worked,
-        digits=digits,
-        progress=progress,
-        is_secret=key is not None,
-        **options,
-    )
-    remarks = write_set(homework, *folder, progress=progress) if folder else []
-    result = homework.result(questions=not folder, key=key is None)
-    for remark in (*homework.remarks, *remarks):
-        result.voice.remark(result.voice.say(remark))
-    if key is not None:
-        if isinstance(data, str | os.PathLike):
-            refuse_to_replace(Path(key), [os.fspath(data)])
-        refuse_earlier_key(Path(key), seed)
-        homework.result(questions=False).save(key)
-        result.inputs = [os.path.abspath(key)]
-    return result
-
-
-def draw(
-    data: Data | None = None,
-    query: Query | None = None,
-    k: Whole | None = None,
-    *,
-    topic: Names | None = None,
-    level: str | None = None,
-    count: Whole = 5,
-    seed: Whole | None = None,
-    versions: Whole | None = None,
-    class_: File | Sequence[str] | None = None,
-    worked: bool = False,
-    digits: Whole = DIGITS,
-    progress: Progress | None = None,
-    is_secret: bool = False,
-    **options: Unpack[Options],
-) -> Homework:
-    detail, is_secret = detail_of(digits), is_secret or class_ is not None
-    number = drawing.seed_of(seed, is_secret=is_secret)
-    students: Sequence[str | None]
-    remarks: list[str]
-    if class_ is None:
-        students, remarks = [None] * whole("versions", versions or 1, 1, drawing.MOST_VERSIONS), []
-    elif versions is not None:
-        raise InputError(
-            f"{setting('class_')} makes a version for each student. "
-            f"Leave out {setting('versions')}."
-        )
-    else:
-        # These are for the user's table if there is one, and otherwise for the roster.
-        reading: Options = {}
-        if data is None:
-            reading = {
-                "sheet": options.pop("sheet", None),
-                "encoding": options.pop("encoding", None),
-            }
-        students, remarks = _students(class_, reading)
+    folder = None if class_ is None else _class_folder(output, format, key)
+    if key is not None and isinstance(data, str | os.PathLike):
+        check_destination(Path(key), [os.fspath(data)])
+    detail, is_secret = detail_of(digits), key is not None or class_ is not None
+    number = _seed_of(seed, is_secret=is_secret)
+    # With no table of the user's own, these two say how to read the roster.
+    for_roster: Options = {}
+    if class_ is not None and data is None:
+        for_roster = {
+            "sheet": options.pop("sheet", None),
+            "encoding": options.pop("encoding", None),
+        }
+    students, remarks = _students(class_, versions, for_roster)
     if data is None and query is not None:
         raise InputError(
             f"Invented exercises set their own query. "
@@ -130,13 +176,12 @@ def draw(
             f"{setting('topic')} and {setting('level')} are for invented tables. "
             "Leave them out, or the table."
         )
-    source = (
-        drawing.invented(topic, level, k, number, options)
-        if data is None
-        else drawing.own_table(data, query, k, options)
-    )
-    drawn = drawing.versions_from(source, count, students, number, progress)
-    remarks += drawing.repeats(drawn)
+    if data is None:
+        source = _invented(topic, level, k, number, options)
+    else:
+        source = _own_table(data, query, k, options)
+    drawn = _versions(source, count, students, number, progress)
+    remarks += _repeats(drawn)
     if is_secret and source.read:
         remarks.append(source.read)
     if is_secret and number < GUESSABLE:
@@ -144,10 +189,55 @@ def draw(
             "A student could find so small a seed by trying them all, and then make the key. "
             f"Leave out {setting('seed')} for one that can't be guessed."
         )
-    return Homework(drawn, number, is_secret, source, remarks, detail, worked)
+    return Homework(drawn, number, is_secret, source, remarks, detail, worked, folder, key)
 
 
-def _students(roster: File | Sequence[str], reading: Options) -> tuple[list[str], list[str]]:
+def _and_write(draw: Callable[P, Homework]) -> Callable[P, Result]:
+    """The library's function takes the arguments of `draw`, which are declared only there."""
+
+    @wraps(draw, assigned=())
+    def practice(*values: P.args, **keywords: P.kwargs) -> Result:
+        """A worksheet of fresh exercises. Its key follows it, or goes to the file `key`.
+
+        With `class_`, a roster or a list of names, it writes the whole set into the folder
+        `output`, and gives the key.
+
+        >>> len(practice(count=2, seed=7).exercises)
+        2
+        """
+        homework = draw(*values, **keywords)
+        folder, key_file = homework.folder, homework.key_file
+        progress = cast(Progress | None, keywords.get("progress"))
+        remarks = write_set(homework, folder, progress=progress) if folder else []
+        result = homework.result(questions=not folder, key=key_file is None)
+        for remark in (*homework.remarks, *remarks):
+            result.interface.remark(result.interface.worded(remark))
+        if key_file is not None:
+            homework.result(questions=False).save(key_file)
+            result.inputs = [os.path.abspath(key_file)]
+        return result
+
+    practice.__qualname__ = practice.__name__
+    return practice
+
+
+practice = job(_and_write(draw))
+
+
+# Drawing the exercises
+
+
+def _students(
+    roster: File | Sequence[str] | None, versions: Whole | None, reading: Options
+) -> tuple[Sequence[str | None], list[str]]:
+    """A name for each sheet, or None for an unnamed one, and any remarks on the roster."""
+    if roster is None:
+        return [None] * whole("versions", versions or 1, 1, MOST_VERSIONS), []
+    if versions is not None:
+        raise InputError(
+            f"{setting('class_')} makes a version for each student. "
+            f"Leave out {setting('versions')}."
+        )
     if isinstance(roster, str | os.PathLike):
         return read_roster(*read_grid(os.fspath(roster), reading_of(reading)))
     if hasattr(roster, "columns") or isinstance(roster, Mapping):
@@ -155,12 +245,159 @@ def _students(roster: File | Sequence[str], reading: Options) -> tuple[list[str]
     return read_roster("The class", [*enumerate([str(name)] for name in ("student", *roster))])
 
 
-def refuse_earlier_key(path: Path | None, seed: Whole | None, *, is_key: bool = True) -> None:
-    """A command with no seed makes other exercises each time, and only its key has the seed."""
-    earlier = path.read_bytes() if path and os.path.isfile(path) else b""
-    secret = re.search(rb'[Ss]eed"?:? (\d{16})\b', earlier)
-    if (is_key and earlier and seed is None) or (secret and secret[1].decode() != str(seed)):
+def _seed_of(seed: Whole | None, *, is_secret: bool) -> int:
+    if seed is not None:
+        return whole("seed", seed, 0)
+    return secrets.choice(SECRET_SEEDS if is_secret else range(1, 10_000))
+
+
+def _invented(
+    topic: Names | None, level: str | None, k: Whole | None, seed: int, options: Options
+) -> Source:
+    if others := [name for name, value in options.items() if value and name not in FOR_INVENTED]:
         raise InputError(
-            f"{path} is already there, and may be the only key to sheets that were handed out. "
-            "Choose another name, or delete it."
+            f"{setting(others[0])} is for a table of your own. Leave it out, or give a table."
         )
+    method, chosen = method_of(options), one_of("level", level or Difficulty.EASY, Difficulty)
+    if reason := method.weights.refusal(method.metric):
+        raise InputError(reason, {"metric": "cosine"}, {"weights": "distance"})
+    own_k = None if k is None else whole("k", k, 1, LARGEST_K, " for invented exercises")
+    themes = [one_of("topic", name, Theme) for name in as_text(topic or USUAL_TURN).split(",")]
+    plans = [Plan(theme, chosen, method, own_k) for theme in themes]
+    for plan in plans:
+        if topic and plan.obstacle:
+            raise InputError(f"The topic {plan.theme} doesn't suit this method: {plan.obstacle}.")
+    plans = [plan for plan in plans if not plan.obstacle]
+    return Source(
+        lambda at, random: invent(plans[at % len(plans)], random, seed + at),
+        f"Level: {chosen}. All the figures are invented.",
+    )
+
+
+def _own_table(data: Data, query: Query | None, k: Whole | None, options: Options) -> Source:
+    problem = problem_of(data, query, options, needs_target=True)
+    dataset, method = problem.dataset, method_for(problem, options, k)
+    check_method(dataset, method)
+    # One column of distances is to one query, so no row of it can be hidden.
+    is_one_column = method.metric.diet is Diet.DISTANCES and len(dataset.features) == 1
+    point = (None,) if is_one_column else None if query is None else problem.query
+    if point is None and len(dataset) < 2:
+        raise InputError(
+            "With its one row hidden as the query, this table has none left. "
+            f"Give {setting('query')}."
+        )
+    if point is None and method.k == len(dataset):
+        if k:
+            raise InputError(
+                f"One row is hidden as the query, so {setting('k')} can be at most {method.k - 1}."
+            )
+        method = replace(method, k=method.k - 1)
+    truth = None if query is None else problem.truth
+    return Source(
+        lambda _, random: from_table(dataset, method, random, point, truth),
+        read=reading_in_full(dataset, problem.notes),
+        has_fixed_query=point is not None,
+    )
+
+
+def _versions(
+    source: Source,
+    count: Whole,
+    students: Sequence[str | None],
+    seed: int,
+    progress: Progress | None,
+) -> list[Version]:
+    exercises = whole("count", count, 1, MOST_EXERCISES)
+    if len(students) > MOST_VERSIONS or exercises * len(students) > MOST_IN_ALL:
+        raise InputError(
+            f"That is {counted(len(students), 'sheet')} of {counted(exercises, 'exercise')}. "
+            f"The limits are {MOST_VERSIONS:,} sheets, and {MOST_IN_ALL:,} exercises in all."
+        )
+    versions = []
+    for sheet, student in enumerate(students):
+        drawn = [source.make(at, Random(f"{seed}/{sheet}/{at}")) for at in range(exercises)]
+        if source.has_fixed_query:
+            # A table that is used whole, with one query, makes only one exercise.
+            drawn = list({tuple(exercise.table.numbers): exercise for exercise in drawn}.values())
+        versions.append(Version(sheet + 1, drawn, student))
+        if progress:
+            progress(sheet + 1, len(students))
+    return versions
+
+
+def _repeats(versions: Sequence[Version]) -> list[str]:
+    """A remark, if a user's table is too small to give every exercise numbers of its own."""
+    drawn = [
+        exercise for version in versions for exercise in version.exercises if exercise.theme is None
+    ]
+    different = len({(tuple(exercise.table.numbers), exercise.query) for exercise in drawn})
+    if different == len(drawn):
+        return []
+    return [
+        f"This table gave only {counted(different, 'different exercise')} among the "
+        f"{len(drawn):,} that were set, so some are the same. A longer table gives more."
+    ]
+
+
+# A class's folder: a sheet for each student, the key, and a table for the answers
+
+
+def _class_folder(output: File | None, format: str | None, key: File | None) -> ClassFolder:
+    if key is not None:
+        raise InputError(f"{setting('class_')} writes its own key. Leave out {setting('key')}.")
+    folder = Path(output or "-")
+    if folder.name == "-" or folder.suffix.casefold() in ENDINGS:
+        raise InputError(
+            f"A class's sheets go in a folder, and {setting('format')} chooses their kind.",
+            {"output": "homework"},
+        )
+    check_folder(folder)
+    _refuse_earlier_set(folder)
+    return ClassFolder(folder, format_for(None, format or "html", LESSON_FORMATS))
+
+
+def _refuse_earlier_set(folder: Path) -> None:
+    for path in folder.glob("*"):
+        if path.stem.casefold() in SET_FILES:
+            raise InputError(
+                f"{folder} already has {path.name}, and an earlier set is never overwritten. "
+                "Choose a new folder."
+            )
+
+
+def write_set(
+    homework: Homework,
+    folder: ClassFolder,
+    *,
+    ascii: bool = False,
+    progress: Progress | None = None,
+) -> list[str]:
+    """Gives any remarks on the files."""
+    versions, format = homework.versions, folder.format
+    ending = FORMATS[format].endings[0]
+    remarks: list[str] = []
+
+    def files() -> Iterator[tuple[str, str | bytes]]:
+        for version in versions:
+            sheet = replace(homework, versions=[version]).result(key=False)
+            stem = file_stem(version.number, len(versions), version.student)
+            yield f"sheets/{stem}{ending}", sheet.as_page(format, remarks, ascii=ascii)
+            if progress:
+                progress(version.number, len(versions))
+        yield (
+            f"all-sheets{ending}",
+            homework.result(key=False).as_page(format, remarks, ascii=ascii),
+        )
+        key = homework.result(questions=False)
+        for kind in dict.fromkeys([format, "json"]):
+            yield f"key{FORMATS[kind].endings[0]}", key.as_page(kind, remarks, ascii=ascii)
+        headings = [str(heading) for heading in headings_of(*versions)]
+        columns = [
+            [version.name for version in versions],
+            *([""] * len(versions) for _ in headings),
+        ]
+        yield "answers.csv", as_csv(["student", *headings], columns, for_terminal=False)
+        _refuse_earlier_set(folder.path)  # Another run may have finished in the meantime.
+
+    write_folder(folder.path, files())
+    return remarks

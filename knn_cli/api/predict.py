@@ -5,10 +5,10 @@ from functools import cached_property
 from itertools import compress
 from typing import Unpack
 
-from knn_cli.api.keywords import Data, Options, Progress, Whole, job
-from knn_cli.api.method_options import method_for
-from knn_cli.api.question import labels_of, second_table, table_of
-from knn_cli.api.result import Result
+from knn_cli.api.common.job import job
+from knn_cli.api.common.options import Data, Options, Progress, Whole
+from knn_cli.api.common.question import labels_of, method_for, second_table, table_of
+from knn_cli.api.common.result import TABLE_FORMATS, Result
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, setting
 from knn_cli.experiments.units import lopsided_ranges
@@ -22,7 +22,6 @@ from knn_cli.render.spreadsheet import Answered
 from knn_cli.search import many
 from knn_cli.words import counted
 
-FORMATS = ("csv", "json")
 MOST_PROBABILITIES = 20_000_000
 
 
@@ -33,7 +32,7 @@ class PredictionTable(Result):
         super().__init__(
             lambda: _first_few(answered, remarks),
             answered.as_records,
-            formats=FORMATS,
+            formats=TABLE_FORMATS,
             own={"csv": lambda: answered.as_csv(for_terminal=False)},
             remarks=remarks,
             labels=labels,
@@ -44,8 +43,8 @@ class PredictionTable(Result):
     def predictions(self) -> list[object]:
         """One for each query, in order, and None for a query that couldn't be answered."""
         own = [
-            self.labels.get(one, one) if isinstance(one, str) else one
-            for one in self.answered.predictions
+            self.labels.get(answer, answer) if isinstance(answer, str) else answer
+            for answer in self.answered.predictions
         ]
         return list(self.answered.in_place(own, None))
 
@@ -104,7 +103,7 @@ def _answered(asked: QueryFile, found: many.Predictions, classes: Sequence[str])
         has_value = [value is not None for value in found.values]
         rows, ties = [*compress(rows, has_value)], [*compress(ties, has_value)]
         shares = [*compress(shares, has_value)]
-    by_class = {label: [one[place] for one in shares] for place, label in enumerate(classes)}
+    by_class = {label: [row[place] for row in shares] for place, label in enumerate(classes)}
     return Answered(asked.header, asked.columns(), rows, values, ties, by_class)
 
 

@@ -5,13 +5,27 @@ from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
-from knn_cli.api.detail import DIGITS, detail_of
-from knn_cli.api.keywords import Data, Options, Progress, Whole, Wholes, job
-from knn_cli.api.method_options import method_for
-from knn_cli.api.question import labels_of, problem_of, second_table, table_of
-from knn_cli.api.records import Record, method_record, reading_record
-from knn_cli.api.result import LESSON_FORMATS, PICTURE_FORMATS, Result
-from knn_cli.api.values import several_ks, whole
+from knn_cli.api.common.job import job
+from knn_cli.api.common.options import (
+    DIGITS,
+    Data,
+    Options,
+    Progress,
+    Whole,
+    Wholes,
+    detail_of,
+    several_ks,
+    whole,
+)
+from knn_cli.api.common.question import labels_of, method_for, problem_of, second_table, table_of
+from knn_cli.api.common.result import (
+    LESSON_FORMATS,
+    PICTURE_FORMATS,
+    Record,
+    Result,
+    method_record,
+    reading_record,
+)
 from knn_cli.columns import as_list
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting

@@ -1,1 +1,1 @@
-"""One short file a command, and the options they share."""
+"""The command line: words become calls of `api/`, and results go to streams and files."""

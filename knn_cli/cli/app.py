@@ -1,5 +1,8 @@
-"""The `knn` program: its list of commands, and how it ends when something is wrong."""
+"""The `knn` program: its list of commands, and what it does when one of them stops."""
 
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -7,10 +10,10 @@ import typer
 from typer.core import TyperGroup
 
 from knn_cli import __version__
-from knn_cli.cli.failure import report
-from knn_cli.cli.parsing import keep_values_as_typed
-from knn_cli.cli.streams import writing_output
-from knn_cli.errors import InputError, as_flag
+from knn_cli.cli.parsing import amended, keep_values_as_typed, with_fix
+from knn_cli.cli.streams import Pipes, ask, discard, has_keyboard, writing_output
+from knn_cli.errors import Fix, InputError, as_flag
+from knn_cli.words import listed
 
 COMMANDS = {
     "explain": "The hand calculation for one query",
@@ -26,6 +29,10 @@ COMMANDS = {
     "learn": "Terms and misconceptions, each with a command to try",
     "datasets": "List the bundled tables, or print one as CSV",
 }
+IN_OWN_FILES = ("check", "mark", "practice", "present", "tune")
+# Each fix is chosen with one key.
+FIX_KEYS = "123456789"
+STOP_KEYS = ("q", "Q", "\r", "\n", "\x1b", "")
 INTRODUCTION = """\
 K-nearest neighbours, worked out the way you would by hand.
 
@@ -67,7 +74,8 @@ class Commands(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name in COMMANDS:
-            return getattr(import_module(f"knn_cli.cli.{cmd_name}"), cmd_name).built()
+            module = cmd_name if cmd_name in IN_OWN_FILES else "commands"
+            return getattr(import_module(f"knn_cli.cli.{module}"), cmd_name).built()
         if ctx.resilient_parsing:
             return None
         from difflib import get_close_matches
@@ -107,15 +115,80 @@ def knn(
 
 def run(arguments: list[str]) -> int:
     """Runs a command line, and gives its exit status."""
+    with closing(Pipes()) as pipes:
+        while True:
+            try:
+                return _run_once(arguments, pipes)
+            except InputError as error:
+                if (fix := _stop(error, arguments, pipes)) is None:
+                    return 2
+            _report("", [amended(arguments, fix)])
+            arguments = with_fix(arguments, fix)
+            pipes.rewind()
+
+
+def _run_once(arguments: list[str], pipes: Pipes) -> int:
     try:
-        return int(app(arguments, prog_name="knn", standalone_mode=False, obj=arguments) or 0)
-    except InputError as error:
-        report(error.spelt(as_flag), arguments, error.fixes)
+        status = app(arguments, prog_name="knn", standalone_mode=False, obj=(arguments, pipes))
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments and arguments[0] in COMMANDS else ""
-        report(f'{error.format_message()}\n"knn{command} -h" lists the options.', arguments)
+        message = f'{error.format_message()}\n"knn{command} -h" lists the options.'
+        raise InputError(message) from None
     except MemoryError:
-        report("There isn't enough memory for this. Use fewer rows, or a smaller k.", arguments)
+        message = "There isn't enough memory for this. Use fewer rows, or a smaller k."
+        raise InputError(message) from None
     except typer.Abort:
         return 130
-    return 2
+    return int(status or 0)
+
+
+# Stops
+
+
+def _stop(error: InputError, arguments: Sequence[str], pipes: Pipes) -> Fix | None:
+    """Says what went wrong, and gives the fix that a person at the keyboard chose, if any."""
+    message = error.spelt(as_flag)
+    commands = [amended(arguments, fix) for fix in error.fixes]
+    if not (commands and has_keyboard(table_was_piped=pipes.stdin is not None)):
+        _report(message, commands)
+        return None
+    from knn_cli.reading.problem import MissingQueryError
+
+    try:
+        if isinstance(error, MissingQueryError):
+            typed = ask(f"Type the new row's {listed(error.features)}, such as {error.example}")
+            return {"query": typed or error.example}
+        fixes = dict(zip(FIX_KEYS, error.fixes, strict=False))
+        _report(message, [f"{key}  {line}" for key, line in zip(fixes, commands, strict=False)])
+        return _chosen(fixes)
+    except EOFError:
+        print(file=sys.stderr)
+        return None
+
+
+def _chosen(fixes: Mapping[str, Fix]) -> Fix | None:
+    keys = listed(list(fixes), "or", most=len(fixes))
+    print(f"Press {keys} to go on, or q to stop.", file=sys.stderr, flush=True)
+    # Any other key is ignored, since a slip of the finger would lose a pasted table.
+    while (key := typer.getchar()) not in (*fixes, *STOP_KEYS):
+        pass
+    return fixes.get(key)
+
+
+def _report(message: str, commands: Sequence[str]) -> None:
+    """The error, if there is one, and then the commands."""
+    # Loaded only now, so that a run that shows no lesson can do without Rich.
+    from knn_cli.lesson.blocks import Command, Paragraph, Span, Tone
+    from knn_cli.render.terminal.screen import Terminal
+
+    first, *others = message.split("\n")
+    blocks: list[Paragraph | Command] = []
+    if first:
+        blocks.append(Paragraph((Span("Error: ", Tone.WRONG), first)))
+    blocks += [Command(line[2:]) if line.startswith("  ") else Paragraph(line) for line in others]
+    blocks += map(Command, commands)
+    terminal = Terminal.on(sys.stderr)
+    try:
+        terminal.print(line for block in blocks for line in terminal.block(block))
+    except OSError:
+        discard(sys.stderr)  # With nowhere to tell it, the exit status has to do.

@@ -1,3 +1,5 @@
+"""`knn check`, which asks at the keyboard for any working that was left out."""
+
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -5,13 +7,12 @@ from typing import Any, TypeVar
 import typer
 
 from knn_cli.api import check as api
-from knn_cli.api.detail import detail_of
-from knn_cli.api.question import pose
-from knn_cli.api.result import LESSON_FORMATS
-from knn_cli.cli.command import command
-from knn_cli.cli.keyboard import ask, asking_for_query, has_keyboard
-from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option
-from knn_cli.cli.output import Output, tell
+from knn_cli.api.common.options import detail_of
+from knn_cli.api.common.question import pose
+from knn_cli.api.common.result import LESSON_FORMATS
+from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option, command
+from knn_cli.cli.output import Output
+from knn_cli.cli.streams import ask, has_keyboard, progress_bar, tell
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail
@@ -37,9 +38,10 @@ def check(output: Output, data: str, **options: Any) -> None:
 
     The exit status is 0 when the working is right, and 1 when it is not.
     """
-    distances, neighbours, answer = (options.pop(one.keyword, None) for one in YOURS)
+    distances, neighbours, answer = (options.pop(option.keyword, None) for option in YOURS)
     detail = detail_of(options.pop("digits", Detail.digits))
-    question = asking_for_query(pose, data, options)
+    with progress_bar("Working", data):
+        question = pose(data, **options)
     dataset = question.problem.dataset
     attempt = api.attempt_of(dataset, distances, neighbours, answer)
     if (distances is None or answer is None) and has_keyboard(table_was_piped=data == "-"):

@@ -1,10 +1,11 @@
+"""`knn mark`."""
+
 from typing import Any
 
 from knn_cli.api import mark as api
-from knn_cli.cli.command import command
-from knn_cli.cli.options import DIGITS, SHARED, Option
-from knn_cli.cli.output import Output, tell
-from knn_cli.cli.progress import progress_bar
+from knn_cli.cli.options import DIGITS, SHARED, Option, command
+from knn_cli.cli.output import Output
+from knn_cli.cli.streams import progress_bar, tell
 
 FILES = (
     Option("key", "KEY", "The key.json that practice wrote.", is_read=True, is_needed=True),
@@ -17,7 +18,9 @@ FILES = (
     ),
 )
 FEEDBACK = Option("--feedback", "DIR", "Write each student's page into this folder.", "Feedback")
-READING = [one._replace(group="Reading") for one in SHARED if one.keyword in ("sheet", "encoding")]
+READING = [
+    option._replace(group="Reading") for option in SHARED if option.keyword in ("sheet", "encoding")
+]
 
 
 @command(*FILES, FEEDBACK, *READING, DIGITS, formats=api.MARK_FORMATS)

@@ -1,13 +1,22 @@
-"""The options that commands share. Their defaults and checks are in `api/`."""
+"""The options that commands share, and how a function and its options become a command.
 
-from collections.abc import Iterable, Sequence
+Defaults and checks are in `api/`.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from keyword import iskeyword
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from knn_cli.api.question import DECIMALS, MISSING
-from knn_cli.cli.parsing import RARE
+import typer
+
+from knn_cli.api.common.options import DECIMALS, MISSING, Repeated
+from knn_cli.cli.output import Output
+from knn_cli.cli.parsing import RARE, Parser
 from knn_cli.core.dataset import Task
 from knn_cli.core.method import Ties
+from knn_cli.errors import InputError
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.scales import SCALES
 from knn_cli.weightings import WEIGHTINGS
@@ -17,8 +26,7 @@ from knn_cli.words import listed
 class Option(NamedTuple):
     """`names` are `--k -k`, or an argument's keyword. With no `value` to take, it is a switch.
 
-    A file that `is_read` is one that the output must never replace. With an option that
-    `makes_folder`, -o and --format reach the command as they were typed, as `folder` and `format`.
+    A file that `is_read` is one that the output must never replace.
     """
 
     names: str
@@ -29,7 +37,6 @@ class Option(NamedTuple):
     repeats: bool = False
     is_read: bool = False
     is_needed: bool = False
-    makes_folder: bool = False
 
     @property
     def keyword(self) -> str:
@@ -62,7 +69,7 @@ DECIMAL = Option(
 GAPS = Option(
     "--missing", "RULE", "drop rows with gaps (default), or skip the gaps.", RARE, MISSING
 )
-# One for each of api.keywords.Options.
+# One for each of the library's Options but `like`.
 SHARED = (
     METRIC,
     _choice("--scale", SCALES, "Feature scaling"),
@@ -103,3 +110,91 @@ def output_options(formats: Sequence[str]) -> list[Option]:
     if "text" in formats:
         options.append(Option("--ascii", "", "Use no special characters.", "Showing"))
     return options
+
+
+# Commands
+
+
+class Subcommand(NamedTuple):
+    """`function` gets an Output, then the options that were given and no others, by keyword."""
+
+    function: Callable[..., None]
+    options: Sequence[Option]
+    formats: Sequence[str]
+    places_own_output: bool
+
+    def built(self) -> Any:
+        def callback(context: typer.Context, **values: Any) -> None:
+            given = {
+                key: Repeated(value) if isinstance(value, list | tuple) else value
+                for key, value in values.items()
+                if value not in (None, [], ())
+            }
+            self._run(context, given)
+
+        context = inspect.Parameter(
+            "context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context
+        )
+        parameters = [context, *map(_parameter, [*self.options, *output_options(self.formats)])]
+        callback.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        callback.__annotations__ = {
+            parameter.name: parameter.annotation for parameter in parameters
+        }
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        help = inspect.getdoc(self.function)
+        single.command(self.function.__name__, cls=Parser, help=help)(callback)
+        return typer.main.get_command(single)
+
+    def _run(self, context: typer.Context, given: dict[str, Any]) -> None:
+        arguments, pipes = context.obj
+        if DATA in self.options and "data" not in given:
+            if sys.stdin.isatty():
+                print(context.get_help())
+                raise typer.Exit(2 if arguments[1:] else 0)
+            given["data"] = "-"
+        read = {option.keyword for option in self.options if option.is_read}
+        inputs = {keyword: source for keyword, source in given.items() if keyword in read}
+        if list(inputs.values()).count("-") > 1:
+            raise InputError(
+                "Only one of the two tables can be piped in. Give the other as a file."
+            )
+        given |= {keyword: pipes.kept(source) for keyword, source in inputs.items()}
+        ascii = given.pop("ascii", False)
+        output = Output(arguments, pipes, ascii=ascii, inputs=list(inputs.values()))
+        file, format = given.pop("output", None), given.pop("format", None)
+        if self.places_own_output:
+            self.function(output, file, format, **given)
+        else:
+            self.function(output.to(file, self.formats, format), **given)
+
+
+def command(
+    *options: Option, formats: Sequence[str] = ("text",), places_own_output: bool = False
+) -> Callable[[Callable[..., None]], Subcommand]:
+    """The docstring is the help. With several `formats`, the command gets --format and -o.
+
+    A command that `places_own_output` gets the values of those two, just after its Output.
+    """
+    return lambda function: Subcommand(function, options, formats, places_own_output)
+
+
+def _parameter(option: Option) -> inspect.Parameter:
+    kind: Any = list[str] if option.repeats else str if option.value else bool
+    shared: dict[str, Any] = {
+        "metavar": option.value or None,
+        "help": option.help,
+        "show_default": False,
+        "autocompletion": (lambda: list(option.choices)) if option.choices else None,
+    }
+    is_flag = option.names.startswith("-")
+    info = (
+        typer.Option(*option.names.split(), rich_help_panel=option.group, **shared)
+        if is_flag
+        else typer.Argument(**shared)
+    )
+    return inspect.Parameter(
+        option.keyword,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=inspect.Parameter.empty if option.is_needed else None,
+        annotation=Annotated[kind | None, info],
+    )

@@ -1,20 +1,15 @@
 """Where a result goes, and in what format."""
 
-import shutil
 import sys
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from knn_cli.api.files import format_for, refuse_to_replace
-from knn_cli.api.result import Result
-from knn_cli.api.voice import Voice
-from knn_cli.cli.progress import progress_bar
-from knn_cli.cli.shells import amended
-from knn_cli.cli.streams import garbles_signs
-from knn_cli.errors import InputError, as_flag, spelt
-from knn_cli.render.characters import visible
+from knn_cli.api.common.files import check_destination, format_for, protect_homework
+from knn_cli.api.common.result import Interface, Result
+from knn_cli.cli.parsing import amended
+from knn_cli.cli.streams import Pipes, garbles_signs, progress_bar, tell
+from knn_cli.errors import InputError, as_flag
 
 if TYPE_CHECKING:
     from knn_cli.render.terminal.screen import Terminal
@@ -22,13 +17,19 @@ if TYPE_CHECKING:
 
 class Output(NamedTuple):
     arguments: Sequence[str]
+    pipes: Pipes
     format: str = "text"
     path: Path | None = None
     ascii: bool = False
     inputs: Sequence[str] = ()
 
-    def to(self, file: str | None, formats: Sequence[str], format: str | None = None) -> "Output":
-        """Settled before any work, so that a refusal comes at once."""
+    def to(
+        self, file: str | None, formats: Sequence[str], format: str | None, *, is_key: bool = False
+    ) -> "Output":
+        """Settled before any work, so that a refusal comes at once.
+
+        A key may be written again just as it was, which is known only once it is made.
+        """
         path = None if file is None or file == "-" else Path(file)
         format = format_for(path, format, formats)
         if format in ("png", "pdf") and not path and sys.stdout.isatty():
@@ -36,21 +37,25 @@ class Output(NamedTuple):
                 "A picture can't be shown in a terminal.", {"output": f"plot.{format}"}
             )
         ascii = self.ascii or (path is None and garbles_signs())
-        return self._replace(format=format, path=path, ascii=ascii).protecting()
+        if path and not is_key:
+            protect_homework(path)
+        if path:
+            check_destination(path, self.inputs)
+        return self._replace(format=format, path=path, ascii=ascii)
 
-    def protecting(self, *inputs: str) -> "Output":
-        output = self._replace(inputs=[*self.inputs, *inputs])
-        if output.path:
-            refuse_to_replace(output.path, output.inputs)
-        return output
+    def reading_stdin(self) -> "Output":
+        """For a command that finds a table piped in, though none of its arguments is `-`."""
+        if self.path:
+            check_destination(self.path, ["-"])
+        return self._replace(inputs=[*self.inputs, self.pipes.kept("-")])
 
     @property
     def is_screen(self) -> bool:
         return self.format == "text" and self.path is None
 
     @property
-    def voice(self) -> Voice:
-        return Voice(as_flag, lambda fix: amended(self.arguments, fix), tell)
+    def interface(self) -> Interface:
+        return Interface(as_flag, lambda fix: amended(self.arguments, fix), tell)
 
     def terminal(self) -> "Terminal":
         from knn_cli.render.terminal.screen import Terminal
@@ -58,7 +63,7 @@ class Output(NamedTuple):
         return Terminal.on(sys.stdout, ascii=self.ascii)
 
     def show(self, result: Result) -> None:
-        result.voice, result.inputs = self.voice, self.inputs
+        result.interface, result.inputs = self.interface, self.inputs
         if not result.is_lesson(self.format):
             for remark in result.remarks:
                 tell(remark)
@@ -78,12 +83,3 @@ class Output(NamedTuple):
                 sys.stdout.write(content)
             else:
                 sys.stdout.buffer.write(content)
-
-
-def tell(text: str) -> None:
-    """A remark on stderr, where it stays out of the results."""
-    width = shutil.get_terminal_size().columns
-    said = visible(spelt(text, as_flag))
-    print(
-        textwrap.fill(said, width, break_long_words=False, break_on_hyphens=False), file=sys.stderr
-    )

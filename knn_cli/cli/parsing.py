@@ -1,7 +1,11 @@
-"""Where we depart from Typer: how a command's words are parsed, and how its help is laid out."""
+"""The words of a command line: how they are parsed, and how they are written out with a fix.
+
+Parsing and the layout of help are where we depart from Typer.
+"""
 
 import os
 import re
+import shlex
 import textwrap
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,7 +13,7 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import Fix, InputError, flag_words, quote
 
 LISTS = (
     "--query",
@@ -48,7 +52,10 @@ class Parser(TyperCommand):
             _refuse_repeats(args, self.params)
         # A point such as -1,2 is no option, and the parser keeps a word that starts with a space.
         valued = {
-            name for one in self.params if not getattr(one, "is_flag", True) for name in one.opts
+            name
+            for option in self.params
+            if not getattr(option, "is_flag", True)
+            for name in option.opts
         }
         args = [
             f" {word}" if NEGATIVE.match(word) and previous not in valued else word
@@ -58,12 +65,16 @@ class Parser(TyperCommand):
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """Examples first, then the options under the names of their groups."""
-        arguments = [one for one in self.params if isinstance(one, TyperArgument)]
-        groups = {"Arguments": [(one.metavar or "", one.help or "") for one in arguments]}
-        for one in self.params:
-            if isinstance(one, TyperOption) and one.rich_help_panel:
-                names = f"{', '.join([*one.opts, *one.secondary_opts])} {one.metavar or ''}"
-                groups.setdefault(one.rich_help_panel, []).append((names, one.help or ""))
+        arguments = [argument for argument in self.params if isinstance(argument, TyperArgument)]
+        groups = {
+            "Arguments": [(argument.metavar or "", argument.help or "") for argument in arguments]
+        }
+        for option in self.params:
+            if isinstance(option, TyperOption) and option.rich_help_panel:
+                names = (
+                    f"{', '.join([*option.opts, *option.secondary_opts])} {option.metavar or ''}"
+                )
+                groups.setdefault(option.rich_help_panel, []).append((names, option.help or ""))
         usage = " ".join([ctx.command_path, *(name for name, _ in groups["Arguments"])])
         formatter.write(f"{self.help}\n\nUsage: {usage} [OPTIONS]\n")
         for group, records in sorted(groups.items(), key=lambda group: group[0] == RARE):
@@ -96,6 +107,67 @@ def _refuse_split_lists(words: list[str]) -> None:
 def _refuse_repeats(words: list[str], parameters: Sequence[Any]) -> None:
     """Typer would keep the last list, and drop the others without a word."""
     names = [word.partition("=")[0] for word in words]
-    for one in parameters:
-        if one.opts[0] in LISTS and not one.multiple and sum(map(names.count, one.opts)) > 1:
-            raise InputError(f"{one.opts[0]} is given twice. Give it once, with all its values.")
+    for option in parameters:
+        if (
+            option.opts[0] in LISTS
+            and not option.multiple
+            and sum(map(names.count, option.opts)) > 1
+        ):
+            raise InputError(f"{option.opts[0]} is given twice. Give it once, with all its values.")
+
+
+# The user's command with a fix applied, written so that their shell runs it as printed
+
+
+SHORT_NAMES = {"--k": "-k", "--output": "-o"}
+# Bare in sh, cmd and PowerShell alike. PowerShell cuts a word such as -a.b in two.
+PLAIN = re.compile(r"(?!-[^-\d].*[.:]|,)[\w+=:,./-]+(?<!,)")
+# What double quotes don't stop sh or PowerShell from expanding.
+EXPANDS = re.compile(r"\$[\w{(?$^:]|`")
+
+
+def amended(arguments: Sequence[str], fix: Fix) -> str:
+    return " ".join(map(quoted, ["knn", *with_fix(arguments, fix)]))
+
+
+def with_fix(arguments: Sequence[str], fix: Fix) -> list[str]:
+    """A list of values repeats its option, and None takes the option away."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    kept, added = list(arguments[:end]), []
+    for keyword, wanted in fix.items():
+        (name,) = flag_words(keyword, None)
+        # Each --order is about its own column, so the others stay.
+        if name != "--order":
+            kept = _without(kept, name, takes_value=str(wanted) not in ("True", "False"))
+        for value in wanted if isinstance(wanted, list | tuple) else [wanted]:
+            if value is not None:
+                added += flag_words(keyword, str(value))
+    return [*kept, *added, *arguments[end:]]
+
+
+def _without(arguments: list[str], name: str, *, takes_value: bool) -> list[str]:
+    names = {name, SHORT_NAMES.get(name)} - {None}
+    return [
+        word
+        for previous, word in zip([None, *arguments], arguments, strict=False)
+        if word.partition("=")[0] not in names and not (takes_value and previous in names)
+    ]
+
+
+def quoted(word: str) -> str:
+    """Double quotes are the only ones that all three shells share."""
+    if os.name == "nt":
+        return _for_windows(word)
+    if PLAIN.fullmatch(word):
+        return word
+    return shlex.quote(word) if re.search(r'[$`"\\!]', word) else f'"{word}"'
+
+
+def _for_windows(word: str) -> str:
+    if PLAIN.fullmatch(word.replace("\\", "/")):
+        return word
+    # No one spelling of $name suits both shells. Only cmd sets PROMPT.
+    if EXPANDS.search(word) and "PROMPT" not in os.environ:
+        return "'" + word.replace("'", "''") + "'"
+    # Backslashes count as escapes just before a quote.
+    return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'

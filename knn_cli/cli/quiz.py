@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from knn_cli.api.voice import Voice
-from knn_cli.cli.keyboard import ask
+from knn_cli.api.common.result import Interface
+from knn_cli.cli.streams import ask
 from knn_cli.errors import InputError
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
@@ -22,7 +22,7 @@ TRIES = 2
 class Quiz:
     terminal: Terminal
     detail: Detail
-    voice: Voice
+    interface: Interface
 
     def run(self, exercises: Sequence[Exercise], stamp: str) -> None:
         self._say(says.rules(stamp))
@@ -70,7 +70,7 @@ class Quiz:
         return None
 
     def _say(self, *blocks: Block) -> None:
-        self.terminal.print(self.terminal.blocks(self.voice.say(blocks)))
+        self.terminal.print(self.terminal.blocks(self.interface.worded(blocks)))
 
     def _say_apart(self, *blocks: Block) -> None:
         self.terminal.print([[]])

@@ -1,17 +1,21 @@
-"""Standard output, when it is closed, full, or a pipe that its reader has left."""
+"""The standard streams: output that can't be written, remarks, progress, and the keyboard."""
 
 import errno
 import io
 import os
+import shutil
 import stat
 import sys
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from threading import Event, Thread
 from typing import IO
 
 import typer
 
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, as_flag, spelt
+from knn_cli.render.characters import visible
 
 UTF8_CODE_PAGE = 65001
 
@@ -77,3 +81,137 @@ def discard(stream: IO[str]) -> None:
     """Python would otherwise complain when it flushes again at exit."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def tell(text: str) -> None:
+    """A remark on stderr, where it stays out of the results."""
+    width = shutil.get_terminal_size().columns
+    said = visible(spelt(text, as_flag))
+    print(
+        textwrap.fill(said, width, break_long_words=False, break_on_hyphens=False), file=sys.stderr
+    )
+
+
+# The keyboard, and input that can be read only once
+
+
+def is_watched() -> bool:
+    """Whether the output goes to a terminal, and this isn't a job in its background."""
+    if not (sys.stdout.isatty() and sys.stderr.isatty()):
+        return False
+    if sys.platform == "win32":
+        return True
+    try:
+        return os.tcgetpgrp(sys.stderr.fileno()) == os.getpgrp()
+    except OSError:
+        return True  # The terminal doesn't control this process, so there is no background.
+
+
+def has_keyboard(*, table_was_piped: bool) -> bool:
+    """Whether a person is watching and can type. If so, standard input is now their terminal."""
+    if not is_watched():
+        return False
+    if sys.stdin.isatty():
+        return True
+    if not table_was_piped:
+        return False
+    try:
+        if not os.isatty(0):
+            # Textual reads descriptor 0 itself, so a new `sys.stdin` alone would not do.
+            os.dup2(os.open("/dev/tty", os.O_RDWR), 0)
+    except OSError:
+        return False
+    sys.stdin = open(0, closefd=False, errors="replace")  # noqa: SIM115
+    return True
+
+
+def ask(question: str) -> str:
+    return input(f"{visible(question)}: ").strip()
+
+
+class Pipes:
+    """What was piped in, kept so that a command can be run again after a stop.
+
+    Only a person at a terminal is offered that, so for a script nothing is kept.
+    """
+
+    def __init__(self) -> None:
+        self.stdin: bytes | None = None
+        self._copies: dict[str, IO[bytes]] = {}
+
+    def kept(self, source: str) -> str:
+        """A source that gives the same bytes in every run."""
+        if not (_is_stream(source) and is_watched()):
+            return source
+        from knn_cli.reading.source.loading import read_bytes
+
+        if source == "-":
+            if self.stdin is None:
+                self.stdin = read_bytes(source)
+            self.rewind()
+            return source
+        if source not in self._copies:
+            from tempfile import NamedTemporaryFile
+
+            # A named pipe, such as the shell's <(...). Its copy is deleted when it is closed.
+            self._copies[source] = copy = NamedTemporaryFile(prefix="knn-pipe-")  # noqa: SIM115
+            copy.write(read_bytes(source))
+            copy.flush()
+        return self._copies[source].name
+
+    def rewind(self) -> None:
+        if self.stdin is not None:
+            sys.stdin = io.TextIOWrapper(io.BytesIO(self.stdin))
+
+    def close(self) -> None:
+        for copy in self._copies.values():
+            copy.close()
+
+
+def _is_stream(source: str) -> bool:
+    is_special = os.path.exists(source) and not (os.path.isfile(source) or os.path.isdir(source))
+    return source == "-" or is_special
+
+
+# A progress bar for long work: on stderr, and on a terminal only
+
+
+# Work that ends in fewer seconds than this needs no bar.
+PATIENCE = 1.0
+REDRAW = 0.1
+
+
+@contextmanager
+def progress_bar(doing: str, *sources: str) -> Iterator[Callable[[int, int], None] | None]:
+    """It pulses until the work reports how far it is.
+
+    A source that is no file may still be being typed, so then it waits for the first report.
+    """
+    if not sys.stderr.isatty():
+        yield None
+        return
+    is_typed = any(map(_is_stream, sources))
+    so_far, is_over = dict[str, int](), Event()
+    drawer = Thread(target=_draw, args=(doing, so_far, is_over, is_typed))
+    drawer.start()
+    try:
+        yield lambda done, total: so_far.update(completed=done, total=total)
+    finally:
+        is_over.set()
+        drawer.join()
+
+
+def _draw(doing: str, so_far: dict[str, int], is_over: Event, is_typed: bool) -> None:
+    is_over.wait(PATIENCE)
+    while is_typed and not (so_far or is_over.wait(REDRAW)):
+        pass
+    if is_over.is_set():
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        bar.console.show_cursor()  # Ctrl-Z would otherwise leave the shell without one.
+        task = bar.add_task(doing, total=None)
+        while not is_over.wait(REDRAW):
+            bar.update(task, completed=so_far.get("completed"), total=so_far.get("total"))

@@ -1,10 +1,11 @@
+"""`knn tune`."""
+
 from typing import Any
 
 from knn_cli.api import tune as api
-from knn_cli.cli.command import command
-from knn_cli.cli.options import DATA, DIGITS, NO_PLOT, ROWS, SHARED, Option
+from knn_cli.cli.options import DATA, DIGITS, NO_PLOT, ROWS, SHARED, Option, command
 from knn_cli.cli.output import Output
-from knn_cli.cli.progress import progress_bar
+from knn_cli.cli.streams import progress_bar
 
 TESTING = (
     Option("--k -k", "LIST", "Score only these values of k: 5, or 1,3,9.", "Test"),

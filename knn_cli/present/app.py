@@ -17,7 +17,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from knn_cli.api.voice import Voice
+from knn_cli.api.common.result import Interface
 from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError
 from knn_cli.present.frame import Screenful, frame, projected, room_for_page
@@ -76,12 +76,16 @@ class Projector(App[None]):
     ]
 
     def __init__(
-        self, what_if: WhatIf, read_query: Callable[[str], Point], voice: Voice, ascii: bool = False
+        self,
+        what_if: WhatIf,
+        read_query: Callable[[str], Point],
+        interface: Interface,
+        ascii: bool = False,
     ) -> None:
         super().__init__()
-        self.read_query, self.voice = read_query, voice
+        self.read_query, self.interface = read_query, interface
         self.window = 80, 24
-        self.show = Show(what_if, Pager(*room_for_page(*self.window), voice, ascii))
+        self.show = Show(what_if, Pager(*room_for_page(*self.window), interface, ascii))
         self.board, self.entry = Board(), Input(compact=True)
         # The screen as it was when the button went down, and the place that Q has yet to reach.
         self.grabbed: Screenful | None = None
@@ -119,7 +123,7 @@ class Projector(App[None]):
             self.board.frame, is_done = frame(self.show, *self.window, prompt), True
         except InputError as error:
             vars(self.show).update(before)
-            message = " ".join(self.voice.say(error.message).split())
+            message = " ".join(self.interface.worded(error.message).split())
             self.board.frame, is_done = frame(self.show, *self.window, message), False
         self.board.refresh()
         return is_done

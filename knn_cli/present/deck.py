@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from knn_cli.api.keywords import Progress
-from knn_cli.api.voice import Voice
+from knn_cli.api.common.options import Progress
+from knn_cli.api.common.result import Interface
 from knn_cli.lesson.explain.steps import TITLE
 from knn_cli.lesson.figure import Figure
 from knn_cli.present.captions import CHANGE_K, CURVES, MOVE, REGIONS, Hint, hints, method_line
@@ -54,20 +54,20 @@ class Card(NamedTuple):
     picture: str
 
 
-def deck(what_if: WhatIf, voice: Voice, progress: Progress | None = None) -> str:
+def deck(what_if: WhatIf, interface: Interface, progress: Progress | None = None) -> str:
     first, rows = what_if.method.k, len(what_if.sheet.dataset)
     ks = sorted({first, *(k for k in KS if k <= rows)})
     offered = [
         hint for hint in hints(Storyboard(what_if, LINES), PLAYGROUND) if not hint.recalculates
     ]
-    writer = CardWriter(Pager(COLUMNS, LINES, voice), offered)
+    writer = CardWriter(Pager(COLUMNS, LINES, interface), offered)
     cards: dict[Card, list[int]] = {}
     methods = []
     for done, k in enumerate(ks, start=1):
         question = what_if.with_k(k)
         for card in writer.cards(question):
             cards.setdefault(card, []).append(k)
-        line = text_as_html(voice.say(method_line(question)))
+        line = text_as_html(interface.worded(method_line(question)))
         methods.append(f'<span data-ks="{k}"{"" if k == first else " hidden"}>{line}</span>')
         if progress:
             progress(done, len(ks))
@@ -126,7 +126,10 @@ class CardWriter:
         for layers in (REGIONS,), (CURVES,), (REGIONS, CURVES):
             if all(layer in self.offered for layer in layers):
                 layered = replace(what_if, regions=REGIONS in layers, curves=CURVES in layers)
-                slide, keys = playground(layered, storyboard.views), [one.keys for one in layers]
+                slide, keys = (
+                    playground(layered, storyboard.views),
+                    [layer.keys for layer in layers],
+                )
                 yield from self._cards_of(slide, (number, 0), "".join(keys), what_if)
 
     def _cards_of(

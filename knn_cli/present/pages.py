@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from knn_cli.api.voice import Voice
+from knn_cli.api.common.result import Interface
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Block, Choice, Formula, Paragraph, Plain, Table, quiet
 from knn_cli.lesson.figure import Figure
@@ -85,7 +85,7 @@ def _terminal(width: int, ascii: bool) -> Terminal:
 class Pager(NamedTuple):
     width: int
     height: int
-    voice: Voice
+    interface: Interface
     ascii: bool = False
 
     def pages(self, slide: Slide) -> list[Page]:
@@ -128,7 +128,7 @@ class Pager(NamedTuple):
 
     def _pieces(self, blocks: Sequence[Block], width: int) -> list[Piece]:
         terminal = _terminal(width, self.ascii)
-        plain = map(self.voice.say, terminal.plain_blocks(blocks))
+        plain = map(self.interface.worded, terminal.plain_blocks(blocks))
         return [Piece(block, terminal.block(block)) for block in plain]
 
     def _needed(self, slide: Slide, width: int) -> list[list[Piece]]:

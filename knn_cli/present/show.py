@@ -71,7 +71,9 @@ class Show:
             self.go_to(self.chapters.index(current), self.slide_index, self.page_index)
         else:
             # A chapter that is gone gives way to the one before it, which spoils nothing.
-            self.go_to(max(self.chapters.index(one) for one in earlier if one in self.chapters), -1)
+            self.go_to(
+                max(self.chapters.index(name) for name in earlier if name in self.chapters), -1
+            )
 
 
 def _cut_to_size(page: Page) -> Iterator[Page]:

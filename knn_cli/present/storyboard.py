@@ -93,7 +93,7 @@ def _error_curves(sheet: Sheet) -> Figure:
     chart = _chart(dataset, replace(sheet.working.method, k=1), most, sheet.detail.digits)
     panel = chart.panels[0]
     # One word each keeps the legend to a line, and the axis says what they measure.
-    curves = [one._replace(name=one.name.split()[0]) for one in panel.curves[:2]]
+    curves = [curve._replace(name=curve.name.split()[0]) for curve in panel.curves[:2]]
     marks = [Mark(spot, f"k = {k:,}", role=Role.RINGED) for spot in curves[0].spots if spot[0] == k]
     # The largest k can't be tested, since a row must be hidden, but it needs its place on the axis.
     right = max(panel.window.right, len(dataset) + 0.2 if most == len(dataset) - 1 else 0)

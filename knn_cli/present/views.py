@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from knn_cli.api.plot import plane_for
+from knn_cli.api.common.question import plane_for
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
@@ -89,15 +89,17 @@ class DistanceViews(Views):
         voters: Sequence[Ranked] = (),
     ) -> Figure:
         sheet, dataset = self.sheet, self.sheet.dataset
-        ringed, marks, links = {one.row.index for one in voters}, [], []
-        for place, one in enumerate(order):
-            if one in known:
-                end = float(one.measurement.distance), -place
-                look = class_span(dataset, one.row.target).class_index if dataset.classes else None
-                marks.append(
-                    Mark(end, "", look, Role.RINGED if one.row.index in ringed else Role.ROW)
+        ringed, marks, links = {ranked.row.index for ranked in voters}, [], []
+        for place, ranked in enumerate(order):
+            if ranked in known:
+                end = float(ranked.measurement.distance), -place
+                look = (
+                    class_span(dataset, ranked.row.target).class_index if dataset.classes else None
                 )
-                links.append(Link((0, -place), end, dashed=current not in (None, one)))
+                marks.append(
+                    Mark(end, "", look, Role.RINGED if ranked.row.index in ringed else Role.ROW)
+                )
+                links.append(Link((0, -place), end, dashed=current not in (None, ranked)))
         farthest = float(sheet.nearest[-1].measurement.distance) or 1
         panel = Panel(
             f"Distance from {sheet.query_name}",
@@ -106,8 +108,8 @@ class DistanceViews(Views):
             marks,
             links,
             equal=False,
-            whole_x=all(one.measurement.distance % 1 == 0 for one in order),
-            y_words=sorted((-place, one.row.name) for place, one in enumerate(order)),
+            whole_x=all(ranked.measurement.distance % 1 == 0 for ranked in order),
+            y_words=sorted((-place, ranked.row.name) for place, ranked in enumerate(order)),
         )
         return Figure([panel], dataset.classes, ["Neighbours are ringed."] if voters else [])
 
@@ -166,7 +168,8 @@ class PlaneViews(Views):
         working, whole = self.sheet.working, self._home.window
         near = (*working.ranking[:CLOSE_UP_ROWS], *self.sheet.nearest, *working.neighbours)
         spots = [
-            mark.spot for mark in self.plane.marks([one.row.index for one in near], named=False)
+            mark.spot
+            for mark in self.plane.marks([ranked.row.index for ranked in near], named=False)
         ]
         window = Window.around([*spots, self._bare.marks[-1].spot], SURROUND)
         across = window.width / whole.width
@@ -220,7 +223,7 @@ class PlaneViews(Views):
         lined = (
             []
             if self.plane.is_line
-            else [one.row.index for one in rows[:MOST_LINKS] if one != current]
+            else [ranked.row.index for ranked in rows[:MOST_LINKS] if ranked != current]
         )
         links += [self._link_to(mark) for mark in self.plane.marks(lined, named=False)]
         notes = []
@@ -229,7 +232,10 @@ class PlaneViews(Views):
             distance = self.sheet.distance(current).text
             links.append(self._link_to(mark)._replace(label=distance, dashed=False))
             twins = mark, mark._replace(label="")
-            marks = [*(one for one in marks if one not in twins), mark._replace(note=distance)]
+            marks = [
+                *(other for other in marks if other not in twins),
+                mark._replace(note=distance),
+            ]
         elif current:
             notes.append(f"{current.row.name} has a gap, so it has no place in the picture.")
         panel = replace(self._bare, marks=[*marks, query], links=links)
@@ -280,7 +286,9 @@ class PlaneViews(Views):
     def _regions_of(self, dataset: Dataset, method: Method) -> Regions:
         # Where the query lies in the picture doesn't change the regions, so it is left out.
         axes = self.plane.axes
-        through = tuple(None if at in axes else one for at, one in enumerate(self.what_if.query))
+        through = tuple(
+            None if at in axes else value for at, value in enumerate(self.what_if.query)
+        )
         return lambda spots: _predicted(dataset, method, axes, through, tuple(spots))
 
 

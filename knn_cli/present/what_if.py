@@ -91,7 +91,7 @@ class WhatIf:
     def _can_change(self, setting: str) -> bool:
         dataset = self.sheet.dataset
         if setting == "scale":
-            has_numbers = any(isinstance(one, NumberColumn) for one in dataset.features)
+            has_numbers = any(isinstance(feature, NumberColumn) for feature in dataset.features)
             return has_numbers and not self.method.metric.own_scale
         if setting == "metric":
             return not self.sheet.distances_are_given
@@ -110,7 +110,7 @@ class WhatIf:
         notes = [note for note in self.notes if note not in outdated] + query_notes(features, query)
         moved = replace(self._asking(query, self.method), notes=notes)
         # With its gaps elsewhere, a query may be drawn on other axes.
-        same_gaps = [one is None for one in query] == [one is None for one in self.anchor]
+        same_gaps = [value is None for value in query] == [value is None for value in self.anchor]
         return moved if same_gaps else replace(moved, anchor=query)
 
     def with_query_at(self, plane: Plane, spot: Spot, cell: Spot) -> "WhatIf":

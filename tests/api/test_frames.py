@@ -34,13 +34,13 @@ TABLES = {
 
 
 def distances(lesson):
-    return {one["name"]: one["distance"] for one in lesson.ranking}
+    return {row["name"]: row["distance"] for row in lesson.ranking}
 
 
 @pytest.mark.parametrize("kind", TABLES)
 def test_a_float_is_the_decimal_that_it_prints_as(kind):
     lesson = knn.explain(TABLES[kind], [5.2, 1], k=1)
-    assert [one["distance"] for one in lesson.ranking[:2]] == [0.1, 0.1]
+    assert [row["distance"] for row in lesson.ranking[:2]] == [0.1, 0.1]
     assert lesson.votes == {"a": 0.5, "b": 0.5}
     assert "5.3" in str(lesson)
 
@@ -62,7 +62,7 @@ def test_every_float_gets_the_digits_of_its_shortest_text(kind):
     found = [
         Decimal(f"{digits}e-{places}") for digits, places in zip(*decimals(floats), strict=True)
     ]
-    assert found == [Decimal(str(one)) for one in floats]
+    assert found == [Decimal(str(number)) for number in floats]
 
 
 @pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame])

@@ -1,6 +1,8 @@
 """It behaves as a library."""
 
 import doctest
+import inspect
+import pydoc
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import knn_cli as knn
+from knn_cli.cli.app import Commands
 
 FUNCTIONS = ["check", "compare", "distance", "explain", "plot", "practice", "predict", "tune"]
 EVERYTHING = """
@@ -45,6 +48,22 @@ def test_each_function_has_an_example_that_holds(name, usual_environment):
     test = doctest.DocTestParser().get_doctest(function.__doc__, {name: function}, name, "", 0)
     failed, attempted = doctest.DocTestRunner().run(test)
     assert (failed, attempted > 0) == (0, True)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_every_option_of_a_command_is_in_its_functions_signature_and_help(name):
+    function = getattr(knn, name)
+    options = {option.name for option in Commands().get_command(None, name).params}
+    keywords = set(inspect.signature(function).parameters)
+    assert options - keywords <= {"format", "output", "ascii", "step"}
+    assert keywords - options - {"progress"} == (set() if name == "distance" else {"like"})
+    assert "metric=None" in pydoc.render_doc(function)
+
+
+def test_a_signatures_defaults_are_the_real_ones():
+    arguments = inspect.signature(knn.explain).bind("income")
+    arguments.apply_defaults()
+    assert knn.explain(**arguments.arguments).to_dict() == knn.explain("income").to_dict()
 
 
 def test_the_public_names_are_few():

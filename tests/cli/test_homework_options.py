@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from knn_cli.api.method_options import method_of, options_of
+from knn_cli.api.common.options import method_of, options_of
 from knn_cli.render.formats import as_json
 
 PAY = "Name,Age,Pay,Size,Buys\nAl,20,10,S,no\nBo,26,50,L,yes\nCy,50,90,M,yes\n"
@@ -24,13 +24,16 @@ MATRIX = "Row,A,B,C,Class\nA,0,2,5,x\nB,2,0,1,x\nC,5,1,0,y\n"
 )
 def test_an_option_changes_the_distance_and_json_says_so(knn, options, distance, said):
     record = knn(f"explain --format json --query {options}", PAY).json
-    assert [one["distance"] for one in record["ranking"] if one["name"] == "Al"] == [distance]
+    assert [row["distance"] for row in record["ranking"] if row["name"] == "Al"] == [distance]
     assert said.items() <= record.items()
 
 
 def test_several_queries_and_several_k_are_a_list_query_by_query(knn):
     records = knn("explain --query Al --query 20,10 --k 2,1 --format json", PAY).json
-    found = [(one["k"], one["rows_used"], one.get("truth"), one["neighbours"]) for one in records]
+    found = [
+        (entry["k"], entry["rows_used"], entry.get("truth"), entry["neighbours"])
+        for entry in records
+    ]
     assert found == [
         (1, 2, "no", [2]),
         (2, 2, "no", [2, 3]),

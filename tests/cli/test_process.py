@@ -10,7 +10,7 @@ import time
 import pytest
 
 from knn_cli import __version__
-from knn_cli.cli import progress
+from knn_cli.cli import streams
 from knn_cli.cli.app import COMMANDS
 
 PIPED = "knn datasets fitness | knn"
@@ -126,11 +126,11 @@ def test_long_work_shows_progress_but_never_over_a_table_being_typed(monkeypatch
         def isatty(self):
             return True
 
-    monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(streams, "PATIENCE", 0)
     monkeypatch.setattr(sys, "stderr", screen := Screen())
     monkeypatch.setenv("TERM", "xterm")
-    with progress.progress_bar("Testing", "-") as report:
-        time.sleep(2 * progress.REDRAW)
+    with streams.progress_bar("Testing", "-") as report:
+        time.sleep(2 * streams.REDRAW)
         assert not screen.getvalue()
         report(1, 4)
         deadline = time.monotonic() + 20

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from knn_cli.api import folders
+from knn_cli.api.common import files as folders
 
 SLIPS = [
     None,

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from knn_cli.api.key import read_key
+from knn_cli.api.common.key import read_key
 from knn_cli.api.practice import draw
 
 MIXED = """name,size,age,pay,town,label

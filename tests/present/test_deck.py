@@ -70,9 +70,9 @@ def test_keys_and_taps_drive_the_deck_and_it_prints_a_slide_a_page(knn):
     walk = ["PageUp", *(" " for _ in range(12))]
     others = ["+", "+", "r", "c", "Home", 0.9, 0.9, 0.1, "-", "End"]
     seen = driven(page, walk + others, "1024,768")
-    assert all(one["count"] == 1 and one["pictures"] and not one["spills"] for one in seen)
-    assert min(one["type"] for one in seen) > 1 / 60
-    words = [one["words"] for one in seen]
+    assert all(slide["count"] == 1 and slide["pictures"] and not slide["spills"] for slide in seen)
+    assert min(slide["type"] for slide in seen) > 1 / 60
+    words = [slide["words"] for slide in seen]
     assert "What do you think" in words[0]
     assert [at for at in range(13) if "Prediction" in words[at]] == [11, 12]
     assert "Fit, with 2 of 3 votes" in words[12]

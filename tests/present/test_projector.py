@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 from textual.events import MouseMove
 
-from knn_cli.api.voice import Voice
-from knn_cli.cli.present import opening
+from knn_cli.api.common.result import Interface
+from knn_cli.api.present import present
 from knn_cli.core.method import Method
 from knn_cli.errors import as_flag
 from knn_cli.lesson.figure import Role
@@ -23,7 +23,7 @@ from knn_cli.scales import MINMAX
 from knn_cli.weightings import WEIGHTINGS
 
 pytestmark = pytest.mark.usefixtures("homework")
-VOICE = Voice(as_flag)
+INTERFACE = Interface(as_flag)
 
 
 class Teacher:
@@ -54,10 +54,10 @@ class Teacher:
 
 
 def teach(script, data="fitness", **options):
-    problem, what_if = opening(data, **options)
+    problem, what_if = present(data, **options)
 
     async def run():
-        app = Projector(what_if, partial(read_query, problem), VOICE)
+        app = Projector(what_if, partial(read_query, problem), INTERFACE)
         async with app.run_test(size=(80, 24)) as pilot:
             await script(Teacher(pilot))
 
@@ -65,7 +65,7 @@ def teach(script, data="fitness", **options):
 
 
 def every_screen(data, size=(80, 24), ascii=False, **options):
-    show = Show(opening(data, **options)[1], Pager(*room_for_page(*size), VOICE, ascii))
+    show = Show(present(data, **options)[1], Pager(*room_for_page(*size), INTERFACE, ascii))
     while True:
         yield show.page, frame(show, *size).lines
         place = show.chapter_index, show.slide_index, show.page_index
@@ -203,13 +203,15 @@ def test_what_ifs_keep_the_place_and_zero_undoes_them():
     ],
 )
 def test_only_choices_that_suit_the_table_are_offered(data, options, setting, offered, withheld):
-    names = {getattr(one, setting).name for one in opening(data, **options)[1].others(setting)}
+    names = {
+        getattr(method, setting).name for method in present(data, **options)[1].others(setting)
+    }
     assert offered in names
     assert not names & withheld
 
 
 def test_the_choices_come_round_to_the_one_that_was_asked_for():
-    first = what_if = opening("fitness", metric="minkowski", p="1.5")[1]
+    first = what_if = present("fitness", metric="minkowski", p="1.5")[1]
     for _ in range(len(first.others("metric")) + 1):
         what_if = what_if.with_next("metric")
     assert what_if.method == first.method

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from knn_cli.api import result
+from knn_cli.api.common import result
 from knn_cli.lesson.blocks import Choice, Lesson, Number, Spoiler, Step, Table
 from knn_cli.lesson.figure import Figure
 from knn_cli.render import palette

@@ -10,10 +10,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, cast
 
-from knn_cli.api.keywords import Options
-from knn_cli.api.method_options import method_of
-from knn_cli.api.records import Record, decision_record, method_record, ranked_record
-from knn_cli.api.values import whole
+from knn_cli.api.common.options import Options, method_of, whole
+from knn_cli.api.common.result import Record, decision_record, method_record, ranked_record
 from knn_cli.columns import Column, NumberColumn, Value, column_of
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.core.method import Method
@@ -29,9 +27,13 @@ FORMAT = 1
 def key_record(seed: int | None, versions: Sequence[Version], *, solved: bool = True) -> Record:
     """With no solutions it is the students' copy."""
     exercises = [
-        {"version": version.number, "student": version.student, **_exercise_record(one, solved)}
+        {
+            "version": version.number,
+            "student": version.student,
+            **_exercise_record(exercise, solved),
+        }
         for version in versions
-        for one in version.exercises
+        for exercise in version.exercises
     ]
     return {"format": FORMAT, "seed": seed, "exercises": exercises}
 
@@ -46,7 +48,9 @@ def _exercise_record(exercise: Exercise, solved: bool) -> Record:
         "query": exercise.query,
         "parts": [method_record(method) for method in exercise.methods],
     }
-    numbered = [one for one in table.features if isinstance(one, NumberColumn) and one.words]
+    numbered = [
+        column for column in table.features if isinstance(column, NumberColumn) and column.words
+    ]
     if numbered:
         record["words"] = {feature.name: dict(feature.words) for feature in numbered}
     if solved:
@@ -103,7 +107,7 @@ def _exercise(record: Record) -> Exercise:
         for header, values in zip(headers, cells, strict=True)
     )
     # Keys from before "numbers" have them only in the ranking.
-    ranked = sorted(one["row"] for one in record["parts"][0].get("ranking", ()))
+    ranked = sorted(entry["row"] for entry in record["parts"][0].get("ranking", ()))
     numbers = record.get("numbers") or ranked or range(1, len(names) + 1)
     table = Dataset(tuple(features), target, [*map(int, numbers)], [*map(str, names)], name_header)
     exercise = Exercise(

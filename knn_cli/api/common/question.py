@@ -1,0 +1,293 @@
+"""From a job's arguments to a table, a query and a method that suit each other."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, cast
+
+from knn_cli.api.common.options import (
+    Data,
+    Names,
+    Options,
+    Query,
+    Repeated,
+    Whole,
+    as_text,
+    method_of,
+    one_k,
+    reading_of,
+)
+from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import Dataset, Point
+from knn_cli.core.method import DEFAULT_K, Method
+from knn_cli.core.scaling import fit_scaling
+from knn_cli.errors import InputError, quote, setting
+from knn_cli.metrics.catalogue import METRICS
+from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.metric import Metric
+from knn_cli.reading.cells.table import InputTable, read_table
+from knn_cli.reading.frames import is_list
+from knn_cli.reading.frames.scalars import is_bool, text_of
+from knn_cli.reading.problem import Problem, read_problem
+from knn_cli.reading.query.own_rows import row_called
+from knn_cli.reading.query.typed import Typed
+from knn_cli.reading.roles.clues import Clues
+from knn_cli.reading.roles.names import check_once_each, find_columns
+from knn_cli.reading.roles.settling import find_roles
+from knn_cli.weightings import UNIFORM
+from knn_cli.words import listed
+
+if TYPE_CHECKING:
+    from knn_cli.lesson.pictures.plane import Plane
+
+T = TypeVar("T")
+
+
+class Question(NamedTuple):
+    problem: Problem
+    point: Point
+    method: Method
+
+
+def pose(
+    data: Data,
+    query: Query | None = None,
+    k: Whole | None = None,
+    *,
+    needs_target: bool = False,
+    **options: Unpack[Options],
+) -> Question:
+    """For the jobs that need exactly one query."""
+    problem = problem_of(data, query, options, needs_query=True, needs_target=needs_target)
+    method = method_for(problem, options, k, is_example=query is None)
+    return Question(problem, cast(Point, problem.query), method)
+
+
+def problem_of(
+    data: Data,
+    query: Query | None,
+    options: Options,
+    *,
+    needs_query: bool = False,
+    needs_target: bool = False,
+) -> Problem:
+    table = table_of(data, options)
+    queries = queries_of(query, table)
+    if len(queries) > 1:
+        raise InputError(
+            f"This takes one query, not {len(queries):,}. explain works through several, and "
+            "predict answers a table of them.",
+            *({"query": text} for text in queries[:2] if isinstance(text, str)),
+        )
+    asked = queries[0] if queries else None
+    return read_problem(table, asked, needs_query=needs_query, needs_target=needs_target)
+
+
+def table_of(data: Data, options: Options) -> InputTable:
+    if isinstance(data, InputTable):
+        return data
+    reading = reading_of(options)
+    if isinstance(data, str | os.PathLike):
+        return read_table(os.fspath(data), reading)
+    from knn_cli.reading.frames.building import frame_table
+
+    table = frame_table(data, reading)
+    if options.get("like") is not None and not reading.no_target:
+        from knn_cli.api.common.scikit_learn import check_table_like
+
+        check_table_like(options["like"], len(table.fields))
+    return table
+
+
+def second_table(table: InputTable, data: Data, name: str) -> str | InputTable:
+    """Queries or test rows, as the reader takes them. `name` is what messages call a frame."""
+    if isinstance(data, str | os.PathLike):
+        return os.fspath(data)
+    from knn_cli.reading.frames.building import frame_beside
+
+    return frame_beside(table, data, name)
+
+
+def labels_of(problem: Problem) -> Mapping[str, object]:
+    """The classes as the caller's own values, where the table came from Python."""
+    if problem.table.text or not (problem.roles.target and problem.dataset.classes):
+        return {}
+    from knn_cli.reading.frames.building import own_labels
+
+    return own_labels(problem.roles.target)
+
+
+# Queries as Python gives them: text, a list of values, a dict, a frame's row, or several
+
+
+def queries_of(query: Any, table: InputTable) -> list[str | Typed]:
+    if query is None:
+        return []
+    if isinstance(query, str | Repeated):
+        return [query] if isinstance(query, str) else list(query)
+    if hasattr(query, "columns"):
+        rows = zip(*(query[name].to_numpy() for name in query.columns), strict=True)
+        several: list[Any] = [dict(zip(query.columns, row, strict=True)) for row in rows]
+    elif _names_its_values(query) or not is_list(query):
+        several = [query]
+    else:
+        items = list(query)
+        several = items if all(_is_whole_query(item, table) for item in items) else [items]
+    if not several:
+        raise InputError("The query is empty. Give a value for each feature.")
+    return [_for_table(typed(point, commas=table.groups_with_points), table) for point in several]
+
+
+def typed(point: Any, *, commas: bool = False) -> str | Typed:
+    """With `commas`, for a table in which a point would group thousands."""
+
+    def text(value: object) -> str:
+        if is_list(value):
+            raise InputError("A query has one value for each feature, and this holds a list.")
+        if isinstance(value, str):
+            return value
+        written = text_of(int(bool(value)) if is_bool(value) else value) or "?"
+        return written.replace(".", ",") if commas else written
+
+    if isinstance(point, str):
+        return point
+    names = [*map(str, point.keys())] if _names_its_values(point) else None
+    values = point.values() if isinstance(point, Mapping) else point
+    # Going through a series itself would widen each float32.
+    values = values.to_numpy() if hasattr(values, "to_numpy") else values
+    texts = [*map(text, values if is_list(values) else [values])]
+    is_only_numbered = names == [str(place) for place in range(len(texts))]
+    return Typed(texts, None if is_only_numbered else names)
+
+
+def _names_its_values(point: object) -> bool:
+    """A dict, or a pandas series."""
+    return hasattr(point, "keys")
+
+
+def _is_whole_query(item: object, table: InputTable) -> bool:
+    """Whether a list's item is a query in itself, such as `160,60` or a row's name."""
+    if not isinstance(item, str):
+        return is_list(item)
+    if item[:1].isalpha() and row_called(table, Clues(table).row_names(None), item) is not None:
+        return True
+    return "=" in item[1:] or ("," in item and not any(item in f.sample for f in table.fields))
+
+
+def _for_table(query: str | Typed, table: InputTable) -> str | Typed:
+    """A row from the table's own frame still has its name and its answer, which aren't measured."""
+    if isinstance(query, str) or query.names is None:
+        return query
+    if not table.has_header and not set(query.names) <= set(table.names):
+        return Typed(query.values)
+    clues = Clues(table, needs_target=not table.options.no_target)
+    unused = {clues.id.name} if clues.id else set()
+    with suppress(InputError):
+        roles = find_roles(clues)
+        has_answer = roles.target and roles.target.name in query.names and not roles.target_is_guess
+        if has_answer or table.options.features:
+            unused = set(table.names) - {field.name for field in roles.features}
+    names = [name for name in query.names if name not in unused]
+    if table.text is None:
+        from knn_cli.reading.frames.building import check_all_of_x
+
+        check_all_of_x(table, names, "The query")
+    return Typed([query.values[query.names.index(name)] for name in names], names)
+
+
+# The method, for this table
+
+
+def method_for(
+    problem: Problem, options: Options, k: Whole | None = None, *, is_example: bool = False
+) -> Method:
+    """With no k, it is the model's, or that of a bundled table's example, or the default."""
+    method, dataset, bundled = method_of(options), problem.dataset, problem.table.bundled
+    usual = bundled.k if bundled and is_example else DEFAULT_K
+    if k is None and (like := options.get("like")) is not None:
+        from knn_cli.api.common.scikit_learn import k_like
+
+        k = k_like(like)
+    return replace(
+        method,
+        metric=_metric_for(problem, method.metric, options),
+        k=min(usual, len(dataset)) if k is None else one_k(k, len(dataset)),
+        # With no target nothing votes, so there is nothing to weigh.
+        weights=method.weights if dataset.target else UNIFORM,
+        own_scales=_for_features(problem, "scale_by", method.own_scales),
+        feature_weights=_for_features(problem, "feature_weights", method.feature_weights),
+    )
+
+
+def _metric_for(problem: Problem, metric: Metric, options: Options) -> Metric:
+    """A matrix of distances needs no option."""
+    if problem.diet is metric.diet:
+        return metric
+    suited = next(other for other in METRICS.values() if other.diet is problem.diet)
+    if options.get("metric") or options.get("p"):
+        raise InputError(
+            f"The table holds distances already, so {metric.title} has nothing to measure.",
+            {"metric": suited.name, "p": None} if options.get("p") else {"metric": suited.name},
+        )
+    return suited
+
+
+def _for_features(
+    problem: Problem, keyword: str, given: Sequence[tuple[str, T]]
+) -> tuple[tuple[str, T], ...]:
+    """The same pairs, with each column's name as the table spells it."""
+    features = problem.dataset.feature_names
+    names = [problem.table.find(name).name for name, _ in given]
+    if others := [name for name in names if name not in features]:
+        raise InputError(
+            f"{setting(keyword)} names {others[0]}, which is not a feature. "
+            f"It can name {listed(features, 'or')}."
+        )
+    check_once_each(features, [features.index(name) for name in names])
+    return tuple(zip(names, (value for _, value in given), strict=True))
+
+
+# The features that are drawn
+
+
+def chosen_axes(dataset: Dataset, names: Names | None) -> tuple[int, ...]:
+    if names is None:
+        return ()
+    text = as_text(names)
+    axes = tuple(dict.fromkeys(find_columns(dataset.feature_names, text)))
+    if len(axes) > 2:
+        raise InputError(
+            f"{setting('axes')} takes one or two features, and {quote(text)} has {len(axes)}."
+        )
+    for axis in axes:
+        if not isinstance(feature := dataset.features[axis], NumberColumn):
+            raise InputError(
+                f"{setting('axes')} needs numbers to draw, and {feature.name} is text."
+            )
+    return axes
+
+
+def plane_for(
+    dataset: Dataset, query: Point | None, method: Method, chosen: Sequence[int]
+) -> "Plane":
+    """The `chosen` features, or else the first two that can be drawn."""
+    from knn_cli.lesson.pictures.plane import Plane, drawable
+
+    if method.metric.diet is Diet.DISTANCES:
+        raise InputError(
+            "This table gives distances, and not where each row lies, so there is nothing to "
+            "draw. Try knn explain."
+        )
+    if not drawable(dataset, None):
+        raise InputError("Every feature is text, so there is nothing to draw. Try knn explain.")
+    axes = drawable(dataset, query, chosen)[:2]
+    if not axes or len(axes) < len(chosen):
+        gaps = [
+            dataset.features[at].name for at in drawable(dataset, None, chosen) if at not in axes
+        ]
+        raise InputError(f"The query has no {listed(gaps, 'or')}, so it has no place on the axes.")
+    plane = Plane(dataset, axes, fit_scaling(dataset, method))
+    if not any(map(plane.can_draw, plane.sample)):
+        raise InputError(f"No row has {listed(plane.features)}, so there is nothing to draw.")
+    return plane

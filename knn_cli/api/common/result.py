@@ -1,0 +1,223 @@
+"""What every job gives: a lesson and a JSON record, each made only if it is wanted."""
+
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, cast
+
+from knn_cli.api.common.files import can_have_side_files, check_destination, format_for, write_file
+from knn_cli.api.common.options import options_of
+from knn_cli.core.method import Method
+from knn_cli.core.ranking import Ranked
+from knn_cli.core.working import Working
+from knn_cli.errors import Fix, Spell, as_flag, as_keyword, as_keywords, settings_in, spelt
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Lesson
+from knn_cli.reading.problem import Problem
+from knn_cli.render.formats import WRITTEN_FORMATS, written
+
+LESSON_FORMATS = (*WRITTEN_FORMATS, "json")
+PICTURE_FORMATS = ("png", "svg", "pdf")
+PLOT_FORMATS = (*WRITTEN_FORMATS, *PICTURE_FORMATS)
+TABLE_FORMATS = ("csv", "json")
+
+
+T = TypeVar("T")
+Record = dict[str, Any]
+# A longer table holds data, and mentions no options.
+MOST_ROWS = 40
+
+
+class Interface(NamedTuple):
+    """Whoever asked for a result: Python, unless the command line says otherwise.
+
+    `spell` writes an option. `rerun` writes how to ask the same question with some options
+    changed. `remark` tells the user something that has no place in the result.
+    """
+
+    spell: Spell = as_keyword
+    rerun: Callable[[Fix], str] = as_keywords
+    remark: Callable[[str], None] = warnings.warn
+
+    def worded(self, part: T) -> T:
+        """A text, a block or a lesson, with every option that it mentions spelt in this way.
+
+        A Command that holds only options becomes the user's own command, with those added.
+        """
+        return cast(T, self._worded(part))
+
+    def _worded(self, part: Any) -> Any:
+        if isinstance(part, str):
+            return spelt(part, self.spell) if "\ufdd0" in part else part
+        if isinstance(part, blocks.Command) and (fix := settings_in(part.text)):
+            return replace(part, text=self.rerun(fix))
+        if isinstance(part, blocks.Choice):
+            return replace(part, layouts=[self._later(layout) for layout in part.layouts])
+        if type(part) in (list, tuple):
+            return type(part)(map(self._worded, part))
+        if isinstance(part, blocks.Table) and len(part.rows) > MOST_ROWS:
+            return part
+        is_block = type(part).__module__ == blocks.__name__ and is_dataclass(part)
+        if is_block:
+            names = (field.name for field in fields(part))
+            return replace(part, **{name: self._worded(getattr(part, name)) for name in names})
+        return part
+
+    def _later(self, make: Callable[[], Any]) -> Callable[[], Any]:
+        return lambda: self._worded(make())
+
+
+class Result:
+    """A lesson to print, show or save. Each key of its JSON is an attribute."""
+
+    def __init__(
+        self,
+        lesson: Callable[[], Lesson],
+        record: Callable[[], object] = dict,
+        *,
+        formats: Sequence[str] = LESSON_FORMATS,
+        own: Mapping[str, Callable[[], str | bytes]] | None = None,
+        remarks: Sequence[str] = (),
+        labels: Mapping[str, object] | None = None,
+    ) -> None:
+        """`own` makes the formats that are not the lesson, such as a picture alone or a CSV.
+
+        Those have no place to say how the table was read, so `remarks` do.
+        """
+        self._lesson, self._record, self._own = lesson, record, own or {}
+        self.formats, self.remarks = formats, remarks
+        self.inputs: Sequence[str] = ()
+        self.interface = Interface()
+        # JSON has a class as text, and `prediction` gives it back as the caller's table has it.
+        self.labels = labels or {}
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        return self.interface.worded(self._lesson())
+
+    def to_dict(self) -> Any:
+        """What `--format json` gives: a dict, or a list of them for several queries."""
+        import json
+
+        return json.loads(self._json(ascii=False))
+
+    def save(
+        self, path: str | os.PathLike[str], format: str | None = None, *, ascii: bool = False
+    ) -> None:
+        """Writes a file, in the format of its ending unless `format` names another."""
+        path = Path(path)
+        format = format_for(path, format, self.formats)
+        check_destination(path, self.inputs)
+        stem = path.stem if can_have_side_files(path) else None
+        content, side_files = self._made(format, ascii, stem)
+        write_file(path, content, side_files)
+
+    def content(self, format: str, *, ascii: bool = False) -> str | bytes:
+        """What a file in that format would hold, if it had to stand alone."""
+        return self._made(format_for(None, format, ["text", *self.formats]), ascii, None)[0]
+
+    def as_page(self, format: str, remarks: list[str], *, ascii: bool = False) -> str | bytes:
+        """The content of one file among many. Its writer's remarks join `remarks`, once each."""
+        said: list[str] = []
+        self.interface = Interface(as_flag, remark=said.append)
+        content = self.content(format, ascii=ascii)
+        remarks += [remark for remark in said if remark not in remarks]
+        return content
+
+    def _made(
+        self, format: str, ascii: bool, stem: str | None
+    ) -> tuple[str | bytes, Mapping[str, bytes]]:
+        if not self.is_lesson(format):
+            return self._own[format]() if format in self._own else self._json(ascii=ascii), {}
+        document = written(self.lesson, format, ascii=ascii, stem=stem)
+        for remark in document.remarks:
+            self.interface.remark(self.interface.worded(remark))
+        return document.text, document.side_files
+
+    def is_lesson(self, format: str) -> bool:
+        return format != "json" and format not in self._own
+
+    def _json(self, *, ascii: bool) -> str:
+        from knn_cli.render.formats import as_json
+
+        return as_json(self._record(), ascii=ascii)
+
+    @cached_property
+    def _keys(self) -> dict[str, Any]:
+        """A list of records gives a list for each key."""
+        record = self.to_dict()
+        for entry in record if isinstance(record, list) else [record]:
+            for key in entry.keys() & {"prediction", "truth"}:
+                entry[key] = self.labels.get(entry[key], entry[key])
+        if isinstance(record, dict):
+            return record
+        return {key: [entry.get(key) for entry in record] for key in (record[0] if record else ())}
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(type(self), name):
+            return object.__getattribute__(self, name)
+        if name not in self._keys:
+            raise AttributeError(f"This result has no {name}. It has {', '.join(self._keys)}.")
+        return self._keys[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._keys]
+
+    def __repr__(self) -> str:
+        return str(self.content("text")).removesuffix("\n")
+
+    def _repr_html_(self) -> str:
+        from knn_cli.render.html import fragment
+
+        return fragment(self.lesson)
+
+
+# The parts that the jobs' records share. Numbers are in full, however many are shown.
+
+
+def reading_record(problem: Problem, more_notes: Sequence[str] = ()) -> Record:
+    dataset, options = problem.dataset, problem.table.options
+    less_common = {
+        "order": dict(options.order),
+        "missing": options.keep_gaps and "skip",
+        "transpose": options.transpose,
+    }
+    return {
+        "task": dataset.task,
+        "target": dataset.target and dataset.target.name,
+        "features": dataset.feature_names,
+        "rows_used": len(dataset),
+        "rows_skipped": problem.rows_skipped,
+        "notes": [spelt(note, as_flag) for note in (*problem.notes, *more_notes)],
+        **{name: value for name, value in less_common.items() if value},
+        **({} if problem.truth is None else {"truth": problem.truth}),
+    }
+
+
+def method_record(method: Method) -> Record:
+    return {"k": method.k, **options_of(method)}
+
+
+def ranked_record(ranked: Ranked) -> Record:
+    return {
+        "rank": ranked.rank,
+        "row": ranked.row.number,
+        "name": ranked.row.name,
+        "terms": ranked.measurement.terms,
+        "distance": ranked.measurement.distance,
+        "target": ranked.row.target,
+    }
+
+
+def decision_record(working: Working) -> Record:
+    decision = working.decision
+    return {
+        "neighbours": [neighbour.row.number for neighbour in working.neighbours],
+        "votes": decision.votes,
+        "distance_tie": decision.distance_tie,
+        "vote_tie": decision.vote_tie,
+        "prediction": decision.prediction,
+    }

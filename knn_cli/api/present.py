@@ -1,0 +1,69 @@
+"""The lesson as slides: full screen in a terminal, or as a web page."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, Unpack
+
+from knn_cli.api.common.options import (
+    DIGITS,
+    Data,
+    Names,
+    Options,
+    Progress,
+    Query,
+    Whole,
+    detail_of,
+)
+from knn_cli.api.common.question import chosen_axes, pose
+from knn_cli.api.common.result import Interface, Result
+from knn_cli.lesson.blocks import Lesson
+from knn_cli.lesson.sheet import Sheet
+from knn_cli.metrics.refusals import check_method
+from knn_cli.present.what_if import WhatIf
+from knn_cli.reading.problem import Problem, read_query
+from knn_cli.reading.roles.target import taken_for_being_last
+from knn_cli.search.single import answer
+
+
+class Presentation(NamedTuple):
+    problem: Problem
+    what_if: WhatIf
+
+    def as_web_page(self, interface: Interface, ascii: bool, progress: Progress | None) -> Result:
+        from knn_cli.present.deck import deck
+
+        page = deck(self.what_if, interface, progress)
+        content = page.encode("ascii" if ascii else "utf-8", "xmlcharrefreplace")
+        return Result(lambda: Lesson("", []), formats=["html"], own={"html": lambda: content})
+
+    def run_in_terminal(self, interface: Interface, ascii: bool) -> int:
+        """Takes over the screen until the teacher quits, and gives the exit status."""
+        from knn_cli.present.app import Projector  # Textual is slow to load.
+
+        projector = Projector(self.what_if, partial(read_query, self.problem), interface, ascii)
+        projector.run()
+        return projector.return_code or 0
+
+
+def present(
+    data: Data,
+    query: Query | None = None,
+    k: Whole | None = None,
+    *,
+    digits: Whole = DIGITS,
+    rows: Whole | None = None,
+    axes: Names | None = None,
+    no_plot: bool = False,
+    **options: Unpack[Options],
+) -> Presentation:
+    """Works out the question that the slides open with."""
+    problem, point, method = pose(data, query, k, **options)
+    dataset = problem.dataset
+    detail = replace(detail_of(digits, rows, no_plot), axes=chosen_axes(dataset, axes))
+    check_method(dataset, method)
+    working = answer(dataset, point, method, detail.rows_wanted(len(dataset)))
+    sheet = Sheet(working, detail, problem.query_name, problem.truth)
+    # The first slide shows what is predicted, and has no room to say why.
+    obvious = taken_for_being_last(problem.roles.target) if problem.roles.target else ""
+    notes = [note for note in problem.notes if note != obvious]
+    return Presentation(problem, WhatIf.about(sheet, notes))
