@@ -13,6 +13,7 @@ from knn_cli import __version__
 from knn_cli.cli.parsing import amended, keep_values_as_typed, with_fix
 from knn_cli.cli.streams import Pipes, ask, discard, has_keyboard, writing_output
 from knn_cli.errors import Fix, InputError, as_flag
+from knn_cli.render.characters import visible
 from knn_cli.words import listed
 
 COMMANDS = {
@@ -122,7 +123,7 @@ def run(arguments: list[str]) -> int:
             except InputError as error:
                 if (fix := _stop(error, arguments, pipes)) is None:
                     return 2
-            _report("", [amended(arguments, fix)])
+            print(f"\nRunning: {visible(amended(arguments, fix))}\n", file=sys.stderr)
             arguments = with_fix(arguments, fix)
             pipes.rewind()
 
@@ -176,15 +177,12 @@ def _chosen(fixes: Mapping[str, Fix]) -> Fix | None:
 
 
 def _report(message: str, commands: Sequence[str]) -> None:
-    """The error, if there is one, and then the commands."""
     # Loaded only now, so that a run that shows no lesson can do without Rich.
     from knn_cli.lesson.blocks import Command, Paragraph, Span, Tone
     from knn_cli.render.terminal.screen import Terminal
 
     first, *others = message.split("\n")
-    blocks: list[Paragraph | Command] = []
-    if first:
-        blocks.append(Paragraph((Span("Error: ", Tone.WRONG), first)))
+    blocks: list[Paragraph | Command] = [Paragraph((Span("Error: ", Tone.WRONG), first))]
     blocks += [Command(line[2:]) if line.startswith("  ") else Paragraph(line) for line in others]
     blocks += map(Command, commands)
     terminal = Terminal.on(sys.stderr)

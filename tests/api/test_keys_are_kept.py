@@ -96,4 +96,4 @@ def test_a_name_alone_protects_nothing(knn, name, content):
     Path("key.json").write_text("{}")
     Path(name).write_text(content)
     assert knn(f"distance 1 2 --format text -o {name}").status == 0
-    assert Path(name).read_text(encoding="utf-8").startswith("How far")
+    assert Path(name).read_text(encoding="utf-8-sig").startswith("How far")

@@ -26,7 +26,7 @@ def table(usual_environment):
 def test_a_key_chooses_a_fix_and_the_run_goes_on(on_terminal, line):
     result = on_terminal(line, (CUE, "1"), (CUE, "1"))
     assert result.status == 0
-    assert "--metric manhattan --scale zscore" in result.words
+    assert "--metric manhattan --scale zscore" in result.words.split("Running: knn")[2]
     assert "Prediction" in result.words
 
 
