@@ -137,6 +137,11 @@ def test_a_filter_left_on_loses_no_student(book, tmp_path):
     assert [cells[0] for _, cells in lines] == [row[0] for row in PEOPLE]
 
 
+def test_a_student_goes_by_a_column_that_is_shown(book, tmp_path):
+    (tmp_path / "class").write_bytes(book([["needs help", "Ann"]], hidden_columns=[1]))
+    assert read_grid(str(tmp_path / "class"), ReadingOptions())[1] == [(1, ["Ann", "needs help"])]
+
+
 @pytest.mark.parametrize(("total", "rows"), [(15, 3), (13, 3), (9, 4)])
 def test_a_total_may_count_the_hidden_rows_or_not(small, total, rows):
     table = [["Firm", "x"], ["A", 1], ["B", 2], ["C", 4], ["D", 8], ["Total", total]]

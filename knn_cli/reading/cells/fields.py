@@ -250,6 +250,25 @@ class StrayError(InputError):
     """A cell in a number column that is not a number. The fix depends on the column's role."""
 
 
+def named_fields(
+    columns: Sequence[Cells],
+    header: list[str] | None,
+    lines: Sequence[int],
+    mark: DecimalMark | None = None,
+) -> list[Field]:
+    """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
+    fields: dict[str, Field] = {}
+    for place, cells in enumerate(columns):
+        written = None if header is None else header[place]
+        name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
+        while name in fields:
+            name += f"_{len(fields) + 1}"
+        column = Field(len(fields), name, written, cells, lines, mark=mark)
+        if written or not column.is_empty:
+            fields[name] = column
+    return list(fields.values())
+
+
 def text_column(name: str, cells: Cells, label_of: Mapping[str, str]) -> TextColumn:
     labels = tuple(sorted(set(label_of.values()), key=name_order))
     code_of = {label: code for code, label in enumerate(labels)}

@@ -14,6 +14,8 @@ _MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
 # These are classes in some tables, so they are gaps only among numbers.
 _DASHES = {"-", "--", "–", "—", "."}
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff\xad]|\x1b\[[0-9;]*m")
+YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t", "✓", "✔"), 1)
+YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f", "✗", "✘"), 0)
 
 
 def is_missing(cell: str) -> bool:
@@ -104,10 +106,6 @@ def merging_notes(label_of: Mapping[str, str], column: str) -> list[str]:
         return []
     option = setting("exact_labels", True)
     return [f"{column}: read {listed(merged, most=4)}. {option} keeps them apart."]
-
-
-YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t", "✓", "✔"), 1)
-YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f", "✗", "✘"), 0)
 
 
 def ordered_words(column: str, words: Sequence[str]) -> dict[str, int]:

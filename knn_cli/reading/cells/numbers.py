@@ -1,4 +1,8 @@
-"""The one grammar of numbers, and of the units that people type beside them."""
+"""The one grammar of numbers, and of the units that people type beside them.
+
+It runs on a cell's *shape*, in which digits are blanked out: 163.5 and 172.0 are both `111.1`.
+A column of a million numbers has only a few shapes, so the grammar runs only a few times.
+"""
 
 import re
 from collections.abc import Sequence
@@ -14,6 +18,8 @@ from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
 CURRENCY = r"[A-Z]{0,2}[$£€¥₹₩₽₺₱₦฿¢]|Rs\.?|INR|USD|EUR|GBP|CHF"
 UNIT = rf"{CURRENCY}|[%‰℃℉]|(?:°|[^\W\d_])(?:[^\W\d_]|[/°·])*\.?"
 
+_ONES = str.maketrans("23456789", "11111111")
+_NOT_DIGITS = re.compile(r"[^0-9]+")
 _SIGN_FOR = {
     **{"kilogram": "kg", "kilo": "kg", "gram": "g", "milligram": "mg"},
     **{"pound": "lb", "ounce": "oz"},
@@ -26,29 +32,6 @@ _WELL_KNOWN = (
     r"[kcmµμ]?[mgl][²³23]?|lb|oz|stone|ft|in|mi|m?s|min|h|day|week|month|yr|°[cf]?|%|k|[kmgt]b|k?cal"
     rf"|mph|kph|bpm|mmhg|\w+/\w+|unit|{CURRENCY}"
 )
-
-
-def plain_unit(unit: str) -> str:
-    """One spelling for `Kg`, `kg.`, `kgs` and `kilograms`."""
-    unit = unit.casefold().rstrip(".")
-    unit = unit.removesuffix("s") if len(unit) > 2 else unit
-    return _SIGN_FOR.get(unit.replace("meter", "metre"), unit)
-
-
-def is_well_known(unit: str) -> bool:
-    """True of `kg`, but not of the `B` in `9B` or the `nd` in `2nd`."""
-    return bool(re.fullmatch(_WELL_KNOWN, plain_unit(unit), re.IGNORECASE))
-
-
-def is_unit_label(cell: str) -> bool:
-    """True of what a row of units holds: `cm`, `(score)`, `in kg`."""
-    return bool(re.fullmatch(r"\(.*\)|\[.*\]", cell)) or is_well_known(cell.removeprefix("in "))
-
-
-# The one grammar of numbers.
-#
-# It runs on a cell's *shape*, in which digits are blanked out: 163.5 and 172.0 are both `111.1`.
-# A column of a million numbers has only a few shapes, so the grammar runs only a few times.
 
 
 class DecimalMark(StrEnum):
@@ -90,10 +73,6 @@ def _grammar(mark: DecimalMark) -> re.Pattern[str]:
         rf"(?=(?:{point})?[01])(?P<whole>{grouped}|[01]*+)(?:{point}(?P<places>[01]*+))?(?<!,)"
         rf"(?:[eE](?P<power>[-+−]?[01]++))?\s?(?P<unit>{UNIT})?"
     )
-
-
-_ONES = str.maketrans("23456789", "11111111")
-_NOT_DIGITS = re.compile(r"[^0-9]+")
 
 
 def shape_of(cell: str) -> str:
@@ -183,3 +162,20 @@ def read_number(text: str) -> Fraction | None:
     """One typed number with no unit. A point is decimal, and so is a comma that can't group."""
     form = any_form(shape_of(text.strip()))
     return value_of(text, form) if form and not form.unit else None
+
+
+def plain_unit(unit: str) -> str:
+    """One spelling for `Kg`, `kg.`, `kgs` and `kilograms`."""
+    unit = unit.casefold().rstrip(".")
+    unit = unit.removesuffix("s") if len(unit) > 2 else unit
+    return _SIGN_FOR.get(unit.replace("meter", "metre"), unit)
+
+
+def is_well_known(unit: str) -> bool:
+    """True of `kg`, but not of the `B` in `9B` or the `nd` in `2nd`."""
+    return bool(re.fullmatch(_WELL_KNOWN, plain_unit(unit), re.IGNORECASE))
+
+
+def is_unit_label(cell: str) -> bool:
+    """True of what a row of units holds: `cm`, `(score)`, `in kg`."""
+    return bool(re.fullmatch(r"\(.*\)|\[.*\]", cell)) or is_well_known(cell.removeprefix("in "))

@@ -14,7 +14,7 @@ from knn_cli.columns import NumberColumn, pick
 from knn_cli.errors import InputError, quote
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Content, Field
+from knn_cli.reading.cells.fields import Content, Field, named_fields
 from knn_cli.reading.cells.labels import YES_OR_NO, is_gap, ordered_words, yes_or_no_words
 from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number
 from knn_cli.reading.cells.summary_rows import (
@@ -156,9 +156,8 @@ def read_table(source: str, options: ReadingOptions) -> InputTable:
 
 
 def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
-    declared = None if options.transpose else _arff(text, options) or _brackets(text)
-    if declared:
-        fields, notes = declared
+    if not options.transpose and (other := _read_other(text, options)):
+        fields, notes = other
         return InputTable(text.name, text.bundled, options, ",", fields, text.notes + notes, text)
     grid, extent = _find_table(turned(text) if options.transpose else text, options)
     fields, notes = _read_fields(grid, extent, options), [*grid.notes, *extent.notes]
@@ -195,28 +194,19 @@ def _labels_in_digits(fields: list[Field], options: ReadingOptions) -> dict[Fiel
     return words if all(words.values()) else {}
 
 
-def _arff(text: LoadedText, options: ReadingOptions) -> tuple[list[Field], list[str]] | None:
-    if not re.match(rb"\s*[%@]", text.data):
-        return None
-    from knn_cli.reading.grid.arff import declared, read_arff
+def _read_other(text: LoadedText, options: ReadingOptions) -> tuple[list[Field], list[str]] | None:
+    """The columns and the notes, if the text is ARFF or points in brackets."""
+    if re.match(rb"\s*[%@]", text.data):
+        from knn_cli.reading.grid.arff import declared, read_arff
 
-    if (arff := read_arff(text.data)) is None:
-        return None
-    data, extent, attributes = arff
-    return declared(_read_fields(replace(text, data=data), extent, options), attributes), []
+        if arff := read_arff(text.data):
+            data, extent, attributes = arff
+            return declared(_read_fields(replace(text, data=data), extent, options), attributes), []
+    if re.search(rb"[(\[]", text.data[:2000]):
+        from knn_cli.reading.grid.brackets import read_brackets
 
-
-def _brackets(text: LoadedText) -> tuple[list[Field], list[str]] | None:
-    if not re.search(rb"[(\[]", text.data[:2000]):
-        return None
-    from knn_cli.reading.grid.brackets import read_brackets
-
-    if (points := read_brackets(text.data)) is None:
-        return None
-    columns = [Cells(column) for column in zip(*points.rows, strict=True)]
-    fields = _name_columns(columns, points.header, points.lines)
-    purposes = zip(fields, points.purposes, strict=False)
-    return [replace(column, purpose=purpose) for column, purpose in purposes], points.notes
+        return read_brackets(text.data)
+    return None
 
 
 def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, Extent]:
@@ -234,11 +224,18 @@ def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, 
 def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> list[Field]:
     if options.every_row:
         text, extent = _with_empty_rows(text, extent)
-    columns, lines = _read_columns(text.data, extent)
+    if len(text.data) >= LARGE_BYTES:
+        from knn_cli.reading.large.scanning import scan_columns
+
+        columns, lines = scan_columns(text.data, extent)
+    else:
+        records = read_records(text.data, extent.dialect, extent.start, extent.end)
+        rows = {row.start.line: row_of(row, extent.width, extent.dialect) for row in records}
+        columns, lines = [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
     if not len(lines):
         fix = "Unhide its rows." if text.with_hidden_rows else "Put one row on each line below it."
         raise InputError(f"There are no rows in {text.name}, only a header. {fix}")
-    return _name_columns(columns, extent.header, lines, text.mark)
+    return named_fields(columns, extent.header, lines, text.mark)
 
 
 def _with_empty_rows(text: LoadedText, extent: Extent) -> tuple[LoadedText, Extent]:
@@ -251,33 +248,3 @@ def _with_empty_rows(text: LoadedText, extent: Extent) -> tuple[LoadedText, Exte
         data = above + re.sub(rb"(?m)^ *\n", b'""\n', rows)
     dialect = extent.dialect._replace(keeps_empty_rows=True)
     return replace(text, data=data), extent._replace(dialect=dialect, end=len(data))
-
-
-def _read_columns(data: bytes, extent: Extent) -> tuple[list[Cells], Sequence[int]]:
-    """Each column's cells, and each row's line number."""
-    if len(data) >= LARGE_BYTES:
-        from knn_cli.reading.large.scanning import scan_columns
-
-        return scan_columns(data, extent)
-    records = read_records(data, extent.dialect, extent.start, extent.end)
-    rows = {record.start.line: row_of(record, extent.width, extent.dialect) for record in records}
-    return [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
-
-
-def _name_columns(
-    columns: list[Cells],
-    header: list[str] | None,
-    lines: Sequence[int],
-    mark: DecimalMark | None = None,
-) -> list[Field]:
-    """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
-    fields: dict[str, Field] = {}
-    for place, cells in enumerate(columns):
-        written = None if header is None else header[place]
-        name = " ".join((written or "").split()) or f"col{len(fields) + 1}"
-        while name in fields:
-            name += f"_{len(fields) + 1}"
-        column = Field(len(fields), name, written, cells, lines, mark=mark)
-        if written or not column.is_empty:
-            fields[name] = column
-    return list(fields.values())

@@ -1,4 +1,4 @@
-"""One column of a frame as Cells, whose text is made only when something asks for it."""
+"""One column of a frame as Cells. Text is made only on demand, and a float is its decimal."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence

@@ -1,11 +1,13 @@
 """Points written in brackets, as on a sheet or in a program: `A1 (2, 10)` or `((170, 57), W)`."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.cells.fields import Purpose
+from knn_cli.reading.cells.fields import Field, Purpose, named_fields
 from knn_cli.reading.cells.numbers import is_bare_number, is_number
+from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.grid.extent import left_out
 from knn_cli.reading.grid.separators import TRIAL_RECORDS
 from knn_cli.words import counted
@@ -25,16 +27,8 @@ class Bracketed(NamedTuple):
     label: str
 
 
-class PointList(NamedTuple):
-    header: list[str]
-    rows: list[list[str]]
-    lines: list[int]
-    notes: list[str]
-    purposes: list[Purpose | None]
-
-
-def read_brackets(data: bytes) -> PointList | None:
-    """None unless most lines are points."""
+def read_brackets(data: bytes) -> tuple[list[Field], list[str]] | None:
+    """The columns, and notes on other lines. None unless most lines are points."""
     head = data[:_TRIAL_BYTES].decode(errors="ignore").split("\n")[:TRIAL_RECORDS]
     found = [_points_in(line, 0) for line in head if re.search(r"\w", line)]
     if sum(map(len, found)) < max(2, found.count([])):
@@ -53,19 +47,17 @@ def read_brackets(data: bytes) -> PointList | None:
     )
     has_names, has_labels = any(p.name for p in points), any(p.label for p in points)
     header = _header_in(above[-1], points[0], has_names, has_labels) if above else None
-    notes = left_out(above[:-1] if header else above, "above") + left_out(below, "below")
+    notes = left_out(above[:-1] if header else above, below)
     wanted = slice(0 if has_names else 1, None if has_labels else -1)
     rows = [[point.name, *point.values, point.label][wanted] for point in points]
     # In `A1 (2, 10)` the 10 is a coordinate, however last it is.
     are_coordinates = has_names and not has_labels and all(map(is_number, points[0].values))
-    purposes = [Purpose.FEATURE if are_coordinates else None for _ in points[0].values]
-    return PointList(
-        (header or _usual_header(points))[wanted],
-        rows,
-        [point.line for point in points],
-        notes,
-        [None if header else Purpose.NAMES, *purposes, None][wanted],
-    )
+    values = [Purpose.FEATURE if are_coordinates else None for _ in points[0].values]
+    purposes = [None if header else Purpose.NAMES, *values, None][wanted]
+    columns = [Cells(column) for column in zip(*rows, strict=True)]
+    names = (header or _usual_header(points))[wanted]
+    fields = named_fields(columns, names, [point.line for point in points])
+    return [replace(f, purpose=p) for f, p in zip(fields, purposes, strict=False)], notes
 
 
 def _values(inside: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Where the table is in the text: its header and its rows, among titles and notes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from knn_cli.reading.cells.numbers import is_bare_number
 from knn_cli.reading.grid.header import Pattern, find_header, find_pattern, first_row, header_names
 from knn_cli.reading.grid.separators import sample
 from knn_cli.reading.grid.splitting import Dialect, Position, Record, ragged, read_records
-from knn_cli.words import counted
 
 MOST_NOTE_LINES = 1000
 
@@ -50,7 +49,7 @@ def find_extent(data: bytes, dialect: Dialect, top: Position, header: bool | Non
         start, notes = _below_header(records[heading:], pattern)
     below = _notes_below(data, start.offset, pattern)
     end = below[0].start.offset if below else len(data)
-    notes += left_out(texts_of(above), "above") + left_out(texts_of(below), "below")
+    notes += left_out(above, below)
     return Extent(dialect, pattern.width, names, start, end, tuple(notes))
 
 
@@ -116,14 +115,12 @@ def _last_lines(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
         end = offset
 
 
-def texts_of(records: list[Record]) -> list[str]:
-    return [" ".join(record.filled) for record in records]
-
-
-def left_out(lines: list[str], side: str) -> list[str]:
-    if not lines:
-        return []
-    text = quote(" ".join(lines[0].split()))
-    if len(lines) == 1:
-        return [f"The line {side} the table is left out: {text}."]
-    return [f"{counted(len(lines), 'line')} {side} the table are left out, starting with {text}."]
+def left_out(above: Sequence[Record | str], below: Sequence[Record | str]) -> list[str]:
+    notes = []
+    for side, lines in (("above", above), ("below", below)):
+        for first in lines[:1]:
+            words = first if isinstance(first, str) else " ".join(first.filled)
+            text = quote(" ".join(words.split()))
+            many = f"{len(lines):,} lines {side} the table are left out, starting with {text}."
+            notes.append(many if lines[1:] else f"The line {side} the table is left out: {text}.")
+    return notes

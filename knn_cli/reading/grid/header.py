@@ -1,4 +1,4 @@
-"""Which line, if any, names the columns."""
+"""Which line, if any, names the columns: the one above the rows that is least like them."""
 
 import re
 from itertools import dropwhile, pairwise, takewhile
@@ -18,6 +18,8 @@ from knn_cli.reading.grid.splitting import Dialect, Record, fitted
 from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_id, is_named_like_target
 
+MOST_TITLE_LINES = 50
+_YEAR = r"(19|20)\d\d"
 # What Orange, R, pandas and SQL write under a header. Single letters are Orange's short forms.
 _TYPE = re.compile(
     r"<\w+>|(continuous|discrete|numeric(al)?|number|real|integer|u?int|float|double|decimal|string"
@@ -29,6 +31,8 @@ _SHORT_TYPES = ("c", "d", "s", "t", "m", "i")
 
 
 class Pattern(NamedTuple):
+    """What the table's rows look like, so that other lines can be told from them."""
+
     dialect: Dialect
     width: int
     number_columns: list[int]
@@ -105,8 +109,7 @@ class Pattern(NamedTuple):
 
 def find_pattern(records: list[Record], dialect: Dialect) -> Pattern:
     is_ragged = len({len(record.cells) for record in records}) > 1
-    scores = width_scores(records if is_ragged else records[:1])
-    usual = max(scores, key=lambda width: scores[width])
+    [(usual, _)] = width_scores(records if is_ragged else records[:1]).most_common(1)
     rows = [record.cells for record in records if len(record.cells) == usual]
     # Trailing separators make no column, unless a header names it.
     filled = (place for r in records for place, cell in enumerate(r.cells[:usual], 1) if cell)
@@ -126,10 +129,6 @@ def _holds_numbers(cells: tuple[str, ...]) -> bool:
     numbers = [is_number(cell) for cell in cells if not is_gap(cell)]
     # In a table of a few rows, the header and the units can outnumber the numbers.
     return are_mostly_numbers(sum(numbers), len(numbers)) or (len(cells) < 4 and any(numbers[-1:]))
-
-
-MOST_TITLE_LINES = 50
-_YEAR = r"(19|20)\d\d"
 
 
 def find_header(records: list[Record], pattern: Pattern, stated: bool) -> int | None:

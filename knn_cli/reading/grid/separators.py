@@ -90,7 +90,8 @@ def read_grid(source: str, options: ReadingOptions) -> tuple[str, list[tuple[int
     """The source's name, and each line that isn't empty: its number and its cells.
 
     This is for lists of people and their answers. A filter left on in a sheet must not cost a
-    student their exercises or their marks, so hidden cells are read too.
+    student their exercises or their marks, so hidden cells are read too. Hidden columns come last,
+    so that a student goes by one that is shown.
     """
     text = read_text(source, options, as_typed=True)
     dialect, top = declared_dialect(text) or (_most_even(text.data), TOP)

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from knn_cli.errors import InputError
-from knn_cli.reading.grid.extent import left_out, texts_of
+from knn_cli.reading.grid.extent import left_out
 from knn_cli.reading.grid.separators import dialect_of, sample, width_scores
 from knn_cli.reading.grid.splitting import (
     SPACES,
@@ -59,17 +59,12 @@ def _rows_under(records: list[Record]) -> list[Record]:
 
 def turned(text: LoadedText) -> LoadedText:
     dialect, top = dialect_of(text)
-    records: list[Record] = []
-    for record in read_records(text.data, dialect, top, len(text.data)):
-        records.append(record)
-        if len(records) > MOST_COLUMNS:
-            raise InputError(
-                f"Turned, the table would be over the limit of {MOST_COLUMNS:,} columns."
-            )
+    records = list(islice(read_records(text.data, dialect, top, len(text.data)), MOST_COLUMNS + 1))
+    if len(records) > MOST_COLUMNS:
+        raise InputError(f"Turned, the table would be over the limit of {MOST_COLUMNS:,} columns.")
     if not records:
         return text
-    scores = width_scores(records)
-    width = max(scores, key=lambda width: scores[width])
+    [(width, _)] = width_scores(records).most_common(1)
     fitting = [place for place, r in enumerate(records) if 2 * len(r.filled) > width] or [0]
     above, below = records[: fitting[0]], records[fitting[-1] + 1 :]
     lines: list[list[str]] = []
@@ -81,7 +76,7 @@ def turned(text: LoadedText) -> LoadedText:
             raise ragged(record, width)
         lines.append(cells)
     lines = _with_headers_apart(lines)
-    notes = [*text.notes, *left_out(texts_of(above), "above"), *left_out(texts_of(below), "below")]
+    notes = [*text.notes, *left_out(above, below)]
     return replace(text, data=tabbed(zip(*lines, strict=True)), dialect=TABS, notes=notes)
 
 

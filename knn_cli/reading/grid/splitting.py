@@ -142,8 +142,7 @@ def fitted(record: Record, width: int, dialect: Dialect) -> list[str] | None:
 
 
 def row_of(record: Record, width: int, dialect: Dialect) -> list[str]:
-    cells = fitted(record, width, dialect)
-    if cells is None:
+    if (cells := fitted(record, width, dialect)) is None:
         raise ragged(record, width)
     return cells
 

@@ -1,4 +1,4 @@
-"""From a file or a pipe to text. Text is kept as UTF-8 bytes, which NumPy can scan in place."""
+"""A file, a pipe or a bundled table as text, kept as UTF-8 bytes that NumPy can scan in place."""
 
 import os
 import re
@@ -26,18 +26,6 @@ class Bundled(NamedTuple):
     query: str
     k: int
     path: Path
-
-
-def bundled_tables() -> dict[str, Bundled]:
-    import tomllib  # Most runs read a file, and never come here.
-
-    package = Path(__file__).parents[2]
-    # A wheel holds the tables inside the package; a checkout has them beside it.
-    folder = (
-        package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
-    )
-    index = tomllib.loads((folder / "index.toml").read_text(encoding="utf-8"))
-    return {name: Bundled(name, path=folder / f"{name}.csv", **index[name]) for name in index}
 
 
 @frozen
@@ -73,6 +61,18 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
         raise not_a_table(subject, "it holds a document, a web page or JSON")
     _refuse_code(text.data[:5000], subject)
     return text
+
+
+def bundled_tables() -> dict[str, Bundled]:
+    import tomllib  # Most runs read a file, and never come here.
+
+    package = Path(__file__).parents[2]
+    # A wheel holds the tables inside the package; a checkout has them beside it.
+    folder = (
+        package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
+    )
+    index = tomllib.loads((folder / "index.toml").read_text(encoding="utf-8"))
+    return {name: Bundled(name, path=folder / f"{name}.csv", **index[name]) for name in index}
 
 
 def _refuse_code(start: bytes, name: str) -> None:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 from zipfile import ZipFile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
@@ -37,22 +37,21 @@ def read_sheet(data: bytes, options: ReadingOptions, name: str, *, as_typed: boo
     rows: Rows = list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True)))
     _mark_percentages(rows, markup)
     _fill_merges(rows, markup)
-    if as_typed:
-        markup.hidden_rows.clear()
-        markup.hidden_columns.clear()
-    hidden_rows = [row for row in _within(markup.hidden_rows, len(rows)) if _is_filled(rows[row])]
-    hidden_columns = _within(markup.hidden_columns, len(rows[0]) if rows else 0)
-    # A hidden column goes by its letter, since its header may be as private as its cells.
-    letters = [column_letters(c + 1) for c in hidden_columns if _is_filled([r[c] for r in rows])]
-    notes += _hidden_note("Row", [str(row + 1) for row in hidden_rows])
-    notes += _hidden_note("Column", letters)
     left = sheet.start[1] if sheet.start else 0
+    hidden_columns = [c for c in _within(markup.hidden_columns, left + sheet.width) if c >= left]
     shown = sorted(set(range(left, left + sheet.width)).difference(hidden_columns))
-    rows = [[row[column] for column in shown] for row in rows]
-    hidden = set(hidden_rows)
-    seen = [[] if row in hidden else cells for row, cells in enumerate(rows)]
-    mark = None if as_typed else _unify_marks(seen, options.decimal)
-    return LoadedText(name, _text(seen), notes, None, TABS, mark, _text(rows) if hidden else b"")
+    if as_typed:
+        return LoadedText(name, _text(rows, shown + hidden_columns), notes, dialect=TABS)
+    hidden_rows = [row for row in _within(markup.hidden_rows, len(rows)) if _is_filled(rows[row])]
+    notes += _hidden_note("Row", [str(row + 1) for row in hidden_rows])
+    # A hidden column goes by its letter, since its header may be as private as its cells.
+    filled = [column for column in hidden_columns if _is_filled([row[column] for row in rows])]
+    notes += _hidden_note("Column", [column_letters(column + 1) for column in filled])
+    whole = _text(rows, shown) if hidden_rows else b""
+    for row in hidden_rows:
+        rows[row] = []
+    mark = _unify_marks(rows, shown, options.decimal)
+    return LoadedText(name, _text(rows, shown), notes, None, TABS, mark, whole)
 
 
 def _open(data: bytes, wanted: str | None, name: str) -> tuple[CalamineSheet, Markup, list[str]]:
@@ -146,31 +145,32 @@ def _hidden_note(kind: str, places: list[str]) -> list[str]:
     return [f"{kind} {place} of the sheet is hidden, so it is left out." for place in places]
 
 
-def _unify_marks(rows: Rows, stated: str | None) -> DecimalMark | None:
+def _unify_marks(rows: Rows, shown: list[int], stated: str | None) -> DecimalMark | None:
     """Gives numbers that were typed as text, such as 4,5, the point that number cells have.
 
     With no fractions in number cells, nothing can be confused, and the text is left to the rules.
     """
     cells = [row for row in rows if row]
-    if not any(isinstance(cell, float) and cell % 1 for row in cells for cell in row):
+    columns = {place: [row[place] for row in cells] for place in shown}
+    if not any(isinstance(cell, float) and cell % 1 for cell in chain(*columns.values())):
         return None
     typed = []
-    for place, column in enumerate(zip(*cells, strict=True)):
+    for place, column in columns.items():
         texts = {row: cell.strip() for row, cell in enumerate(column) if isinstance(cell, str)}
         numbers = {row: text for row, text in texts.items() if is_number(text)}
         filled = len(column) - list(texts.values()).count("")
         if are_mostly_numbers(len(column) - len(texts) + len(numbers), filled):
             typed += [(row, place, text, marks_for(text)) for row, text in numbers.items()]
-    shown = {marks[0] for *_, marks in typed if len(marks) == 1}
-    uses_commas = stated == DecimalMark.COMMA if stated else shown == {DecimalMark.COMMA}
+    proved = {marks[0] for *_, marks in typed if len(marks) == 1}
+    uses_commas = stated == DecimalMark.COMMA if stated else proved == {DecimalMark.COMMA}
     for row, place, text, marks in typed:
         if DecimalMark.COMMA in marks and (uses_commas or len(marks) == 1):
             cells[row][place] = text.translate(_SWAPPED)
     return DecimalMark.POINT
 
 
-def _text(rows: Rows) -> bytes:
-    return tabbed(map(_as_shown, row) for row in rows)
+def _text(rows: Rows, columns: list[int]) -> bytes:
+    return tabbed([_as_shown(row[column]) for column in columns if row] for row in rows)
 
 
 def _as_shown(cell: object) -> str:
