@@ -41,15 +41,13 @@ def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]
         strong(sheet.asked),
         f"? Start from k = {method.k:,}, {in_words(method)}, and change one thing at a time.",
     )
-    return Lesson(
-        "What would change the answer?",
-        [
-            Step("question", "The question", [Paragraph(question), reading(sheet.dataset, notes)]),
-            Step("by-k", "Change k", [report.by_k(), *report.tie_notes()]),
-            Step("variants", f"Change the method, at k = {method.k:,}", report.by_method()),
-            Step("answer", "", [report.verdict(), *against_truth(sheet)]),
-        ],
-    )
+    steps = [
+        Step("question", "The question", [Paragraph(question), reading(sheet.dataset, notes)]),
+        Step("by-k", "Change k", [report.by_k(), *report.tie_notes()]),
+        Step("variants", f"Change the method, at k = {method.k:,}", report.by_method()),
+        Step("answer", "", [report.verdict(), *against_truth(sheet)]),
+    ]
+    return Lesson("What would change the answer?", steps)
 
 
 class _Report:

@@ -33,6 +33,7 @@ OTHER_WORDS = {
     "turquoise": "cyan",
     "navy": "blue",
 }
+
 SHAPE_COUNT = 12
 
 

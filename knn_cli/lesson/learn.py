@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
+from knn_cli.core.ranking import Ranked
 from knn_cli.errors import InputError, quote
 from knn_cli.experiments.curse import Haze, K
 from knn_cli.frozen import frozen
@@ -100,15 +101,12 @@ def topic_lesson(topic: Topic, example: Sequence[Block] = ()) -> Lesson:
 def units_example(unscaled: Sequence[Sheet], scaled: Sequence[Sheet]) -> list[Block]:
     """The kilogram and gram rankings side by side, and then both again once they are scaled."""
 
+    def cell(sheet: Sheet, ranked: Ranked) -> Cell:
+        return sheet.distance(ranked).cell(call(DISTANCE, Word(ranked.row.name)))
+
     def side_by_side(sheets: Sequence[Sheet]) -> Table:
         headers = [f"With {sheet.dataset.feature_names[-1]}" for sheet in sheets]
-        columns = [
-            [
-                sheet.distance(ranked).cell(call(DISTANCE, Word(ranked.row.name)))
-                for ranked in sheet.nearest
-            ]
-            for sheet in sheets
-        ]
+        columns = [[cell(sheet, ranked) for ranked in sheet.nearest] for sheet in sheets]
         rows = enumerate(zip(*columns, strict=True), start=1)
         return Table(["Rank", *headers], [[Number(str(rank)), *cells] for rank, cells in rows])
 

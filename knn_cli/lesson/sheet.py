@@ -206,9 +206,8 @@ def class_span(dataset: Dataset, label: Value | None) -> Span:
 
 def names_of(rows: Sequence[Ranked], most: int = 8) -> str:
     """`P1, P2 and 40 more`. Only the names that are shown are looked up."""
-    return listed(
-        [ranked.row.name for ranked in rows[:most]] + [""] * (len(rows) - most), most=most
-    )
+    names = [ranked.row.name for ranked in rows[:most]]
+    return listed(names + [""] * (len(rows) - most), most=most)
 
 
 def last_places(working: Working) -> str:

@@ -53,9 +53,14 @@ def exponential(number: Fraction) -> Fraction:
 
 def rounded(number: Fraction, places: int) -> Fraction:
     """Half up, as at school: 0.125 is 0.13, where Python's own `round` gives 0.12."""
+    return Fraction(rounded_digits(number, places), 10**places)
+
+
+def rounded_digits(number: Fraction, places: int) -> int:
+    """The same without its decimal point: 13."""
     top, bottom = number.as_integer_ratio()
-    steps = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
-    return Fraction(-steps if top < 0 else steps, 10**places)
+    digits: int = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
+    return -digits if top < 0 else digits
 
 
 def truncated(number: Fraction, places: int) -> Fraction:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from knn_cli.columns import LONGEST_DECIMAL, Column, NumberColumn, Value, value_at
-from knn_cli.maths.exact import Approximation, as_decimal, rounded, settle
+from knn_cli.maths.exact import Approximation, as_decimal, rounded_digits, settle
 from knn_cli.maths.expression import Atom, Numeral, Word
 
 # Nobody checks more digits than this by hand, so a longer result is rounded like a root.
@@ -55,18 +55,20 @@ def write_float(number: float, digits: int) -> Numeral:
 def write_apart(numbers: Iterable[Fraction], digits: int) -> dict[Fraction, Numeral]:
     """Each number's numeral, with more digits wherever different numbers would look equal."""
     settled = {number: settle(number) for number in numbers}
-    places = dict.fromkeys(sorted(settled.values()), digits)
+    rising = sorted(dict.fromkeys(settled.values()))
+    places = [digits] * len(rising)
     crowded = True
     while crowded:
         crowded = False
-        for low, high in pairwise(places):
-            most = max(places[low], places[high])
-            while _round_half_up(low, most) == _round_half_up(high, most):
-                most += 1
-            if _round_half_up(low, places[low]) >= _round_half_up(high, places[high]):
-                places[low] = places[high] = most
+        for at, (low, high) in enumerate(pairwise(rising)):
+            if _round_half_up(low, places[at]) >= _round_half_up(high, places[at + 1]):
+                most = max(places[at : at + 2])
+                while _round_half_up(low, most) == _round_half_up(high, most):
+                    most += 1
+                places[at] = places[at + 1] = most
                 crowded = True
-    return {number: write(number, places[key]) for number, key in settled.items()}
+    needed = dict(zip(rising, places, strict=True))
+    return {number: write(number, needed[key]) for number, key in settled.items()}
 
 
 def typed(number: Fraction, places: int = 0) -> Numeral:
@@ -122,7 +124,7 @@ def _as_exact_decimal(number: Fraction, longest: int) -> Decimal | None:
 
 
 def _round_half_up(number: Fraction, places: int) -> Decimal:
-    return Decimal(f"{rounded(number, places) * 10**places}e-{places}")
+    return Decimal(f"{rounded_digits(number, places)}e-{places}")
 
 
 def _spelt(decimal: Decimal) -> str:

@@ -66,6 +66,10 @@ class HandIn:
     def name(self) -> str:
         return self.student or self.version.name
 
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells.values()))
+
 
 class AnswerTable(NamedTuple):
     headings: list[Heading]
@@ -98,10 +102,8 @@ def read_answers(
             continue
         who = hand_in.version.number, name_key(hand_in.student or "")
         if hand_in.cells and who in counted_line:
-            earlier, last = (
-                sum(map(bool, entry.cells.values())) for entry in (hand_ins[who], hand_in)
-            )
-            though = ", though it answers fewer steps" if last < earlier else ""
+            is_shorter = hand_in.filled < hand_ins[who].filled
+            though = ", though it answers fewer steps" if is_shorter else ""
             remarks.append(
                 f"{hand_in.name} is on lines {counted_line[who]} and {line}, "
                 f"and the last counts{though}."
@@ -112,18 +114,12 @@ def read_answers(
     register.refuse_strangers(is_anyone_known=bool(hand_ins))
 
     present = {number for number, _ in hand_ins}
-    absent = [
-        HandIn(version, version.student, {})
-        for version in versions
-        if version.number not in present
-    ]
-    everyone = sorted([*hand_ins.values(), *absent], key=lambda hand_in: hand_in.version.number)
+    absent = (version for version in versions if version.number not in present)
+    everyone = [*hand_ins.values(), *(HandIn(version, version.student, {}) for version in absent)]
+    everyone.sort(key=lambda hand_in: hand_in.version.number)
     headings = [heading for heading in steps if heading in columns]
-    unused = [
-        heading
-        for heading in headings
-        if not any(hand_in.cells.get(heading) for hand_in in everyone)
-    ]
+    used = {heading for hand_in in everyone for heading, text in hand_in.cells.items() if text}
+    unused = [heading for heading in headings if heading not in used]
     if unused and counted_line:
         remarks.append(
             f"Nobody filled in {listed(unused)}. Delete a column to leave it out of the marks."
@@ -169,9 +165,8 @@ def headings_of(*versions: Version) -> list[Heading]:
     for version in versions:
         for number, exercise in enumerate(version.exercises, start=1):
             for part in range(len(exercise.methods)):
-                headings += [
-                    Heading(number, exercise.letter(part), stage) for stage in exercise.stages(part)
-                ]
+                letter = exercise.letter(part)
+                headings += [Heading(number, letter, stage) for stage in exercise.stages(part)]
             if exercise.is_leave_one_out:
                 headings.append(Heading(number, "", Stage.SCORE))
     return list(dict.fromkeys(headings))

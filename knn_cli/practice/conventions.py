@@ -9,7 +9,7 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice
-from operator import mul
+from operator import mul, sub
 from typing import NamedTuple, cast
 
 from knn_cli.core.dataset import Row
@@ -29,6 +29,8 @@ from knn_cli.weightings import UNIFORM
 WORST_ROUNDING = Fraction(1, 4)
 # Nobody adds up more weights than this by hand.
 MOST_BY_HAND = 100
+
+# Rounding, or cutting short, to some number of places.
 Shorten = Callable[[Fraction], Fraction]
 # What was rounded, and the result.
 Results = Iterator[tuple[str, Measurement]]
@@ -61,7 +63,7 @@ class Shortcut(NamedTuple):
     distance_from: Callable[[Fraction], Fraction]
 
 
-NO_SHORTCUT = Shortcut(None, lambda measured: measured.distance, lambda value: value)
+NO_SHORTCUT = Shortcut(None, lambda true: true.distance, lambda value: value)
 
 # How a step is right: the conventions it took, which may be none at all. None if it is wrong.
 Way = list[Convention] | None
@@ -184,32 +186,23 @@ def shortcut_used(
     short = fitting(shortcut)
     # Some values, such as 0 and 1, fit both ways. None may fit only the full distance.
     is_throughout = fitting(NO_SHORTCUT) < short and 2 * len(short) > len(given)
-    if is_throughout and all(
-        mixups.fitted_by(metric, given) <= len(short) for metric in mixups.metrics
-    ):
-        return shortcut
-    return NO_SHORTCUT
+    fit_better = (mixups.fitted_by(metric, given) > len(short) for metric in mixups.metrics)
+    return shortcut if is_throughout and not any(fit_better) else NO_SHORTCUT
 
 
 def _shortcut_for(working: Working) -> Shortcut:
     metric, exponent = working.method.metric, working.ranking[0].measurement.exponent
     if metric.similarity:
-        return Shortcut(
-            Convention.SIMILARITY, lambda measured: 1 - measured.distance, lambda value: 1 - value
-        )
+        return Shortcut(Convention.SIMILARITY, lambda true: 1 - true.distance, partial(sub, ONE))
     if isinstance(metric, TermMetric) and metric.only_compares:
         every = sum(scale.weight for scale in working.scaling)
-        return Shortcut(
-            Convention.SHARES,
-            lambda measured: measured.distance / every,
-            lambda value: value * every,
-        )
+        return Shortcut(Convention.SHARES, lambda true: true.distance / every, partial(mul, every))
     if exponent == 1:
         return NO_SHORTCUT
     return Shortcut(
         Convention.SQUARED,
-        lambda measured: measured.total if measured.exponent == exponent else measured.distance,
-        lambda value: power(abs(value), 1 / exponent),
+        lambda true: true.total if true.exponent == exponent else true.distance,
+        lambda total: power(abs(total), 1 / exponent),
     )
 
 

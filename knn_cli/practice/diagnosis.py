@@ -172,10 +172,7 @@ def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:
             kind = SlipKind.UNWEIGHTED if weights == UNIFORM else SlipKind.OTHER_WEIGHTS
             yield Slip(kind, weights.title), cast(Fraction, mean)
     yield Slip(SlipKind.DIVIDED_BY_K), working.weighted_sum / method.k
-    by_distance = [
-        replace(neighbour, weight=neighbour.measurement.distance)
-        for neighbour in working.neighbours
-    ]
+    by_distance = [replace(near, weight=near.measurement.distance) for near in working.neighbours]
     if total := votes_cast(by_distance):
         slip = Slip(SlipKind.OTHER_WEIGHTS, "the distances as weights")
         yield slip, weighted_sum(by_distance) / total

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from string import ascii_lowercase
 
@@ -77,11 +77,8 @@ class Exercise:
         if self.query is None:
             return part
         method = self.methods[part]
-        alike = (
-            replace(other, k=method.k, weights=method.weights, ties=method.ties)
-            for other in self.methods
-        )
-        return [*alike].index(method)
+        voting_alike = partial(replace, k=method.k, weights=method.weights, ties=method.ties)
+        return [*map(voting_alike, self.methods)].index(method)
 
     def stages(self, part: int) -> list[Stage]:
         """What a part asks for."""
@@ -150,6 +147,5 @@ def _can_be_done(working: Working, places: int) -> bool:
     nearest = {ranked.measurement.key: ranked for ranked in working.ranking[: working.method.k + 1]}
     distances = {Fraction(0), *(ranked.measurement.distance for ranked in nearest.values())}
     stay_apart = len({rounded(distance, places) for distance in distances}) == len(distances)
-    return stay_apart and all(
-        neighbour.weight * 10**places >= 10 for neighbour in working.neighbours
-    )
+    lightest = min(neighbour.weight for neighbour in working.neighbours)
+    return stay_apart and lightest * 10**places >= 10

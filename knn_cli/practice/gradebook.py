@@ -48,12 +48,8 @@ class Paper:
     @property
     def doubtful_parts(self) -> list[str]:
         """Any numbers at all can be followed through, so these are for the teacher to judge."""
-        followed = {
-            heading.part for heading, verdict in self.verdicts.items() if verdict is Verdict.FOLLOWS
-        }
-        return [
-            name for name, marks in self.parts.items() if name in followed and _look_made_up(marks)
-        ]
+        followed = {step.part for step in self.verdicts if self.verdicts[step] is Verdict.FOLLOWS}
+        return [part for part in self.parts if part in followed and _look_made_up(self.parts[part])]
 
     def read(self, heading: Heading, reader: Callable[[str], T]) -> T | None:
         text = self.hand_in.cells.get(heading)

@@ -140,9 +140,8 @@ class Plan:
             return _stories_of("lopsided")
         if method.is_scaled and (metric.is_length or metric.diet is Diet.MIXED):
             return _stories_of("everyday")
-        return _stories_of(
-            "everyday" if metric.is_length and not _fades_fast(method) else "ratings"
-        )
+        is_everyday = metric.is_length and not _fades_fast(method)
+        return _stories_of("everyday" if is_everyday else "ratings")
 
     def features_of(self, story: Story) -> tuple[Quantity, ...]:
         metric = self.method.metric
@@ -160,10 +159,8 @@ def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
         if not (drawn := _table(story, plan, random)):
             continue
         table, query = drawn
-        has_query = plan.theme is not Theme.LEAVE_ONE_OUT
-        exercise = Exercise(
-            plan.theme, story.opening, table, query if has_query else None, plan.methods
-        )
+        asked = None if plan.theme is Theme.LEAVE_ONE_OUT else query
+        exercise = Exercise(plan.theme, story.opening, table, asked, plan.methods)
         try:
             parts = exercise.parts
         except InputError:
@@ -283,9 +280,8 @@ def _target(story: Story, theme: Theme, scores: list[float]) -> Column:
 
 
 def _is_contested(working: Working) -> bool:
-    return (
-        working.method.k == 1 or len({neighbour.row.target for neighbour in working.neighbours}) > 1
-    )
+    targets = {neighbour.row.target for neighbour in working.neighbours}
+    return working.method.k == 1 or len(targets) > 1
 
 
 def _shows_its_theme(exercise: Exercise) -> bool:

@@ -176,25 +176,20 @@ def mark(working: Working, attempt: Attempt, standard: Standard = ANY_COURSE) ->
         if answer.verdict is Verdict.WRONG:
             own = voted_by(theirs, attempt.neighbours or frozenset()) or [theirs]
             answer = _wrong_answer(attempt.answer, [working, *own], standard)
-        conventions += [
-            convention
-            for convention in way or []
-            if chosen is None or convention is Convention.TIED_VOTE
-        ]
+        # If the neighbours were named, their own mark has already said how a tie for them went.
+        conventions += [how for how in way or [] if chosen is None or how is Convention.TIED_VOTE]
     return Marks(working, attempt, distances, neighbours, answer, tuple(dict.fromkeys(conventions)))
 
 
 def _is_sorted_list(working: Working, attempt: Attempt) -> bool:
     """Whether the student copied out their ranking. Two rows swapped is more likely a slip."""
-    ranking, written = working.ranking, attempt.distances
-    if not attempt.is_unnamed or set(written) != {ranked.row.index for ranked in ranking}:
+    written = attempt.distances
+    true = {ranked.row.index: ranked.measurement.distance for ranked in working.ranking}
+    if not attempt.is_unnamed or written.keys() != true.keys():
         return False
-    moved = sum(ranked.row.index != place for place, ranked in zip(written, ranking, strict=True))
-    in_place = all(
-        written[ranked.row.index].matches(ranked.measurement.distance) for ranked in ranking
-    )
-    pairs = zip(written.values(), ranking, strict=True)
-    in_order = all(value.matches(ranked.measurement.distance) for value, ranked in pairs)
+    moved = sum(place != row for place, row in zip(written, true, strict=True))
+    in_place = all(written[row].matches(true[row]) for row in true)
+    in_order = all(map(Written.matches, written.values(), true.values()))
     return moved > 2 and in_order and not in_place
 
 
@@ -215,14 +210,12 @@ def _mark_distances(
     standard: Standard,
 ) -> tuple[DistanceMark, ...]:
     expected = {row: shortcut.value_of(true[row]) for row in given}
-    redos = [
-        Redo(mixups, row, true[row])
-        for row, written in given.items()
-        if not written.is_right_for(expected[row], standard.stated_places)
-    ]
-    redos = [
-        redo for redo in redos if not _is_fairly_rounded(redo, given[redo.row], shortcut, standard)
-    ]
+    redos = []
+    for row, written in given.items():
+        if not written.is_right_for(expected[row], standard.stated_places):
+            redo = Redo(mixups, row, true[row])
+            if not _is_fairly_rounded(redo, written, shortcut, standard):
+                redos.append(redo)
     wrongs, unexplained = {}, 0
     for redo in redos:
         written = given[redo.row]

@@ -91,9 +91,7 @@ class _RowNames:
         dataset, name = self.dataset, name.strip()
         found = self.named.get(name.casefold(), [])
         if len(found) != 1 and (number := name.lstrip("#")).isdecimal():
-            found = [
-                at for at, row_number in enumerate(dataset.numbers) if str(row_number) == number
-            ]
+            found = [at for at, own in enumerate(dataset.numbers) if str(own) == number]
         if len(found) > 1:
             numbers = listed([f"#{dataset.numbers[index]}" for index in found], "or")
             raise InputError(
@@ -239,9 +237,8 @@ def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
             for part in _parts_between(text, separators[0]):
                 yield from names(part, separators[1:])
 
-    chosen = frozenset(
-        map(rows.find, names(text if text in rows else _unwrapped(text), BETWEEN_ROWS))
-    )
+    bare = text if text in rows else _unwrapped(text)
+    chosen = frozenset(map(rows.find, names(bare, BETWEEN_ROWS)))
     if not chosen:
         raise InputError(f"Name the rows, as in {dataset.name(0)}.")
     return chosen

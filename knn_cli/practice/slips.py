@@ -78,14 +78,8 @@ class Mixups:
     def fitted_by(self, metric: Metric, given: Mapping[Row, Written]) -> int:
         """How many of a student's values are distances by this other metric."""
         query, scaling = self.working.query, self.working.scaling
-        measured = (
-            (metric.measure(row.point, query, scaling), written) for row, written in given.items()
-        )
-        return sum(
-            written.matches(measurement.distance)
-            for measurement, written in measured
-            if measurement
-        )
+        measured = {row: metric.measure(row.point, query, scaling) for row in given}
+        return sum(given[row].matches(other.distance) for row, other in measured.items() if other)
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -204,9 +198,7 @@ class Redo:
         exponent = self.right.exponent
         equal = tuple(replace(scale, weight=ONE) for scale in self.scaling)
         yield Slip(SlipKind.NO_FEATURE_WEIGHTS), self._measured(equal)
-        raised = tuple(
-            replace(scale, weight=power(scale.weight, exponent)) for scale in self.scaling
-        )
+        raised = tuple(replace(own, weight=power(own.weight, exponent)) for own in self.scaling)
         yield Slip(SlipKind.WEIGHT_IN_POWER), self._measured(raised)
         counts = Fraction(len(self.pairs)), Fraction(len(self.scaling))
         total = self.metric.evened(self.metric.gathered(self.right.terms), *counts)

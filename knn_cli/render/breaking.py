@@ -1,8 +1,8 @@
 """Breaking a formula into lines, as a person would on paper. Every format breaks it this way."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from knn_cli.maths.expression import (
     Expression,
@@ -15,6 +15,7 @@ from knn_cli.maths.expression import (
 )
 from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, SPACE, Indivisible, pieces
 
+T = TypeVar("T")
 # How many characters wide something is, in the format at hand.
 Size = Callable[[Expression], float]
 # A line that carries a step on starts this much further in than the step did.
@@ -123,3 +124,14 @@ def _split(parts: Iterable[Expression], at: Symbol) -> Iterator[Run]:
         else:
             run.append(part)
     yield Run(tuple(run))
+
+
+def packed(entries: Sequence[T], width_of: Callable[[T], float], width: float) -> list[list[T]]:
+    """In lines that are as full as `width` allows."""
+    lines: list[list[T]] = []
+    for entry in entries:
+        if lines and sum(map(width_of, [*lines[-1], entry])) <= width:
+            lines[-1].append(entry)
+        else:
+            lines.append([entry])
+    return lines

@@ -56,6 +56,7 @@ SIGNS = {
 
 # In characters. Browsers don't break MathML, so a long step comes in two widths.
 PAGE_WIDTH, FORMULA_WIDTH, PHONE_WIDTH = 84, 76, 36
+
 NUMERAL = re.compile(r"-[\d.]+")
 PAGE = """<!doctype html>
 <html lang="en">

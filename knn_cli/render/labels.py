@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from knn_cli.lesson.figure import (
     Curve,
@@ -32,8 +32,10 @@ from knn_cli.render.borders import Survey
 LONGEST_LABEL = 16
 # How many lines of text away from its mark a label may go, with a line leading to it.
 FURTHEST = 6
+
+# How bad it is for a label to cover a line, and to cover a row.
 LINE_COST, ROW_COST = 2, 5
-T = TypeVar("T")
+
 MOST_CLASSES = 24
 MOST_EDGES = 8
 
@@ -312,17 +314,6 @@ def ticks(low: float, high: float, most: int, words: Words = (), *, whole: bool 
 
 def shortened(label: str, most: int = LONGEST_LABEL) -> str:
     return label if len(label) <= most else f"{label[: most - 2]}.."
-
-
-def packed(entries: Sequence[T], width_of: Callable[[T], float], width: float) -> list[list[T]]:
-    """In lines that are as full as `width` allows."""
-    lines: list[list[T]] = []
-    for entry in entries:
-        if lines and sum(map(width_of, [*lines[-1], entry])) <= width:
-            lines[-1].append(entry)
-        else:
-            lines.append([entry])
-    return lines
 
 
 def _cell(position: Spot) -> Spot:

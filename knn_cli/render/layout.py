@@ -1,8 +1,11 @@
-"""Fitting a lesson to a width: which layout of each choice to take, and how wide columns are."""
+"""Fitting a lesson to a width: which layout of each choice to take, and how wide columns are.
+
+Every format chooses its layouts by whether their tables would fit a terminal of that width.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -26,7 +29,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.maths.expression import Expression
 from knn_cli.maths.text import lead_in
 from knn_cli.render import palette
-from knn_cli.render.breaking import typeset_size
+from knn_cli.render.breaking import packed, typeset_size
 from knn_cli.render.characters import visible
 from knn_cli.render.terminal.pen import NUMBER, Line, Pen, indented, plain, style, width_of
 
@@ -35,6 +38,8 @@ SHORT_TABLE = 22
 # In characters. Longer text wraps in its cell.
 WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 30, 12, 8, 2.4
 BOLD = 1.1
+
+# The rest are for a terminal, in its columns.
 BAR_WIDTH = 16
 NARROWEST_BAR = 3
 NARROWEST_TEXT = 12
@@ -80,12 +85,15 @@ class FittedColumn:
         self.header, self.cells, self.pen = pen.maths(column.header), column.cells, pen
         rows = [row for row, cell in enumerate(self.cells) if isinstance(cell, Number)]
         self.numbers = dict(zip(rows, _aligned(column.numbers, pen), strict=True)) if rows else {}
+        self.number_width = cell_len(self.numbers[rows[0]]) if rows else 0
         self.header_words = re.split(r"(?<=[ _])|(?<=\w)(?=\()", self.header)
 
     @cached_property
     def widths(self) -> tuple[int, int, int]:
         """With nothing wrapped, with only the header wrapped, and the least that can be read."""
-        lines = [self.pen.line(cell) for cell in self.cells if not isinstance(cell, Number | Bar)]
+        # A long column says the same few things again and again, so each is measured once.
+        distinct = {cell for cell in self.cells if not isinstance(cell, Number | Bar)}
+        lines = [*map(self.pen.line, distinct)]
         text = max(map(width_of, lines), default=0)
         texts = [plain(line) for line in lines]
         items = (cell_len(item) + 1 for text in texts for item in text.split(", "))
@@ -96,11 +104,11 @@ class FittedColumn:
             cell_len(word) for word in words if len(word) <= LONGEST_WORD or NUMBER.fullmatch(word)
         )
         narrowest = max([min(text, item), *whole])
-        number = max(map(cell_len, self.numbers.values()), default=0)
         bar = any(isinstance(cell, Bar) for cell in self.cells)
         word = max(cell_len(word.rstrip()) for word in self.header_words)
-        full = max(text, number, BAR_WIDTH if bar else 0)
-        least = max(narrowest, number, NARROWEST_BAR if bar else 0, min(word, NARROWEST_TEXT))
+        full = max(text, self.number_width, BAR_WIDTH if bar else 0)
+        header = min(word, NARROWEST_TEXT)
+        least = max(narrowest, self.number_width, NARROWEST_BAR if bar else 0, header)
         return max(full, cell_len(self.header)), max(full, word), least
 
     def heading(self, width: int) -> list[Line]:
@@ -116,7 +124,7 @@ class FittedColumn:
     def lines(self, row: int, width: int) -> list[Line]:
         cell = self.cells[row]
         if isinstance(cell, Number):
-            return _to_the_right([[Segment(self.numbers[row])]], width)
+            return [[Segment(" " * (width - self.number_width) + self.numbers[row])]]
         if isinstance(cell, Bar):
             length = max(round(cell.share * width), 1 if cell.share > 0.005 else 0)
             bar = ("#" if self.pen.ascii else "█") * length
@@ -219,28 +227,19 @@ def on_paper(blocks: Iterable[Block], width: int) -> Iterator[Plain]:
 
 def _in_parts(table: Table, width: float) -> Iterator[Table]:
     """Each part starts with the first column, which names the rows."""
-    if table.headers[0] and table.headers[0] in table.headers[1:]:
-        yield table  # It is several lists abreast, and the first column names only its own.
+    first, *others = table.headers
+    if not others or (first and first in others):
+        yield table  # If it is several lists abreast, the first column names only its own.
         return
     sizes = [column.size for column in columns_of(table)]
-    parts = _packed(sizes, width)
+    pack = partial(packed, range(1, len(sizes)), sizes.__getitem__)
+    parts = pack(width - sizes[0])
     # Even parts read better than a full one and a stray column.
-    while parts[1:] and width > 0 and len(evener := _packed(sizes, width)) == len(parts):
+    while parts[1:] and width > 0 and len(evener := pack(width - sizes[0])) == len(parts):
         parts, width = evener, width - 4
-    for places in parts:
+    for places in ([0, *part] for part in parts):
         rows = [[row[place] for place in places] for row in table.rows]
         yield Table([table.headers[place] for place in places], rows, table.rule_after)
-
-
-def _packed(sizes: Sequence[float], width: float) -> list[list[int]]:
-    parts, used = [[0]], sizes[0]
-    for place, size in enumerate(sizes[1:], start=1):
-        if used + size > width and len(parts[-1]) > 1:
-            parts.append([0])
-            used = sizes[0]
-        parts[-1].append(place)
-        used += size
-    return parts
 
 
 def columns_of(table: Table) -> list[Column]:
@@ -269,17 +268,15 @@ def _part_sizes(number: Number) -> tuple[float, float, int]:
 
 def _aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
     """Strings of one width, with the working to the right and the points under each other."""
-    parts = [
-        (visible(lead_in(number, ascii=pen.ascii)), *number.text.partition("."))
-        for number in numbers
-    ]
-    before = max(cell_len(part[0]) for part in parts)
-    whole = max(len(part[1]) for part in parts)
-    rest = max(len(part[2] + part[3]) for part in parts)
-    gap = " " if before else ""
+    leads = [visible(lead_in(number, ascii=pen.ascii)) for number in numbers]
+    parts = [number.text.partition(".") for number in numbers]
+    lead_width = max(map(cell_len, leads))
+    whole_width = max(len(whole) for whole, _, _ in parts) + bool(lead_width)
+    places_width = max(len(point + places) for _, point, places in parts)
     return [
-        f"{' ' * (before - cell_len(a))}{a}{gap}{b:>{whole}}{point + c:<{rest}}"
-        for a, b, point, c in parts
+        f"{' ' * (lead_width - cell_len(lead))}{lead}"
+        f"{whole:>{whole_width}}{point + places:<{places_width}}"
+        for lead, (whole, point, places) in zip(leads, parts, strict=True)
     ]
 
 

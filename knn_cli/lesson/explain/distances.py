@@ -205,13 +205,9 @@ class _TermTables:
 
         sheet = self.sheet
         values = [sheet.value_cells(sheet.values(ranked.row)) for ranked, *_ in self._rows]
-        headers, endings = self._endings
-        return self._table(
-            [*sheet.dataset.feature_names, *self.term_headers, *headers],
-            values,
-            self._each(term),
-            endings,
-        )
+        last_headers, endings = self._endings
+        headers = [*sheet.dataset.feature_names, *self.term_headers, *last_headers]
+        return self._table(headers, values, self._each(term), endings)
 
     def _subtraction_table(self) -> Table:
         differences = self._each(lambda part: part.difference.cell(part.subtraction))

@@ -77,10 +77,8 @@ def _without_a_vote(sheet: Sheet) -> list[Block]:
     working, weighting = sheet.working, sheet.working.weighting
     if weighting.written(DISTANCE) is None:
         return [Paragraph(weighting.recipe)] if weighting.recipe else []
-    last = working.neighbours[-1].rank
-    silent = [
-        ranked.row.name for ranked in working.ranking if last < ranked.rank <= working.method.k
-    ]
+    last, k = working.neighbours[-1].rank, sheet.method.k
+    silent = [ranked.row.name for ranked in working.ranking if last < ranked.rank <= k]
     return [Paragraph(f"No weight, and so no vote: {listed(silent)}.")] if silent else []
 
 

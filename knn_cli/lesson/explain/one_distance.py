@@ -47,9 +47,8 @@ def _picture(sheet: Sheet) -> list[Figure]:
         notes = [metric.triangle]
     window = Window.around([start, end], margin=0.12)
     marks = [Mark(start, sheet.query_name), Mark(end, ranked.row.name)]
-    panel = Panel(
-        *plane.names, window, marks, links, equal=plane.is_fair(window) or not notes, small=True
-    )
+    equal = plane.is_fair(window) or not notes
+    panel = Panel(*plane.names, window, marks, links, equal=equal, small=True)
     return [Figure([panel], notes=notes + plane.remarks(panel))]
 
 

@@ -71,12 +71,8 @@ def _figures(sheet: Sheet, columns: Sequence[_Fitted]) -> list[Block]:
     recipe = scale.recipe.format(rows=f"{len(sheet.dataset):,}", query=sheet.query_name)
     if any(column.feature.summary.rows < len(sheet.dataset) for column in columns):
         recipe += " Gaps don't count."
-    query = sheet.working.query
-    examples = [
-        column
-        for column in columns
-        if column.fit.spread_squared and query[column.place] is not None
-    ]
+    varying = [column for column in columns if column.fit.spread_squared]
+    examples = [column for column in varying if sheet.working.query[column.place] is not None]
     return [
         Paragraph(recipe or f"Use {scale.title}."),
         *scale.formulas(),
@@ -118,23 +114,17 @@ def _example(sheet: Sheet, column: _Fitted) -> Formula:
 
 
 def _values_table(sheet: Sheet, scaled: set[int]) -> Table:
-    def cells(before: list[Atom], after: list[Atom]) -> list[Cell]:
-        return [
-            Number(new.text, "→", old) if place in scaled and isinstance(new, Numeral) else cell
-            for place, (old, new, cell) in enumerate(
-                zip(before, after, sheet.value_cells(after), strict=True)
-            )
-        ]
+    def line(name: Cell, before: list[Atom], after: list[Atom]) -> list[Cell]:
+        cells = sheet.value_cells(after)
+        for place in scaled:
+            if isinstance(after[place], Numeral):
+                cells[place] = Number(after[place].text, "→", before[place])
+        return [name, *cells]
 
-    rows = [ranked.row for ranked in sheet.in_file_order]
-    return Table(
-        [sheet.dataset.name_header, *sheet.dataset.feature_names],
-        [
-            [strong(sheet.query_name), *cells(sheet.query_cells, sheet.query_values)],
-            *([row.name, *cells(sheet.cells(row), sheet.values(row))] for row in rows),
-        ],
-        rule_after=1,
-    )
+    rows = [line(strong(sheet.query_name), sheet.query_cells, sheet.query_values)]
+    for row in (ranked.row for ranked in sheet.in_file_order):
+        rows.append(line(row.name, sheet.cells(row), sheet.values(row)))
+    return Table([sheet.dataset.name_header, *sheet.dataset.feature_names], rows, rule_after=1)
 
 
 def _values_stacked(sheet: Sheet) -> list[Block]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from knn_cli.experiments.units import UnitsCheck
-from knn_cli.lesson.blocks import Block, Cell, Lesson, Number, Step, Table, quiet
+from knn_cli.lesson.blocks import Cell, Lesson, Number, Step, Table, quiet
 from knn_cli.lesson.explain.distances import distances_step
 from knn_cli.lesson.explain.neighbours import neighbours_step, ranking_step, ties_among
 from knn_cli.lesson.explain.question import question_step
@@ -89,8 +89,3 @@ def _answers(sheets: Sequence[Sheet]) -> Table:
         rows.append(row)
     headers = ["Query", "k", "Neighbours", "Prediction", "Truth", "Result"]
     return Table(headers[: len(rows[0])], rows)
-
-
-def excerpt(sheet: Sheet, *kinds: str) -> list[Block]:
-    """The blocks of some of the steps, for showing inside another lesson."""
-    return [block for step in _explain(sheet).steps if step.kind in kinds for block in step.blocks]

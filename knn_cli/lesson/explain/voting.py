@@ -50,6 +50,7 @@ from knn_cli.words import counted, listed
 
 # Beyond this, a shared vote is easier to read as a decimal than as a fraction.
 FINEST_SHARE = 100
+
 NEXT_TO_NOTHING = Numeral("0", exact=False)
 MOST_CLASSES_LISTED = 30
 MOST_VOTERS_NAMED = 8
@@ -110,17 +111,11 @@ def weights_table(sheet: Sheet) -> list[Block]:
             lambda rounded: weighting.weight(Measurement(rounded, (), Fraction(weighting.power))),
             sheet.detail.digits,
         )
-        row = [
-            neighbour.row.name,
-            *sheet.target_cell(neighbour.row),
-            weight.cell(weighting.written(distance)),
-        ]
+        working = weight.cell(weighting.written(distance))
+        row = [neighbour.row.name, *sheet.target_cell(neighbour.row), working]
         if shared:
-            row.append(
-                _write_vote(sheet, neighbour.vote).cell(
-                    times(weight, Numeral(str(neighbour.share)))
-                )
-            )
+            product = times(weight, Numeral(str(neighbour.share)))
+            row.append(_write_vote(sheet, neighbour.vote).cell(product))
         return row
 
     headers = ["Neighbour", *sheet.target_header, "Weight"]
@@ -278,11 +273,8 @@ def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
 def tally_text(working: Working, digits: int) -> str:
     """`2 Fit, 1 Unfit`. Among three or more classes, those with no votes are left out."""
     totals = totals_of(working, digits)
-    return ", ".join(
-        count_of(total.marked, label)
-        for label, total in totals.items()
-        if len(totals) <= 2 or total.text != "0"
-    )
+    shown = [label for label, total in totals.items() if len(totals) <= 2 or total.text != "0"]
+    return ", ".join(count_of(totals[label].marked, label) for label in shown)
 
 
 def count_of(count: str, label: str) -> str:

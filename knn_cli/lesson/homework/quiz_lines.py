@@ -6,7 +6,8 @@ from functools import partial
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Step, Tone, quiet, strong
 from knn_cli.lesson.explain.distances import worked
-from knn_cli.lesson.explain.steps import excerpt
+from knn_cli.lesson.explain.neighbours import ranking_step
+from knn_cli.lesson.explain.voting import answer_step, deciding_step
 from knn_cli.lesson.homework.checked import CONVENTIONS, hint
 from knn_cli.lesson.homework.worksheet import RULES, each_left_out
 from knn_cli.lesson.sheet import Detail, Sheet
@@ -37,15 +38,16 @@ def prompts(sheet: Sheet, stages: Sequence[Stage]) -> Iterator[Prompt]:
             text, solution = f"Distance to {ranked.row.name}", partial(worked, sheet, ranked)
             yield Prompt(Stage.DISTANCES, text, solution, row=ranked.row.index)
     k = sheet.method.k
+    text = "The nearest row" if k == 1 else f"The {k} nearest rows"
+
     yield Prompt(
-        Stage.NEIGHBOURS,
-        "The nearest row" if k == 1 else f"The {k} nearest rows",
-        partial(excerpt, sheet, "ranking"),
-        _choosing_advice(sheet),
+        Stage.NEIGHBOURS, text, lambda: ranking_step(sheet).blocks, _choosing_advice(sheet)
     )
-    yield Prompt(
-        Stage.ANSWER, "Prediction", partial(excerpt, sheet, "vote", "answer"), _advice(sheet)
-    )
+    yield Prompt(Stage.ANSWER, "Prediction", partial(_vote, sheet), _advice(sheet))
+
+
+def _vote(sheet: Sheet) -> list[Block]:
+    return [*deciding_step(sheet).blocks, *answer_step(sheet).blocks]
 
 
 def score_prompt(exercise: Exercise, detail: Detail) -> Prompt:
@@ -72,9 +74,8 @@ def _advice(sheet: Sheet) -> str:
 
 
 def praise(conventions: Sequence[Convention]) -> Block:
-    return Paragraph(
-        (Span("Right.", Tone.RIGHT), *(f" {CONVENTIONS[convention]}" for convention in conventions))
-    )
+    accepted = (f" {CONVENTIONS[convention]}" for convention in conventions)
+    return Paragraph((Span("Right.", Tone.RIGHT), *accepted))
 
 
 def correction(prompt: Prompt, slip: Slip | None, *, has_another_try: bool) -> Block:

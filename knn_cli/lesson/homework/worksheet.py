@@ -44,6 +44,7 @@ TITLES = {
 }
 # The quiz and `mark` hold students to these.
 RULES = f"Two decimal places are enough. {TIED_VOTE_RULE}"
+
 MORALS = {
     Theme.K: "The answer depends on k: one near row can be outvoted by the next ones.",
     Theme.TIE: "With two classes, an odd k can't split evenly, so it avoids this tie.",
@@ -261,13 +262,10 @@ def each_left_out(exercise: Exercise, detail: Detail) -> list[Block]:
     """The solution to leave-one-out."""
     rows: list[list[Cell]] = []
     for row, sheet in enumerate(sheets_of(exercise, detail)):
-        nearest = (
-            f"{neighbour.row.name} at {sheet.distance(neighbour).text}"
-            for neighbour in sheet.neighbours
-        )
-        truth = cast(Value, exercise.table.row(row).target)
+        nearest = (f"{near.row.name} at {sheet.distance(near).text}" for near in sheet.neighbours)
+        truth = exercise.table.row(row).target
         is_right = "yes" if truth == sheet.working.decision.prediction else "no"
-        true = outcome(exercise.table, truth, detail.digits)
+        true = outcome(exercise.table, cast(Value, truth), detail.digits)
         rows.append([sheet.query_name, ", ".join(nearest), sheet.prediction, true, is_right])
     score = Answer("Score", strong(f"{exercise.score()} of {len(rows)}"), ".")
     return [Table(["Hidden", "Neighbours", "Answer", "True", "Right?"], rows), score]

@@ -14,6 +14,7 @@ from knn_cli.words import listed
 
 # The outline of the neighbourhood is drawn through this many spots.
 TURNS = 96
+
 CLOSE_ENOUGH = 1e-3
 MOST_LINKS = 12
 MOST_RINGS = 200
@@ -48,9 +49,8 @@ def plane_of(sheet: Sheet) -> Plane | None:
 def overview(sheet: Sheet, plane: Plane) -> Panel:
     """The whole table, with the neighbours ringed, linked to the query and outlined."""
     voters = sheet.working.neighbours
-    neighbours = {
-        voter.row.index: voter for voter in voters[:MOST_RINGS] if plane.can_draw(voter.row.index)
-    }
+    drawn = (voter for voter in voters[:MOST_RINGS] if plane.can_draw(voter.row.index))
+    neighbours = {voter.row.index: voter for voter in drawn}
     ringed = plane.marks(neighbours, Role.RINGED, named=len(voters) <= MOST_LABELLED)
     if len(voters) <= MOST_LINKS:
         distances = (sheet.distance(neighbour).text for neighbour in neighbours.values())
@@ -170,10 +170,8 @@ def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
         key.append("This metric is not a length, so near may not look near.")
     if plane.shows_target:
         key.append(f"Only {plane.features[0]} counts in a distance: height on the page does not.")
-    neighbours = sheet.working.neighbours[:MOST_RINGS]
-    if unseen := [
-        neighbour.row.name for neighbour in neighbours if not plane.can_draw(neighbour.row.index)
-    ]:
+    rows = [neighbour.row for neighbour in sheet.working.neighbours[:MOST_RINGS]]
+    if unseen := [row.name for row in rows if not plane.can_draw(row.index)]:
         key.append(f"Neighbours with a gap: {listed(unseen, most=MOST_LABELLED)}.")
     return key
 

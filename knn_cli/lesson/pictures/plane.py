@@ -125,9 +125,7 @@ class Plane:
 
 def drawable(dataset: Dataset, query: Point | None, chosen: Sequence[int] = ()) -> tuple[int, ...]:
     """The `chosen` features, or else all that hold numbers, less any where the query has a gap."""
-    numbers = [
-        at for at, feature in enumerate(dataset.features) if isinstance(feature, NumberColumn)
-    ]
+    numbers = [at for at, column in enumerate(dataset.features) if isinstance(column, NumberColumn)]
     return tuple(at for at in chosen or numbers if query is None or query[at] is not None)
 
 

@@ -55,7 +55,8 @@ MOST_WORKED = 1_000
 MOST_VOTE_COLUMNS = 3
 
 # The cells of one row that come after its neighbours, by their headers.
-Results = Callable[[Sheet], dict[str | Expression, Cell]]
+Cells = dict[str | Expression, Cell]
+Results = Callable[[Sheet], Cells]
 
 
 def tuning_lesson(
@@ -128,10 +129,10 @@ def _by_hand(evaluation: Evaluation, detail: Detail) -> list[Block]:
         Sheet(evaluation.working_for(row.index), detail, row.name, row.target)
         for row in map(tested.row, range(len(tested)))
     ]
-    results: list[Results] = [_mean]
+    results: list[Results] = [_mean_and_error]
     if evaluation.labels:
         few = len(evaluation.labels) <= MOST_VOTE_COLUMNS
-        results = [_column_a_class, _tally] if few else [_tally]
+        results = [_column_for_each_class, _tally] if few else [_tally]
     # Distances give way where there is no room, unless the votes are worked out from them.
     distances = (True, False) if evaluation.method.weights == UNIFORM else (True,)
     layouts = [partial(_table, sheets, result, shown) for shown in distances for result in results]
@@ -139,7 +140,7 @@ def _by_hand(evaluation: Evaluation, detail: Detail) -> list[Block]:
     return [Choice(layouts), *_tie_notes(sheets), *total]
 
 
-def _mean(sheet: Sheet) -> dict[str | Expression, Cell]:
+def _mean_and_error(sheet: Sheet) -> Cells:
     error = _error(sheet)
     return {
         "Prediction": _value(sheet, sheet.working.decision.prediction),
@@ -158,11 +159,9 @@ def _value(sheet: Sheet, value: Value | None) -> Cell:
     return sheet.outcome(value)
 
 
-def _column_a_class(sheet: Sheet) -> dict[str | Expression, Cell]:
+def _column_for_each_class(sheet: Sheet) -> Cells:
     totals = totals_of(sheet.working, sheet.detail.digits)
-    votes: dict[str | Expression, Cell] = {
-        f"Votes {class_name(label)}": total.cell() for label, total in totals.items()
-    }
+    votes: Cells = {f"Votes {class_name(label)}": total.cell() for label, total in totals.items()}
     return votes | {"Prediction": _judged(sheet)}
 
 
@@ -170,7 +169,7 @@ def _judged(sheet: Sheet) -> Cell:
     return sheet.prediction, ": ", verdict_on(sheet)
 
 
-def _tally(sheet: Sheet) -> dict[str | Expression, Cell]:
+def _tally(sheet: Sheet) -> Cells:
     return {"Votes": tally_text(sheet.working, sheet.detail.digits), "Prediction": _judged(sheet)}
 
 
@@ -185,11 +184,8 @@ def _table(sheets: Sequence[Sheet], results: Results, with_distances: bool) -> l
 
 def _neighbours(sheet: Sheet, with_distances: bool) -> str:
     def named(neighbour: Neighbour) -> str:
-        return (
-            f"{neighbour.row.name} ({sheet.distance(neighbour).marked})"
-            if with_distances
-            else neighbour.row.name
-        )
+        distance = f" ({sheet.distance(neighbour).marked})" if with_distances else ""
+        return neighbour.row.name + distance
 
     neighbours = sheet.working.neighbours
     shown = neighbours[:SMALL_TABLE]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -83,21 +84,12 @@ class Scoreboard:
         if level <= 1.5 * highest:
             curves.append(Curve("baseline", [(ks[0], level), (ks[-1], level)], Stroke.DOTTED))
         best = evaluation.best_k, stretch * evaluation.best.error
-        ringed = Mark(best, "best", role=Role.RINGED)
-        window = Window.around(
-            [(ks[0], 0), (ks[0], highest), *(spot for curve in curves for spot in curve.spots)]
-        )
-        panel = Panel(
-            "k",
-            "Error (%)" if self.classifies else "MSE",
-            window,
-            [] if self.tuning.hides_nothing else [ringed],
-            equal=False,
-            whole_x=True,
-            small=True,
-            curves=curves,
-        )
-        return Figure([panel])
+        spots = [spot for curve in curves for spot in curve.spots]
+        window = Window.around([(ks[0], 0), (ks[0], highest), *spots])
+        axis = "Error (%)" if self.classifies else "MSE"
+        marks = [] if self.tuning.hides_nothing else [Mark(best, "best", role=Role.RINGED)]
+        panel = Panel("k", axis, window, marks, equal=False, whole_x=True, small=True)
+        return Figure([replace(panel, curves=curves)])
 
     def tables(self) -> list[Block]:
         parts = min(math.ceil(len(self.evaluation.scores) / LONGEST_COLUMN), MOST_SIDE_BY_SIDE)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from knn_cli.lesson.figure import Figure, Panel, Spot
-from knn_cli.render.labels import Legend, packed, shortened
+from knn_cli.render.breaking import packed
+from knn_cli.render.labels import Legend, shortened
 from knn_cli.render.picture.painting import Painting
 from knn_cli.render.picture.scene import (
     FONT_SIZE,

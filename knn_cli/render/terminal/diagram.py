@@ -14,7 +14,8 @@ from knn_cli.lesson.blocks import Span, joined, quiet, strong
 from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Spot, Stroke, Window, between
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey
-from knn_cli.render.labels import Labeller, Legend, Patch, Surface, packed, ticks
+from knn_cli.render.breaking import packed
+from knn_cli.render.labels import Labeller, Legend, Patch, Surface, ticks
 from knn_cli.render.terminal.pen import Line, Pen, plain, style, width_of
 
 # A cell holds 2 by 4 dots, and is twice as high as it is wide, so the dots are evenly spaced.
@@ -22,11 +23,17 @@ DOT_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 BRAILLE = 0x2800
 # What falls on the edge between two cells must always go the same way, whatever the rounding.
 HAIR = 1e-9
+
+# A column and a row of the canvas.
 Place = tuple[int, int]
+
+# From light to dark, for the bands of a regression.
 SHADES = ".,:-=+*%#"
+
 PROBES = 5
 # Any more could not be told from the borders.
 MOST_LINKS_OVER_REGIONS = 4
+
 LABEL_LOOKS = {None: "none", Role.ROW: "dim", Role.RINGED: "bold", Role.QUERY: "bold"}
 # A stroke's pattern of dots, its letter in ASCII, and the sign for a point on it in each alphabet.
 STROKE_DOTS = {
@@ -34,12 +41,14 @@ STROKE_DOTS = {
     Stroke.DASHED: ("---  ", "-", "◊x"),
     Stroke.DOTTED: ("-   ", ".", "·."),
 }
+
 NARROWEST_PANEL = 50
 WIDEST_PANEL = 110
 GAP = 2
 LEGEND_GAP = "   "
 # The heading above a canvas, and its axis, ticks and name below.
 FRAME_LINES = 4
+
 FEWEST_ROWS = 7
 SMALL_ROWS = 9
 SIZE_IN_A_DOCUMENT = 66, 26
@@ -151,12 +160,10 @@ def draw(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
         ]
         for position, framed in enumerate(band):
             areas.append(framed.area(position * (each + GAP), len(lines)))
-        for pieces in zip_longest(
-            *(framed.lines() + framed.footnote for framed in band), fillvalue=None
-        ):
-            lines.append(
-                [part for piece in pieces for part in _padded(piece or [], each + GAP)][:-1]
-            )
+        columns = [framed.lines() + framed.footnote for framed in band]
+        for pieces in zip_longest(*columns, fillvalue=None):
+            padded = [part for piece in pieces for part in _padded(piece or [], each + GAP)]
+            lines.append(padded[:-1])
     return Drawing(lines + below, areas)
 
 
@@ -224,9 +231,8 @@ def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
     legend = Legend(figure)
     key = _legend_lines(legend, pen, width)
     choices = key + _note_lines(figure, pen, width), key
-    below = next(
-        (lines for lines in choices if height - len(lines) >= FRAME_LINES + FEWEST_ROWS), []
-    )
+    spare = height - FRAME_LINES - FEWEST_ROWS
+    below = next((lines for lines in choices if len(lines) <= spare), [])
     framed = _Framed(figure.panels[0], legend, pen, (width, height - len(below)), exact=True)
     # The picture keeps its size as the query moves, so a footnote takes the place of other lines.
     below = [*framed.footnote, *below][: len(below)]
@@ -384,7 +390,9 @@ def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
                 key=lambda at: math.hypot(at[0] + 0.5 - x, 2 * (at[1] + 0.5 - y)),
             )
             twins = [at for other, at in placed if _is_twin(mark, other)]
-            free = (at for at in near if not any(_crowds(mark, at, *other) for other in placed))
+            free = (
+                at for at in near if not any(_is_too_near(mark, at, *other) for other in placed)
+            )
             place = twins[0] if twins else next(free, place)
         placed.append((mark, place))
     return placed
@@ -395,7 +403,7 @@ def _is_twin(mark: Mark, other: Mark) -> bool:
     return is_alike and other.spot == mark.spot
 
 
-def _crowds(mark: Mark, at: Place, other: Mark, place: Place) -> bool:
+def _is_too_near(mark: Mark, at: Place, other: Mark, place: Place) -> bool:
     room = 1 + [mark.role, other.role].count(Role.RINGED)
     return at[1] == place[1] and abs(at[0] - place[0]) < room
 

@@ -38,7 +38,9 @@ style = cache(Style.parse)
 
 
 def width_of(line: Iterable[Segment]) -> int:
-    return sum(cell_len(segment.text) for segment in line)
+    text = "".join([segment.text for segment in line])
+    # Most text is ASCII, which needs no looking up.
+    return len(text) if text.isascii() else cell_len(text)
 
 
 def plain(line: Line) -> str:
