@@ -125,3 +125,14 @@ def test_half_the_cells_are_enough_to_make_a_column_of_numbers(read):
     half = "x,y,c\n1,1,a\n2,2,a\nthree,3,b\nfour,4,b\n"
     assert '"three" is not a number' in str(read.refusal(half))
     assert read(half + "five,5,b\n").dataset.feature_names == ["y"]
+
+
+@pytest.mark.parametrize(("last", "are_numbers"), [("4 bars", True), ("none", False)])
+def test_an_unknown_unit_needs_three_quarters_of_the_cells(small, last, are_numbers):
+    table = small.table(f"y,x\n1,1 bars\n2,2 bars\n3,lots\n4,{last}\n")
+    assert table.fields[1].holds_numbers == are_numbers
+
+
+@pytest.mark.parametrize(("year", "is_header"), [(2010, True), (2011, False)])
+def test_years_up_to_a_decade_apart_are_a_header(small, year, is_header):
+    assert small.table(f"Zone,2000,{year}\nNorth,5,7\nSouth,6,9\n").has_header == is_header

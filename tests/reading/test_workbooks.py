@@ -114,6 +114,21 @@ def test_hidden_rows_and_columns_are_left_out_and_reported(small, book):
     assert "Column C of the sheet is hidden" in notes
 
 
+def edited(workbook, old, new):
+    archive = zipfile.ZipFile(io.BytesIO(workbook))
+    return zipped({part: archive.read(part).replace(old, new) for part in archive.namelist()})
+
+
+def test_one_tag_may_hide_several_columns(small):
+    workbook = edited(xlsx(PEOPLE, hidden_columns=[3]), b'min="3"', b'min="2"')
+    assert small.table(workbook).names == ["Name", "Class"]
+
+
+def test_a_column_dragged_to_no_width_is_hidden(small):
+    workbook = edited(xlsx(PEOPLE, hidden_columns=[3]), b'hidden="true"', b'width="0"')
+    assert small.table(workbook).names == ["Name", "x", "Class"]
+
+
 def test_empty_hidden_cells_are_not_worth_a_note(small, book):
     problem = small(book([["x", "c"], [1, "a"], [], [2, "b"]], [3], [3, 4]))
     assert len(problem.dataset) == 2
