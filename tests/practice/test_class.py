@@ -241,8 +241,9 @@ def test_a_repeated_run_keeps_the_key_to_sheets_that_cannot_be_made_again(knn):
     assert [Path(name).read_bytes() for name in ("sheet.md", "key.json")] == before
 
 
-def test_a_key_whose_seed_was_typed_can_be_replaced(knn):
-    assert [knn(f"practice --count 1 --key k.json --seed {n}").status for n in (1, 2)] == [0, 0]
+def test_a_key_is_kept_even_if_its_seed_was_typed(knn):
+    assert [knn(f"practice --count 1 --key k.json --seed {n}").status for n in (1, 2)] == [0, 2]
+    assert json.loads(Path("k.json").read_text(encoding="utf-8"))["seed"] == 1
 
 
 @pytest.mark.parametrize("name", ["key.json", "key.html", "answers.csv"])
