@@ -40,7 +40,7 @@ def check(output: Output, data: str, **options: Any) -> None:
     """
     distances, neighbours, answer = (options.pop(option.keyword, None) for option in YOURS)
     detail = detail_of(options.pop("digits", Detail.digits))
-    with progress_bar("Working", data):
+    with progress_bar("Working"):
         question = pose(data, **options)
     dataset = question.problem.dataset
     attempt = api.attempt_of(dataset, distances, neighbours, answer)

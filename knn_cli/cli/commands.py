@@ -53,7 +53,7 @@ def explain(output: Output, data: str, step: bool = False, **options: Any) -> No
     """
     from knn_cli.api import explain as api
 
-    with progress_bar("Working", data):
+    with progress_bar("Working"):
         result = api.explain(data, **options)
     if step and output.is_screen and has_keyboard(table_was_piped=data == "-"):
         result.interface = output.interface
@@ -105,7 +105,7 @@ def compare(output: Output, data: str, **options: Any) -> None:
     """
     from knn_cli.api import compare as api
 
-    with progress_bar("Working", data) as progress:
+    with progress_bar("Working") as progress:
         result = api.compare(data, **options, progress=progress)
     output.show(result)
 
@@ -124,7 +124,7 @@ def plot(output: Output, **options: Any) -> None:
     """
     from knn_cli.api import plot as api
 
-    with progress_bar("Working", *output.inputs):
+    with progress_bar("Working"):
         result = api.plot(**options)
     output.show(result)
 
@@ -154,7 +154,7 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
         raise InputError(
             "predict takes a file of queries. For one query: knn explain DATA --query VALUES."
         )
-    with progress_bar("Predicting", *output.inputs) as progress:
+    with progress_bar("Predicting") as progress:
         result = api.predict(data, queries, **options, progress=progress)
     if output.format == "csv" and not output.path and sys.stdout.isatty():
         for remark in result.remarks:

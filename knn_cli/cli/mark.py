@@ -34,7 +34,7 @@ def mark(output: Output, **options: Any) -> None:
     ANSWERS has a student or version column, then any of "1 distances",
     "1 neighbours", "1 answer", "2a answer" and so on. Each is worth one mark.
     """
-    with progress_bar("Marking", *output.inputs) as progress:
+    with progress_bar("Marking") as progress:
         result = api.mark(**options, progress=progress)
     if "feedback" in options:
         tell(f"Wrote each student's page in {options['feedback']}")

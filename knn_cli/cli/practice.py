@@ -89,7 +89,7 @@ def practice(
 
 
 def _drawn(data: str | None, **options: Any) -> api.Homework:
-    with progress_bar("Making exercises", data or "", options.get("class_", "")) as progress:
+    with progress_bar("Making exercises") as progress:
         homework = api.draw(data, progress=progress, **options)
     for remark in homework.remarks:
         tell(remark)

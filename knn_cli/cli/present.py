@@ -33,7 +33,7 @@ def present(output: Output, data: str, **options: Any) -> None:
             "Slides are written as a web page, so end the file's name with .html.",
             {"output": "slides.html"},
         )
-    with progress_bar("Working", data):
+    with progress_bar("Working"):
         presentation = api.present(data, **options)
     if output.format == "html":
         with progress_bar("Making slides") as progress:

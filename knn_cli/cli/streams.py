@@ -95,7 +95,7 @@ def tell(text: str) -> None:
 # The keyboard, and input that can be read only once
 
 
-def is_watched() -> bool:
+def _is_watched() -> bool:
     """Whether the output goes to a terminal, and this isn't a job in its background."""
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         return False
@@ -109,7 +109,7 @@ def is_watched() -> bool:
 
 def has_keyboard(*, table_was_piped: bool) -> bool:
     """Whether a person is watching and can type. If so, standard input is now their terminal."""
-    if not is_watched():
+    if not _is_watched():
         return False
     if sys.stdin.isatty():
         return True
@@ -132,7 +132,8 @@ def ask(question: str) -> str:
 class Pipes:
     """What was piped in, kept so that a command can be run again after a stop.
 
-    Only a person at a terminal is offered that, so for a script nothing is kept.
+    Reading it first also keeps a progress bar from drawing over a table that is being typed.
+    Both matter only on a terminal, so elsewhere nothing is kept.
     """
 
     def __init__(self) -> None:
@@ -141,7 +142,7 @@ class Pipes:
 
     def kept(self, source: str) -> str:
         """A source that gives the same bytes in every run."""
-        if not (_is_stream(source) and is_watched()):
+        if not (_is_stream(source) and sys.stderr.isatty()):
             return source
         from knn_cli.reading.source.loading import read_bytes
 
@@ -182,17 +183,13 @@ REDRAW = 0.1
 
 
 @contextmanager
-def progress_bar(doing: str, *sources: str) -> Iterator[Callable[[int, int], None] | None]:
-    """It pulses until the work reports how far it is.
-
-    A source that is no file may still be being typed, so then it waits for the first report.
-    """
+def progress_bar(doing: str) -> Iterator[Callable[[int, int], None] | None]:
+    """It pulses until the work reports how far it is."""
     if not sys.stderr.isatty():
         yield None
         return
-    is_typed = any(map(_is_stream, sources))
     so_far, is_over = dict[str, int](), Event()
-    drawer = Thread(target=_draw, args=(doing, so_far, is_over, is_typed))
+    drawer = Thread(target=_draw, args=(doing, so_far, is_over))
     drawer.start()
     try:
         yield lambda done, total: so_far.update(completed=done, total=total)
@@ -201,11 +198,8 @@ def progress_bar(doing: str, *sources: str) -> Iterator[Callable[[int, int], Non
         drawer.join()
 
 
-def _draw(doing: str, so_far: dict[str, int], is_over: Event, is_typed: bool) -> None:
-    is_over.wait(PATIENCE)
-    while is_typed and not (so_far or is_over.wait(REDRAW)):
-        pass
-    if is_over.is_set():
+def _draw(doing: str, so_far: dict[str, int], is_over: Event) -> None:
+    if is_over.wait(PATIENCE):
         return
     from rich.console import Console
     from rich.progress import Progress

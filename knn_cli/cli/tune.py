@@ -27,6 +27,6 @@ def tune(output: Output, **options: Any) -> None:
       knn tune iris --split 0.3 -o k.png
       knn tune penguins --scale zscore --folds 5
     """
-    with progress_bar("Testing", *output.inputs) as progress:
+    with progress_bar("Testing") as progress:
         result = api.tune(**options, progress=progress)
     output.show(result)

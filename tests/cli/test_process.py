@@ -121,7 +121,7 @@ def test_present_loses_no_key_that_is_typed_quickly(on_terminal):
     assert shown.status == 0
 
 
-def test_long_work_shows_progress_but_never_over_a_table_being_typed(monkeypatch):
+def test_long_work_shows_progress(monkeypatch):
     class Screen(io.StringIO):
         def isatty(self):
             return True
@@ -129,11 +129,14 @@ def test_long_work_shows_progress_but_never_over_a_table_being_typed(monkeypatch
     monkeypatch.setattr(streams, "PATIENCE", 0)
     monkeypatch.setattr(sys, "stderr", screen := Screen())
     monkeypatch.setenv("TERM", "xterm")
-    with streams.progress_bar("Testing", "-") as report:
-        time.sleep(2 * streams.REDRAW)
-        assert not screen.getvalue()
+    with streams.progress_bar("Testing") as report:
         report(1, 4)
         deadline = time.monotonic() + 20
         while "25%" not in screen.getvalue() and time.monotonic() < deadline:
             time.sleep(0.02)
     assert "25%" in screen.getvalue()
+
+
+def test_no_progress_is_drawn_over_a_table_that_is_still_coming(on_terminal):
+    shown = on_terminal("(sleep 2; echo 1,a; echo 2,b) | knn explain --query 1 --k 1")
+    assert (shown.status, "Working" in shown.out) == (0, False)
