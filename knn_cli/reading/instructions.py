@@ -1,6 +1,6 @@
 """What the user has said about how to read a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from knn_cli.core.dataset import Dataset, Task
 from knn_cli.frozen import frozen
@@ -14,6 +14,8 @@ class ReadingOptions:
     target: str | None = None
     no_target: bool = False
     id: str | None = None
+    # Names that come with the table but are none of its columns: their header, and one a row.
+    row_names: tuple[str, Sequence[str]] | None = None
     features: str | None = None
     task: Task | None = None
     header: bool | None = None

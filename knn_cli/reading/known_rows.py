@@ -1,22 +1,27 @@
-"""From a table whose columns have their roles to the Dataset of its known rows."""
+"""From a reading of a table to the Dataset of its known rows, and notes on how it was read."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from knn_cli.columns import Column, Value, pick
+from knn_cli.columns import Column, NumberColumn, TextColumn, Value, pick
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Field, StrayError
+from knn_cli.reading.cells.fields import Field, StrayError, text_column
+from knn_cli.reading.cells.labels import merge_spellings, merging_notes, number_for, unknown_word
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.roles.clues import Clues
-from knn_cli.reading.roles.selection import Selection
-from knn_cli.reading.roles.settling import Roles, doubting_target, role_notes
-from knn_cli.reading.roles.task import find_task
+from knn_cli.reading.roles.clues import FEW_ROWS, Clues, could_name_rows, counts_rows
+from knn_cli.reading.roles.names import mentions_a_target
+from knn_cli.reading.roles.settling import Roles, doubting_target
+from knn_cli.reading.roles.target import find_task, taken_for_being_last
+from knn_cli.words import counted, listed
+
+AnyColumn = TypeVar("AnyColumn", NumberColumn, TextColumn)
 
 # Amounts that are written in two parts, and how to make one number of each.
 _IN_TWO_PARTS = {
@@ -45,6 +50,105 @@ class Problem:
     truth: Value | None = None
 
 
+class Selection:
+    """The rows that can be used, and the values of the used columns in those rows.
+
+    `notes` grows as columns are read. The `hidden` rows are left out, but are not faults.
+    """
+
+    def __init__(
+        self,
+        table: InputTable,
+        features: Sequence[Field],
+        target: Field | None = None,
+        *,
+        hidden: Collection[int] = (),
+        fate: str = "left out",
+    ) -> None:
+        self.table = table
+        self.fields = [*features, target] if target else list(features)
+        unmeasurable = unmeasurable_rows(table, features)
+        unusable = unmeasurable.union(table.gaps(target) if target else ())
+        faulty = unusable.difference(hidden)
+        self.skipped = len(faulty)
+        self._left_out = unusable.union(hidden)
+        self.rows = table.fields[0].cells.rows_except(self._left_out)
+        self.row_numbers = table.fields[0].cells.rows_except(self._left_out, first=1)
+        self.notes: list[str] = []
+        if faulty:
+            lacking = [f.name for f in self.fields if not faulty.isdisjoint(table.gaps(f))]
+            subject = f"{counted(len(faulty), 'row')} with no {listed(lacking, 'or', 4)}"
+            verb = "is" if len(faulty) == 1 else "are"
+            self.notes.append(f"{subject} {verb} {fate}: {table.lines_of(sorted(faulty))}.")
+        if len(unmeasurable) > max(FEW_ROWS, len(table) / 10) and not table.options.keeps_gaps:
+            self.notes.append(f"{setting('missing', 'skip')} would keep them.")
+
+    def check_not_empty(self) -> None:
+        if not len(self.rows):
+            raise InputError(
+                " ".join(["No complete row is left.", *self.notes])
+                + f" Fill the cells in, or choose other columns with {setting('features')} and "
+                f"{setting('target')}.",
+                {"missing": "skip"},
+            )
+
+    def numbers(self, field: Field) -> NumberColumn:
+        column = self.table.numbers_in(field, self.rows)
+        # Semicolons come from countries that write 45.000 for forty-five thousand.
+        doubt_points = self.table.separator == ";" and not self.table.marks_shown
+        self.notes += field.number_notes(self.table.mark(field), doubt_points)
+        if column.filled is not None and not self._has_gaps(field):
+            return replace(column, filled=None)
+        return column
+
+    def labels(self, field: Field) -> TextColumn:
+        counts = self.texts(field)
+        if self.table.options.exact_labels or field.is_exact:
+            return self.labelled(field, {text: text for text in counts})
+        label_of = merge_spellings(counts, field.name)
+        self.notes += merging_notes(label_of, field.name)
+        return self.labelled(field, label_of)
+
+    def texts(self, field: Field) -> Mapping[str, int]:
+        """How often each text occurs, gaps aside."""
+        counts = dict(field.cells.text_counts)
+        for row in self._left_out:
+            counts[field.cells[row]] -= 1
+        missing = field.missing_texts(self.table.options.exact_labels)
+        return {text: count for text, count in counts.items() if count and text not in missing}
+
+    def labelled(self, field: Field, label_of: Mapping[str, str]) -> TextColumn:
+        column = text_column(field.name, field.cells, label_of)
+        return self._in_rows(replace(column, filled=self._filled(field)))
+
+    def counted_words(self, field: Field, words: Mapping[str, int]) -> NumberColumn:
+        number_of = {}
+        for text in self.texts(field):
+            number = number_for(text, words)
+            if number is None:
+                raise unknown_word(field.place(field.cells.index(text)), text, words)
+            number_of[text] = number
+        column = field.cells.coded_numbers(field.name, number_of)
+        return self._in_rows(replace(column, filled=self._filled(field)))
+
+    def _in_rows(self, column: AnyColumn) -> AnyColumn:
+        return column.take(self.rows) if self._left_out else column
+
+    def _has_gaps(self, field: Field) -> bool:
+        return not self._left_out.issuperset(self.table.gaps(field))
+
+    def _filled(self, field: Field) -> Sequence[bool] | None:
+        return field.cells.flags_except(self.table.gaps(field)) if self._has_gaps(field) else None
+
+
+def unmeasurable_rows(table: InputTable, features: Sequence[Field]) -> set[int]:
+    """Those that lack a feature or, where gaps are kept, every feature."""
+    gaps = [table.gaps(field) for field in features]
+    if gaps and table.options.keeps_gaps:
+        return set(gaps[0]).intersection(*gaps[1:])
+    return set().union(*gaps)
+
+
 def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> Problem:
     """With no query yet. The `hidden` rows are queries, and so not known rows."""
     table, target, names = clues.table, roles.target, roles.names
@@ -66,7 +170,7 @@ def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> P
     )
     if table.options.refusal and not clues.matrix and (reason := table.options.refusal(dataset)):
         raise InputError(reason, {"metric": Method().metric.name})
-    notes = (*table.notes, *role_notes(clues, roles), *selection.notes)
+    notes = (*table.notes, *_role_notes(clues, roles), *selection.notes)
     return Problem(dataset, None, notes, selection.skipped, table, roles, clues.diet)
 
 
@@ -117,3 +221,54 @@ def _read_target(field: Field, selection: Selection) -> Column:
             f"{setting('task', 'regression')} would average them."
         )
     return selection.labels(field)
+
+
+def _role_notes(clues: Clues, roles: Roles) -> list[str]:
+    """What was guessed or passed over, so that no column is dropped without a word."""
+    notes, table, names = [], clues.table, roles.names
+    if not table.has_header and table.options.header is None:
+        notes.append("There is no header, so the columns are called col1, col2 and so on.")
+    first = table.fields[0]
+    is_chosen = table.options.features or ((clues.values or clues.named) and first not in clues.ids)
+    if first in roles.features and not is_chosen and counts_rows(table, first):
+        notes.append(
+            f"{first.name} counts up, and is a feature. "
+            f"If it only numbers the rows, use {setting('id')}."
+        )
+    if clues.matrix and table.options.diet is not Diet.DISTANCES:
+        notes.append("The headers are the rows' names, so the table holds their distances.")
+    if names and table.options.id is None and not names.purpose and _could_be_measured(names):
+        label = names.name if names.header else "The first column"
+        notes.append(f"{label} names the rows and is not a feature.")
+    if roles.target is None and not table.options.no_target:
+        last = roles.features[-1]
+        is_class = len(table) > FEW_ROWS and not last.is_nearly_unique and clues.named
+        hint = f" To predict {last.name}, leave it out of the query." if is_class else ""
+        notes.append(f"No column is left to predict, so the rows are only ranked.{hint}")
+    if roles.target and roles.target_is_last and not table.bundled:
+        notes.append(taken_for_being_last(roles.target) + _doubt_about(roles.target, table))
+    if roles.target and roles.target_is_from_query:
+        name = roles.target.name
+        notes.append(f"{name} is taken as the target because the query fits the other columns.")
+    used = {names, roles.target, *roles.features}
+    if ignored := [field.name for field in table.fields if field not in used]:
+        verb = "is" if len(ignored) == 1 else "are"
+        hint = "" if clues.stated_features else f" {setting('features')} chooses the columns."
+        notes.append(f"{listed(ignored)} {verb} ignored.{hint}")
+    return notes
+
+
+def _could_be_measured(names: Field) -> bool:
+    """Such as 5'6", which is no number that we can read, but is not much like a name either."""
+    return names.holds_numbers or any(cell[0].isdigit() for cell in names.sample[:3])
+
+
+def _doubt_about(target: Field, table: InputTable) -> str:
+    rivals = [f.name for f in table.fields if f is not target and mentions_a_target(f.name)]
+    if rivals:
+        return f" To predict {listed(rivals, 'or')} instead, use {setting('target')}."
+    if len(table) > 3 and could_name_rows(target):
+        return f" It is different in every row. If it only names them, use {setting('id')}."
+    if len(table) > 3 and target.is_constant:
+        return f" It is the same in every row. To predict another, use {setting('target')}."
+    return ""

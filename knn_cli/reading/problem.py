@@ -6,20 +6,20 @@ from dataclasses import replace
 from knn_cli.core.dataset import Point
 from knn_cli.errors import Fix, InputError, quote, setting
 from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem as Problem
 from knn_cli.reading.known_rows import build_problem
 from knn_cli.reading.limits import MOST_QUERIES
 from knn_cli.reading.query import own_rows
-from knn_cli.reading.query.example import roles_with_example, with_example
 from knn_cli.reading.query.far_out import query_notes
 from knn_cli.reading.query.typed import Typed, split_query
 from knn_cli.reading.query.typed_values import check_length, typed_point, written_point
-from knn_cli.reading.roles.clues import Clues, clues_from
+from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.distance_tables import columns_named_like_distance
-from knn_cli.reading.roles.features import place_of_own_name
-from knn_cli.reading.roles.names import did_you_mean, is_named_like_similarity
-from knn_cli.reading.roles.settling import Roles, doubting_target, settle_roles
+from knn_cli.reading.roles.names import check_once_each, did_you_mean, is_named_like_similarity
+from knn_cli.reading.roles.settling import Roles, doubting_target, find_roles
 from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
 
@@ -49,7 +49,7 @@ def read_problems(
             for number, problem in enumerate(problems, 1)
         ]
 
-    return list(map(_with_remarks, with_tried_fixes(read, table)))
+    return list(map(_with_remarks, with_tried_fixes(read, table, lambda found: _misfits(found[0]))))
 
 
 def read_problem(
@@ -63,31 +63,37 @@ def read_problem(
 
     def read(table: InputTable, offered: str | None) -> Problem:
         if (asked := query if offered is None else offered) is not None:
-            return _with_remarks(_asked_problems(table, [asked], needs_target)[0])
+            return _asked_problems(table, [asked], needs_target)[0]
         clues = Clues(table, needs_target=needs_target)
-        return _with_remarks(_own_problems(clues, 1)[0]) if needs_query else _unasked(clues)
+        return _own_problems(clues, 1)[0] if needs_query else _unasked(clues)
 
-    return with_tried_fixes(read, table)
+    problem = with_tried_fixes(read, table, _misfits)
+    return _with_remarks(problem) if needs_query or query is not None else problem
 
 
 def read_query(problem: Problem, text: str | Typed) -> Point:
     """Another query for the same features."""
-    return _with_query(problem, _split(problem.table, text)).query or ()
+    return typed_point(problem, _split(problem.table, text))
 
 
 def _split(table: InputTable, query: str | Typed) -> Typed:
-    return query if isinstance(query, Typed) else split_query(query, table.options.keeps_gaps)
+    if isinstance(query, Typed):
+        return query
+    return split_query(query, table.options.keeps_gaps, table.names)
 
 
-def _with_query(problem: Problem, typed: Typed) -> Problem:
-    return replace(problem, query=typed_point(problem, typed))
+def _remarks(problem: Problem) -> list[str]:
+    if problem.query is None or problem.diet is Diet.DISTANCES:
+        return []
+    return query_notes(problem.dataset.features, problem.query)
 
 
 def _with_remarks(problem: Problem) -> Problem:
-    if problem.query is None or problem.diet is Diet.DISTANCES:
-        return problem
-    remarks = query_notes(problem.dataset.features, problem.query)
-    return replace(problem, notes=(*problem.notes, *remarks))
+    return replace(problem, notes=(*problem.notes, *_remarks(problem)))
+
+
+def _misfits(problem: Problem) -> int:
+    return len(_remarks(problem))
 
 
 def _holds_one_distance(clues: Clues) -> bool:
@@ -111,20 +117,19 @@ def _asked_problems(
 
     def as_values(query: str | Typed) -> Problem:
         typed = _split(table, query)
-        clues = plain if plain.matrix else clues_from(table, typed, needs_target)
-        roles = settle_roles(clues)
-        name = "Q"
-        if (place := place_of_own_name(clues, roles.target, roles.features)) is not None:
-            values, features = list(typed.values), list(roles.features)
-            name, roles = values.pop(place), roles._replace(names=features.pop(place))
-            typed, roles = Typed(values), roles._replace(features=features)
+        clues = plain if plain.matrix else _clues_from(table, typed, needs_target)
+        roles, name = find_roles(clues), "Q"
+        if roles.own_name_at is not None:
+            values = list(typed.values)
+            name, typed = values.pop(roles.own_name_at), Typed(values)
         check_length(roles.features, typed)  # A row's name fails here, before any long reading.
         key = (roles.target, *roles.features)
         if key not in built:
             built[key] = build_problem(clues, roles)
         with doubting_target(clues, roles.target, roles.target_is_last):
-            problem = replace(_with_query(built[key], typed), query_name=name)
-        return _without_own_row(problem, clues)
+            problem = replace(built[key], query=typed_point(built[key], typed), query_name=name)
+        own_rows.check_not_own_row(problem, clues)
+        return problem
 
     def as_values_or_name(query: str) -> Problem:
         try:
@@ -133,29 +138,34 @@ def _asked_problems(
             if named := _named_row(plain, query):
                 return named
             raise _with_names_hint(error, plain, query) from None
-        if own_rows.could_be_values(problem.dataset.features, query):
-            return problem
-        return _named_row(plain, query) or problem
+        # Words that no row holds can be values, but are likelier a row's name if there is one.
+        is_all_text = not any(field.holds_numbers for field in problem.roles.features)
+        return (is_all_text and _misfits(problem) and _named_row(plain, query)) or problem
 
     return [as_values_or_name(q) if isinstance(q, str) else as_values(q) for q in queries]
 
 
-def _without_own_row(problem: Problem, clues: Clues) -> Problem:
-    """A row called Unknown with just the query's values is the query, and mustn't vote."""
-    dataset, index = problem.dataset, own_rows.placeholder_row(problem.dataset)
-    if index is None or dataset.point(index) != problem.query:
-        return problem
-    row = int(dataset.numbers[index]) - 1
-    return own_rows.ask_row(build_problem(clues, problem.roles, [row]), clues, row)
+def _clues_from(table: InputTable, typed: Typed, needs_target: bool) -> Clues:
+    if typed.names is None:
+        return Clues(table, typed.values, None, needs_target)
+    named = [table.find(name) for name in typed.names]
+    check_once_each(table.names, [field.index for field in named])
+    return Clues(table, None, named, needs_target)
 
 
 def _named_row(clues: Clues, text: str) -> Problem | None:
+    """A row is called by its name, or else by its id."""
+    ids = [clues.id or next((field for field in clues.naming if field in clues.ids), None)]
+
+    def row_among(names: Field | None) -> int | None:
+        rows = (own_rows.row_called(clues.table, f, text) for f in [names, *filter(None, ids)])
+        return next((row for row in rows if row is not None), None)
+
     # Looking first keeps a table whose roles are unclear from stopping for a mistyped query.
-    columns = dict.fromkeys([clues.row_names(clues.stated_target), None])
-    if all(own_rows.row_called(clues.table, names, text) is None for names in columns):
+    if all(row_among(names) is None for names in [*clues.naming[:2], None]):
         return None
-    roles = settle_roles(clues)
-    row = own_rows.row_called(clues.table, roles.names, text)
+    roles = find_roles(replace(clues, named=[]))
+    row = row_among(roles.names)
     return None if row is None else own_rows.hide_row(clues, roles, row)
 
 
@@ -171,7 +181,7 @@ def _with_names_hint(error: InputError, clues: Clues, text: str) -> InputError:
 
 
 def _own_problems(clues: Clues, most: int) -> list[Problem]:
-    roles = settle_roles(clues)
+    roles = find_roles(clues)
     if _holds_one_distance(clues):
         return [replace(build_problem(clues, roles), query=(None,))]
     rows = own_rows.question_rows(clues, roles)
@@ -180,8 +190,8 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
     if not rows:
         if clues.table.bundled and clues.matrix:
             return _asked_problems(clues.table, [clues.table.bundled.query], clues.needs_target)
-        roles = roles_with_example(clues, roles, is_asked=True)
-        problem = with_example(build_problem(clues, roles))
+        roles = _roles_with_example(clues, roles, is_asked=True)
+        problem = _with_example(build_problem(clues, roles))
         if problem.query is None:
             raise _no_query(clues, problem)
         return [problem]
@@ -197,12 +207,14 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
 
 def _unasked(clues: Clues) -> Problem:
     """Where no query is needed, a row marked ? still chooses the features, as it does elsewhere."""
-    roles = settle_roles(clues)
+    roles = find_roles(clues)
     if _holds_one_distance(clues):
         return replace(build_problem(clues, roles), query=(None,))
     rows = own_rows.question_rows(clues, roles)
     if not rows:
-        return with_example(build_problem(clues, roles_with_example(clues, roles, is_asked=False)))
+        return _with_example(
+            build_problem(clues, _roles_with_example(clues, roles, is_asked=False))
+        )
     if len(rows) <= MOST_QUERIES and all(own_rows.is_marked(roles, row) for row in rows):
         choices = [own_rows.roles_for(clues, roles, row) for row in rows]
         roles = choices[0] if choices.count(choices[0]) == len(choices) else roles
@@ -226,18 +238,55 @@ def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
     if clues.matrix:
         message = f"There is no query. Name one of the matrix's rows with {ask}."
         return MissingQueryError(message, ["name"], dataset.name(0))
-    likeliest = dataset.point(own_rows.placeholder_row(dataset) or 0)
-    names, example = dataset.feature_names, written_point(dataset.features, likeliest)
+    odd = own_rows.lone_rows(problem)
+    ordinary = next(place for place in range(len(dataset)) if place not in odd)
+    names, example = dataset.feature_names, written_point(dataset.features, dataset.point(ordinary))
+    fixes: list[Fix] = []
+    if list(odd) in ([0], [len(dataset) - 1]):
+        fixes += [{"query": own_rows.row_name(problem.roles.names, row)} for row in odd.values()]
     message = f"There is no query. Give a value for {listed(names, most=12)} with {ask}."
     lone = [
         field
         for field in problem.roles.features
         if field.holds_numbers and len(names) == 1 and not is_named_like_similarity(field.name)
     ]
-    if not (distances := columns_named_like_distance(clues.table) or lone):
-        return MissingQueryError(message, names, example)
-    message += (
-        f" If {distances[0].name} holds each row's distance from the query, "
-        f"use {setting('metric', 'given')}."
-    )
-    return MissingQueryError(message, names, example, {"metric": "given"})
+    if distances := columns_named_like_distance(clues.table) or lone:
+        message += (
+            f" If {distances[0].name} holds each row's distance from the query, "
+            f"use {setting('metric', 'given')}."
+        )
+        fixes.append({"metric": "given"})
+    return MissingQueryError(message, names, example, *fixes)
+
+
+# A bundled table's example, for whichever of its features the options keep
+
+
+def _example_values(table: InputTable) -> dict[Field, str]:
+    """Empty for a user's table, and for a matrix, whose example is a row's name."""
+    if table.bundled is None:
+        return {}
+    typed = split_query(table.bundled.query)
+    if typed.names:
+        return dict(zip(map(table.find, typed.names), typed.values, strict=True))
+    usual = _clues_from(replace(table, options=ReadingOptions()), typed, needs_target=False)
+    return {} if usual.matrix else dict(zip(find_roles(usual).features, typed.values, strict=True))
+
+
+def _roles_with_example(clues: Clues, roles: Roles, *, is_asked: bool) -> Roles:
+    """The example's columns are features. If it `is_asked`, it chooses them as a query does."""
+    given = _example_values(clues.table).keys() - {roles.target, roles.names}
+    if clues.stated_features or not given:
+        return roles
+    used = given if is_asked and not clues.table.options.keeps_gaps else {*given, *roles.features}
+    return roles._replace(features=sorted(used, key=lambda field: field.index))
+
+
+def _with_example(problem: Problem) -> Problem:
+    """As it was, if the example can't be measured on these features."""
+    example, features = _example_values(problem.table), problem.roles.features
+    has_enough = any if problem.table.options.keeps_gaps else all
+    if not has_enough(field in example for field in features):
+        return problem
+    typed = Typed([example.get(field, "?") for field in features])
+    return replace(problem, query=typed_point(problem, typed))

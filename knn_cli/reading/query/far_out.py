@@ -1,14 +1,65 @@
-"""Values so far from a column's own that their unit or their place is probably wrong."""
+"""How well a query's values fit columns: by their kind, and by their range."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 
 from knn_cli.columns import Column, NumberColumn, TextColumn, as_list
 from knn_cli.core.dataset import Point
-from knn_cli.errors import quote
-from knn_cli.reading.cells.numbers import in_full
+from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.labels import (
+    YES_OR_NO,
+    is_missing,
+    label_key,
+    number_for,
+    yes_or_no_words,
+)
+from knn_cli.reading.cells.numbers import DecimalMark, in_full, is_bare_number, is_number, number_in
+from knn_cli.reading.cells.table import InputTable
 
 ADVICE = "Check its unit and the order of the values."
+
+
+def misfits(table: InputTable, fields: Sequence[Field], values: Sequence[str]) -> int | None:
+    """How many values are unlike any in their column. None if they can't be for these columns."""
+    if len(fields) != len(values):
+        return None
+    pairs = [
+        (field, value)
+        for field, value in zip(fields, values, strict=True)
+        if not is_missing(value) and number_for(value, table.vocabulary(field)) is None
+    ]
+    if not all(_is_right_kind(field, value) for field, value in pairs):
+        return None
+    return sum(is_unlike(table, field, value) for field, value in pairs)
+
+
+def _is_right_kind(field: Field, value: str) -> bool:
+    """Text never fits a number column, nor a number a text column that doesn't hold it."""
+    if field.holds_numbers:
+        return is_number(value)
+    return not is_bare_number(value) or _holds_word(field, value)
+
+
+def _holds_word(field: Field, word: str) -> bool:
+    words, key = set(field.sample), label_key(word)
+    if (key in YES_OR_NO or word in ("0", "1")) and yes_or_no_words(words):
+        return True
+    return word in words or key in map(label_key, words) or word in field.cells.text_counts
+
+
+def is_unlike(table: InputTable, field: Field, value: str) -> bool:
+    """A word that no row has, or a number far outside the column's."""
+    if not field.holds_numbers:
+        return not _holds_word(field, value)
+    try:
+        column = table.numbers(field)
+        numbers = [number_in(value, mark) for mark in DecimalMark]
+    except InputError:
+        return False  # A faulty cell is reported if its column is used.
+    if value.endswith("%") and not field.unit:
+        numbers += [number / 100 for number in numbers if number]
+    return all(is_far_outside(column, number) for number in numbers if number is not None)
 
 
 def is_far_outside(column: NumberColumn, value: Fraction) -> bool:

@@ -1,24 +1,19 @@
 """Rows of the table as queries: those marked ?, and one that is called by its name."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import Counter
 from dataclasses import replace
 
-from knn_cli.columns import Column, TextColumn, Value, value_at, whole_numbers
-from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.columns import Column, TextColumn, Value, value_at
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import is_question_mark, label_key
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.known_rows import Problem, build_problem
+from knn_cli.reading.known_rows import Problem, build_problem, unmeasurable_rows
 from knn_cli.reading.query.typed_values import counted_word, spelled_as
-from knn_cli.reading.roles.clues import Clues
-from knn_cli.reading.roles.names import is_named_like_remarks
-from knn_cli.reading.roles.selection import unmeasurable_rows
+from knn_cli.reading.roles.clues import FEW_ROWS, Clues
 from knn_cli.reading.roles.settling import Roles
-
-# What a sheet may write where the query's class would go.
-_PLACEHOLDER = r"(?i)unknown|tbd|(to )?predict|to be predicted|[_.…?()\[\] ]+"
 
 
 def question_rows(clues: Clues, roles: Roles) -> list[int]:
@@ -36,11 +31,39 @@ def question_rows(clues: Clues, roles: Roles) -> list[int]:
     ]
 
 
-def placeholder_row(dataset: Dataset) -> int | None:
-    """The one known row with a class like Unknown. It may be the query, or of a real class."""
-    codes = [at for at, one in enumerate(dataset.classes) if re.fullmatch(_PLACEHOLDER, one)]
-    classes = whole_numbers(target_of(dataset)) if len(codes) == 1 else []
-    return classes.index(codes[0]) if classes and classes.count(codes[0]) == 1 else None
+def lone_rows(problem: Problem) -> dict[int, int]:
+    """The rows whose class no other row has, while other classes repeat, by their place in the Dataset.
+
+    Such a class may be a word for "unknown", in any language.
+    """
+    dataset, target = problem.dataset, problem.roles.target
+    if target is None or not 2 < len(dataset.classes) < len(dataset):
+        return {}
+    counts = target.cells.text_counts
+    texts = [text for text, count in counts.items() if count == 1]
+    if not 0 < len(texts) <= min(FEW_ROWS, len(dataset) / 2):
+        return {}
+    spellings = Counter(map(label_key, counts))
+    rows = target.cells.rows_holding([text for text in texts if spellings[label_key(text)] == 1])
+    places = {min(bisect_left(dataset.numbers, row + 1), len(dataset) - 1) for row in rows}
+    found = {place: int(dataset.numbers[place]) - 1 for place in sorted(places)}
+    return {place: row for place, row in found.items() if row in rows}
+
+
+def check_not_own_row(problem: Problem, clues: Clues) -> None:
+    """A sheet may list the query among the rows, where it would vote for itself."""
+    table, roles = problem.table, problem.roles
+    for place, row in lone_rows(problem).items():
+        if roles.target and problem.dataset.point(place) == problem.query:
+            name = row_name(roles.names, row)
+            is_usual = not clues.named and all(map(clues.is_measured_unasked, roles.features))
+            raise InputError(
+                f"The query has the same values as the row on {table.lines_of([row])}, and no other "
+                f"row has its class, {quote(roles.target.cells[row])}. That row may be the query "
+                "itself, which mustn't vote. Ask for it by name, and it is left out of the known rows.",
+                {"query": name}
+                | ({} if is_usual else {"features": table.option_for(*roles.features)}),
+            )
 
 
 def is_marked(roles: Roles, row: int) -> bool:
@@ -52,18 +75,17 @@ def _fills_some(clues: Clues, roles: Roles, row: int) -> bool:
 
 
 def roles_for(clues: Clues, roles: Roles, row: int) -> Roles:
-    """A row with no target uses every column that it fills, text too."""
+    """A row with no target uses every column that it fills, text too, but not names or notes."""
     if clues.stated_features:
         return roles
-    table, usual = clues.table, set(roles.features)
-
-    def is_used(field: Field) -> bool:
-        if field in usual:
-            return table.options.keeps_gaps or table.fills(field, row)
-        is_free = field not in (roles.target, roles.names) and not is_named_like_remarks(field.name)
-        return is_free and table.fills(field, row)
-
-    return roles._replace(features=list(filter(is_used, clues.usable)))
+    table, usual, described = clues.table, set(roles.features), set(clues.describing)
+    used = [
+        field
+        for field in clues.usable
+        if (field in usual or (field in described and field is not roles.target))
+        and (table.fills(field, row) or (field in usual and table.options.keeps_gaps))
+    ]
+    return roles._replace(features=used)
 
 
 def row_name(names: Field | None, row: int) -> str:
@@ -132,11 +154,3 @@ def _cell_value(table: InputTable, field: Field, column: Column, row: int) -> Va
     if column.words:
         return counted_word(field.place(row), cell, table.vocabulary(field))
     return field.number_at(row, table.mark(field))
-
-
-def could_be_values(features: Sequence[Column], text: str) -> bool:
-    """Words that no row holds are valid values, but likelier a row's name if there is one."""
-    labels = {label_key(x) for f in features if isinstance(f, TextColumn) for x in f.labels}
-    has_numbers = not all(isinstance(feature, TextColumn) for feature in features)
-    words = (word for word in re.split("[ ,;]+", text) if word)
-    return has_numbers or label_key(text) in labels or all(label_key(w) in labels for w in words)

@@ -14,15 +14,14 @@ from knn_cli.reading.cells.labels import label_key
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable, split_table
 from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.known_rows import Problem, build_problem
+from knn_cli.reading.known_rows import Problem, Selection, build_problem
 from knn_cli.reading.limits import SheetError
-from knn_cli.reading.query.far_out import ADVICE, far_outside, rows_far_outside
-from knn_cli.reading.query.matching import clues_from_queries, counterpart, match_columns
+from knn_cli.reading.query.far_out import ADVICE, far_outside, is_far_outside, rows_far_outside
+from knn_cli.reading.query.matching import counterpart, match_columns, reading_for
 from knn_cli.reading.query.typed_values import accepts_unit, holds_fractions, spelled_as
 from knn_cli.reading.roles.distance_tables import check_not_negative
 from knn_cli.reading.roles.names import unit_in_name
-from knn_cli.reading.roles.selection import Selection
-from knn_cli.reading.roles.settling import Roles, settle_roles
+from knn_cli.reading.roles.settling import Roles
 from knn_cli.reading.source.loading import read_text
 from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
@@ -52,8 +51,7 @@ def read_queries(table: InputTable, source: str | InputTable) -> tuple[Problem, 
         other = _read_beside(table, source, every_row=True)
 
     def read(table: InputTable, _: str | None) -> tuple[Problem, QueryFile]:
-        clues = clues_from_queries(table, other)
-        problem = build_problem(clues, settle_roles(clues))
+        problem = build_problem(*reading_for(table, other))
         ours, second = problem.roles.features, _under_options_of(problem, other)
         with _about(source):
             theirs, notes = match_columns(table, ours, problem.roles.target, second)
@@ -64,7 +62,16 @@ def read_queries(table: InputTable, source: str | InputTable) -> tuple[Problem, 
         said = tuple(f"In the queries: {note}" for note in other.notes + notes + selection.notes)
         return problem, QueryFile(second, header, features, selection.rows, said)
 
-    return with_tried_fixes(read, table)
+    return with_tried_fixes(read, table, lambda found: _misfits(*found))
+
+
+def _misfits(problem: Problem, queries: QueryFile) -> int:
+    """The features in which every query is far out."""
+    return sum(
+        all(is_far_outside(model, end) for end in column.range)
+        for model, column in zip(problem.dataset.features, queries.features, strict=True)
+        if isinstance(model, NumberColumn) and isinstance(column, NumberColumn) and len(column)
+    )
 
 
 def read_test(problem: Problem, source: str | InputTable) -> Problem:

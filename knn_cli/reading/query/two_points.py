@@ -30,34 +30,36 @@ def read_points(
     keep_gaps = keep_gaps or diet is Diet.MIXED
     if diet is Diet.YES_OR_NO and all(re.fullmatch(r"\{.*\}", str(p)) for p in (first, second)):
         return _read_sets(str(first), str(second))
-    one, other = (p if isinstance(p, Typed) else split_query(p, keep_gaps) for p in (first, second))
+    left, right = (
+        p if isinstance(p, Typed) else split_query(p, keep_gaps) for p in (first, second)
+    )
     if diet is Diet.YES_OR_NO:
-        one, other = _as_flags(one), _as_flags(other)
+        left, right = _as_flags(left), _as_flags(right)
     noun, fix = "value", "Give both a value for each feature, like 150,45 158,50."
     if (
         isinstance(first, str)
         and isinstance(second, str)
-        and _are_strings(one, other, by_character)
+        and _are_strings(left, right, by_character)
     ):
-        one, other = (Typed(list("".join(point.values))) for point in (one, other))
+        left, right = (Typed(list("".join(point.values))) for point in (left, right))
         noun, fix = "character", "They are compared one by one, so give both the same number."
-    if len(one.values) != len(other.values):
+    if len(left.values) != len(right.values):
         raise InputError(
-            f"The first point has {counted(len(one.values), noun)} and the second has "
-            f"{len(other.values)}. {fix}"
+            f"The first point has {counted(len(left.values), noun)} and the second has "
+            f"{len(right.values)}. {fix}"
         )
-    if len(one.values) > MOST_COLUMNS:
+    if len(left.values) > MOST_COLUMNS:
         raise InputError(f"A point can have at most {counted(MOST_COLUMNS, noun)}.")
     texts = zip(
-        one.values, in_order_of(one.names, other) if one.names else other.values, strict=True
+        left.values, in_order_of(left.names, right) if left.names else right.values, strict=True
     )
     marks = [DecimalMark(decimal)] if decimal else []
     if noun == "character":
-        are_digits = "".join(one.values + other.values).isdecimal()
+        are_digits = "".join(left.values + right.values).isdecimal()
         pairs = [(Fraction(a), Fraction(b)) if are_digits else _words(a, b) for a, b in texts]
     else:
         pairs = [_read_pair(a, b, marks, keep_gaps) for a, b in texts]
-    return one.names or other.names, tuple(a for a, _ in pairs), tuple(b for _, b in pairs)
+    return left.names or right.names, tuple(a for a, _ in pairs), tuple(b for _, b in pairs)
 
 
 def _read_sets(first: str, second: str) -> tuple[list[str], Point, Point]:
@@ -69,18 +71,18 @@ def _read_sets(first: str, second: str) -> tuple[list[str], Point, Point]:
             f"Braces hold a set: up to {MOST_COLUMNS:,} members, each named once, like {{a,b}}. "
             "Write a row of 0s and 1s without them."
         )
-    one, other = (tuple(Fraction(member in own) for member in members) for own in map(set, sets))
-    return members, one, other
+    left, right = (tuple(Fraction(member in own) for member in members) for own in map(set, sets))
+    return members, left, right
 
 
 def _as_flags(point: Typed) -> Typed:
     return Typed([str(YES_OR_NO.get(text.casefold(), text)) for text in point.values], point.names)
 
 
-def _are_strings(one: Typed, other: Typed, by_character: bool) -> bool:
+def _are_strings(left: Typed, right: Typed, by_character: bool) -> bool:
     """A leading zero proves a string of bits under any metric, even one typed in groups."""
-    texts = [*one.values, *other.values]
-    if one.names or other.names:
+    texts = [*left.values, *right.values]
+    if left.names or right.names:
         return False
     if all(re.fullmatch("[01]{2,}", text) for text in texts) and any(t[0] == "0" for t in texts):
         return by_character or all(len(text) > 3 for text in texts)
@@ -99,10 +101,10 @@ def _read_pair(
     for text in (first, second):
         if is_missing(text) or text.casefold().lstrip("+-") in ("inf", "infinity"):
             raise InputError(f"{quote(text)} is not a value. Give each feature a number or a word.")
-    one, other = typed_form(first, marks), typed_form(second, marks)
-    if one and other and one.unit == other.unit:
-        return value_of(first, one), value_of(second, other)
-    if any(form and not form.unit for form in (one, other)) or (one and other):
+    left, right = typed_form(first, marks), typed_form(second, marks)
+    if left and right and left.unit == right.unit:
+        return value_of(first, left), value_of(second, right)
+    if any(form and not form.unit for form in (left, right)) or (left and right):
         raise InputError(
             f"{quote(first)} can't be compared with {quote(second)}. "
             "Give two numbers in the same unit, or two words."

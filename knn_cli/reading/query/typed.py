@@ -1,8 +1,8 @@
-"""A query as it is typed: `160,60`, `160 60`, `5,1; 3,5` or `height=160,weight=60`."""
+"""A query as it is typed: `160,60`, `160 60`, `5,1; 3,5`, `height=160` or `height: 160`."""
 
 import csv
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen
@@ -14,7 +14,10 @@ from knn_cli.reading.cells.numbers import (
     is_bare_number,
     shape_of,
 )
-from knn_cli.reading.roles.names import check_once_each, find_column
+from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
+
+# Any colon but the one in a time such as 9:00.
+_NAMING_COLON = re.compile(r"(?!(?:(?<=\b\d)|(?<=\b\d\d)):\d) ?: ?")
 
 
 @frozen
@@ -25,23 +28,39 @@ class Typed:
     names: list[str] | None = None
 
 
-def split_query(text: str, keeps_gaps: bool = False) -> Typed:
+def split_query(text: str, keeps_gaps: bool = False, headers: Sequence[str] = ()) -> Typed:
+    """With a table's `headers`, a colon names a value only if it follows one of them."""
     text = " ".join(text.replace("，", ",").split()).replace(" ,", ",")
     if bracketed := re.fullmatch(r"(?:\w+ ?=? ?(?=.*[,;]))?(\([^()]*\)|\[[^\[\]]*\])", text):
         text = bracketed[1][1:-1].strip()
+    if braced := re.fullmatch(r"\{(.*[:=].*)\}", text):
+        text = braced[1].strip()
     if not text.strip(",; "):
         example = setting("query", "160,60")
         raise InputError(f"The query is empty. Give a value for each feature, like {example}.")
+    if "=" not in text and ":" in text:
+        parts = _parts(_NAMING_COLON.sub("=", text))
+        pairs = _named_values(parts)
+        has_header = any(columns_called(headers, name) for name in pairs.names or ())
+        if has_header or (not headers and len(pairs.values) == len(parts)):
+            return _all_named(text, parts)
     if keeps_gaps and text.endswith((",", ";")) and "=" not in text:
         text += "?"
     parts = [part.strip() for part in _parts(text)]
-    named = [re.fullmatch(r"(.*[^<>=\s])\s*=\s*(.*)", part) for part in parts]
-    pairs = [(match[1], match[2].strip('"')) for match in named if match]
-    if not pairs:
-        return Typed(parts)
-    if len(pairs) < len(parts):
-        raise InputError(f"The query {quote(text)} names only some values. Name all or none.")
+    return _all_named(text, parts) if _named_values(parts).names else Typed(parts)
+
+
+def _named_values(parts: list[str]) -> Typed:
+    found = [re.fullmatch(r"(.*[^<>=\s])\s*=\s*(.*)", part.strip()) for part in parts]
+    pairs = [[re.sub(r"""^(["'])(.*)\1$""", r"\2", s) for s in m.groups()] for m in found if m]
     return Typed([value for _, value in pairs], [name for name, _ in pairs])
+
+
+def _all_named(text: str, parts: list[str]) -> Typed:
+    named = _named_values(parts)
+    if len(named.values) < len(parts):
+        raise InputError(f"The query {quote(text)} names only some values. Name all or none.")
+    return named
 
 
 def _parts(text: str) -> list[str]:

@@ -31,8 +31,8 @@ from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.known_rows import Problem
 from knn_cli.reading.query.typed import Typed, in_order_of, typed_form
 from knn_cli.reading.roles.distance_tables import negative_distance
-from knn_cli.reading.roles.features import wrong_length
 from knn_cli.reading.roles.names import words_of
+from knn_cli.reading.roles.settling import wrong_length
 from knn_cli.words import listed
 
 
@@ -60,7 +60,22 @@ def typed_point(problem: Problem, typed: Typed) -> Point:
             raise negative_distance(f"In the query, {field.name}", text)
     if all(value is None for value in point):
         raise InputError("The query has only gaps. Give a value for at least one feature.")
+    _check_words_are_known(problem.dataset.features, point)
     return point
+
+
+def _check_words_are_known(features: Sequence[Column], point: Point) -> None:
+    """One new word among other values is a new kind of row. More are a sign of the wrong columns."""
+    pairs = zip(features, point, strict=True)
+    words = [(c, word) for c, word in pairs if isinstance(c, TextColumn) and isinstance(word, str)]
+    new = [(column, word) for column, word in words if word not in column.labels]
+    if 2 * len(new) > len(words) and (len(new) > 1 or len(point) == 1):
+        lacked = listed([f"{quote(word)} as its {column.name}" for column, word in new], "or", 4)
+        column = new[0][0]
+        raise InputError(
+            f"No row has {lacked}. Check the spelling and the order of the query's values. "
+            f"{column.name} can be {listed(column.labels, 'or')}."
+        )
 
 
 def _read_value(table: InputTable, field: Field, column: Column, text: str) -> Value | None:

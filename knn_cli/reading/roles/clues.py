@@ -1,29 +1,31 @@
-"""What the options, the query and the headers already say about the columns."""
+"""What the options and the table itself say about each column, before any reading is chosen."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn
 from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, Purpose
+from knn_cli.reading.cells.numbers import counts_up, is_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.query.typed import Typed
-from knn_cli.reading.roles.distance_tables import (
-    Matrix,
-    columns_named_like_distance,
-    find_matrix,
-    matrix_columns,
-)
-from knn_cli.reading.roles.ids import FEW_ROWS, could_name_rows, counts_rows, is_id
+from knn_cli.reading.cells.texts import Cells
+from knn_cli.reading.roles import distance_tables
 from knn_cli.reading.roles.names import (
-    check_once_each,
     find_columns,
     is_named_like_a_row,
     is_named_like_counter,
+    is_named_like_id,
+    is_named_like_names,
+    is_named_like_remarks,
     is_named_like_target,
+    words_of,
 )
+
+# Up to this many rows, a table is small enough for coincidences: a count, or all-different labels.
+FEW_ROWS = 20
+_TIMESTAMP = re.compile(r"\d{1,4}[-/.] ?\w{1,3}[-/.] ?\d{1,4}\.?,?[ T].{0,4}\d[:.]\d\d.*")
 
 
 @frozen
@@ -36,12 +38,12 @@ class Clues:
     needs_target: bool = False
 
     @cached_property
-    def matrix(self) -> Matrix | None:
-        return find_matrix(self.table)
+    def matrix(self) -> distance_tables.Matrix | None:
+        return distance_tables.find_matrix(self.table)
 
     @cached_property
     def matrix_columns(self) -> list[NumberColumn]:
-        return matrix_columns(self.table, self.matrix) if self.matrix else []
+        return distance_tables.matrix_columns(self.table, self.matrix) if self.matrix else []
 
     @property
     def diet(self) -> Diet:
@@ -63,50 +65,80 @@ class Clues:
         if self.matrix:
             return list(self.matrix.columns.values())
         if self.diet is Diet.DISTANCES:
-            return columns_named_like_distance(table)
+            return distance_tables.columns_named_like_distance(table)
         return sorted(self.named or [], key=lambda field: field.index)
 
     @cached_property
-    def id(self) -> Field | None:
-        if self.table.options.id is not None:
-            return self.table.find(self.table.options.id)
+    def stated_names(self) -> Field | None:
+        table = self.table
+        if table.options.id is not None:
+            return table.find(table.options.id)
         if self.matrix:
             return self.matrix.names
-        first, *others = self.table.fields
-        names = self._declared(Purpose.NAMES)
-        if names is None and others and first.purpose is None and not self.table.words(first):
-            is_counter = first.header is not None and is_named_like_counter(first.header)
-            names = first if is_counter or is_id(first) or self._numbers_the_rows(first) else None
-        return None if names is self.stated_target or names in self.stated_features else names
+        if table.options.row_names:
+            header, names = table.options.row_names
+            lines = table.fields[0].lines
+            return Field(-1, header or "Row", header, Cells(names), lines, purpose=Purpose.NAMES)
+        return self._declared(Purpose.NAMES)
 
     def _declared(self, purpose: Purpose) -> Field | None:
         return next((field for field in self.table.fields if field.purpose is purpose), None)
 
+    def _is_open(self, field: Field) -> bool:
+        """Whether it is left to us to guess what the column is for."""
+        return not (field.purpose or self.table.words(field))
+
+    @cached_property
+    def ids(self) -> list[Field]:
+        """The columns that look as if they only tell the rows apart."""
+        return [f for f in self.table.fields if f is self.stated_names or self._looks_like_id(f)]
+
+    def _looks_like_id(self, field: Field) -> bool:
+        fields = self.table.fields
+        if not self._is_open(field) or is_named_like_target(field.name):
+            return False
+        if field is fields[0] and len(fields) > 1:
+            return _is_headed_as_counter(field) or is_id(field) or self._numbers_the_rows(field)
+        may_be_classes = field is fields[-1] and not field.is_nearly_unique
+        return is_named_like_id(field.name) if may_be_classes else is_id(field)
+
     def _numbers_the_rows(self, first: Field) -> bool:
         """A short count, or one beside a single column, may be a feature: it needs more signs."""
-        others = len(self.table.fields) - 1
+        others, rows = len(self.table.fields) - 1, len(self.table)
         if others < 2 or not counts_rows(self.table, first):
             return False
         # Nobody writes a measurement as `1.` or 01, nor gives one row a letter for it.
-        is_written_as_a_name = any(
-            not cell.isdigit() or re.match(r"0\d", cell) for cell in first.sample
-        )
-        if len(first.cells) > FEW_ROWS or is_written_as_a_name:
-            return True
-        is_in_query = self.values is not None and len(self.values) >= others
-        is_bare = first.header is None and others > 2 and len(first.cells) > 4
-        return not is_in_query and (is_bare or is_named_like_a_row(first.name))
+        is_written_as_name = any(not re.fullmatch(r"0|[1-9]\d*", cell) for cell in first.sample)
+        is_bare = first.header is None and others > 2 and rows > 4
+        return rows > FEW_ROWS or is_written_as_name or is_bare or is_named_like_a_row(first.name)
+
+    @cached_property
+    def codes(self) -> list[Field]:
+        """The ids that may be features after all, such as `cityCode`, or Hours from 1 to 21."""
+        return [f for f in self.ids if f is not self.stated_names and not self._is_surely_id(f)]
+
+    def _is_surely_id(self, field: Field) -> bool:
+        last_word = "".join(words_of(field.name)[-1:])
+        if is_named_like_id(field.name):
+            return field.is_nearly_unique and not last_word.endswith("code")
+        if is_named_like_a_row(field.name) and last_word != "day":
+            return len(self.table) > FEW_ROWS or self.values is None
+        return _is_headed_as_counter(field)
+
+    @property
+    def id(self) -> Field | None:
+        """A column that is known to name the rows, and so is measured only if the options say."""
+        sure = (field for field in self.ids if field not in self.codes)
+        return self.stated_names or next(sure, None)
 
     @cached_property
     def usable(self) -> list[Field]:
         """The columns that could be a feature or the target."""
-        return [f for f in self.table.fields if f is not self.id and self._is_usable(f)]
-
-    def _is_usable(self, field: Field) -> bool:
-        if field.purpose or self.table.words(field) or is_named_like_target(field.name):
-            return True
-        holds_class_codes = field is self.table.fields[-1] and not field.is_nearly_unique
-        return not field.is_empty and not is_id(field, by_name_only=holds_class_codes)
+        return [
+            field
+            for field in self.table.fields
+            if field not in self.ids and not (self._is_open(field) and _says_nothing(field))
+        ]
 
     @cached_property
     def candidates(self) -> list[Field]:
@@ -114,22 +146,107 @@ class Clues:
         features = set(self.stated_features)
         return [field for field in self.usable if field not in features]
 
+    @cached_property
+    def naming(self) -> list[Field]:
+        """The columns that could name the rows, best first. None is a feature unless asked for."""
+        found = [
+            field
+            for field in self.table.fields
+            if (self._is_open(field) and could_name_rows(field))
+            or (field.index == 0 and field in self.ids)
+        ]
+        found.sort(key=lambda field: _rank_as_names(field, field in self.ids))
+        return [*dict.fromkeys([self.stated_names, *found])] if self.stated_names else found
+
+    def row_names(self, target: Field | None, features: Collection[Field] = ()) -> Field | None:
+        taken = {target, *features, *self.stated_features}
+        return next((field for field in self.naming if field not in taken), None)
+
+    def holds_names(self, field: Field) -> bool:
+        """A few different colours are no proof of names: it takes the header, or many rows."""
+        is_headed = is_named_like_a_row(field.name) or is_named_like_names(field.name)
+        return field in self.naming and (is_headed or len(self.table) > FEW_ROWS)
+
+    @cached_property
+    def describing(self) -> list[Field]:
+        """The usable columns, apart from names and notes."""
+        naming = set(self.naming)
+        return [
+            field
+            for field in self.usable
+            if field not in naming
+            and (field.holds_numbers or not is_named_like_remarks(field.name))
+        ]
+
     def is_measured_unasked(self, field: Field) -> bool:
         """Text is otherwise a feature only if the query or the options call for it."""
-        is_counted = field.holds_numbers or bool(self.table.words(field))
-        return is_counted or field.purpose is not None or self.diet is Diet.MIXED
-
-    def row_names(self, target: Field | None) -> Field | None:
-        taken = {target, *self.stated_features}
-        free = (
-            f for f in self.table.fields if not (f in taken or f.purpose or self.table.words(f))
-        )
-        return self.id or next(filter(could_name_rows, free), None)
+        return field.holds_numbers or not self._is_open(field) or self.diet is Diet.MIXED
 
 
-def clues_from(table: InputTable, typed: Typed, needs_target: bool) -> Clues:
-    if typed.names is None:
-        return Clues(table, typed.values, None, needs_target)
-    named = [table.find(name) for name in typed.names]
-    check_once_each(table.names, [field.index for field in named])
-    return Clues(table, None, named, needs_target)
+def is_id(field: Field) -> bool:
+    return is_named_like_id(field.name) or _is_zero_padded(field) or _is_numbered_apart(field)
+
+
+def _is_headed_as_counter(field: Field) -> bool:
+    return field.index == 0 and field.header is not None and is_named_like_counter(field.header)
+
+
+def _is_zero_padded(field: Field) -> bool:
+    """Like 0042 and 1207. Two digits prove nothing, as people line marks up by typing 08."""
+    if "." in field.cells[0].strip("."):
+        return False
+    cells = field.sample
+    is_padded = bool(cells) and min(cells).startswith("0")
+    return is_padded and all(cell.isdigit() and len(cell) > 2 for cell in cells)
+
+
+def _is_numbered_apart(field: Field) -> bool:
+    """`Locker No.`, where a count like `Children No.` would repeat, or be small and not first."""
+    if words_of(field.name)[-1:] not in (["no"], ["nr"], ["#"]):
+        return False
+    digits = 1 if field.index == 0 and len(field.sample) > 3 else 3
+    are_whole = all(cell.isdigit() and len(cell) >= digits for cell in field.sample)
+    return are_whole and field.is_nearly_unique
+
+
+def counts_rows(table: InputTable, field: Field) -> bool:
+    """From 0 or 1. A row marked ? may have a name of its own, such as X among 1, 2, 3."""
+    cells = field.cells
+    if len(cells) > 2 * FEW_ROWS:
+        return counts_up(cells[:FEW_ROWS], last=(len(cells) - 1, cells[-1]))
+    count = [
+        cell
+        for row, cell in enumerate(cells)
+        if is_number(cell) or all(other.cells[row] != "?" for other in table.fields)
+    ]
+    return len(count) > 3 and counts_up(count)
+
+
+def _says_nothing(field: Field) -> bool:
+    """It is empty, or holds what a form adds to each reply: a time, or an email address."""
+    if field.is_empty or field.holds_numbers:
+        return field.is_empty
+    cells = field.sample[:FEW_ROWS]
+    is_added = (_TIMESTAMP.fullmatch(c) or re.fullmatch(r"\S+@\S+|anonymous", c) for c in cells)
+    return bool(cells) and all(is_added)
+
+
+def could_name_rows(field: Field) -> bool:
+    if is_named_like_id(field.name) or field.holds_numbers:
+        return is_named_like_id(field.name) or (is_id(field) and field.is_nearly_unique)
+    # Two pupils in a class may well share a name.
+    mostly_differ = 3 * len(set(field.sample)) > 2 * len(field.sample)
+    return field.is_nearly_unique or (is_named_like_names(field.name) and mostly_differ)
+
+
+def _rank_as_names(field: Field, is_an_id: bool) -> int:
+    """A column headed as names, then other short text, then an id, and last a time or a note."""
+    if field.holds_numbers or is_named_like_id(field.name):
+        return 2
+    if is_named_like_names(field.name):
+        return 0
+    cells = field.sample[:FEW_ROWS]
+    unlike = sum(cell[:1].isdigit() or "@" in cell or cell.count(" ") > 3 for cell in cells)
+    if 2 * unlike > len(cells) or is_named_like_remarks(field.name):
+        return 2 if is_an_id else 3
+    return 1

@@ -1,6 +1,7 @@
 """Tables that hold the distances already: in one column, or in a column for each row."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from knn_cli.columns import NumberColumn, as_list
@@ -17,6 +18,8 @@ from knn_cli.words import counted, listed
 
 # Programs that work in binary write matrices whose halves differ in the last digits.
 _AGREEING_DIGITS = 12
+# Their diagonals can be out by more, since a square root halves the digits that are right.
+_NOISE = Fraction(1, 10**7)
 _TURN_ROUND = "Turn each into a distance, such as 1 minus the similarity."
 
 
@@ -37,7 +40,7 @@ def find_matrix(table: InputTable) -> Matrix | None:
     matrix = _by_name(table) or (_by_position(table) if is_asked else None)
     if matrix is None:
         return None
-    diagonal = {row: _value(field.cells[row]) for row, field in matrix.columns.items()}
+    diagonal = {row: _on_diagonal(field, row) for row, field in matrix.columns.items()}
     if set(diagonal.values()) == {1}:
         raise InputError(
             "The matrix has 1 all down its diagonal, so it holds similarities and not distances. "
@@ -56,8 +59,13 @@ def find_matrix(table: InputTable) -> Matrix | None:
     return matrix
 
 
-def _value(cell: str) -> object:
-    return 0 if is_gap(cell) else read_number(cell)
+def _on_diagonal(field: Field, row: int) -> Fraction | int | None:
+    """The cell's number, less the noise that arithmetic in floats leaves on a 0 or a 1."""
+    value = 0 if is_gap(field.cells[row]) else read_number(field.cells[row])
+    if not value or min(abs(value), abs(value - 1)) > 1000 * _NOISE:
+        return value
+    largest = max(abs(read_number(cell) or 0) for cell in field.sample[:20])
+    return round(value) if abs(value - round(value)) <= _NOISE * max(largest, _NOISE) else value
 
 
 def _by_name(table: InputTable) -> Matrix | None:
@@ -80,7 +88,7 @@ def _by_position(table: InputTable) -> Matrix | None:
     size, fields = len(table), table.fields
     for start in range(min(3, len(fields) - size + 1) if size > 1 else 0):
         square = fields[start : start + size]
-        diagonal = {_value(field.cells[row]) for row, field in enumerate(square)}
+        diagonal = {_on_diagonal(field, row) for row, field in enumerate(square)}
         if diagonal in ({0}, {1}):
             names = fields[0] if start and fields[0].is_nearly_unique else None
             if names is None and table.has_header:
@@ -105,7 +113,9 @@ def _check_square(table: InputTable, matrix: Matrix) -> None:
 def matrix_columns(table: InputTable, matrix: Matrix) -> list[NumberColumn]:
     """With a triangle mirrored, and a gap where a row meets its own column."""
     read = [table.numbers(field) for field in matrix.columns.values()]
-    places = max(column.most_places for column in read)
+    # Noise on the diagonal must not lengthen all the other numbers.
+    written = zip(matrix.columns, (as_list(column.places) for column in read), strict=True)
+    places = max(max([0, *counts[:own], *counts[own + 1 :]]) for own, counts in written)
     steps = {row: _in_steps(c, places) for row, c in zip(matrix.columns, read, strict=True)}
     _blank_a_triangle_of_zeros(steps)
     for own, field in matrix.columns.items():
@@ -124,10 +134,10 @@ def matrix_columns(table: InputTable, matrix: Matrix) -> list[NumberColumn]:
 
 
 def _in_steps(column: NumberColumn, places: int) -> list[int | None]:
-    factor = 10 ** (places - column.most_places)
+    up, down = 10**places, 10**column.most_places
     filled = [True] * len(column) if column.filled is None else as_list(column.filled)
     pairs = zip(as_list(column.steps), filled, strict=True)
-    return [step * factor if is_filled else None for step, is_filled in pairs]
+    return [step * up // down if is_filled else None for step, is_filled in pairs]
 
 
 def _blank_a_triangle_of_zeros(steps: dict[int, list[int | None]]) -> None:

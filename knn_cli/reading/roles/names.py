@@ -26,7 +26,10 @@ _NUMBERED_THINGS = (_THINGS - {"day"}) | {
     *("id", "s", "sl", "serial", "roll", "row", "reg", "registration", "admission", "enrolment"),
     *("enrollment", "candidate", "member", "account", "order", "invoice", "ticket", "phone"),
     *("mobile", "seat", "index", "ref", "reference", "samplecode", "emp", "user", "client"),
+    *("passenger", "participant", "respondent", "applicant", "cust", "staff", "transaction"),
+    *("movie", "book", "song", "house", "car", "loan", "store", "school", "animal", "plant"),
 }
+_NAME_WORDS = {"name", "names", "surname", "nickname", "firstname", "lastname", "fullname"}
 _COUNTER = re.compile(
     r"(s|sr|sl|serial|roll|row|case)?(no|nr|num)|row|rownames|index|obs|unnamed0|#|"
 )
@@ -36,12 +39,12 @@ _COUNTER = re.compile(
 def words_of(name: str) -> list[str]:
     """`SepalLengthCm` and `sepal_length (cm)` are both sepal, length, cm."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return re.findall(r"[^\s_.:,/()\[\]-]+", spaced.casefold())
+    return re.findall(r"[^\s_.:,/()\[\]?-]+", spaced.casefold())
 
 
 def is_named_like_target(name: str) -> bool:
     """As a whole: `Class`, `Class (0/1)` and `fruit_label` are, but `Class size` is not."""
-    words = [word.rstrip("?") for word in words_of(re.sub(r"(?<=.)[(\[].*", "", name))]
+    words = words_of(re.sub(r"(?<=.)[(\[].*", "", name))
     meaning = set(words) - _TARGET_FILLERS - {"="}
     return words[-1:] == ["label"] or (bool(meaning) and meaning <= _TARGET_WORDS)
 
@@ -61,15 +64,25 @@ def is_named_like_similarity(name: str) -> bool:
 
 
 def is_named_like_remarks(name: str) -> bool:
-    return _squeezed(name).removesuffix("s") in ("remark", "note", "comment", "description")
+    """`Notes`, or a form's `Any other comments?`."""
+    words = [word.removesuffix("s") for word in words_of(name)]
+    if words[:1] == ["any"] or words[:2] == ["anything", "else"]:
+        return not {"comment", "feedback", "else"}.isdisjoint(words)
+    return "".join(words) in ("remark", "note", "comment", "description")
 
 
 def is_named_like_id(name: str) -> bool:
-    """`User ID`, `ID_number`, `Student No.`: never a measurement, wherever the column stands."""
+    """`User ID`, `PATIENTID`, `Student No.` or `What is your roll number?`, but not `LIPID`."""
     words = words_of(name)
-    numbered = re.fullmatch("(.+?)(no|nr|num|number|code|#)", "".join(words))
+    asked_for = words[words.index("your") + 1 :] if "your" in words else words
+    numbered = re.fullmatch("(.+?)(id|no|nr|num|number|code|#)", "".join(asked_for))
     is_numbered_thing = numbered is not None and numbered[1] in _NUMBERED_THINGS
-    return words[-1:] in (["id"], ["userid"], ["uuid"]) or is_numbered_thing
+    return words[-1:] in (["id"], ["uuid"]) or is_numbered_thing
+
+
+def is_named_like_names(name: str) -> bool:
+    """`Name`, `Surname` or `What is your name? (first and last)`."""
+    return not _NAME_WORDS.isdisjoint(words_of(name))
 
 
 def is_named_like_counter(name: str) -> bool:
@@ -103,11 +116,11 @@ def unit_in_name(name: str) -> str:
     return plain_unit(words[-1]) if has_unit else ""
 
 
-def resembles(one: str, other: str) -> bool:
+def resembles(name: str, other: str) -> bool:
     """Like `Sci` and `Science`, `Wt` and `Weight`, or a slip of the keys."""
     import difflib
 
-    short, long = sorted((bare_name(one), bare_name(other)), key=len)
+    short, long = sorted((bare_name(name), bare_name(other)), key=len)
     letters = iter(long)
     is_shortened = short[:1] == long[:1] and all(letter in letters for letter in short)
     is_part = len(short) > 2 and short in long

@@ -1,44 +1,49 @@
-"""What each column is for: the row names, the target and the features.
+"""Choosing a reading: which column names the rows, which is the target, and which are features.
 
-Options come first. The rules settle what those leave open, or stop and name the option that would.
+The few readings that the table and the options allow are listed, and tested against the query.
+The one that fits is taken. If none does, or the choice is real, the reader stops.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from enum import IntEnum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from knn_cli.core.dataset import Task
-from knn_cli.errors import InputError, setting
+from knn_cli.errors import Fix, InputError, setting
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.labels import is_question_mark
-from knn_cli.reading.cells.numbers import counts_up, read_number
+from knn_cli.reading.cells.labels import is_missing, is_question_mark
+from knn_cli.reading.cells.numbers import DecimalMark, counts_up, read_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.query.far_out import is_far_outside
-from knn_cli.reading.roles.clues import Clues
+from knn_cli.reading.query.far_out import is_unlike, misfits
+from knn_cli.reading.roles.clues import FEW_ROWS, Clues
 from knn_cli.reading.roles.distance_tables import check_one_column
-from knn_cli.reading.roles.features import find_features
-from knn_cli.reading.roles.ids import FEW_ROWS, could_name_rows, counts_rows, holds_long_codes
-from knn_cli.reading.roles.names import is_named_like_target, mentions_a_target
+from knn_cli.reading.roles.names import is_named_like_target
 from knn_cli.reading.roles.target import (
-    find_target,
+    can_go_without_target,
+    could_be_classes,
+    is_taken_as_last,
+    last_column,
     likely_targets,
     taken_for_being_last,
     target_fixes,
-    which_target,
+    usual_targets,
 )
-from knn_cli.reading.roles.task import likely_task
 from knn_cli.reading.trying import could_be_on_its_side
-from knn_cli.words import listed
+from knn_cli.words import counted, listed
 
 
 class Roles(NamedTuple):
+    """`own_name_at` is where a query such as `Zoe,160,60` has its name among its values."""
+
     names: Field | None
     target: Field | None
     features: list[Field]
     target_is_last: bool = False
+    target_is_from_query: bool = False
+    own_name_at: int | None = None
 
     @property
     def target_is_guess(self) -> bool:
@@ -46,17 +51,277 @@ class Roles(NamedTuple):
         return self.target_is_last and self.target is not None and self.target.holds_numbers
 
 
+class Preference(IntEnum):
+    """Which of the readings that fit equally well is taken. The last kind is only ever offered."""
+
+    USUAL = auto()
+    WITH_A_CODE = auto()
+    LAST_COLUMN = auto()
+    OTHER_COLUMN = auto()
+    NO_TARGET = auto()
+    OFFERED = auto()
+
+
+class Reading(NamedTuple):
+    """`columns` has a column for each of the query's values."""
+
+    preference: Preference
+    target: Field | None
+    columns: list[Field]
+    misfits: int = 0
+
+
 def find_roles(clues: Clues) -> Roles:
-    target, is_last = find_target(clues)
-    names = clues.row_names(target)
-    with doubting_target(clues, target, is_last):
-        features = clues.stated_features or find_features(clues, target, names)
-    if target in features:
+    _check_header(clues.table)
+    targets, stop = usual_targets(clues)
+    if clues.values is not None and not clues.stated_features:
+        reading = _best_reading(clues, clues.values, targets, stop)
+        is_from_query = stop is not None or reading.target not in targets
+        return _roles(clues, reading.target, reading.columns, is_from_query)
+    if stop:
+        raise stop
+    roles = _roles(clues, targets[0], clues.stated_features or _usual_columns(clues, targets[0]))
+    if clues.diet is Diet.DISTANCES and not clues.matrix:
+        check_one_column(clues.table, roles.features)
+    if not clues.stated_features:
+        _check_not_codes(clues.table, roles.features)
+        _check_not_across(clues, roles)
+    return roles
+
+
+def _roles(
+    clues: Clues, target: Field | None, columns: list[Field], is_from_query: bool = False
+) -> Roles:
+    if target in columns:
         raise InputError(
             f"{target.name} is the target, so it can't be a feature too. "
             f"Leave it out of the features and the query, or choose another {setting('target')}."
         )
-    return Roles(None if names in features else names, target, features, is_last)
+    place = _place_of_own_name(clues, target, columns)
+    features = [field for at, field in enumerate(columns) if at != place]
+    is_last = not is_from_query and is_taken_as_last(clues, target)
+    return Roles(clues.row_names(target, features), target, features, is_last, is_from_query, place)
+
+
+def _place_of_own_name(clues: Clues, target: Field | None, columns: list[Field]) -> int | None:
+    names = clues.row_names(target)
+    if not clues.values or len(columns) < 2 or names not in columns or names in clues.ids:
+        return None
+    return columns.index(names) if clues.holds_names(names) else None
+
+
+# Listing the readings
+
+
+def _column_sets(clues: Clues, target: Field | None) -> list[list[Field]]:
+    """The sets of columns that a query could have values for, likeliest first, with no ids."""
+    names = clues.row_names(target)
+    everything = [field for field in clues.usable if field is not target]
+    with_text = [field for field in clues.describing if field is not target]
+    numbers = [field for field in with_text if clues.is_measured_unasked(field)]
+    # In a few rows, a text feature can be all different and pass for the rows' names.
+    unnamed = [field for field in everything if field is not names]
+    sets = [numbers, with_text, unnamed]
+    if target:
+        sets += [[field for field in columns if field.index < target.index] for columns in sets]
+    if names in everything:
+        sets += [everything, _joined(with_text, [names]), _joined(numbers, [names])]
+    return [list(columns) for columns in dict.fromkeys(map(tuple, sets))]
+
+
+def _joined(columns: list[Field], others: list[Field]) -> list[Field]:
+    return sorted([*columns, *others], key=lambda field: field.index)
+
+
+def _usual_columns(clues: Clues, target: Field | None) -> list[Field]:
+    if columns := next(filter(None, _column_sets(clues, target)), None):
+        return columns
+    raise InputError(
+        "The table has no column to measure distances with. It needs a feature and a target, "
+        f"with commas, tabs or spaces between them.\n{clues.table.outline()}"
+    )
+
+
+def _readings(clues: Clues, length: int, usual: Sequence[Field | None]) -> Iterator[Reading]:
+    """Those with this many columns. A column that looks like an id is tried both out and in."""
+    for target, preference in _targets(clues, usual):
+        ids = [field for field in clues.ids if field not in (target, clues.stated_names)]
+        codes = [field for field in ids if field in clues.codes]
+        # Only a query with a value for all the other columns can change the target.
+        needed = set() if target in usual else set(clues.describing) - {target}
+        sets = [columns for columns in _column_sets(clues, target) if needed.issubset(columns)]
+        for added in dict.fromkeys(map(tuple, [[], codes, *([code] for code in codes[:4]), ids])):
+            least = Preference.WITH_A_CODE if set(added) <= set(codes) else Preference.OFFERED
+            for columns in sets:
+                if len(columns) + len(added) == length:
+                    rank = max(preference, least) if added else preference
+                    yield Reading(rank, target, _joined(columns, list(added)))
+
+
+def _targets(
+    clues: Clues, usual: Sequence[Field | None]
+) -> Iterator[tuple[Field | None, Preference]]:
+    yield from ((target, Preference.USUAL) for target in usual)
+    if clues.stated_target or clues.table.options.no_target:
+        return
+    for target in likely_targets(clues):
+        if target in usual:
+            continue
+        if target is last_column(clues) and (
+            target.holds_numbers or (usual and could_be_classes(target))
+        ):
+            yield target, Preference.LAST_COLUMN
+        elif could_be_classes(target) and not usual and target in clues.describing:
+            yield target, Preference.OTHER_COLUMN
+        else:
+            yield target, Preference.OFFERED
+    if can_go_without_target(clues):
+        yield None, Preference.NO_TARGET
+
+
+# Testing them against the query
+
+
+def _best_reading(
+    clues: Clues, values: Sequence[str], usual: Sequence[Field | None], stop: InputError | None
+) -> Reading:
+    fitting = []
+    for reading in _readings(clues, len(values), usual):
+        if tested := _tested(clues, reading, values):
+            if tested.preference is Preference.USUAL and not tested.misfits and not stop:
+                return tested  # Nothing can beat it, so a large table is spared the other tests.
+            fitting.append(tested)
+    fitting.sort(key=lambda reading: (reading.misfits, reading.preference))
+    best = next((r for r in fitting if r.preference is not Preference.OFFERED), None)
+    if best is None:
+        return _without_a_fit(clues, values, usual, stop, fitting)
+    rivals = [reading for reading in fitting if _is_rival(reading, best)]
+    if not rivals:
+        return best
+    if stop and all(rival.target is not best.target for rival in rivals):
+        raise stop
+    choices = sorted([best, *rivals], key=lambda reading: reading.misfits)
+    ways = [f"as {_described(reading)}" for reading in choices[:3]]
+    raise InputError(
+        f"The query can be read {', or '.join(ways)}. "
+        f"{'The first fits its values better. ' if best.misfits > choices[0].misfits else ''}"
+        f"Say which with {setting('target')} and {setting('features')}.",
+        *(_as_fix(clues, reading) for reading in choices),
+    )
+
+
+def _tested(clues: Clues, reading: Reading, values: Sequence[str]) -> Reading | None:
+    """With its count of misfits, or None if the values can't be for its columns."""
+    table, columns, preference = clues.table, reading.columns, reading.preference
+    count = misfits(table, columns, values)
+    if count is None:
+        return None
+    if (place := _place_of_own_name(clues, reading.target, columns)) is not None:
+        count -= misfits(table, [columns[place]], [values[place]]) or 0  # A new name is no misfit.
+    if preference is Preference.NO_TARGET:
+        # A last value that is a ?, or a word that no row has, is more likely a guess at the answer.
+        last, value = columns[-1], values[-1]
+        is_new_word = not (last.holds_numbers or last in table.order) and is_unlike(
+            table, last, value
+        )
+        if last is not last_column(clues) or is_missing(value) or is_new_word:
+            return None
+    elif preference is not Preference.USUAL:
+        # Changing a column's role takes proof: most values must fit, and all for a new target.
+        allowed = len(values) // 2 if preference is Preference.WITH_A_CODE else 0
+        preference = preference if count <= allowed else Preference.OFFERED
+    return reading._replace(preference=preference, misfits=count)
+
+
+def _is_rival(reading: Reading, best: Reading) -> bool:
+    """It fits much better, or just as well with nothing to choose between them."""
+    if reading.preference is Preference.OFFERED:
+        # With one value, a query that is merely far out says nothing about the columns.
+        return 2 * reading.misfits < best.misfits and len(best.columns) > 1
+    is_level = (reading.misfits, reading.preference) == (best.misfits, best.preference)
+    has_other_code = best.preference is Preference.WITH_A_CODE and reading.columns != best.columns
+    return is_level and (reading.target is not best.target or has_other_code)
+
+
+def _described(reading: Reading) -> str:
+    names = listed([field.name for field in reading.columns], most=6)
+    return f"{names} (to predict {reading.target.name})" if reading.target else names
+
+
+def _as_fix(clues: Clues, reading: Reading) -> Fix:
+    table, fix = clues.table, dict[str, object]()
+    if not (clues.stated_target or table.options.no_target):
+        fix = (
+            {"target": table.option_for(reading.target)} if reading.target else {"no_target": True}
+        )
+    if any(field in clues.ids for field in reading.columns):
+        fix["features"] = table.option_for(*reading.columns)
+    return fix
+
+
+def _without_a_fit(
+    clues: Clues,
+    values: Sequence[str],
+    usual: Sequence[Field | None],
+    stop: InputError | None,
+    offered: list[Reading],
+) -> Reading:
+    """The usual reading, if it has the query's length: reading the values names the wrong one."""
+    if stop:
+        raise stop
+    table, target = clues.table, usual[0]
+    features, sets = _usual_columns(clues, target), _column_sets(clues, target)
+    for columns in sets:
+        if len(columns) == len(values) and clues.row_names(target) not in columns:
+            return Reading(Preference.USUAL, target, columns)
+    message = wrong_length(features, values)
+    with_ids = next((reading for reading in offered if reading.target is target), None)
+    if with_ids:
+        ids = listed([field.name for field in with_ids.columns if field in clues.ids])
+        raise InputError(
+            f"{message} {ids} is taken to name the rows. "
+            f"If it is a feature, say so with {setting('features')}.",
+            {"features": table.option_for(*with_ids.columns)},
+        )
+    with doubting_target(clues, target, is_taken_as_last(clues, target)):
+        raise InputError(
+            f"{message} Give one value for each, or choose the columns with "
+            f"{setting('features')} and {setting('target')}.\n{table.outline()}",
+            *_fixes_for_length(table, sets, values),
+        )
+
+
+def _fixes_for_length(
+    table: InputTable, sets: list[list[Field]], values: Sequence[str]
+) -> Iterator[Fix]:
+    """Too many values may be decimal commas, or a row with its ?. Too few are for some columns."""
+    features = next(filter(None, sets))
+    if len(values) == 2 * len(features) and DecimalMark.COMMA in table.marks_shown:
+        yield {"query": ",".join(map(".".join, zip(values[::2], values[1::2], strict=True)))}
+    if len(values) == len(features) + 1 and is_missing(values[-1]):
+        yield {"query": ",".join(values[:-1])}
+    parts = [_first_that_fit(table, columns, values) for columns in sets[:2]]
+    parts.append(_first_that_fit(table, features[::-1], values[::-1])[::-1])
+    for part in dict.fromkeys(map(tuple, parts)):
+        if 1 < len(values) == len(part):
+            yield {"features": table.option_for(*part)}
+
+
+def _first_that_fit(table: InputTable, columns: list[Field], values: Sequence[str]) -> list[Field]:
+    """For each value in turn, the next column that it fits."""
+    found: list[Field] = []
+    for field in columns:
+        if len(found) < len(values) and misfits(table, [field], [values[len(found)]]) == 0:
+            found.append(field)
+    return found
+
+
+def wrong_length(features: Sequence[Field], values: Sequence[str]) -> str:
+    names = listed([field.name for field in features], most=12)
+    return (
+        f"The query has {counted(len(values), 'value')}, "
+        f"but the table has {counted(len(features), 'feature')}: {names}."
+    )
 
 
 @contextmanager
@@ -77,27 +342,7 @@ def doubting_target(clues: Clues, target: Field | None, is_last: bool) -> Iterat
         raise InputError("\n".join([first, *outline]), *error.fixes, *others) from None
 
 
-def settle_roles(clues: Clues) -> Roles:
-    """The roles, unless one was a guess and the values point another way."""
-    _check_header(clues.table)
-    roles = find_roles(clues)
-    first, last = roles.features[0], roles.target
-    if clues.diet is Diet.DISTANCES and not clues.matrix:
-        check_one_column(clues.table, roles.features)
-    if clues.stated_features:
-        return roles
-    if first.index == 0 and first.header is None and not (first.purpose or clues.values):
-        _check_not_codes(clues.table, roles.features)
-    if last and roles.target_is_guess and not clues.values and _runs_across(clues.table):
-        raise InputError(
-            "Each line looks more like a feature than like a row. If the lines are the rows, "
-            f"name the target with {setting('target')}.",
-            *target_fixes(clues, [last]),
-        )
-    if last and roles.target_is_guess and _points_to_first(clues, roles.features, last):
-        opening = f"The target could be the first column, {first.name}, or the last, {last.name}."
-        raise which_target(clues, opening, [first, last])
-    return roles
+# Tables that can be taken in two ways, whatever the query
 
 
 def _check_header(table: InputTable) -> None:
@@ -108,7 +353,7 @@ def _check_header(table: InputTable) -> None:
         return
     if table.has_header:
         # `Red,Small,Cherry` may be a row of a rare class, and `Fever,Cough,Illness` a header.
-        is_unclear = all(not one.holds_numbers and one.header in one.sample for one in others)
+        is_unclear = all(not f.holds_numbers and f.header in f.sample for f in others)
         doubt = "The words of the first line come again in their columns, so it may be a row."
     else:
         is_unclear = _starts_like_a_header(others[0], others[1:], last)
@@ -131,6 +376,15 @@ def _starts_like_a_header(names: Field, features: list[Field], last: Field) -> b
     return len(numbers) > 1 and counts_up(numbers) and last.cells.text_counts[last.cells[0]] == 1
 
 
+def _check_not_across(clues: Clues, roles: Roles) -> None:
+    if roles.target and roles.target_is_guess and _runs_across(clues.table):
+        raise InputError(
+            "Each line looks more like a feature than like a row. If the lines are the rows, "
+            f"name the target with {setting('target')}.",
+            *target_fixes(clues, [roles.target]),
+        )
+
+
 def _runs_across(table: InputTable) -> bool:
     """The first column has headers such as x and y, or each line keeps to a range of its own."""
     first, *others = table.fields
@@ -147,7 +401,12 @@ def _runs_across(table: InputTable) -> bool:
 
 def _check_not_codes(table: InputTable, features: list[Field]) -> None:
     first = features[0]
-    if len(features) > 1 and holds_long_codes(first):
+    if first.index or first.header is not None or first.purpose or len(features) < 2:
+        return
+    # Amounts of money are long too, but round.
+    codes = [c for c in first.sample if re.fullmatch(r"\d{6,}", c) and not c.endswith("00")]
+    is_whole = all(map(str.isdigit, first.sample))
+    if is_whole and 2 * len(codes) > len(first.sample) > 3 and first.is_nearly_unique:
         raise InputError(
             f"The first column has no header, and long numbers such as {first.sample[0]} that are "
             f"nearly all different. If they name the rows, use {setting('id')}; if they are a "
@@ -155,74 +414,3 @@ def _check_not_codes(table: InputTable, features: list[Field]) -> None:
             {"id": table.option_for(first)},
             {"features": table.option_for(*features)},
         )
-
-
-def _points_to_first(clues: Clues, features: list[Field], last: Field) -> bool:
-    """Many classic files put the class first, which moves every value of a query along by one."""
-    table, shifted = clues.table, [*features[1:], last]
-    if not all(field.holds_numbers for field in (*features, last)):
-        return False
-    try:
-        # With one feature, a query that is merely far out says nothing about the target.
-        if clues.values and len(features) > 1:
-            as_guessed, as_shifted = (_misfits(table, f, clues.values) for f in (features, shifted))
-            if as_guessed or as_shifted:
-                return 2 * as_shifted < as_guessed
-        if table.has_header or likely_task(table, features[0]) is not Task.CLASSIFICATION:
-            return False
-        return likely_task(table, last) is Task.REGRESSION or last.is_constant
-    except InputError:
-        return False  # A faulty cell is reported when its column is read.
-
-
-def _misfits(table: InputTable, fields: list[Field], values: Sequence[str]) -> int:
-    pairs = zip(fields, map(read_number, values), strict=True)
-    return sum(n is not None and is_far_outside(table.numbers(field), n) for field, n in pairs)
-
-
-def role_notes(clues: Clues, roles: Roles) -> list[str]:
-    """What was guessed or passed over, so that no column is dropped without a word."""
-    notes, table, names = [], clues.table, roles.names
-    if not table.has_header and table.options.header is None:
-        notes.append("There is no header, so the columns are called col1, col2 and so on.")
-    first = table.fields[0]
-    is_chosen = clues.values or clues.stated_features
-    if first in roles.features and not is_chosen and counts_rows(table, first):
-        notes.append(
-            f"{first.name} counts up, and is a feature. "
-            f"If it only numbers the rows, use {setting('id')}."
-        )
-    if clues.matrix and table.options.diet is not Diet.DISTANCES:
-        notes.append("The headers are the rows' names, so the table holds their distances.")
-    if names and table.options.id is None and not names.purpose and _could_be_measured(names):
-        label = names.name if names.header else "The first column"
-        notes.append(f"{label} names the rows and is not a feature.")
-    if roles.target is None and not table.options.no_target:
-        last = roles.features[-1]
-        is_class = len(table) > FEW_ROWS and not last.is_nearly_unique and clues.named
-        hint = f" To predict {last.name}, leave it out of the query." if is_class else ""
-        notes.append(f"No column is left to predict, so the rows are only ranked.{hint}")
-    if roles.target and roles.target_is_last and not table.bundled:
-        notes.append(taken_for_being_last(roles.target) + _doubt_about(roles.target, table))
-    used = {names, roles.target, *roles.features}
-    if ignored := [field.name for field in table.fields if field not in used]:
-        verb = "is" if len(ignored) == 1 else "are"
-        hint = "" if clues.stated_features else f" {setting('features')} chooses the columns."
-        notes.append(f"{listed(ignored)} {verb} ignored.{hint}")
-    return notes
-
-
-def _could_be_measured(names: Field) -> bool:
-    """Such as 5'6", which is no number that we can read, but is not much like a name either."""
-    return names.holds_numbers or any(cell[0].isdigit() for cell in names.sample[:3])
-
-
-def _doubt_about(target: Field, table: InputTable) -> str:
-    rivals = [f.name for f in table.fields if f is not target and mentions_a_target(f.name)]
-    if rivals:
-        return f" To predict {listed(rivals, 'or')} instead, use {setting('target')}."
-    if len(table) > 3 and could_name_rows(target):
-        return f" It is different in every row. If it only names them, use {setting('id')}."
-    if len(table) > 3 and target.is_constant:
-        return f" It is the same in every row. To predict another, use {setting('target')}."
-    return ""

@@ -1,119 +1,95 @@
-"""Which column to predict, when the options do not say."""
+"""Which column is usually the one to predict, and whether it holds classes or amounts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
-from knn_cli.errors import Fix, InputError, setting
-from knn_cli.reading.cells.fields import SAMPLE, Field, Purpose
-from knn_cli.reading.cells.labels import is_missing, label_key
-from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.roles.clues import Clues
-from knn_cli.reading.roles.features import fits, query_fits
-from knn_cli.reading.roles.ids import FEW_ROWS
+from knn_cli.core.dataset import Task
+from knn_cli.errors import Fix, InputError, quote, setting
+from knn_cli.reading.cells.fields import SAMPLE, Content, Field, Purpose
+from knn_cli.reading.cells.labels import is_gap
+from knn_cli.reading.cells.numbers import DecimalMark, number_in, read_number
+from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.roles.clues import FEW_ROWS, Clues
 from knn_cli.reading.roles.names import (
+    is_named_like_names,
     is_named_like_remarks,
     is_named_like_target,
     mentions_a_target,
 )
 from knn_cli.words import listed
 
-
-def _named_like_target(clues: Clues) -> Field | None:
-    named = _all_named_like_target(clues)
-    return named[-1] if len(named) == 1 or clues.usable[-1] in named else None
+MOST_CLASSES = 10
 
 
-def _last_if_text(clues: Clues) -> Field | None:
-    last = clues.usable[-1]
-    if last not in clues.candidates or last.holds_numbers or _is_mostly_blank(last):
-        return None
-    return None if _is_unlike_classes(last) and _all_named_like_target(clues) else last
+def usual_targets(clues: Clues) -> tuple[Sequence[Field | None], InputError | None]:
+    """The one target that the options and the table point to, which may be None.
 
-
-def _is_unlike_classes(field: Field) -> bool:
-    return field.is_nearly_unique or field.is_constant or is_named_like_remarks(field.name)
-
-
-def _last_if_the_only_flag(clues: Clues) -> Field | None:
-    """A column of 0 and 1, where no other is one, and no header plainly names the classes."""
-    *others, last = clues.usable
-    if last not in clues.candidates or not _is_flag(last) or any(map(_is_flag, others)):
-        return None
-    # A category or a numbered class, such as a school's, is often a feature.
-    named = (field for field in _all_named_like_target(clues) if not field.holds_numbers)
-    return None if any("category" not in field.name.casefold() for field in named) else last
-
-
-def _left_by_features(clues: Clues) -> Field | None:
-    names = clues.row_names(target=None)
-    left = [field for field in clues.candidates if field is not names]
-    return left[0] if clues.stated_features and len(left) == 1 else None
-
-
-# Each of these is a sign of the target, so they must not disagree.
-TARGET_RULES: list[Callable[[Clues], Field | None]] = [
-    _named_like_target,
-    _last_if_text,
-    _last_if_the_only_flag,
-]
-
-
-def find_target(clues: Clues) -> tuple[Field | None, bool]:
-    """The target, and whether it was taken for being last."""
-    if clues.table.options.no_target:
-        if clues.stated_target or clues.needs_target or clues.table.options.task:
-            raise InputError(
-                f"This needs a target to predict, so {setting('no_target', True)} can't be used."
-            )
-        return None, False
-    if clues.stated_target:
-        return clues.stated_target, False
-    if _query_covers_all(clues):
-        return None, False
+    If they point to several or to none, these come with the stop to make unless a query decides.
+    """
+    options = clues.table.options
+    if options.no_target and (clues.stated_target or clues.needs_target or options.task):
+        raise InputError(
+            f"This needs a target to predict, so {setting('no_target', True)} can't be used."
+        )
+    if options.no_target or clues.stated_target or _all_are_features(clues):
+        return [clues.stated_target], None
     if not clues.candidates:
         raise InputError(f"No column is left to be the target. Name one with {setting('target')}.")
-    found = list(dict.fromkeys(field for rule in TARGET_RULES if (field := rule(clues))))
-    if len(found) > 1:
-        found = [field for field in found if query_fits(clues, field)] or found
-    if len(found) > 1:
-        opening = f"The target could be {listed([field.name for field in found], 'or')}."
-        raise which_target(clues, opening, found)
-    target = found[0] if found else _left_by_features(clues) or _last_if_unrivalled(clues)
+    last = last_column(clues)
+    signs = _signs_of_target(clues, last)
+    if len(signs) > 1:
+        doubt = f"The target could be {listed([field.name for field in signs], 'or')}."
+        return signs, which_target(clues, doubt, signs)
+    target = signs[0] if signs else _left_by_features(clues) or _last_if_unrivalled(clues, last)
     if target is None:
-        raise which_target(clues, "It isn't clear which column to predict.", likely_targets(clues))
-    is_for_being_last = target not in (_named_like_target(clues), _left_by_features(clues))
-    if is_for_being_last:
-        _check_not_names(clues, target)
-    return target, is_for_being_last
+        return [], which_target(clues, "It isn't clear which column to predict.")
+    return _last_or_its_rivals(clues, last) if is_taken_as_last(clues, target) else ([target], None)
 
 
-def _last_if_unrivalled(clues: Clues) -> Field | None:
-    last = clues.usable[-1]
-    if last not in clues.candidates or not last.holds_numbers or _all_named_like_target(clues):
-        return None
-    rivals = [f for f in clues.candidates if _could_be_labels(f) and not clues.table.words(f)]
-    return last if _is_flag(last) or not rivals else None
+def last_column(clues: Clues) -> Field:
+    """Where there is a query, the names or comments that a form asks for last are passed over."""
+    is_asked = clues.values is not None or clues.named is not None
+    has_classes = any(map(could_be_classes, clues.candidates))
+
+    def is_passed_over(field: Field) -> bool:
+        if is_named_like_remarks(field.name):
+            return field in clues.naming or _is_mostly_blank(field)
+        return has_classes and is_named_like_names(field.name) and field in clues.naming
+
+    others = (field for field in clues.usable[::-1] if not (is_asked and is_passed_over(field)))
+    return next(others, clues.usable[-1])
 
 
-def _query_covers_all(clues: Clues) -> bool:
-    """Then there is nothing left to predict, and the rows are only ranked."""
-    if clues.needs_target or clues.table.options.task or _all_named_like_target(clues):
+def can_go_without_target(clues: Clues) -> bool:
+    is_wanted = clues.needs_target or clues.table.options.task or clues.stated_target
+    return bool(clues.usable) and not is_wanted and not _named_like_target(clues)
+
+
+def _all_are_features(clues: Clues) -> bool:
+    if not can_go_without_target(clues):
         return False
-    names = clues.row_names(target=clues.usable[-1] if clues.usable else None)
-    others = [field for field in clues.usable if field is not names]
+    columns = {*clues.describing, last_column(clues)}
     if clues.stated_features:
-        return set(others) <= set(clues.stated_features)
-    if clues.values is None:
-        return all(field.purpose is Purpose.FEATURE for field in others)
-    if not clues.values or is_missing(clues.values[-1]):
-        return False
-    if not fits(clues.table, others, clues.values):
-        return False
-    last = others[-1]
-    is_counted = last.holds_numbers or bool(clues.table.order.get(last))
-    return is_counted or label_key(clues.values[-1]) in map(label_key, last.sample)
+        return columns <= set(clues.stated_features)
+    return clues.values is None and all(field.purpose is Purpose.FEATURE for field in columns)
 
 
-def _all_named_like_target(clues: Clues) -> list[Field]:
+def _signs_of_target(clues: Clues, last: Field) -> list[Field]:
+    """A header that says so, and a last column of text or the only one of 0s and 1s."""
+    named = _named_like_target(clues)
+    signs = named[-1:] if len(named) == 1 or last in named else []
+    if last in signs or last not in clues.candidates:
+        return signs
+    if last.holds_numbers:
+        # A category or a numbered class, such as a school's, is often a feature.
+        is_outranked = any(not (f.holds_numbers or "category" in f.name.casefold()) for f in named)
+        is_sign = _is_flag(last) and not is_outranked and sum(map(_is_flag, clues.usable)) == 1
+    else:
+        is_sign = not _is_mostly_blank(last) and not (named and _is_unlike_classes(last))
+    return [*signs, last] if is_sign else signs
+
+
+def _named_like_target(clues: Clues) -> list[Field]:
     """A `y` is the target only if it holds text: in numbers it is as likely a coordinate."""
     return [
         field
@@ -121,6 +97,56 @@ def _all_named_like_target(clues: Clues) -> list[Field]:
         if is_named_like_target(field.name)
         or (field.name in ("y", "Y") and not field.holds_numbers)
     ]
+
+
+def _left_by_features(clues: Clues) -> Field | None:
+    left = [field for field in clues.candidates if field not in clues.naming] or clues.candidates
+    return left[0] if clues.stated_features and len(left) == 1 else None
+
+
+def _last_if_unrivalled(clues: Clues, last: Field) -> Field | None:
+    if last not in clues.candidates or not last.holds_numbers or _named_like_target(clues):
+        return None
+    rivals = [f for f in clues.candidates if could_be_classes(f) and not clues.table.words(f)]
+    return last if _is_flag(last) or not rivals else None
+
+
+def is_taken_as_last(clues: Clues, target: Field | None) -> bool:
+    if target is None or clues.stated_target or target is not last_column(clues):
+        return False
+    return target not in (*_named_like_target(clues), _left_by_features(clues))
+
+
+def _last_or_its_rivals(clues: Clues, last: Field) -> tuple[list[Field], InputError | None]:
+    """Being last is a weak sign, which names or notes there, or classes elsewhere, put in doubt."""
+    if last.holds_numbers:
+        first = clues.usable[0]
+        doubt = f"The target could be the first column, {first.name}, or the last, {last.name}."
+        if _has_classes_first(clues, first, last):
+            return [first, last], which_target(clues, doubt, [first, last])
+        return [last], None
+    if len(clues.table) > FEW_ROWS and 2 * len(set(last.sample)) > len(last.sample):
+        targets = []
+    else:
+        rivals = [f for f in clues.candidates if not (f.holds_numbers or _is_unlike_classes(f))]
+        if not (rivals and _is_unlike_classes(last)) or "?" in last.cells.spread(SAMPLE):
+            return [last], None
+        targets = [*rivals, last]
+    others = [field for field in likely_targets(clues) if field is not last]
+    doubt = f"The last column, {last.name}, looks more like names or notes than classes."
+    return targets, which_target(clues, doubt, [*others[:3], last])
+
+
+def _has_classes_first(clues: Clues, first: Field, last: Field) -> bool:
+    """Many classic files have no header, and put the class first."""
+    table = clues.table
+    if table.has_header or clues.stated_features or first is last or not first.holds_numbers:
+        return False
+    try:
+        is_class = _likely_task(table, first) is Task.CLASSIFICATION
+        return is_class and (_likely_task(table, last) is Task.REGRESSION or last.is_constant)
+    except InputError:
+        return False  # A faulty cell is reported when its column is read.
 
 
 def _is_flag(field: Field) -> bool:
@@ -132,24 +158,12 @@ def _is_mostly_blank(field: Field) -> bool:
     return 2 * cells.count("") > len(cells)
 
 
-def _could_be_labels(field: Field) -> bool:
+def could_be_classes(field: Field) -> bool:
     return not (field.holds_numbers or field.is_nearly_unique)
 
 
-def _check_not_names(clues: Clues, target: Field) -> None:
-    is_varied = len(clues.table) > FEW_ROWS and 2 * len(set(target.sample)) > len(target.sample)
-    if not target.holds_numbers and (is_varied or _has_a_rival(clues, target)):
-        others = [field for field in likely_targets(clues) if field is not target]
-        opening = f"The last column, {target.name}, looks more like names or notes than classes."
-        raise which_target(clues, opening, [*others[:3], target])
-
-
-def _has_a_rival(clues: Clues, last: Field) -> bool:
-    """Other words that do repeat as classes do, and that the query leaves to be predicted."""
-    if not _is_unlike_classes(last) or "?" in last.cells.spread(SAMPLE):
-        return False
-    rivals = (one for one in clues.candidates if not (one.holds_numbers or _is_unlike_classes(one)))
-    return any(not clues.values or query_fits(clues, one) for one in rivals)
+def _is_unlike_classes(field: Field) -> bool:
+    return field.is_nearly_unique or field.is_constant or is_named_like_remarks(field.name)
 
 
 def likely_targets(clues: Clues) -> list[Field]:
@@ -158,22 +172,72 @@ def likely_targets(clues: Clues) -> list[Field]:
     if len(clues.table) <= FEW_ROWS:
         named = [field for field in clues.candidates if "?" in field.cells] + named
     last = [field for field in clues.candidates[-1:] if not _is_mostly_blank(field)]
-    texts = [field for field in clues.candidates if _could_be_labels(field)]
+    texts = [field for field in clues.candidates if could_be_classes(field)]
     numbers = [field for field in clues.candidates if field.holds_numbers]
     return list(dict.fromkeys(named[:3] + last + texts[:6] + numbers[-1:] + numbers[:1]))
 
 
-def target_fixes(clues: Clues, choices: Sequence[Field]) -> list[Fix]:
+def target_fixes(clues: Clues, choices: Iterable[Field]) -> list[Fix]:
     return [{"target": clues.table.option_for(field)} for field in choices]
 
 
-def which_target(clues: Clues, opening: str, choices: Sequence[Field]) -> InputError:
+def which_target(clues: Clues, doubt: str, choices: Sequence[Field] = ()) -> InputError:
     return InputError(
-        f"{opening} Name the target with {setting('target')}.\n{clues.table.outline()}",
-        *target_fixes(clues, choices),
+        f"{doubt} Name the target with {setting('target')}.\n{clues.table.outline()}",
+        *target_fixes(clues, choices or likely_targets(clues)),
         {"no_target": True},
     )
 
 
 def taken_for_being_last(target: Field) -> str:
     return f"{target.name} is taken as the target because it is the last column."
+
+
+def find_task(table: InputTable, target: Field) -> Task:
+    stated = table.options.task
+    if target in table.order and stated is None:
+        raise InputError(
+            f"{target.name} is the target, and {setting('order')} makes numbers of its words. "
+            f"Say with {setting('task')} whether to average those or to vote on the words.",
+            *({"task": task.value} for task in Task),
+        )
+    if stated is Task.REGRESSION and not (target.holds_numbers or target in table.order):
+        example = quote(next(iter(target.sample), ""))
+        raise InputError(
+            f"{target.name} holds text such as {example}, which can't be averaged. "
+            f"Leave out {setting('task')}, or choose a number column with {setting('target')}."
+        )
+    task = stated or _likely_task(table, target)
+    if task is None:
+        raise InputError(
+            f"{target.name} holds whole numbers that could be classes to vote on or amounts to "
+            f"average. Say which with {setting('task')}.",
+            *({"task": task.value} for task in Task),
+        )
+    return task
+
+
+def _likely_task(table: InputTable, target: Field) -> Task | None:
+    """None where it could be either."""
+    if not target.holds_numbers:
+        return Task.CLASSIFICATION
+    table.numbers(target)  # A stray cell must stop the reading before it can sway the choice.
+    mark = table.mark(target)
+    if (
+        target.content is Content.AMOUNTS
+        or len(_values(target.sample, mark)) > 2 * MOST_CLASSES + 1
+    ):
+        return Task.REGRESSION
+    counts = target.cells.text_counts
+    values = _values(counts, mark)
+    if any(value.denominator > 1 for value in values):
+        return Task.REGRESSION
+    small = all(abs(value) <= MOST_CLASSES for value in values)
+    repeat = 2 * len(values) <= sum(count for text, count in counts.items() if not is_gap(text))
+    if small and (len(values) == 2 or repeat):
+        return Task.CLASSIFICATION
+    return None if small or (repeat and len(values) <= MOST_CLASSES) else Task.REGRESSION
+
+
+def _values(cells: Iterable[str], mark: DecimalMark) -> set[Fraction]:
+    return {value for cell in set(cells) if (value := number_in(cell, mark)) is not None}
