@@ -190,8 +190,7 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
     if not rows:
         if clues.table.bundled and clues.matrix:
             return _asked_problems(clues.table, [clues.table.bundled.query], clues.needs_target)
-        roles = _roles_with_example(clues, roles, is_asked=True)
-        problem = _with_example(build_problem(clues, roles))
+        problem = _with_example(clues, roles, is_asked=True)
         if problem.query is None:
             raise _no_query(clues, problem)
         return [problem]
@@ -212,9 +211,7 @@ def _unasked(clues: Clues) -> Problem:
         return replace(build_problem(clues, roles), query=(None,))
     rows = own_rows.question_rows(clues, roles)
     if not rows:
-        return _with_example(
-            build_problem(clues, _roles_with_example(clues, roles, is_asked=False))
-        )
+        return _with_example(clues, roles, is_asked=False)
     if len(rows) <= MOST_QUERIES and all(own_rows.is_marked(roles, row) for row in rows):
         choices = [own_rows.roles_for(clues, roles, row) for row in rows]
         roles = choices[0] if choices.count(choices[0]) == len(choices) else roles
@@ -241,9 +238,7 @@ def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
     odd = own_rows.lone_rows(problem)
     ordinary = next(place for place in range(len(dataset)) if place not in odd)
     names, example = dataset.feature_names, written_point(dataset.features, dataset.point(ordinary))
-    fixes: list[Fix] = []
-    if list(odd) in ([0], [len(dataset) - 1]):
-        fixes += [{"query": own_rows.row_name(problem.roles.names, row)} for row in odd.values()]
+    fixes: list[Fix] = [{"query": dataset.name(odd[0])}] if odd in ([0], [len(dataset) - 1]) else []
     message = f"There is no query. Give a value for {listed(names, most=12)} with {ask}."
     lone = [
         field
@@ -273,20 +268,15 @@ def _example_values(table: InputTable) -> dict[Field, str]:
     return {} if usual.matrix else dict(zip(find_roles(usual).features, typed.values, strict=True))
 
 
-def _roles_with_example(clues: Clues, roles: Roles, *, is_asked: bool) -> Roles:
+def _with_example(clues: Clues, roles: Roles, *, is_asked: bool) -> Problem:
     """The example's columns are features. If it `is_asked`, it chooses them as a query does."""
-    given = _example_values(clues.table).keys() - {roles.target, roles.names}
-    if clues.stated_features or not given:
-        return roles
-    used = given if is_asked and not clues.table.options.keeps_gaps else {*given, *roles.features}
-    return roles._replace(features=sorted(used, key=lambda field: field.index))
-
-
-def _with_example(problem: Problem) -> Problem:
-    """As it was, if the example can't be measured on these features."""
-    example, features = _example_values(problem.table), problem.roles.features
-    has_enough = any if problem.table.options.keeps_gaps else all
-    if not has_enough(field in example for field in features):
+    example, keeps_gaps = _example_values(clues.table), clues.table.options.keeps_gaps
+    given = example.keys() - {roles.target, roles.names}
+    if given and not clues.stated_features:
+        used = given if is_asked and not keeps_gaps else {*given, *roles.features}
+        roles = roles._replace(features=sorted(used, key=lambda field: field.index))
+    problem = build_problem(clues, roles)
+    if not (any if keeps_gaps else all)(field in example for field in roles.features):
         return problem
-    typed = Typed([example.get(field, "?") for field in features])
+    typed = Typed([example.get(field, "?") for field in roles.features])
     return replace(problem, query=typed_point(problem, typed))

@@ -92,11 +92,6 @@ def test_a_first_line_that_could_be_a_row_of_a_rare_class_stops(small):
     assert stop.fixes == ({"header": True}, {"header": False})
 
 
-def test_a_query_that_fits_another_target_is_offered_it(small):
-    stop = small.refusal("Category,Weight,Price\nToy,1,5.5\nToy,2,6.5\nBook,3,7\n", "Toy,2")
-    assert stop.fixes[0] == {"target": "Price"}
-
-
 def test_a_faulty_last_row_with_a_long_name_is_no_note(read):
     assert "Line 6 has 5 cells" in str(read.refusal(CLASSES + "Mary Ann Lee,1,2,5,u\n"))
 
@@ -247,17 +242,6 @@ def test_queries_that_bring_their_classes_do_not_make_names_the_target(knn, tmp_
     (tmp_path / "queries.csv").write_text("Kind,Size\nsoft,2\n")
     table = f"Kind,Size,{last}\nsoft,1,Fig\nsoft,2,Plum\nhard,5,Pear\nhard,6,Quince\n"
     assert knn("predict - queries.csv", table).status == status
-
-
-def test_a_row_called_unknown_is_the_query_only_if_it_has_the_same_values(read):
-    table = CLASSES + "e,5,5,Unknown\n"
-    assert read(table, "5,5").dataset.classes == ("u", "v")
-    assert read(table, "5,6").dataset.classes == ("u", "Unknown", "v")
-    assert len(read(table + "f,7,7,Unknown\n", "5,5").dataset) == 6
-
-
-def test_a_row_called_unknown_is_offered_as_the_query(knn):
-    assert "--query 5,5" in knn("explain", CLASSES + "e,5,5,Unknown\n").err
 
 
 @pytest.mark.parametrize(

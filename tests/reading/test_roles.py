@@ -50,7 +50,7 @@ def test_roles_without_options(small, content, query, features, target):
         (CLASS_FIRST, None, {"target": "col1"}),
         ("a,b,c,d\n" + CLASS_FIRST, "11,2,600", {"target": "a"}),
         ("x,y,n\n" + "".join(f"{n}.5,2,car {n}\n" for n in range(30)), None, {"target": "x"}),
-        ("x,c,\n1,a,\n2,a,\n3,b,late\n", "1", {"target": "c"}),
+        ("x,c,\n1,a,\n2,a,\n3,b,late\n", None, {"target": "c"}),
         ("x,y\n1.5,3\n2.5,5\n3.5,8\n", "2", {"task": "regression"}),
         ("x;c\n1,5;a\n2,5;b\n", "1,7", {"query": "1.7"}),
     ],

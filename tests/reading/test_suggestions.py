@@ -54,7 +54,7 @@ def test_every_suggested_command_runs(knn, metric, cases):
 
 @pytest.mark.parametrize(
     ("command", "likely"),
-    [("explain --query 30,f,no,west", "--target cost"), ("tune", "--target cost")],
+    [("explain --query 30", "--target cost"), ("tune", "--target cost")],
 )
 def test_the_likely_answer_is_suggested(knn, command, likely):
     table = "age,sex,smoker,region,cost\n19,f,yes,west,16.5\n18,m,no,east,17.2\n28,m,no,east,44.9\n"

@@ -1,14 +1,15 @@
 """Rows of the table as queries: those marked ?, and one that is called by its name."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
 
-from knn_cli.columns import Column, TextColumn, Value, value_at
+from knn_cli.columns import Column, TextColumn, Value, value_at, whole_numbers
+from knn_cli.core.dataset import target_of
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import is_question_mark, label_key
+from knn_cli.reading.cells.summary_rows import _LABEL
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.known_rows import Problem, build_problem, unmeasurable_rows
 from knn_cli.reading.query.typed_values import counted_word, spelled_as
@@ -31,38 +32,35 @@ def question_rows(clues: Clues, roles: Roles) -> list[int]:
     ]
 
 
-def lone_rows(problem: Problem) -> dict[int, int]:
-    """The rows whose class no other row has, while other classes repeat, by their place in the Dataset.
+def lone_rows(problem: Problem) -> list[int]:
+    """The places in the Dataset of rows whose class no other row has, while other classes repeat.
 
-    Such a class may be a word for "unknown", in any language.
+    Such a class may be the word for "unknown", in any language. A grade such as Average isn't.
     """
     dataset, target = problem.dataset, problem.roles.target
-    if target is None or not 2 < len(dataset.classes) < len(dataset):
-        return {}
-    counts = target.cells.text_counts
-    texts = [text for text, count in counts.items() if count == 1]
-    if not 0 < len(texts) <= min(FEW_ROWS, len(dataset) / 2):
-        return {}
-    spellings = Counter(map(label_key, counts))
-    rows = target.cells.rows_holding([text for text in texts if spellings[label_key(text)] == 1])
-    places = {min(bisect_left(dataset.numbers, row + 1), len(dataset) - 1) for row in rows}
-    found = {place: int(dataset.numbers[place]) - 1 for place in sorted(places)}
-    return {place: row for place, row in found.items() if row in rows}
+    if target is None or len(dataset.classes) < 3 or 1 not in target.cells.text_counts.values():
+        return []
+    codes = whole_numbers(target_of(dataset))
+    lone = [code for code, count in Counter(codes).items() if count == 1]
+    if len(lone) > min(FEW_ROWS, len(codes) / 2):
+        return []
+    return [codes.index(code) for code in lone if not _LABEL.fullmatch(dataset.classes[code])]
 
 
 def check_not_own_row(problem: Problem, clues: Clues) -> None:
     """A sheet may list the query among the rows, where it would vote for itself."""
-    table, roles = problem.table, problem.roles
-    for place, row in lone_rows(problem).items():
-        if roles.target and problem.dataset.point(place) == problem.query:
-            name = row_name(roles.names, row)
-            is_usual = not clues.named and all(map(clues.is_measured_unasked, roles.features))
+    table, roles, dataset = problem.table, problem.roles, problem.dataset
+    for place in lone_rows(problem):
+        if roles.target and dataset.point(place) == problem.query:
+            row = int(dataset.numbers[place]) - 1
+            fix = {"query": row_name(roles.names, row)}
+            if clues.named or not all(map(clues.is_measured_unasked, roles.features)):
+                fix["features"] = table.option_for(*roles.features)
             raise InputError(
-                f"The query has the same values as the row on {table.lines_of([row])}, and no other "
-                f"row has its class, {quote(roles.target.cells[row])}. That row may be the query "
-                "itself, which mustn't vote. Ask for it by name, and it is left out of the known rows.",
-                {"query": name}
-                | ({} if is_usual else {"features": table.option_for(*roles.features)}),
+                f"The row on {table.lines_of([row])} has the query's values, and no other row has "
+                f"its class, {quote(roles.target.cells[row])}. It may be the query itself, which "
+                "mustn't vote. Ask for it by name, and it is left out of the known rows.",
+                fix,
             )
 
 

@@ -65,7 +65,7 @@ def typed_point(problem: Problem, typed: Typed) -> Point:
 
 
 def _check_words_are_known(features: Sequence[Column], point: Point) -> None:
-    """One new word among other values is a new kind of row. More are a sign of the wrong columns."""
+    """One new word among other values is a new kind of row. More are a sign of a mistake."""
     pairs = zip(features, point, strict=True)
     words = [(c, word) for c, word in pairs if isinstance(c, TextColumn) and isinstance(word, str)]
     new = [(column, word) for column, word in words if word not in column.labels]

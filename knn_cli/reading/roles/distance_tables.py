@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from knn_cli.columns import NumberColumn, as_list
 from knn_cli.errors import InputError, quote, setting
+from knn_cli.maths.exact import ZERO
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import is_gap, label_key
@@ -59,13 +60,13 @@ def find_matrix(table: InputTable) -> Matrix | None:
     return matrix
 
 
-def _on_diagonal(field: Field, row: int) -> Fraction | int | None:
+def _on_diagonal(field: Field, row: int) -> Fraction | None:
     """The cell's number, less the noise that arithmetic in floats leaves on a 0 or a 1."""
-    value = 0 if is_gap(field.cells[row]) else read_number(field.cells[row])
-    if not value or min(abs(value), abs(value - 1)) > 1000 * _NOISE:
+    value = ZERO if is_gap(field.cells[row]) else read_number(field.cells[row])
+    if value is None or value.denominator == 1:
         return value
-    largest = max(abs(read_number(cell) or 0) for cell in field.sample[:20])
-    return round(value) if abs(value - round(value)) <= _NOISE * max(largest, _NOISE) else value
+    largest = max(abs(read_number(cell) or ZERO) for cell in field.sample[:20])
+    return Fraction(round(value)) if abs(value - round(value)) <= _NOISE * largest else value
 
 
 def _by_name(table: InputTable) -> Matrix | None:

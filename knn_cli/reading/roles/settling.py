@@ -17,7 +17,7 @@ from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import is_missing, is_question_mark
 from knn_cli.reading.cells.numbers import DecimalMark, counts_up, read_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.query.far_out import is_unlike, misfits
+from knn_cli.reading.query.far_out import misfits
 from knn_cli.reading.roles.clues import FEW_ROWS, Clues
 from knn_cli.reading.roles.distance_tables import check_one_column
 from knn_cli.reading.roles.names import is_named_like_target
@@ -56,8 +56,7 @@ class Preference(IntEnum):
 
     USUAL = auto()
     WITH_A_CODE = auto()
-    LAST_COLUMN = auto()
-    OTHER_COLUMN = auto()
+    OTHER_TARGET = auto()
     NO_TARGET = auto()
     OFFERED = auto()
 
@@ -129,7 +128,7 @@ def _column_sets(clues: Clues, target: Field | None) -> list[list[Field]]:
     return [list(columns) for columns in dict.fromkeys(map(tuple, sets))]
 
 
-def _joined(columns: list[Field], others: list[Field]) -> list[Field]:
+def _joined(columns: list[Field], others: Sequence[Field]) -> list[Field]:
     return sorted([*columns, *others], key=lambda field: field.index)
 
 
@@ -142,41 +141,39 @@ def _usual_columns(clues: Clues, target: Field | None) -> list[Field]:
     )
 
 
-def _readings(clues: Clues, length: int, usual: Sequence[Field | None]) -> Iterator[Reading]:
-    """Those with this many columns. A column that looks like an id is tried both out and in."""
-    for target, preference in _targets(clues, usual):
+def _targets(clues: Clues, usual: Sequence[Field | None]) -> dict[Field | None, Preference]:
+    """Besides the usual ones, a query can choose the last column, or else a column of classes."""
+    targets = dict.fromkeys(usual, Preference.USUAL)
+    if clues.stated_target or clues.table.options.no_target:
+        return targets
+    last = last_column(clues)
+    for field in likely_targets(clues):
+        is_open = field.holds_numbers if field is last else not usual and could_be_classes(field)
+        is_taken = is_open and field in clues.describing
+        targets.setdefault(field, Preference.OTHER_TARGET if is_taken else Preference.OFFERED)
+    if can_go_without_target(clues):
+        targets.setdefault(None, Preference.NO_TARGET)
+    return targets
+
+
+def _readings(clues: Clues, usual: Sequence[Field | None]) -> Iterator[Reading]:
+    """A column that looks like an id is tried both out of the features and among them."""
+    for target, preference in _targets(clues, usual).items():
+        sets = _column_sets(clues, target)
+        if target not in usual:
+            # Only a query with a value for each of the other columns can change the target.
+            needed, names = (
+                {*clues.describing, last_column(clues)} - {target},
+                clues.row_names(target),
+            )
+            sets = [s for s in sets if needed.issubset(s) and (target or names not in s[:-1])]
+        yield from (Reading(preference, target, columns) for columns in sets)
         ids = [field for field in clues.ids if field not in (target, clues.stated_names)]
         codes = [field for field in ids if field in clues.codes]
-        # Only a query with a value for all the other columns can change the target.
-        needed = set() if target in usual else set(clues.describing) - {target}
-        sets = [columns for columns in _column_sets(clues, target) if needed.issubset(columns)]
-        for added in dict.fromkeys(map(tuple, [[], codes, *([code] for code in codes[:4]), ids])):
-            least = Preference.WITH_A_CODE if set(added) <= set(codes) else Preference.OFFERED
-            for columns in sets:
-                if len(columns) + len(added) == length:
-                    rank = max(preference, least) if added else preference
-                    yield Reading(rank, target, _joined(columns, list(added)))
-
-
-def _targets(
-    clues: Clues, usual: Sequence[Field | None]
-) -> Iterator[tuple[Field | None, Preference]]:
-    yield from ((target, Preference.USUAL) for target in usual)
-    if clues.stated_target or clues.table.options.no_target:
-        return
-    for target in likely_targets(clues):
-        if target in usual:
-            continue
-        if target is last_column(clues) and (
-            target.holds_numbers or (usual and could_be_classes(target))
-        ):
-            yield target, Preference.LAST_COLUMN
-        elif could_be_classes(target) and not usual and target in clues.describing:
-            yield target, Preference.OTHER_COLUMN
-        else:
-            yield target, Preference.OFFERED
-    if can_go_without_target(clues):
-        yield None, Preference.NO_TARGET
+        for added in dict.fromkeys(map(tuple, filter(None, [codes, *zip(codes[:4]), ids]))):
+            is_taken = target in usual and set(added) <= set(codes)
+            rank = Preference.WITH_A_CODE if is_taken else Preference.OFFERED
+            yield from (Reading(rank, target, _joined(columns, added)) for columns in sets)
 
 
 # Testing them against the query
@@ -186,27 +183,26 @@ def _best_reading(
     clues: Clues, values: Sequence[str], usual: Sequence[Field | None], stop: InputError | None
 ) -> Reading:
     fitting = []
-    for reading in _readings(clues, len(values), usual):
-        if tested := _tested(clues, reading, values):
-            if tested.preference is Preference.USUAL and not tested.misfits and not stop:
-                return tested  # Nothing can beat it, so a large table is spared the other tests.
-            fitting.append(tested)
+    for reading in filter(None, (_tested(clues, r, values) for r in _readings(clues, usual))):
+        if reading.preference is Preference.USUAL and not reading.misfits and not stop:
+            return reading  # Nothing can beat it, so a large table is spared the other tests.
+        fitting.append(reading)
     fitting.sort(key=lambda reading: (reading.misfits, reading.preference))
     best = next((r for r in fitting if r.preference is not Preference.OFFERED), None)
     if best is None:
-        return _without_a_fit(clues, values, usual, stop, fitting)
+        if stop:
+            raise stop
+        return _without_a_fit(clues, values, usual[0], fitting)
     rivals = [reading for reading in fitting if _is_rival(reading, best)]
     if not rivals:
         return best
-    if stop and all(rival.target is not best.target for rival in rivals):
+    if stop:
         raise stop
-    choices = sorted([best, *rivals], key=lambda reading: reading.misfits)
-    ways = [f"as {_described(reading)}" for reading in choices[:3]]
     raise InputError(
-        f"The query can be read {', or '.join(ways)}. "
-        f"{'The first fits its values better. ' if best.misfits > choices[0].misfits else ''}"
+        f"The query would usually be read as {_described(best)}, but its values fit "
+        f"{_described(rivals[0])} {'better' if rivals[0].misfits < best.misfits else 'as well'}. "
         f"Say which with {setting('target')} and {setting('features')}.",
-        *(_as_fix(clues, reading) for reading in choices),
+        *(_as_fix(clues, reading) for reading in [*rivals, best]),
     )
 
 
@@ -219,18 +215,15 @@ def _tested(clues: Clues, reading: Reading, values: Sequence[str]) -> Reading | 
     if (place := _place_of_own_name(clues, reading.target, columns)) is not None:
         count -= misfits(table, [columns[place]], [values[place]]) or 0  # A new name is no misfit.
     if preference is Preference.NO_TARGET:
-        # A last value that is a ?, or a word that no row has, is more likely a guess at the answer.
-        last, value = columns[-1], values[-1]
-        is_new_word = not (last.holds_numbers or last in table.order) and is_unlike(
-            table, last, value
-        )
-        if last is not last_column(clues) or is_missing(value) or is_new_word:
+        # A ?, or a word that no row has, at the end is more likely a guess at the answer.
+        is_word = not columns[-1].holds_numbers
+        if is_missing(values[-1]) or (is_word and misfits(table, columns[-1:], values[-1:])):
             return None
-    elif preference is not Preference.USUAL:
-        # Changing a column's role takes proof: most values must fit, and all for a new target.
-        allowed = len(values) // 2 if preference is Preference.WITH_A_CODE else 0
-        preference = preference if count <= allowed else Preference.OFFERED
-    return reading._replace(preference=preference, misfits=count)
+    # Changing a column's role takes proof: half the values must fit, or all for a new target.
+    allowed = {Preference.WITH_A_CODE: len(values) // 2, Preference.OTHER_TARGET: 0}
+    if count > allowed.get(preference, count):
+        preference = Preference.OFFERED
+    return Reading(preference, reading.target, columns, count)
 
 
 def _is_rival(reading: Reading, best: Reading) -> bool:
@@ -249,34 +242,23 @@ def _described(reading: Reading) -> str:
 
 
 def _as_fix(clues: Clues, reading: Reading) -> Fix:
-    table, fix = clues.table, dict[str, object]()
-    if not (clues.stated_target or table.options.no_target):
-        fix = (
-            {"target": table.option_for(reading.target)} if reading.target else {"no_target": True}
-        )
-    if any(field in clues.ids for field in reading.columns):
-        fix["features"] = table.option_for(*reading.columns)
-    return fix
+    option_for, target = clues.table.option_for, reading.target
+    fix: Fix = {"target": option_for(target)} if target else {"no_target": True}
+    has_id = any(field in clues.ids for field in reading.columns)
+    return {**fix, "features": option_for(*reading.columns)} if has_id else fix
 
 
 def _without_a_fit(
-    clues: Clues,
-    values: Sequence[str],
-    usual: Sequence[Field | None],
-    stop: InputError | None,
-    offered: list[Reading],
+    clues: Clues, values: Sequence[str], target: Field | None, offered: list[Reading]
 ) -> Reading:
     """The usual reading, if it has the query's length: reading the values names the wrong one."""
-    if stop:
-        raise stop
-    table, target = clues.table, usual[0]
+    table = clues.table
     features, sets = _usual_columns(clues, target), _column_sets(clues, target)
     for columns in sets:
         if len(columns) == len(values) and clues.row_names(target) not in columns:
             return Reading(Preference.USUAL, target, columns)
     message = wrong_length(features, values)
-    with_ids = next((reading for reading in offered if reading.target is target), None)
-    if with_ids:
+    if with_ids := next((reading for reading in offered if reading.target is target), None):
         ids = listed([field.name for field in with_ids.columns if field in clues.ids])
         raise InputError(
             f"{message} {ids} is taken to name the rows. "
