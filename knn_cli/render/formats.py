@@ -1,6 +1,5 @@
 """The one list of formats, and the way from a lesson to a file in any of them."""
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -102,6 +101,8 @@ def template(name: str) -> str:
 
 def as_json(record: object, *, ascii: bool = False) -> str:
     """A list of records gets one line for each, so that a million of them stay manageable."""
+    import json  # A lesson on the screen does without it.
+
     if isinstance(record, list):
         encode = json.JSONEncoder(default=_number, ensure_ascii=ascii).encode
         text = "[\n" + ",\n".join(map(encode, record)) + "\n]"

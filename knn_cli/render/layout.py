@@ -9,6 +9,9 @@ from functools import cached_property, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
+import knn_cli.render.terminal  # noqa: F401  It has to load Rich first, and says why.
+
+# isort: split
 from rich.cells import cell_len
 from rich.segment import Segment
 
