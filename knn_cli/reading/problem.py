@@ -7,6 +7,7 @@ from knn_cli.core.dataset import Point
 from knn_cli.errors import Fix, InputError, quote, setting
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem as Problem
@@ -154,18 +155,20 @@ def _clues_from(table: InputTable, typed: Typed, needs_target: bool) -> Clues:
 
 
 def _named_row(clues: Clues, text: str) -> Problem | None:
-    """A row is called by its name, or else by its id."""
-    ids = [clues.id or next((field for field in clues.naming if field in clues.ids), None)]
+    """A row answers to its name, and to its id as well."""
 
-    def row_among(names: Field | None) -> int | None:
-        rows = (own_rows.row_called(clues.table, f, text) for f in [names, *filter(None, ids)])
+    def row_among(columns: Sequence[Field | None]) -> int | None:
+        # A number is likelier an id, and looking there first spares a search of a million names.
+        ordered = sorted(columns, key=lambda f: f is None or f.holds_numbers != is_number(text))
+        rows = (own_rows.row_called(clues.table, names, text) for names in ordered)
         return next((row for row in rows if row is not None), None)
 
     # Looking first keeps a table whose roles are unclear from stopping for a mistyped query.
-    if all(row_among(names) is None for names in [*clues.naming[:2], None]):
+    if row_among([*clues.naming[:3], None]) is None:
         return None
     roles = find_roles(replace(clues, named=[]))
-    row = row_among(roles.names)
+    others = [f for f in clues.naming[:3] if f not in (roles.target, *roles.features)]
+    row = row_among([roles.names, *others])
     return None if row is None else own_rows.hide_row(clues, roles, row)
 
 

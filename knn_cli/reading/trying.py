@@ -27,7 +27,8 @@ def with_tried_fixes(read: Attempt[T], table: InputTable, misfits: Callable[[T],
     try:
         return read(table, None)
     except InputError as error:
-        found = (done for fix in error.fixes for done in islice(_completed(read, table, fix), 2))
+        fixes = [fix for at, fix in enumerate(error.fixes) if fix not in error.fixes[:at]]
+        found = (done for fix in fixes for done in islice(_completed(read, table, fix), 2))
         tried = _best_fits((fix, misfits(result)) for fix, result in islice(found, MOST_FIXES))
         turns = _completed(read, table, _TURNED) if could_be_on_its_side(table) else ()
         turned = _best_fits((fix, misfits(result)) for fix, result in islice(turns, 2))

@@ -83,6 +83,11 @@ def test_a_true_id_is_offered_as_a_feature_and_never_assumed(small):
     assert stop.fixes == ({"target": "price", "features": "area,city_id,rooms"},)
 
 
+def test_a_row_copied_with_its_id_is_told_so(small):
+    stop = small.refusal("ID,x,Hand,y,c\n1,5,left,7,u\n2,6,left,8,v\n", "2,6,8")
+    assert "ID is taken to name the rows" in stop.message
+
+
 def test_two_codes_that_fit_alike_are_a_real_choice(small):
     content = "cityCode,storeCode,x,c\n11,12,1,u\n14,13,2,v\n"
     assert {fix["features"] for fix in small.refusal(content, "12,1").fixes} == {
@@ -146,6 +151,16 @@ def test_a_name_beside_a_number_is_no_feature_and_both_call_the_row(read):
     content = "No,Fruit,X,Y,Class\n1,Apple,1,2,A\n2,Pear,4,6,B\n3,Fig,2,2,A\n4,Plum,1,1,?\n"
     assert reading(read_problem(read.table(content), None)) == ("Fruit", "X Y", "Class")
     assert read(content, "2").query_name == read(content, "pear").query_name == "Pear"
+
+
+def test_a_row_answers_to_a_code_beside_its_name(small):
+    assert small("Ref,Name,x,y,c\nS1,Al,1,2,u\nS2,Bo,3,4,v\n", "S2").query_name == "Bo"
+
+
+def test_a_query_may_bring_its_own_name_where_nothing_is_predicted(small):
+    problem = small("Name,x,y\nAl,1,2.5\nBo,3,4.5\n", "Zoe,2,3")
+    assert (problem.query_name, reading(problem)) == ("Zoe", ("Name", "x y", None))
+    assert "3 values" in small.refusal("Lot,x,y\nAl,1,2.5\nBo,3,4.5\n", "Al,2,3").message
 
 
 def test_names_can_come_with_the_table(small):

@@ -1,6 +1,6 @@
 """How well a query's values fit columns: by their kind, and by their range."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from knn_cli.columns import Column, NumberColumn, TextColumn, as_list
@@ -27,11 +27,15 @@ def misfits(table: InputTable, fields: Sequence[Field], values: Sequence[str]) -
     pairs = [
         (field, value)
         for field, value in zip(fields, values, strict=True)
-        if not is_missing(value) and number_for(value, table.vocabulary(field)) is None
+        if not (is_missing(value) or _is_counted(value, table.vocabulary(field)))
     ]
     if not all(_is_right_kind(field, value) for field, value in pairs):
         return None
     return sum(is_unlike(table, field, value) for field, value in pairs)
+
+
+def _is_counted(value: str, words: Mapping[str, int]) -> bool:
+    return bool(words) and number_for(value, words) is not None
 
 
 def _is_right_kind(field: Field, value: str) -> bool:
@@ -45,21 +49,23 @@ def _holds_word(field: Field, word: str) -> bool:
     words, key = set(field.sample), label_key(word)
     if (key in YES_OR_NO or word in ("0", "1")) and yes_or_no_words(words):
         return True
-    return word in words or key in map(label_key, words) or word in field.cells.text_counts
+    # Beyond the sample, only a column of labels is worth searching: one of names may be huge.
+    is_rare = not field.is_nearly_unique and word in field.cells.text_counts
+    return is_rare or key in map(label_key, words)
 
 
 def is_unlike(table: InputTable, field: Field, value: str) -> bool:
     """A word that no row has, or a number far outside the column's."""
     if not field.holds_numbers:
         return not _holds_word(field, value)
+    # The decimal mark, and whether 88% is 0.88, are settled later. Here any of them will do.
+    numbers = (number for mark in DecimalMark if (number := number_in(value, mark)) is not None)
+    scales = (1, 100) if value.endswith("%") and not field.unit else (1,)
     try:
         column = table.numbers(field)
-        numbers = [number_in(value, mark) for mark in DecimalMark]
+        return all(is_far_outside(column, number / scale) for number in numbers for scale in scales)
     except InputError:
         return False  # A faulty cell is reported if its column is used.
-    if value.endswith("%") and not field.unit:
-        numbers += [number / 100 for number in numbers if number]
-    return all(is_far_outside(column, number) for number in numbers if number is not None)
 
 
 def is_far_outside(column: NumberColumn, value: Fraction) -> bool:

@@ -93,9 +93,9 @@ def row_name(names: Field | None, row: int) -> str:
 def row_called(table: InputTable, names: Field | None, text: str) -> int | None:
     text = text.strip()
     if names:
-        known = names.cells.text_counts
-        key = label_key(text)
-        spellings = [text] if text in known else [name for name in known if label_key(name) == key]
+        known, key = names.cells.text_counts, label_key(text)
+        others = known if names.holds_numbers != isinstance(key, str) else ()
+        spellings = [text] if text in known else [name for name in others if label_key(name) == key]
         rows = names.cells.rows_holding(spellings) if text else []
         if len(rows) > 1:
             raise InputError(

@@ -114,18 +114,15 @@ def _place_of_own_name(clues: Clues, target: Field | None, columns: list[Field])
 
 def _column_sets(clues: Clues, target: Field | None) -> list[list[Field]]:
     """The sets of columns that a query could have values for, likeliest first, with no ids."""
-    names = clues.row_names(target)
-    everything = [field for field in clues.usable if field is not target]
     with_text = [field for field in clues.describing if field is not target]
     numbers = [field for field in with_text if clues.is_measured_unasked(field)]
-    # In a few rows, a text feature can be all different and pass for the rows' names.
-    unnamed = [field for field in everything if field is not names]
+    # In a few rows, a text feature can be all different and pass for names.
+    names, left_out = clues.row_names(target), {target, *filter(clues.holds_names, clues.naming)}
+    unnamed = [field for field in clues.usable if field not in left_out and field is not names]
     sets = [numbers, with_text, unnamed]
-    if target:
-        sets += [[field for field in columns if field.index < target.index] for columns in sets]
-    if names in everything:
-        sets += [everything, _joined(with_text, [names]), _joined(numbers, [names])]
-    return [list(columns) for columns in dict.fromkeys(map(tuple, sets))]
+    before = [[f for f in s if f.index < target.index] for s in sets] if target else []
+    named = [_joined(columns, [names]) for columns in sets[::-1] if names and names in clues.usable]
+    return [list(columns) for columns in dict.fromkeys(map(tuple, sets + before + named))]
 
 
 def _joined(columns: list[Field], others: Sequence[Field]) -> list[Field]:
@@ -162,11 +159,8 @@ def _readings(clues: Clues, usual: Sequence[Field | None]) -> Iterator[Reading]:
         sets = _column_sets(clues, target)
         if target not in usual:
             # Only a query with a value for each of the other columns can change the target.
-            needed, names = (
-                {*clues.describing, last_column(clues)} - {target},
-                clues.row_names(target),
-            )
-            sets = [s for s in sets if needed.issubset(s) and (target or names not in s[:-1])]
+            needed = {*clues.describing, last_column(clues)} - {target}
+            sets = [columns for columns in sets if needed.issubset(columns)]
         yield from (Reading(preference, target, columns) for columns in sets)
         ids = [field for field in clues.ids if field not in (target, clues.stated_names)]
         codes = [field for field in ids if field in clues.codes]
@@ -191,7 +185,8 @@ def _best_reading(
     best = next((r for r in fitting if r.preference is not Preference.OFFERED), None)
     if best is None:
         if stop:
-            raise stop
+            lead = "" if fitting else "The query doesn't fit the table's usual columns. "
+            raise InputError(lead + stop.message, *stop.fixes)
         return _without_a_fit(clues, values, usual[0], fitting)
     rivals = [reading for reading in fitting if _is_rival(reading, best)]
     if not rivals:
@@ -213,7 +208,11 @@ def _tested(clues: Clues, reading: Reading, values: Sequence[str]) -> Reading | 
     if count is None:
         return None
     if (place := _place_of_own_name(clues, reading.target, columns)) is not None:
-        count -= misfits(table, [columns[place]], [values[place]]) or 0  # A new name is no misfit.
+        # A new name is no misfit, unless it is a class.
+        if not (reading.target and values[place] in reading.target.sample):
+            count -= misfits(table, [columns[place]], [values[place]]) or 0
+    elif preference is Preference.NO_TARGET and clues.row_names(last_column(clues)) in columns:
+        return None
     if preference is Preference.NO_TARGET:
         # A ?, or a word that no row has, at the end is more likely a guess at the answer.
         is_word = not columns[-1].holds_numbers
@@ -254,21 +253,19 @@ def _without_a_fit(
     """The usual reading, if it has the query's length: reading the values names the wrong one."""
     table = clues.table
     features, sets = _usual_columns(clues, target), _column_sets(clues, target)
+    ids = [f.name for r in offered[:1] if r.target is target for f in r.columns if f in clues.ids]
     for columns in sets:
-        if len(columns) == len(values) and clues.row_names(target) not in columns:
+        if not ids and len(columns) == len(values) and clues.row_names(target) not in columns:
             return Reading(Preference.USUAL, target, columns)
-    message = wrong_length(features, values)
-    if with_ids := next((reading for reading in offered if reading.target is target), None):
-        ids = listed([field.name for field in with_ids.columns if field in clues.ids])
-        raise InputError(
-            f"{message} {ids} is taken to name the rows. "
-            f"If it is a feature, say so with {setting('features')}.",
-            {"features": table.option_for(*with_ids.columns)},
-        )
+    advice = (
+        f"{listed(ids)} is taken to name the rows. If it is a feature, say so with"
+        if ids
+        else f"Give one value for each, or choose the columns with {setting('target')} and"
+    )
     with doubting_target(clues, target, is_taken_as_last(clues, target)):
         raise InputError(
-            f"{message} Give one value for each, or choose the columns with "
-            f"{setting('features')} and {setting('target')}.\n{table.outline()}",
+            f"{wrong_length(features, values)} {advice} {setting('features')}.\n{table.outline()}",
+            *(_as_fix(clues, r) for r in offered if not set(clues.ids).isdisjoint(r.columns)),
             *_fixes_for_length(table, sets, values),
         )
 

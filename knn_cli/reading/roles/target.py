@@ -53,7 +53,7 @@ def last_column(clues: Clues) -> Field:
 
     def is_passed_over(field: Field) -> bool:
         if is_named_like_remarks(field.name):
-            return field in clues.naming or _is_mostly_blank(field)
+            return field in clues.naming or "" in field.cells.spread(SAMPLE)
         return has_classes and is_named_like_names(field.name) and field in clues.naming
 
     others = (field for field in clues.usable[::-1] if not (is_asked and is_passed_over(field)))
