@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from knn_cli.columns import Column, NumberColumn, TextColumn
 from knn_cli.experiments.scoring import AnswerKey, Score
-from knn_cli.search.arrays.integers import distinct, whole
+from knn_cli.search.points import distinct, whole
 
 
 class ArrayAnswerKey(AnswerKey):

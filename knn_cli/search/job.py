@@ -1,45 +1,117 @@
-"""What is to be searched: the rows, the queries and the values of k."""
+"""What is to be searched, and how any part of it is handed to the core. NumPy isn't needed here."""
 
-import math
 import sys
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress, islice
+from typing import NamedTuple
 
-from knn_cli.columns import Column, value_at
-from knn_cli.core.choosing import seat
-from knn_cli.core.dataset import Dataset, Point
-from knn_cli.core.measuring import THE_QUERY
+from knn_cli.columns import Column, NumberColumn, Summary, as_list, pick, value_at
+from knn_cli.core.choosing import choose
+from knn_cli.core.dataset import Dataset, Point, Row
+from knn_cli.core.measuring import THE_QUERY, UnmeasurableError, measure_rows
 from knn_cli.core.method import Method
-from knn_cli.core.scaling import fit_scaling
+from knn_cli.core.ranking import Ranking
+from knn_cli.core.scaling import fit_feature, fit_scaling
+from knn_cli.core.vote import decide, votes_cast
 from knn_cli.frozen import frozen_by_identity
-from knn_cli.maths.exact import Approximation
-from knn_cli.metrics.geometry import Geometry
-from knn_cli.scales import Scaling
-from knn_cli.search.dimensions import Dimension, dimension_of
-from knn_cli.search.piles import Piles
+from knn_cli.metrics.metric import Measurement
+from knn_cli.scales import NO_SCALING, FeatureScale, OwnDivisor, OwnRange, Scaling
 
 Progress = Callable[[int, int], None]
 
-# The differences that plain Python works out in the time that NumPy takes to load, and how
-# many times longer that is than getting going once it is loaded.
-DIFFERENCES_PER_IMPORT = 550_000
-IMPORT_OVER_START = 25
-# What a query costs before it is measured against any row, in rows.
-QUERY_OVERHEAD = 100
-# How many times dearer a difference is under a fractional power, and in the core's own Fractions.
-BY_DECIMALS, BY_FRACTIONS = 50, 150
+# The differences that the core works out in the time that NumPy takes to load, and how many
+# times longer that is than getting going once it is loaded.
+DIFFERENCES_PER_IMPORT = 8_000
+IMPORT_OVER_START = 40
+REMEMBERED_FITS = 4096
+# What a query gets for its class when it has too little in common with every row.
+NO_CLASS = -1
+
+
+class Outcome(NamedTuple):
+    """A mean or the place of a class, whether there was a tie, and each class's share."""
+
+    value: float
+    tie: bool
+    shares: list[float]
+
+
+class Folds:
+    """Each fold is hidden from its own rows, and from their scaling. They are numbered from 0."""
+
+    def __init__(self, dataset: Dataset, method: Method, folds: Sequence[int]) -> None:
+        self.method = method
+        numbers = {fold: number for number, fold in enumerate(dict.fromkeys(folds))}
+        self.of_row = [numbers[fold] for fold in folds]
+        self.count = len(numbers)
+        self.leaves_one_out = self.count == len(folds)
+        # The features whose scaling depends on which rows are known, by their places.
+        self.refitted = {
+            place: feature
+            for place, feature in enumerate(dataset.features)
+            if isinstance(feature, NumberColumn)
+            and (scale := method.scale_of(feature)) != NO_SCALING
+            and type(scale) not in (OwnDivisor, OwnRange)
+        }
+        self._fit = lru_cache(REMEMBERED_FITS)(self._fit_without)
+        self._sorted: dict[int, list[int]] = {}
+
+    @cached_property
+    def members(self) -> list[list[int]]:
+        members: list[list[int]] = [[] for _ in range(self.count)]
+        for row, fold in enumerate(self.of_row):
+            members[fold].append(row)
+        return members
+
+    def fit(self, place: int, fold: int) -> FeatureScale:
+        """The scale of one of the `refitted` features, without this fold."""
+        rows = [fold] if self.leaves_one_out else self.members[fold]
+        return self._fit(place, tuple(sorted(_steps_at(self.refitted[place], rows))))
+
+    def _fit_without(self, place: int, hidden: tuple[int, ...]) -> FeatureScale:
+        feature = self.refitted[place]
+        whole = feature.summary
+        rising: Iterable[int] = whole.lowest
+        falling: Iterable[int] = whole.highest
+        if len(hidden) > 1:
+            # A summary keeps two values from each end, and this fold might hide both.
+            if place not in self._sorted:
+                self._sorted[place] = sorted(_steps_at(feature, range(len(feature))))
+            rising, falling = self._sorted[place], reversed(self._sorted[place])
+        lowest, highest = (
+            [*(Counter(islice(end, len(hidden) + 2)) - Counter(hidden)).elements()][:2]
+            for end in (rising, falling)
+        )
+        rest = Summary(
+            whole.rows - len(hidden),
+            whole.total - sum(hidden),
+            whole.squares - sum(steps * steps for steps in hidden),
+            lowest,
+            highest,
+            whole.unit,
+        )
+        return fit_feature(feature, self.method, rest)
+
+
+def _steps_at(feature: NumberColumn, rows: Sequence[int]) -> list[int]:
+    """Without the gaps."""
+    steps = as_list(pick(feature.steps, rows))
+    return steps if feature.filled is None else [*compress(steps, pick(feature.filled, rows))]
 
 
 @frozen_by_identity
 class Job:
-    """`ks` are in rising order. With `piles`, query i is row i, and its pile must not vote."""
+    """`ks` are in rising order. With `folds`, query i is row i, and its fold must not vote."""
 
     dataset: Dataset
     queries: Sequence[Column]
     method: Method
     ks: Sequence[int]
-    piles: Piles | None = None
+    folds: Folds | None = None
     wants_shares: bool = False
 
     def __len__(self) -> int:
@@ -50,82 +122,53 @@ class Job:
         return self.ks[-1]
 
     @property
-    def wants_ties(self) -> bool:
-        return len(self.ks) == 1
-
-    @property
-    def geometry(self) -> Geometry | None:
-        return self.method.metric.geometry
-
-    @cached_property
-    def dimensions(self) -> list[Dimension]:
-        """The features that count: one with a weight of 0 might as well not be there."""
-        pairs = enumerate(zip(self.dataset.features, self.queries, strict=True))
-        return [
-            dimension_of(place, rows, queries, self.geometry is Geometry.MISMATCHES)
-            for place, (rows, queries) in pairs
-            if self.scaling[place].weight
-        ]
-
-    @cached_property
-    def weights(self) -> list[Fraction]:
-        return [self.scaling[dimension.place].weight for dimension in self.dimensions]
-
-    @cached_property
-    def whole_weights(self) -> list[int]:
-        """In proportion to `weights`."""
-        common = math.lcm(*(weight.denominator for weight in self.weights))
-        return [int(weight * common) for weight in self.weights]
-
-    @cached_property
-    def has_gaps(self) -> bool:
-        columns = (column for one in self.dimensions for column in (one.rows, one.queries))
-        return any(column.filled is not None for column in columns)
-
-    @cached_property
-    def heeds_order(self) -> bool:
-        """Whether the tie rule can seat a row and leave out its equal, by their order."""
-        seated, _ = seat(self.k + 1, self.k, self.method.ties)
-        return seated <= self.k
+    def is_large(self) -> bool:
+        """Whether NumPy can help, and would save more time than it takes to load."""
+        # A row costs about two differences more than it has features, and a vote about ten.
+        differences = len(self) * (len(self.dataset) * (len(self.queries) + 2) + 10 * len(self.ks))
+        if "numpy" in sys.modules:
+            differences *= IMPORT_OVER_START
+        return self.method.metric.geometry is not None and differences > DIFFERENCES_PER_IMPORT
 
     @cached_property
     def scaling(self) -> Scaling:
+        """Fitted on every row."""
         return fit_scaling(self.dataset, self.method)
 
     def scaling_for(self, query: int) -> Scaling:
-        if self.piles is None or not self.piles.refitted:
+        if self.folds is None:
             return self.scaling
-        pile = self.piles.of_row[query]
+        fold = self.folds.of_row[query]
         return tuple(
-            self.piles.fit(place, pile) if place in self.piles.refitted else scale
+            self.folds.fit(place, fold) if place in self.folds.refitted else scale
             for place, scale in enumerate(self.scaling)
         )
 
     def point(self, query: int) -> Point:
         return tuple(value_at(column, query) for column in self.queries)
 
-    def name(self, query: int) -> str:
-        """What a message calls this query."""
-        if self.piles is not None:
-            return f"Row {self.dataset.name(query)}"
-        return THE_QUERY if len(self) == 1 else f"Query {query + 1}"
+    def measure(self, query: int, rows: Iterable[Row]) -> list[tuple[Row, Measurement]]:
+        """Exactly. A row that gaps leave no distance is passed over."""
+        try:
+            return [*measure_rows(rows, self.point(query), self.scaling_for(query), self.method)]
+        except UnmeasurableError as error:
+            name = THE_QUERY if len(self) == 1 else f"Query {query + 1}"
+            if self.folds:
+                name = f"Row {self.dataset.name(query)}"
+            raise error.calling_the_query(name) from None
 
-    def needs_fractions(self, scaling: Scaling) -> bool:
-        """Whole numbers can't stand in for the mean of values that were divided by roots."""
-        if self.geometry is Geometry.CENTRED_ANGLE:
-            return any(isinstance(scale.stretch, Approximation) for scale in scaling)
-        return self.geometry is None
-
-    @property
-    def is_large(self) -> bool:
-        """Whether NumPy can help, and would save more time than it takes to load."""
-        if self.geometry in (None, Geometry.LISTED):
-            return False
-        dearness = BY_DECIMALS if self.method.metric.exponent.denominator > 1 else 1
-        if self.needs_fractions(self.scaling):
-            dearness = BY_FRACTIONS
-        rows = len(self.dataset) * dearness + QUERY_OVERHEAD
-        differences = (len(self) + 1) * rows * (len(self.queries) + 2)
-        if "numpy" in sys.modules:
-            differences *= IMPORT_OVER_START
-        return differences > DIFFERENCES_PER_IMPORT
+    def vote(self, ranking: Ranking, k: int) -> Outcome:
+        """Exactly."""
+        classes = self.dataset.classes
+        if not ranking:
+            return Outcome(NO_CLASS if classes else float("nan"), False, [0.0] * len(classes))
+        neighbours = choose(ranking, replace(self.method, k=k))
+        decision = decide(self.dataset, neighbours)
+        tie = decision.distance_tie or decision.vote_tie
+        if decision.votes is None:
+            return Outcome(float(decision.prediction or Fraction(0)), tie, [])
+        shares = []
+        if self.wants_shares:
+            cast = votes_cast(neighbours)
+            shares = [float(votes / cast) for votes in decision.votes.values()]
+        return Outcome(classes.index(str(decision.prediction)), tie, shares)

@@ -2,18 +2,16 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from knn_cli.columns import Column, NumberColumn, whole_numbers
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
+from knn_cli.core.ranking import Ranking, rank
 from knn_cli.errors import InputError
 from knn_cli.metrics.geometry import Geometry
-from knn_cli.search.job import Job, Progress
-from knn_cli.search.piles import Piles
-from knn_cli.search.poll import Poll
-from knn_cli.search.rulers import rulers_of
+from knn_cli.search.job import Folds, Job, Progress
 
 
 class Predictions(NamedTuple):
@@ -54,41 +52,48 @@ def predict_each_k(
     method: Method,
     ks: Sequence[int],
     progress: Progress | None = None,
-    piles: Sequence[int] | None = None,
+    folds: Sequence[int] | None = None,
 ) -> dict[int, Sequence[float]]:
     """For each k, every query's mean or the place of its class. With no prediction, NaN or -1.
 
-    With `piles` the queries are the rows, and row i is predicted without the rows of `piles[i]`.
+    With `folds` the queries are the rows, and row i is predicted without the rows of `folds[i]`.
     """
-    hidden = None if piles is None else Piles(dataset, method, piles)
+    hidden = None if folds is None else Folds(dataset, method, folds)
     job = Job(dataset, queries, method, sorted(set(ks)), hidden)
     values, _, _ = _find(job, progress)
     return dict(zip(job.ks, values, strict=True))
 
 
 def _find(job: Job, progress: Progress | None) -> Findings:
-    if job.geometry is Geometry.OVERLAP:
+    if job.method.metric.geometry is Geometry.OVERLAP:
         _check_yes_or_no(job)
     code = "i" if job.dataset.classes else "d"
-    if len(job) and job.is_large:
-        from knn_cli.search.arrays.batches import count_all
+    if job.is_large:
+        from knn_cli.search.vote import vote_on_all
 
-        counted = count_all(job, progress)
-        values = [array(code, line.astype(code).tobytes()) for line in counted.values]
-        shares = counted.shares.T.tolist() if job.wants_shares else []
-        return values, counted.ties.tolist(), shares
-    poll, ruler_for = Poll(job), rulers_of(job)
+        found = vote_on_all(job, progress)
+        values = [array(code, line.astype(code).tobytes()) for line in found.values.T]
+        return values, found.ties.tolist(), found.shares.tolist() if job.wants_shares else []
     values, ties, shares = [array(code) for _ in job.ks], [], []
-    for query in range(len(job)):
-        rows = job.piles.others(job.piles.of_row[query]) if job.piles else range(len(job.dataset))
-        outcomes = poll.outcomes(query, ruler_for(query).tiers(query, rows))
+    for query, ranking in enumerate(_rankings(job)):
+        outcomes = [job.vote(ranking, k) for k in job.ks]
         for line, outcome in zip(values, outcomes, strict=True):
             line.append(outcome.value)
         ties.append(outcomes[-1].tie)
-        shares.append([*outcomes[-1].shares])
+        shares.append(outcomes[-1].shares)
         if progress:
             progress(query + 1, len(job))
     return values, ties, shares
+
+
+def _rankings(job: Job) -> Iterator[Ranking]:
+    """For each query, every row that it may see, ranked by the core."""
+    known = rows = [*map(job.dataset.row, range(len(job.dataset)))] if len(job) else []
+    for query in range(len(job)):
+        if job.folds:
+            fold_of = job.folds.of_row
+            known = [row for row in rows if fold_of[row.index] != fold_of[query]]
+        yield rank(job.measure(query, known))
 
 
 def _check_yes_or_no(job: Job) -> None:

@@ -46,7 +46,7 @@ def predict_at(
     except UnmeasurableError as error:
         raise error.calling_the_query("A spot in the picture") from None
     positions = {label: position for position, label in enumerate(dataset.classes)}
-    return [positions[one] if isinstance(one, str) else one or 0 for one in predictions]
+    return [positions[value] if isinstance(value, str) else value or 0 for value in predictions]
 
 
 def _decimals(feature: NumberColumn, values: list[float], last_digit: int) -> NumberColumn:

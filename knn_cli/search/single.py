@@ -1,6 +1,7 @@
 """The full working for one query, without putting every row of a large table through the core."""
 
-from collections.abc import Callable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working, work_out
+from knn_cli.search.job import Job
 
 # A table of up to this many rows is ranked in full, whatever was asked for.
 FEW_ROWS = 40
@@ -22,35 +24,21 @@ def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Wor
     is_searched = len(dataset) > max(rows, FEW_ROWS) and 1 <= method.k <= len(dataset)
     if not is_searched or method.metric.query_refusal(query):
         return work_out(dataset, query, method)
-    nearest, rest_of_tie = _nearest(dataset, query, method, max(rows, method.k))
-    working = work_out(dataset, query, method, sorted(nearest))
-    return _with_tied_rows(working, rest_of_tie) if rest_of_tie else working
+    wanted = max(rows, method.k)
+    job = Job(dataset, [column_of("", [value]) for value in query], method, [wanted])
+    if not job.is_large:
+        working = work_out(dataset, query, method)
+        voters = sum(ranked.rank <= method.k for ranked in working.ranking)
+        return replace(working, ranking=working.ranking[: max(wanted, voters)])
 
+    from knn_cli.search.neighbours import nearest_rows
 
-def _nearest(
-    dataset: Dataset, query: Point, method: Method, rows: int
-) -> tuple[list[int], list[int]]:
-    """The rows to work out, and any more that vote because they are tied with the last."""
-    from knn_cli.search.job import Job
-    from knn_cli.search.rulers import rulers_of
-
-    job = Job(dataset, [column_of("", [value]) for value in query], method, [rows])
-    candidates: Sequence[int] = range(len(dataset))
-    if job.is_large:
-        from knn_cli.search.arrays import scan
-
-        candidates = scan.candidates(job)
-    nearest: list[int] = []
-    for _, tied in rulers_of(job)(0).tiers(0, candidates):
-        if len(nearest) >= method.k:
-            # Past the voters, rows are only there to be shown, so a large tie can be cut short.
-            tied = tied[: rows - len(nearest)]
-        elif len(tied) > (enough := rows + HUGE_TIE):
-            return nearest + tied[:enough], tied[enough:]
-        nearest += tied
-        if len(nearest) >= rows:
-            break
-    return nearest, []
+    nearest, ranks = nearest_rows(job)
+    # Past the voters, rows are only there to be shown, so a tie among them can be cut short.
+    nearest = nearest[: max(wanted, bisect_right(ranks, method.k))]
+    enough = wanted + HUGE_TIE
+    working = work_out(dataset, query, method, sorted(nearest[:enough]))
+    return _with_tied_rows(working, nearest[enough:]) if nearest[enough:] else working
 
 
 def _with_tied_rows(working: Working, rows: list[int]) -> Working:
