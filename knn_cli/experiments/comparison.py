@@ -27,8 +27,8 @@ def is_evidence(working: Working, base: Working, earlier: Sequence[Working]) -> 
     """`working` differs from `base` in one setting, and so does each of the `earlier` ones."""
     if len(base.dataset.classes) == 1:
         return False
-    agreeing = (one for one in (base, *earlier) if _agree(one, working))
-    return not any(_bound_to_agree(one, working) for one in agreeing)
+    agreeing = (other for other in (base, *earlier) if _agree(other, working))
+    return not any(_bound_to_agree(other, working) for other in agreeing)
 
 
 def _agree(first: Working, second: Working) -> bool:
@@ -51,12 +51,13 @@ def _bound_to_agree(first: Working, second: Working) -> bool:
         )
     if replace(ours, weights=theirs.weights) == theirs:
         near = max(first.neighbours, second.neighbours, key=len)
-        return len({one.rank for one in near}) == 1 or len({one.row.target for one in near}) == 1
+        ranks, targets = {voter.rank for voter in near}, {voter.row.target for voter in near}
+        return len(ranks) == 1 or len(targets) == 1
     if (ours.k, ours.weights) != (theirs.k, theirs.weights):
         return False
     if ours.k == len(first.dataset) and ours.weights == UNIFORM and not first.decision.vote_tie:
         return True  # Every row has an equal vote, so it doesn't matter which are near.
-    voters = [{one.row.index for one in each.neighbours} for each in (first, second)]
+    voters = [{voter.row.index for voter in each.neighbours} for each in (first, second)]
     return voters[0] == voters[1] and _ordering(first) == _ordering(second)
 
 

@@ -43,6 +43,6 @@ def _haze(noise_features: int) -> Haze:
     points = list(zip(*map(whole_numbers, dataset.features), strict=True))
     # Each list starts with the row's distance to itself.
     distances = [sorted(math.dist(point, other) for other in points) for point in points]
-    nearest, farthest = (fmean(one[end] for one in distances) for end in (1, -1))
+    nearest, farthest = (fmean(ranked[end] for ranked in distances) for end in (1, -1))
     evaluation = evaluate(LeaveOneOut().of(dataset), Method(), [K])
     return Haze(noise_features, nearest, farthest, evaluation.best.accuracy)

@@ -19,6 +19,7 @@ import numpy as np
 
 from knn_cli.maths.exact import Approximation, power
 from knn_cli.metrics.geometry import Geometry
+from knn_cli.scales import SampleZScore, ZScore
 from knn_cli.search.job import Job
 from knn_cli.search.points import LARGEST_EXACT, Array, Points, distinct, points_of, slices
 
@@ -52,9 +53,6 @@ Estimator = Callable[[Array], Estimates]
 class Space(ABC):
     """Methods that take `queries` and `rows` pair them off, one with one."""
 
-    # Whether rows with the same estimate are sure to be equally far.
-    estimates_prove_ties = False
-
     def __init__(self, job: Job, points: Points) -> None:
         self.job, self.points = job, points
         # A generous bound on relative error: one rounding a feature, and some for a root.
@@ -74,6 +72,11 @@ class Space(ABC):
 
         A column proves nothing if any number in it is NaN, or too large to be exact.
         """
+
+    @property
+    def estimates_prove_ties(self) -> bool:
+        """Whether rows with the same estimate are sure to be equally far."""
+        return False
 
     @property
     def layout(self) -> "Lengths | None":
@@ -242,7 +245,7 @@ class Lengths(Space):
         return np.float32 if is_roomy and self.boost**self.exponent < 1e9 else np.float64
 
     @property
-    def estimates_prove_ties(self) -> bool:  # type: ignore[override]
+    def estimates_prove_ties(self) -> bool:
         """They do when they only count a few features that differ."""
         points = self.points
         only_counts = not points.numbers and len({*points.weights}) == 1 and self.exponent <= 2
@@ -290,7 +293,9 @@ class Lengths(Space):
                 totals = product(lines[part], powers) if multiplied else None
                 if len(rest):
                     own = rest_factors[:, part] if factors.shape[1] > 1 else rest_factors
-                    terms = self.gathered(theirs[:, None] - rest[:, part], own, numbers - multiplied)
+                    terms = self.gathered(
+                        theirs[:, None] - rest[:, part], own, numbers - multiplied
+                    )
                     totals = terms if totals is None else np.add(totals, terms, out=terms)
                 if filled is None:
                     return totals
@@ -381,10 +386,23 @@ class Angles(Space):
             known = np.where(is_exact, dot * abs(dot) / (ours * theirs), np.nan)
         # With just enough features to have a direction, points are parallel or opposite.
         lined_up = np.flatnonzero(shared.sum(axis=0) == 1 + self.is_centred)
+        if self.is_one_line:
+            lined_up = np.arange(len(rows))
         known[lined_up] = 1 - self.measure(queries[lined_up], rows[lined_up])[0].round()
         is_known = np.isfinite(known)
         described = np.vstack([np.where(is_known, 0, sums), np.where(is_known, known, 2)])
         return np.where(self.may_be_refused(queries, *pair), np.nan, described)
+
+    @cached_property
+    def is_one_line(self) -> bool:
+        """If all the rows are on one line, so is any fold's mean, which z-scores start from."""
+        job, steps = self.job, self.points.rows
+        scales = {type(job.method.scale_of(feature)) for feature in job.dataset.features}
+        if not (job.folds and scales <= {ZScore, SampleZScore} and self.points.reach.max() < 2**25):
+            return False
+        steps = steps - steps[:, :1]
+        feature, row = np.unravel_index(np.abs(steps).argmax(), steps.shape)
+        return bool((steps * steps[feature, row] == steps[:, [row]] * steps[feature]).all())
 
     def point_numbers(self, rows: Array | slice) -> Array:
         """Parallel rows have one direction, which is each of them in its lowest terms."""
@@ -471,9 +489,10 @@ class Angles(Space):
 class Overlaps(Space):
     """Jaccard's counts are small whole numbers, so equal floats are equal fractions."""
 
-    def __init__(self, job: Job, points: Points) -> None:
-        super().__init__(job, points)
-        self.estimates_prove_ties = len(points.places) < 2_000
+    @property
+    def estimates_prove_ties(self) -> bool:
+        """With more features, two different fractions could round to one float32."""
+        return len(self.points.places) < 2_000
 
     def measure(self, queries: Array, rows: Array | slice) -> tuple[Array, Array]:
         ours, theirs = self.pairs(queries, rows)
@@ -507,7 +526,9 @@ class Overlaps(Space):
                 distances[product(has, filled) == 0] = np.inf
             return distances
 
-        return lambda queries: Estimates(lambda part: tile(queries[part]), lambda d: d * 1.000001, 2)
+        return lambda queries: Estimates(
+            lambda part: tile(queries[part]), lambda d: d * 1.000001, 2
+        )
 
 
 class Listed(Space):

@@ -3,10 +3,11 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import compress, islice
+from threading import Event
 from typing import NamedTuple
 
 from knn_cli.columns import Column, NumberColumn, Summary, as_list, pick, value_at
@@ -113,6 +114,8 @@ class Job:
     ks: Sequence[int]
     folds: Folds | None = None
     wants_shares: bool = False
+    # Only the main thread hears Ctrl-C, so the others look here.
+    cancelled: Event = field(default_factory=Event)
 
     def __len__(self) -> int:
         return len(self.queries[0])
@@ -144,11 +147,16 @@ class Job:
             for place, scale in enumerate(self.scaling)
         )
 
+    def stop_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise KeyboardInterrupt
+
     def point(self, query: int) -> Point:
         return tuple(value_at(column, query) for column in self.queries)
 
     def measure(self, query: int, rows: Iterable[Row]) -> list[tuple[Row, Measurement]]:
         """Exactly. A row that gaps leave no distance is passed over."""
+        self.stop_if_cancelled()
         try:
             return [*measure_rows(rows, self.point(query), self.scaling_for(query), self.method)]
         except UnmeasurableError as error:

@@ -152,7 +152,9 @@ class Boxes:
             # The k-th smallest of a few minima is far quicker to find, and only a little larger.
             depth = min(max(len(box.rows) // (8 * self.k), 1), 16)
             width = len(box.rows) // depth
-            for part, tile in estimates.tiles(len(places), len(box.rows)) if width >= self.k else ():
+            for part, tile in (
+                estimates.tiles(len(places), len(box.rows)) if width >= self.k else ()
+            ):
                 self.hide_own_folds(tile, queries[places[part]], box.rows)
                 minima = np.fmin.reduce(tile[:, : depth * width].reshape(-1, depth, width), axis=1)
                 kth[part] = np.partition(minima, self.k - 1)[:, self.k - 1]
@@ -162,7 +164,9 @@ class Boxes:
     def homes(self, box: Box, queries: Array, places: Array) -> Iterator[tuple[Box, Array]]:
         """Each small box, and the places of the queries that fall in it."""
         if box.parts and len(places):
-            values = self.layout.points.queries[box.feature][queries[places]] if self.layout else places
+            values = (
+                self.layout.points.queries[box.feature][queries[places]] if self.layout else places
+            )
             yield from self.homes(box.parts[0], queries, places[~(values >= box.cut)])
             yield from self.homes(box.parts[1], queries, places[values >= box.cut])
         elif len(places):
@@ -185,6 +189,7 @@ class Boxes:
         large_tie = LARGE_TIE * max(len(self.job.dataset.classes), 1)
         for box, visitors, reach in self.visits(self.root, queries, radii):
             assert box.estimator
+            self.job.stop_if_cancelled()
             estimates = box.estimator(visitors)
             limits = estimates.widen(reach)[:, None]
             for part, tile in estimates.tiles(len(visitors), len(box.rows)):
@@ -228,7 +233,9 @@ class Boxes:
         counts, sums = np.hsplit(totals, 2)
         lines, classes = found = np.nonzero(counts)
         firsts = rows[is_tied.argmax(axis=1)[lines]]
-        return Pairs(queries[lines], firsts, known.points[firsts], classes, counts[found], sums[found])
+        return Pairs(
+            queries[lines], firsts, known.points[firsts], classes, counts[found], sums[found]
+        )
 
     def hide_own_folds(self, tile: Array, queries: Array, rows: Array) -> None:
         if (folds := self.known.folds) is not None:
@@ -331,7 +338,9 @@ def _cases(space: Space, pairs: Pairs) -> Array:
     return cases
 
 
-def _ask_the_core(space: Space, pairs: Pairs, cases: Array) -> tuple[list[Measurement | None], Array]:
+def _ask_the_core(
+    space: Space, pairs: Pairs, cases: Array
+) -> tuple[list[Measurement | None], Array]:
     """The exact measurement of each different case, and each pair's place among those."""
     job, (firsts, case_of) = space.job, distinct([cases])
     measurements: list[Measurement | None] = []

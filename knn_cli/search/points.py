@@ -63,7 +63,10 @@ class Points:
 
 
 def points_of(job: Job) -> Points:
-    features, only_compares = job.dataset.features, job.method.metric.geometry is Geometry.MISMATCHES
+    features, only_compares = (
+        job.dataset.features,
+        job.method.metric.geometry is Geometry.MISMATCHES,
+    )
     is_coded = [only_compares or isinstance(feature, TextColumn) for feature in features]
     places = [place for place, scale in enumerate(job.scaling) if scale.weight]
     places.sort(key=is_coded.__getitem__)
@@ -81,7 +84,9 @@ def points_of(job: Job) -> Points:
                 table[line, ~np.asarray(column.filled, bool)] = np.nan
                 has_gaps = True
         units.append(1 if is_coded[place] else 10**decimals)
-    ends = [end.reduce(table, 1, initial=0) for end in (np.fmin, np.fmax) for table in (rows, queries)]
+    ends = [
+        end.reduce(table, 1, initial=0) for end in (np.fmin, np.fmax) for table in (rows, queries)
+    ]
     return Points(
         places,
         sum(not is_coded[place] for place in places),
@@ -139,7 +144,7 @@ def _scalings(job: Job, places: list[int], units: list[int]) -> tuple[Array, Arr
         number = numbers.setdefault((scale, unit), len(numbers))
         return float(scale.stretch / unit), float(scale.centre * unit), number
 
-    fits = np.empty((3, len(places), folds.count if folds else 1))
+    fits: Array = np.empty((3, len(places), folds.count if folds else 1))
     for line, (place, unit) in enumerate(zip(places, units, strict=True)):
         fits[:, line].T[:] = figures(job.scaling[place], unit)
         if not folds or place not in folds.refitted or not folds.refitted[place].summary.rows:
@@ -245,7 +250,7 @@ def whole(values: Sequence[int] | Array, room: int = 1) -> Array:
     return array.astype(np.int64 if largest * room < 2**62 else object, copy=False)
 
 
-def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
+def distinct(columns: Sequence[Array] | Array) -> tuple[Array, Array]:
     """The first row of each kind, in file order, and the kind of every row."""
     # Floats are compared by their bits, so that one gap equals another.
     columns = [part.view(np.int64) if part.dtype == float else part for part in columns]

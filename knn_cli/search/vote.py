@@ -55,7 +55,9 @@ def vote_on_all(job: Job, progress: Progress | None) -> Results:
     elif known.folds is not None:
         asked, same_as = distinct([known.points, known.folds])
     else:
-        asked, same_as = distinct(space.points.cells(space.points.queries, job.queries, slice(None)))
+        asked, same_as = distinct(
+            space.points.cells(space.points.queries, job.queries, slice(None))
+        )
     classes = len(job.dataset.classes)
     results = Results(
         np.full((len(job), len(job.ks)), np.int32(NO_CLASS) if classes else np.nan),
@@ -97,7 +99,10 @@ def _in_batches(answer: Callable[[Array], int], asked: Array, job: Job, rows: in
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(answer, batches)
+        try:
+            yield from pool.map(answer, batches)
+        finally:
+            job.cancelled.set()
 
 
 def _vote(job: Job, pairs: Pairs, results: Results) -> None:
@@ -125,7 +130,7 @@ def _vote(job: Job, pairs: Pairs, results: Results) -> None:
 
 
 def _exact_ranking(job: Job, query: int, pairs: Pairs, k: int) -> Ranking:
-    """One query's voters. One row of each tie is measured, and merged rows get their mean target."""
+    """One query's voters. A tie is measured once, and merged rows get their mean target."""
     dataset, ranks = job.dataset, at_run_start(pairs.places, pairs.opens) + 1
     pairs = pairs.take(slice(ranks.searchsorted(k, "right")))
     measured = job.measure(query, map(dataset.row, pairs.rows[pairs.opens].tolist()))
@@ -244,7 +249,9 @@ class Vote:
         # A tied vote goes to the class with the nearest member, and then to the first by name.
         nearest = np.full(self.width * len(lines), self.job.k)
         np.minimum.at(nearest, self.choices * len(lines) + self.lines, self.ahead)
-        turns = nearest.reshape(self.width, -1, 1) * self.width + np.arange(self.width)[:, None, None]
+        turns = (
+            nearest.reshape(self.width, -1, 1) * self.width + np.arange(self.width)[:, None, None]
+        )
         winners = np.where(leads, turns, turns.max()).min(axis=0) % self.width
         class_of = np.zeros((len(lines), self.width), np.int32)
         class_of[self.lines, self.choices] = pairs.classes
@@ -259,7 +266,7 @@ class Vote:
         return is_close
 
     def may_not_tie(self, leads: Array, seems_drawn: Array) -> Array:
-        """Weighted totals are sure to tie only if the leaders have as many voters at each distance."""
+        """Weighted totals surely tie only if the leaders have as many voters at each distance."""
         if not seems_drawn.any():
             return seems_drawn
         voters, is_unsure = self.running(self.pairs.counts, by_class=True), seems_drawn.copy()

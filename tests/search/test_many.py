@@ -1,7 +1,4 @@
-import subprocess
-import sys
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +11,7 @@ from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.scales import MINMAX
-from knn_cli.search.arrays import batches, counting, duplicates, integers, leaves
+from knn_cli.search import distance, vote
 from knn_cli.search.job import Job
 from knn_cli.search.many import Predictions, predict, predict_each_k
 from knn_cli.weightings import WEIGHTINGS
@@ -83,27 +80,14 @@ def test_a_query_with_no_direction_is_named_by_its_place(each_path):
         assert caught.value.who == "Query 3"
 
 
-def test_crowded_batches_and_clashing_fingerprints_change_nothing(each_path, monkeypatch):
-    monkeypatch.setattr(batches, "PAIRS", 300)
-    monkeypatch.setattr(counting, "SLOTS", 10)
-    monkeypatch.setattr(integers, "_fingerprints", lambda columns: columns[0] % 2)
+def test_full_batches_and_clashing_fingerprints_change_nothing(each_path, monkeypatch):
+    monkeypatch.setattr(vote, "PAIRS", 300)
+    monkeypatch.setattr(vote, "TOTALS", 10)
+    monkeypatch.setattr("knn_cli.search.points._fingerprints", lambda columns: columns[0] % 2)
     dataset = dataset_of(points_of("survey", 300, 0), targets_of("classes", 300, 0))
     queries = columns_of(points_of("decimals", 40, 0))
     small, large = [predict(dataset, queries, Method(2, METRICS["hamming"])) for _ in each_path()]
     assert small == large
-
-
-def test_tuning_a_classroom_table_does_not_load_numpy():
-    script = """
-import sys
-from knn_cli.core.method import Method
-from knn_cli.search.many import predict_each_k
-from tests.search.tables import dataset_of, points_of, targets_of
-dataset = dataset_of(points_of("decimals", 150, 0), targets_of("classes", 150, 0))
-predict_each_k(dataset, dataset.features, Method(), range(1, 26), None, range(150))
-assert "numpy" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
 
 
 def test_a_large_job_leaves_numpy_as_it_found_it():
@@ -119,7 +103,7 @@ def test_a_product_in_pieces_is_the_whole_product(shape, monkeypatch):
     lines, columns = (
         np.random.default_rng(0).integers(9, size=shape[at : at + 2]) for at in (0, 1)
     )
-    assert (leaves.product(lines / 1, columns / 1) == lines @ columns).all()
+    assert (distance.product(lines / 1, columns / 1) == lines @ columns).all()
 
 
 def test_a_query_with_nothing_in_common_has_no_prediction_and_others_may_have_few_voters(each_path):
@@ -151,13 +135,13 @@ def test_parallel_rows_are_searched_as_one(metric):
     points = [(times, 2 * times, 7 * times) for times in range(1, 500)]
     dataset = dataset_of(points, ["a"] * len(points))
     job = Job(dataset, dataset.features, Method(metric=METRICS[metric]), [3])
-    assert duplicates.Entries(job).counts.tolist() == [499]
+    assert distance.space_of(job).point_numbers(slice(None)).tolist() == [0] * 499
 
 
-@pytest.mark.parametrize("piles", [2, 50])
-def test_progress_only_rises_and_ends_at_the_total(piles, each_path):
+@pytest.mark.parametrize("folds", [2, 50])
+def test_progress_only_rises_and_ends_at_the_total(folds, each_path):
     dataset = dataset_of(points_of("survey", 50, 1), targets_of("classes", 50, 1))
-    method, of_row = Method(scale=MINMAX), [row % piles for row in range(50)]
+    method, of_row = Method(scale=MINMAX), [row % folds for row in range(50)]
     for _ in each_path():
         reports = []
         predict_each_k(

@@ -72,6 +72,7 @@ def test_full_precision_floats_of_every_size_are_ranked_exactly(knn, monkeypatch
 @pytest.mark.parametrize("ties", Ties)
 def test_a_huge_tie_is_only_measured_when_it_is_looked_at(task, ties, monkeypatch):
     monkeypatch.setattr(single, "HUGE_TIE", 5)
+    monkeypatch.setattr("knn_cli.search.job.Job.is_large", True)
     dataset = dataset_of(incomes(90), targets_of(task, 90, 0))
     query, method = (Fraction(0), Fraction(0)), Method(metric=METRICS["hamming"], ties=ties)
     in_full, measured, measure = work_out(dataset, query, method), [], Metric.measure
