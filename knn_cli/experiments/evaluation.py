@@ -136,7 +136,7 @@ def evaluate(
 ) -> Evaluation:
     try:
         found = predict_each_k(
-            trial.known, trial.tested.features, method, ks, progress, trial.piles
+            trial.known, trial.tested.features, method, ks, progress, trial.folds
         )
     except UnmeasurableError as error:
         raise _with_its_name(error, trial.tested) from None
@@ -144,7 +144,11 @@ def evaluate(
     first, classifies = found[ks[0]], bool(trial.known.classes)
     if not (-1 in first if classifies else math.isnan(sum(first))):
         return Evaluation(trial, method, found)
-    kept = [at for at, guess in enumerate(first) if (guess >= 0 if classifies else not math.isnan(guess))]
+    kept = [
+        at
+        for at, guess in enumerate(first)
+        if (guess >= 0 if classifies else not math.isnan(guess))
+    ]
     if not kept:
         raise InputError("No tested row has enough in common with another row to be measured.")
     guesses = {k: [found[k][at] for at in kept] for k in ks}

@@ -16,24 +16,24 @@ from knn_cli.frozen import frozen
 class Trial:
     """The `tested` rows are predicted from the `known` ones.
 
-    With `piles` they are known rows too, and row i is predicted without the rows of `piles[i]`.
+    With `folds` they are known rows too, and row i is predicted without the rows of `folds[i]`.
     """
 
     known: Dataset
     tested: Dataset
-    piles: Sequence[int] | None = None
+    folds: Sequence[int] | None = None
 
     @property
     def largest_k(self) -> int:
         """The fewest rows that are ever left to predict from."""
-        return len(self.known) - max(Counter(self.piles).values(), default=0)
+        return len(self.known) - max(Counter(self.folds).values(), default=0)
 
     def known_to(self, index: int) -> Dataset:
         """The rows that this tested row is predicted from."""
-        if self.piles is None:
+        if self.folds is None:
             return self.known
-        hidden = self.piles[as_list(self.known.numbers).index(self.tested.numbers[index])]
-        return self.known.take([row for row, pile in enumerate(self.piles) if pile != hidden])
+        hidden = self.folds[as_list(self.known.numbers).index(self.tested.numbers[index])]
+        return self.known.take([row for row, fold in enumerate(self.folds) if fold != hidden])
 
 
 @frozen
@@ -48,17 +48,17 @@ class LeaveOneOut:
 
 @frozen
 class Folds:
-    """The rows are dealt into `count` piles, and each pile is predicted from the others."""
+    """The rows are dealt into `count` folds, and each fold is predicted from the others."""
 
     name = "folds"
     count: int
     seed: int = 0
 
     def of(self, dataset: Dataset) -> Trial:
-        piles = [0] * len(dataset)
+        folds = [0] * len(dataset)
         for turn, row in enumerate(_deck(dataset, self.seed)):
-            piles[row] = turn % self.count
-        return Trial(dataset, dataset, piles)
+            folds[row] = turn % self.count
+        return Trial(dataset, dataset, folds)
 
 
 @frozen

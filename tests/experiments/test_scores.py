@@ -42,11 +42,11 @@ def sample(rows, classifies):
 def by_scikit_learn(model, x, y, trial):
     known, tested = list(trial.known.numbers), list(trial.tested.numbers)
     trained = model.fit(x[known], y[known]).predict(x[known])
-    if trial.piles is None:
+    if trial.folds is None:
         guesses = model.predict(x[tested])
     else:
-        piles = np.array(trial.piles)
-        parts = [(np.flatnonzero(piles != p), np.flatnonzero(piles == p)) for p in set(piles)]
+        folds = np.array(trial.folds)
+        parts = [(np.flatnonzero(folds != p), np.flatnonzero(folds == p)) for p in set(folds)]
         guesses = cross_val_predict(model, x, y, cv=parts)
     return (y[tested], guesses), (y[known], trained)
 

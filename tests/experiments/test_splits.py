@@ -15,9 +15,9 @@ def table(targets, positions=None):
 
 def test_every_fold_gets_its_share_of_each_class():
     dataset = table("aaaaaabbb")
-    piles = Folds(3, seed=1).of(dataset).piles
-    dealt = Counter(zip(piles, "aaaaaabbb", strict=True))
-    assert dealt == {(pile, label): n for pile in range(3) for label, n in (("a", 2), ("b", 1))}
+    folds = Folds(3, seed=1).of(dataset).folds
+    dealt = Counter(zip(folds, "aaaaaabbb", strict=True))
+    assert dealt == {(fold, label): n for fold in range(3) for label, n in (("a", 2), ("b", 1))}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -50,6 +50,6 @@ def test_k_is_limited_by_the_smallest_training_part(split, largest):
 
 def test_a_large_table_is_dealt_as_a_small_one_is(monkeypatch):
     dataset = table("abcab" * 8, [None, 0, 1.5, -2, 7, 7, 10**30, 0] * 5)
-    plain = Folds(4, seed=3).of(dataset).piles
+    plain = Folds(4, seed=3).of(dataset).folds
     monkeypatch.setattr("knn_cli.experiments.splits.FEW_CELLS", 0)
-    assert Folds(4, seed=3).of(dataset).piles == plain
+    assert Folds(4, seed=3).of(dataset).folds == plain

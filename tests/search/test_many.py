@@ -10,7 +10,7 @@ from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.scales import MINMAX
+from knn_cli.scales import MINMAX, SCALES
 from knn_cli.search import distance, vote
 from knn_cli.search.job import Job
 from knn_cli.search.many import Predictions, predict, predict_each_k
@@ -157,3 +157,16 @@ def test_a_held_out_row_with_no_direction_is_named(each_path):
     for _ in each_path():
         with pytest.raises(UnmeasurableError, match="Row P1 is all zero"):
             predict_each_k(dataset, dataset.features, method, [1], None, range(7))
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_rows_on_one_line_tie_under_z_scores_without_the_core(metric, each_path, monkeypatch):
+    # Each row's neighbours are all those on its own side of the mean, which have its class.
+    points = [(times, 100 - 2 * times, 7 * times) for times in (*range(1, 11), *range(31, 41))]
+    dataset = dataset_of(points, ["low"] * 10 + ["high"] * 10)
+    method = Method(metric=METRICS[metric], scale=SCALES["zscore"])
+    for path in each_path():
+        if path == "NumPy":
+            monkeypatch.delattr(Job, "measure")
+        found = predict_each_k(dataset, dataset.features, method, [1, 9], None, range(20))
+        assert [*found[1]] == [*found[9]] == [1] * 10 + [0] * 10
