@@ -38,19 +38,13 @@ def read_problems(
     if len(queries) > MOST_QUERIES:
         raise InputError(f"One lesson works at most {MOST_QUERIES} queries. For more, use predict.")
 
-    def read(table: InputTable, query: str | None) -> list[Problem]:
-        asked = queries if query is None else [query]
-        if not asked:
-            return _own_problems(Clues(table, needs_target=needs_target), MOST_QUERIES)
-        problems = _asked_problems(table, asked, needs_target)
-        return [
-            replace(problem, query_name=f"Q{number}")
-            if len(problems) > 1 and problem.query_name == "Q"
-            else problem
-            for number, problem in enumerate(problems, 1)
-        ]
-
-    return list(map(_with_remarks, with_tried_fixes(read, table, lambda found: _misfits(found[0]))))
+    problems = _read(table, queries, needs_target, MOST_QUERIES)
+    return [
+        replace(problem, query_name=f"Q{number}")
+        if len(problems) > 1 and problem.query_name == "Q"
+        else problem
+        for number, problem in enumerate(problems, 1)
+    ]
 
 
 def read_problem(
@@ -61,15 +55,21 @@ def read_problem(
     needs_target: bool = False,
 ) -> Problem:
     """For commands that take one query, or can do without."""
+    return _read(table, [] if query is None else [query], needs_target, int(needs_query))[0]
 
-    def read(table: InputTable, offered: str | None) -> Problem:
-        if (asked := query if offered is None else offered) is not None:
-            return _asked_problems(table, [asked], needs_target)[0]
+
+def _read(
+    table: InputTable, queries: Sequence[str | Typed], needs_target: bool, most: int
+) -> list[Problem]:
+    """`most` is how many of the table's own queries can be worked, and 0 if none is needed."""
+
+    def read(table: InputTable, offered: str | None) -> list[Problem]:
         clues = Clues(table, needs_target=needs_target)
-        return _own_problems(clues, 1)[0] if needs_query else _unasked(clues)
+        asked = queries if offered is None else [offered]
+        return _asked_problems(clues, asked) if asked else _own_problems(clues, most)
 
-    problem = with_tried_fixes(read, table, _misfits)
-    return _with_remarks(problem) if needs_query or query is not None else problem
+    problems = with_tried_fixes(read, table, lambda found: len(_remarks(found[0])))
+    return [replace(p, notes=(*p.notes, *_remarks(p))) if queries or most else p for p in problems]
 
 
 def read_query(problem: Problem, text: str | Typed) -> Point:
@@ -89,14 +89,6 @@ def _remarks(problem: Problem) -> list[str]:
     return query_notes(problem.dataset.features, problem.query)
 
 
-def _with_remarks(problem: Problem) -> Problem:
-    return replace(problem, notes=(*problem.notes, *_remarks(problem)))
-
-
-def _misfits(problem: Problem) -> int:
-    return len(_remarks(problem))
-
-
 def _holds_one_distance(clues: Clues) -> bool:
     return clues.diet is Diet.DISTANCES and not clues.matrix
 
@@ -104,11 +96,8 @@ def _holds_one_distance(clues: Clues) -> bool:
 # Queries that are given
 
 
-def _asked_problems(
-    table: InputTable, queries: Sequence[str | Typed], needs_target: bool
-) -> list[Problem]:
+def _asked_problems(plain: Clues, queries: Sequence[str | Typed]) -> list[Problem]:
     """Queries with the same features share one Dataset."""
-    plain = Clues(table, needs_target=needs_target)
     if _holds_one_distance(plain):
         raise InputError(
             "The column holds each row's distance from the query, so there is no query to give. "
@@ -117,8 +106,8 @@ def _asked_problems(
     built: dict[object, Problem] = {}
 
     def as_values(query: str | Typed) -> Problem:
-        typed = _split(table, query)
-        clues = plain if plain.matrix else _clues_from(table, typed, needs_target)
+        typed = _split(plain.table, query)
+        clues = _with_query(plain, typed)
         roles, name = find_roles(clues), "Q"
         if roles.own_name_at is not None:
             values = list(typed.values)
@@ -141,17 +130,19 @@ def _asked_problems(
             raise _with_names_hint(error, plain, query) from None
         # Words that no row holds can be values, but are likelier a row's name if there is one.
         is_all_text = not any(field.holds_numbers for field in problem.roles.features)
-        return (is_all_text and _misfits(problem) and _named_row(plain, query)) or problem
+        return (is_all_text and _remarks(problem) and _named_row(plain, query)) or problem
 
     return [as_values_or_name(q) if isinstance(q, str) else as_values(q) for q in queries]
 
 
-def _clues_from(table: InputTable, typed: Typed, needs_target: bool) -> Clues:
+def _with_query(clues: Clues, typed: Typed) -> Clues:
+    if clues.matrix:
+        return clues
     if typed.names is None:
-        return Clues(table, typed.values, None, needs_target)
-    named = [table.find(name) for name in typed.names]
-    check_once_each(table.names, [field.index for field in named])
-    return Clues(table, None, named, needs_target)
+        return replace(clues, values=typed.values)
+    named = [clues.table.find(name) for name in typed.names]
+    check_once_each(clues.table.names, [field.index for field in named])
+    return replace(clues, named=named)
 
 
 def _named_row(clues: Clues, text: str) -> Problem | None:
@@ -188,13 +179,15 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
     if _holds_one_distance(clues):
         return [replace(build_problem(clues, roles), query=(None,))]
     rows = own_rows.question_rows(clues, roles)
+    if rows and not most:
+        return [_unasked(clues, roles, rows)]
     if len(rows) > most:
         raise _too_many_questions(clues, roles, rows, most)
     if not rows:
-        if clues.table.bundled and clues.matrix:
-            return _asked_problems(clues.table, [clues.table.bundled.query], clues.needs_target)
-        problem = _with_example(clues, roles, is_asked=True)
-        if problem.query is None:
+        if most and clues.table.bundled and clues.matrix:
+            return _asked_problems(clues, [clues.table.bundled.query])
+        problem = _with_example(clues, roles, is_asked=most > 0)
+        if most and problem.query is None:
             raise _no_query(clues, problem)
         return [problem]
     built: dict[object, Problem] = {}
@@ -207,14 +200,8 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
     return problems if len(rows) > 1 else [replace(problems[0], query_name="Q")]
 
 
-def _unasked(clues: Clues) -> Problem:
+def _unasked(clues: Clues, roles: Roles, rows: list[int]) -> Problem:
     """Where no query is needed, a row marked ? still chooses the features, as it does elsewhere."""
-    roles = find_roles(clues)
-    if _holds_one_distance(clues):
-        return replace(build_problem(clues, roles), query=(None,))
-    rows = own_rows.question_rows(clues, roles)
-    if not rows:
-        return _with_example(clues, roles, is_asked=False)
     if len(rows) <= MOST_QUERIES and all(own_rows.is_marked(roles, row) for row in rows):
         choices = [own_rows.roles_for(clues, roles, row) for row in rows]
         roles = choices[0] if choices.count(choices[0]) == len(choices) else roles
@@ -267,7 +254,7 @@ def _example_values(table: InputTable) -> dict[Field, str]:
     typed = split_query(table.bundled.query)
     if typed.names:
         return dict(zip(map(table.find, typed.names), typed.values, strict=True))
-    usual = _clues_from(replace(table, options=ReadingOptions()), typed, needs_target=False)
+    usual = Clues(replace(table, options=ReadingOptions()), typed.values)
     return {} if usual.matrix else dict(zip(find_roles(usual).features, typed.values, strict=True))
 
 

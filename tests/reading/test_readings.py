@@ -78,6 +78,11 @@ def test_a_far_out_value_is_no_proof_of_another_target(small):
     assert stop.fixes[0] == {"target": "kind"}
 
 
+def test_a_count_is_no_feature_for_a_query_that_mostly_misfits(small):
+    content = "Nomor,x,y,Class\n" + "".join(f"{n},{n % 3},{n % 4},u\n" for n in range(1, 22))
+    assert small.refusal(content, "160,60,1").fixes[0]["features"] == "Nomor,x,y"
+
+
 def test_a_true_id_is_offered_as_a_feature_and_never_assumed(small):
     stop = small.refusal(HOUSES.format("city_id"), "50,9373,2")
     assert stop.fixes == ({"target": "price", "features": "area,city_id,rooms"},)
@@ -114,11 +119,13 @@ def test_only_columns_that_fit_are_suggested(small, query, features):
         (COUNTED.format("Hours"), "20,7\n2,7\n", "Hours Sleep"),
         (COUNTED.format("Nomor"), "Nomor,Sleep\n22,7\n23,5\n", "Sleep"),
         (COUNTED.format("Nomor"), "Nomor,Sleep\n1,7\n2,5\n", "Sleep"),
+        (COUNTED.format("Nomor"), "Nomor,Sleep\n22,7\n", "Sleep"),
         (COUNTED.format("Nomor"), "22,7\n23,5\n", "Sleep"),
         (COUNTED.format("Student"), "Student,Sleep\n9,7\n4,5\n", "Sleep"),
         (BEARINGS + "045,11,A\n", "Bearing,Speed\n200,12\n", "Bearing Speed"),
         (BEARINGS, BEARINGS, "Speed"),
         (HOUSES.format("orderCode"), "area,orderCode,rooms\n50,777,2\n", "area rooms"),
+        ("x,c,Notes\n1,u,\n2,u,ok\n3,v,ok\n", "x,Notes\n1,ok\n", "x"),
         ("ID,Name,x,c\n1,Al,1,u\n2,Bo,2,v\n", "ID,Name,x\n7,Al,1\n", "x"),
     ],
 )
@@ -151,6 +158,12 @@ def test_a_name_beside_a_number_is_no_feature_and_both_call_the_row(read):
     content = "No,Fruit,X,Y,Class\n1,Apple,1,2,A\n2,Pear,4,6,B\n3,Fig,2,2,A\n4,Plum,1,1,?\n"
     assert reading(read_problem(read.table(content), None)) == ("Fruit", "X Y", "Class")
     assert read(content, "2").query_name == read(content, "pear").query_name == "Pear"
+
+
+def test_a_column_headed_as_a_counter_is_an_id_wherever_it_counts(small):
+    rows = "".join(f"{n}.5,{n},u\n" for n in range(1, 5))
+    assert reading(small("x,No,c\n" + rows)) == ("No", "x", "c")
+    assert reading(small("x,Index,c\n" + rows + "6.5,2,v\n"))[1] == "x Index"
 
 
 def test_a_row_answers_to_a_code_beside_its_name(small):

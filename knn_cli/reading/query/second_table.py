@@ -242,7 +242,9 @@ def _by_headers(plain: Clues, queries: InputTable, matches: dict[Field, Field]) 
     # A misspelt header must be reported, not taken as a wish to drop that feature.
     if usual and (has_answers or (lacks_feature and any(f.holds_numbers for f in strangers))):
         return Clues(plain.table, None, [*usual.features, *codes], True) if codes else None
-    shared = [f for f in plain.usable if f in matches and not _only_names(plain, f, matches[f])]
+    shared = [
+        f for f in plain.usable if f in matches and not _is_name_or_note(plain, f, matches[f])
+    ]
     clues = Clues(plain.table, None, [*shared, *codes], needs_target=True)
     # Queries that come with their classes would leave a last column of names to be predicted.
     roles = None if usual else _roles_if_clear(clues)
@@ -250,10 +252,10 @@ def _by_headers(plain: Clues, queries: InputTable, matches: dict[Field, Field]) 
     return None if is_named_like_a_row(last) or is_named_like_remarks(last) else clues
 
 
-def _only_names(plain: Clues, own: Field, theirs: Field) -> bool:
-    """Text that differs in every row is asked for only if the queries share its words."""
+def _is_name_or_note(plain: Clues, own: Field, theirs: Field) -> bool:
+    """Notes aren't measured, nor is text that differs in every row, unless the queries share it."""
     if own not in plain.naming:
-        return False
+        return not own.holds_numbers and is_named_like_remarks(own.name)
     return plain.holds_names(own) or plain.naming == [own] or _are_all_new(own, theirs)
 
 

@@ -99,6 +99,8 @@ class Clues:
             return False
         if field is fields[0] and len(fields) > 1:
             return _is_headed_as_counter(field) or is_id(field) or self._numbers_the_rows(field)
+        if is_named_like_counter(field.name) and counts_rows(self.table, field):
+            return True
         may_be_classes = field is fields[-1] and not field.is_nearly_unique
         return is_named_like_id(field.name) if may_be_classes else is_id(field)
 
@@ -123,7 +125,7 @@ class Clues:
             return field.is_nearly_unique and not last_word.endswith("code")
         if is_named_like_a_row(field.name) and last_word != "day":
             return len(self.table) > FEW_ROWS or self.values is None
-        return _is_headed_as_counter(field)
+        return is_named_like_counter(field.name) or _is_headed_as_counter(field)
 
     @property
     def id(self) -> Field | None:
@@ -153,7 +155,7 @@ class Clues:
             field
             for field in self.table.fields
             if (self._is_open(field) and could_name_rows(field))
-            or (field.index == 0 and field in self.ids)
+            or (field in self.ids and (field.index == 0 or field.is_nearly_unique))
         ]
         found.sort(key=lambda field: _rank_as_names(field, field in self.ids))
         return [*dict.fromkeys([self.stated_names, *found])] if self.stated_names else found
