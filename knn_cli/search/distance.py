@@ -29,6 +29,10 @@ CELLS = 300_000
 # OpenBLAS gives a product of more multiplications than this to threads of its own.
 UNTHREADED = 2**18
 
+Tile = Callable[[slice], Array]
+# From some queries and their factors: their tiles of totals, and the room that a pair takes.
+Totals = Callable[[Array, Array], tuple[Tile, int]]
+
 
 class Estimates(NamedTuple):
     """From some queries to a box of rows, in any unit that keeps their order.
@@ -38,7 +42,7 @@ class Estimates(NamedTuple):
     can be, and the other way round.
     """
 
-    tile: Callable[[slice], Array]
+    tile: Tile
     widen: Callable[[Array], Array]
     depth: int = 1
 
@@ -117,18 +121,22 @@ class Lengths(Space):
         geometry, numbers = job.method.metric.geometry, points.numbers
         self.exponent, self.takes_largest = exponent, geometry is Geometry.LARGEST
         weights = np.array(points.weights, float)
+        common = math.lcm(*(weight.denominator for weight in points.weights))
+        self.whole_weights = np.array([weight * common for weight in points.weights], float)
         self.portions = weights / weights.sum()
         self.step_lengths = points.stretch * weights[:, None] ** (1 / exponent)
         longest = self.step_lengths.max(axis=1, keepdims=True)
+        # A power of 2 changes no digits.
         widest = max((*(2 * points.reach * longest[:, 0])[:numbers], *longest[numbers:, 0]))
         zoom = 2.0 ** -math.frexp(widest)[1]
         self.stretch = longest * zoom
+        # Codes stay as they are, and their whole length is in their factors.
         self.stretch[numbers:], longest[numbers:] = 1, 1 / zoom
         self.factors = np.nan_to_num(self.step_lengths / longest) ** exponent
         self.to_distance = 1 / zoom / (weights.sum() if geometry is Geometry.MEAN else 1)
         # The most that making up for gaps can multiply a distance by.
         self.boost = self.portions.min() ** (-1 / exponent) if points.has_gaps else 1
-        # Subtracting is exact unless a query's own steps had to be rounded.
+        # The blur is each query's own error. Subtracting is exact unless its steps were rounded.
         sizes = np.nan_to_num(np.abs(points.queries[:numbers]))
         self.is_rounded = (sizes >= LARGEST_EXACT).any(axis=0)
         sizes *= points.own(self.step_lengths[:numbers] * zoom, np.arange(sizes.shape[1]))
@@ -197,8 +205,7 @@ class Lengths(Space):
             steps = raised(steps, self.exponent)
         lines = [by_group(steps, groups, np.maximum if self.takes_largest else np.add)]
         if points.has_gaps and not self.takes_largest:
-            common = math.lcm(*(weight.denominator for weight in points.weights))
-            lines.append(np.array([float(w * common) for w in points.weights]) @ is_shared)
+            lines.append(self.whole_weights @ is_shared)
         return np.where(self.is_rounded[queries], np.nan, np.vstack(lines))
 
     @cached_property
@@ -246,60 +253,34 @@ class Lengths(Space):
 
     @property
     def estimates_prove_ties(self) -> bool:
-        """They do when they only count a few features that differ."""
-        points = self.points
-        only_counts = not points.numbers and len({*points.weights}) == 1 and self.exponent <= 2
-        return only_counts and len(points.places) <= 100
+        """They do when they only add up small weights, for the features that differ."""
+        return not self.points.numbers and self.exponent <= 2 and self.whole_weights.sum() <= 100
 
     def estimator(self, rows: Array) -> Estimator:
         """Points are taken from the middle of the box, so an outlier elsewhere costs no digits."""
-        points, precision, numbers = self.points, self.precision, self.points.numbers
-        theirs = points.rows.take(rows, axis=1)
-        sample = np.sort(theirs[:, :: len(rows) // 16 + 1])
+        points, numbers = self.points, self.points.numbers
+        steps = points.rows.take(rows, axis=1)
+        sample = np.sort(steps[:, :: len(rows) // 16 + 1])
         middle = np.nan_to_num(sample[:, [sample.shape[1] // 3]])
         middle[numbers:] = 0
-        theirs -= middle
-        theirs = np.multiply(theirs, self.stretch, out=theirs).astype(precision)
-        filled = (~np.isnan(theirs)).astype(precision) if points.has_gaps else None
-        # (x - q)² is x² - 2xq + q², so one matrix product does all the number features.
-        multiplied = numbers if self.exponent == 2 else 0
-        is_plain = filled is None and self.factors.shape[1] == 1
-        if multiplied:
-            x = theirs[:numbers] if filled is None else np.nan_to_num(theirs[:numbers])
-            squares = (x * x).sum(axis=0) if is_plain else x * x
-            ones = np.ones(len(rows), precision) if filled is None else filled[:numbers]
-            powers, theirs = np.vstack([squares, x, ones]), theirs[numbers:].copy()
-        rounding = float(np.finfo(precision).eps) * (3 * len(middle) + 100) + self.rounding
-        underflow = self.underflow(precision)
+        steps -= middle
+        theirs = np.multiply(steps, self.stretch, out=steps).astype(self.precision)
+        filled = (~np.isnan(theirs)).astype(self.precision) if points.has_gaps else None
+        tiles_for = (self.by_product if self.exponent == 2 and numbers else self.by_terms)(theirs)
+        rounding = float(np.finfo(self.precision).eps) * (3 * len(middle) + 100) + self.rounding
+        underflow = self.underflow(self.precision)
 
         def estimates(queries: Array) -> Estimates:
             ours = (points.queries.take(queries, axis=1) - middle) * self.stretch
             factors = points.own(self.factors, queries)
+            totals_of, depth = tiles_for(ours, factors)
             away = self.gathered(ours[:numbers].copy(), factors[:numbers], numbers)
-            if filled is not None:
-                portions = (~np.isnan(ours.T) * self.portions).astype(precision)
-            if multiplied:
-                q, each = ours[:numbers], factors[:numbers]
-                if filled is not None:
-                    q, each = np.nan_to_num(q), each * ~np.isnan(q)
-                of_squares = np.ones(len(queries)) if is_plain else each
-                of_ones = away if filled is None else each * q * q
-                lines = np.vstack([of_squares, -2 * each * q, of_ones], dtype=precision).T
-            rest, rest_factors = (
-                part[multiplied:, :, None].astype(precision) for part in (ours, factors)
-            )
 
             def tile(part: slice) -> Array:
-                totals = product(lines[part], powers) if multiplied else None
-                if len(rest):
-                    own = rest_factors[:, part] if factors.shape[1] > 1 else rest_factors
-                    terms = self.gathered(
-                        theirs[:, None] - rest[:, part], own, numbers - multiplied
-                    )
-                    totals = terms if totals is None else np.add(totals, terms, out=terms)
                 if filled is None:
-                    return totals
-                return self.evened(totals, product(portions[part], filled))
+                    return totals_of(part)
+                portions = (~np.isnan(ours.T[part]) * self.portions).astype(self.precision)
+                return self.evened(totals_of(part), product(portions, filled))
 
             def widen(totals: Array) -> Array:
                 """Rounding grows with the distance, and with the query's own from the middle."""
@@ -308,9 +289,50 @@ class Lengths(Space):
                 lengths = np.hypot(lengths, 2 * math.sqrt(rounding) * sizes)
                 return (lengths + 3 * (self.blur[queries] + underflow)) ** self.exponent
 
-            return Estimates(tile, widen, max(len(rest), 1))
+            return Estimates(tile, widen, depth)
 
         return estimates
+
+    def by_terms(self, theirs: Array, skipped: int = 0) -> Totals:
+        """Any exponent, feature by feature after the first `skipped`."""
+        theirs, numbers = theirs[skipped:, None].copy(), self.points.numbers - skipped
+
+        def for_queries(ours: Array, factors: Array) -> tuple[Tile, int]:
+            ours, factors = (a[skipped:, :, None].astype(self.precision) for a in (ours, factors))
+
+            def tile(part: slice) -> Array:
+                own = factors[:, part] if factors.shape[1] > 1 else factors
+                return self.gathered(theirs - ours[:, part], own, numbers)
+
+            return tile, len(theirs)
+
+        return for_queries
+
+    def by_product(self, theirs: Array) -> Totals:
+        """(x - q)² is x² - 2xq + q², so one matrix product does all the number features.
+
+        The x² are added up beforehand unless a gap or a fold can change them, and so are the q².
+        """
+        numbers, has_gaps = self.points.numbers, self.points.has_gaps
+        is_plain = not has_gaps and self.factors.shape[1] == 1
+        x = np.nan_to_num(theirs[:numbers]) if has_gaps else theirs[:numbers]
+        ones = ~np.isnan(theirs[:numbers]) if has_gaps else np.ones(x.shape[1], bool)
+        columns = np.vstack([(x * x).sum(axis=0) if is_plain else x * x, x, ones])
+        codes_for = self.by_terms(theirs, skipped=numbers)
+
+        def for_queries(ours: Array, factors: Array) -> tuple[Tile, int]:
+            q, each = ours[:numbers], factors[:numbers]
+            if has_gaps:
+                q, each = np.nan_to_num(q), each * ~np.isnan(q)
+            of_squares = np.ones(q.shape[1]) if is_plain else each
+            of_ones = each * q * q if has_gaps else (each * q * q).sum(axis=0)
+            lines = np.vstack([of_squares, -2 * each * q, of_ones], dtype=self.precision).T
+            code_totals, codes = codes_for(ours, factors)
+            if codes:
+                return lambda part: product(lines[part], columns) + code_totals(part), codes
+            return lambda part: product(lines[part], columns), 1
+
+        return for_queries
 
 
 class Angles(Space):
@@ -389,6 +411,7 @@ class Angles(Space):
         if self.is_one_line:
             lined_up = np.arange(len(rows))
         known[lined_up] = 1 - self.measure(queries[lined_up], rows[lined_up])[0].round()
+        # The last line is the squared similarity with its sign, or 2 if that isn't known.
         is_known = np.isfinite(known)
         described = np.vstack([np.where(is_known, 0, sums), np.where(is_known, known, 2)])
         return np.where(self.may_be_refused(queries, *pair), np.nan, described)
@@ -443,6 +466,7 @@ class Angles(Space):
         if self.layout:
             return self.layout.estimator(rows)
         points, centre = self.points, self.points.centre[:, :1]
+        # With the least stretch of any fold, no growth is so small that its square underflows.
         least = np.where(points.stretch, points.stretch, points.stretch.max(axis=1, keepdims=True))
         least = least.min(axis=1, keepdims=True)
         x = (points.rows.take(rows, axis=1) - centre) * least
@@ -463,6 +487,7 @@ class Angles(Space):
             dot = product(np.hstack([q * growth, -q * shift]), values)
             theirs = product(np.hstack([growth**2, shift**2]), squares)
             ours, counts = over_shared(q * q), over_shared(has.T * 1.0)
+            # Below its floor, a squared length is mostly rounding.
             taken = norms(points.own(self.taken, queries))[:, None] ** 2 * self.TRUSTED**2
             floor = taken + self.SHORTEST * (1 + (growth**2).sum(axis=1, keepdims=True))
             our_floor, their_floor = ours * self.TRUSTED + floor, theirs * self.TRUSTED + floor
