@@ -17,13 +17,13 @@ from knn_cli.maths.expression import (
     Run,
     Symbol,
     Word,
+    as_text,
     bracketed,
     call,
     minus,
     squared,
 )
 from knn_cli.maths.numerals import write
-from knn_cli.maths.text import as_text
 from knn_cli.metrics.metric import Measurement, Metric
 
 # exp(-x) is unreadably small beyond the first of these, and is 0 as a float beyond the second.

@@ -19,7 +19,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.working import Working, work_out
 from knn_cli.errors import InputError
-from knn_cli.lesson.explain.one_distance import feature_names, one_distance
+from knn_cli.lesson.explain.distances import feature_names, one_distance
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Metric

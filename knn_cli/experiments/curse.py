@@ -8,8 +8,8 @@ from typing import NamedTuple
 from knn_cli.columns import NumberColumn, column_of, whole_numbers
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
-from knn_cli.experiments.evaluation import evaluate
 from knn_cli.experiments.splits import LeaveOneOut
+from knn_cli.experiments.tuning import evaluate
 
 ROWS, K, SEED = 100, 5, 0
 NOISE_FEATURES = (0, 2, 5, 20, 100, 500)

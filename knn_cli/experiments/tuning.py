@@ -1,17 +1,168 @@
-"""All that `tune` finds out: the score of each k on hidden rows, and on the training rows."""
+"""Choosing k: predict rows whose answer is known, and score how well each k does."""
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
 
+from knn_cli.columns import NumberColumn, TextColumn, Value, as_list
 from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.core.measuring import THE_QUERY, UnmeasurableError
 from knn_cli.core.method import Method
+from knn_cli.core.working import Working
+from knn_cli.errors import InputError
 from knn_cli.experiments import FEW_CELLS
-from knn_cli.experiments.evaluation import Evaluation, evaluate
-from knn_cli.experiments.scoring import Score
+from knn_cli.experiments.scoring import AnswerKey, Confusion, Score
 from knn_cli.experiments.splits import Split, TestRows, Trial
 from knn_cli.frozen import frozen
 from knn_cli.search.job import Progress
+from knn_cli.search.many import predict_each_k
+from knn_cli.search.single import answer
+
+# Errors are added up as floats. Two that differ by less than this part of the targets are equal.
+ROUNDING = 1e-14
+MOST_CLASSES = 100
+# Leads, in standard errors. On pure noise the best of many k leads by 2.5 quite often, so
+# where KNN hasn't clearly beaten the baseline, more is asked.
+BEYOND_LUCK, BEYOND_NOISE = 2.5, 4.5
+
+
+@frozen
+class Evaluation:
+    """`guesses[k]` has a number, or a place in `labels`, for each tested row.
+
+    Rows that gaps left `unanswered` are not among the tested ones.
+    """
+
+    trial: Trial
+    method: Method
+    guesses: Mapping[int, Sequence[float]]
+    unanswered: int = 0
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The known classes, then any that only the tested rows have."""
+        return tuple(dict.fromkeys(self.trial.known.classes + self.trial.tested.classes))
+
+    @cached_property
+    def key(self) -> AnswerKey:
+        target, truths = target_of(self.trial.tested), list[float]()
+        if isinstance(target, TextColumn):
+            places = {label: place for place, label in enumerate(self.labels)}
+            recoded = [places[label] for label in target.labels]
+            truths += map(recoded.__getitem__, as_list(target.codes))
+        else:
+            unit = 10**target.most_places
+            truths += (steps / unit for steps in as_list(target.steps))
+        if len(truths) * len(self.guesses) > FEW_CELLS:
+            from knn_cli.experiments.bulk import ArrayAnswerKey
+
+            return ArrayAnswerKey(truths, classifies=bool(self.labels))
+        return AnswerKey(truths, classifies=bool(self.labels))
+
+    @cached_property
+    def scores(self) -> dict[int, Score]:
+        return {k: self.key.score(guesses) for k, guesses in self.guesses.items()}
+
+    @cached_property
+    def best_ks(self) -> list[int]:
+        """Every k with the least error, smallest first."""
+        slack = 0 if self.labels else ROUNDING * max(map(abs, self.key.truths))
+        least = min(score.rmse for score in self.scores.values()) + slack
+        return [k for k, score in self.scores.items() if score.rmse <= least]
+
+    @property
+    def best_k(self) -> int:
+        return self.best_ks[0]
+
+    @property
+    def best(self) -> Score:
+        return self.scores[self.best_k]
+
+    @cached_property
+    def predictions(self) -> list[float]:
+        """At the best k."""
+        return as_list(self.guesses[self.best_k])
+
+    def is_clearly_worse(self, k: int) -> bool:
+        """Than the best k, by more than luck explains."""
+        lead = self.key.lead(self.predictions, over=as_list(self.guesses[k]))
+        has_pattern = self.key.lead(self.predictions, over=self._baseline_guesses) > BEYOND_LUCK
+        return lead > (BEYOND_LUCK if has_pattern else BEYOND_NOISE)
+
+    @cached_property
+    def baseline_guess(self) -> Value:
+        """What to say without looking at the features: the commonest class, or the mean."""
+        target = target_of(self.trial.known)
+        if isinstance(target, NumberColumn):
+            return target.summary.mean
+        counts = Counter(as_list(target.codes))
+        return target.labels[max(sorted(counts), key=counts.__getitem__)]
+
+    @cached_property
+    def _baseline_guesses(self) -> list[float]:
+        guess = self.baseline_guess
+        number = float(guess) if isinstance(guess, Fraction) else self.labels.index(guess)
+        return [number] * len(self.trial.tested)
+
+    @cached_property
+    def baseline(self) -> Score:
+        return self.key.score(self._baseline_guesses)
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        """None for regression, and for more classes than a matrix can usefully show."""
+        if not 0 < len(self.labels) <= MOST_CLASSES:
+            return None
+        return Confusion.of(self.labels, zip(self.key.truths, self.predictions, strict=True))
+
+    def mistakes(self, most: int) -> list[int]:
+        """Places among the tested rows: the wrong rows, or for numbers the largest errors first."""
+        losses = self.key.losses(self.predictions)
+        wrong = (index for index, loss in enumerate(losses) if loss)
+        return heapq.nlargest(most, wrong, key=losses.__getitem__)
+
+    def working_for(self, index: int) -> Working:
+        """How this tested row was predicted, at the best k."""
+        method = replace(self.method, k=self.best_k)
+        return answer(self.trial.known_to(index), self.trial.tested.point(index), method)
+
+
+def evaluate(
+    trial: Trial, method: Method, ks: Sequence[int], progress: Progress | None = None
+) -> Evaluation:
+    try:
+        found = predict_each_k(
+            trial.known, trial.tested.features, method, ks, progress, trial.folds
+        )
+    except UnmeasurableError as error:
+        raise _with_its_name(error, trial.tested) from None
+    # Gaps can leave a row nothing to be compared by. It then has no class (-1) or no number (NaN).
+    first, classifies = found[ks[0]], bool(trial.known.classes)
+    if not (-1 in first if classifies else math.isnan(sum(first))):
+        return Evaluation(trial, method, found)
+    kept = [
+        at
+        for at, guess in enumerate(first)
+        if (guess >= 0 if classifies else not math.isnan(guess))
+    ]
+    if not kept:
+        raise InputError("No tested row has enough in common with another row to be measured.")
+    guesses = {k: [found[k][at] for at in kept] for k in ks}
+    trial = replace(trial, tested=trial.tested.take(kept))
+    return Evaluation(trial, method, guesses, unanswered=len(first) - len(kept))
+
+
+def _with_its_name(error: UnmeasurableError, tested: Dataset) -> UnmeasurableError:
+    """The search knows a tested row only as the query, or as `Query 3`."""
+    number = "1" if error.who == THE_QUERY else error.who.removeprefix("Query ")
+    if not number.isdecimal():
+        return error
+    return UnmeasurableError(f"Row {tested.name(int(number) - 1)}", error.why, *error.fixes)
+
 
 # Test rows that are known rows too. A score on those is a training score, and flatters.
 

@@ -11,9 +11,19 @@ from knn_cli.api.common.options import Progress
 from knn_cli.api.common.result import Interface
 from knn_cli.lesson.explain.steps import TITLE
 from knn_cli.lesson.figure import Figure
-from knn_cli.present.captions import CHANGE_K, CURVES, MOVE, REGIONS, Hint, hints, method_line
 from knn_cli.present.pages import Page, Pager, Slide
-from knn_cli.present.storyboard import PLAYGROUND, Storyboard, playground
+from knn_cli.present.storyboard import (
+    CHANGE_K,
+    CURVES,
+    MOVE,
+    PLAYGROUND,
+    REGIONS,
+    Hint,
+    Storyboard,
+    hints,
+    method_line,
+    playground,
+)
 from knn_cli.present.what_if import WhatIf
 from knn_cli.render.html import blocks_as_html, stylesheet, text_as_html
 from knn_cli.render.picture.saving import panels_as_svg

@@ -11,9 +11,9 @@ from rich.style import Style
 
 from knn_cli.lesson.blocks import notice
 from knn_cli.lesson.figure import Spot
-from knn_cli.present.captions import Hint, hints, method_line
 from knn_cli.present.pages import GUTTER
 from knn_cli.present.show import Show
+from knn_cli.present.storyboard import Hint, hints, method_line
 from knn_cli.render.terminal.diagram import Drawing, fill
 from knn_cli.render.terminal.pen import Line, Pen, indented, style, width_of
 from knn_cli.render.terminal.screen import lines_of

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
@@ -28,7 +29,7 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.explain.distances import distances_step, every_row, introduction, worked
 from knn_cli.lesson.explain.neighbours import chosen, neighbours_step, ranking_step, ties_among
-from knn_cli.lesson.explain.question import question_step
+from knn_cli.lesson.explain.question import in_words, question_step
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.units_check import units_step
 from knn_cli.lesson.explain.voting import (
@@ -290,3 +291,41 @@ def _on_its_side(table: Table) -> Table:
 
 def _and_so_on(shown: int, total: int, columns: int) -> list[list[Cell]]:
     return [["..." for _ in range(columns)]] if shown < total else []
+
+
+class Hint(NamedTuple):
+    """A key that `recalculates` needs the program, so a deck doesn't have it."""
+
+    keys: str
+    does: str
+    recalculates: bool = False
+
+
+MOVE, CHANGE_K, THEME = Hint("←→", "move"), Hint("+-", "k"), Hint("t", "theme")
+REGIONS, CURVES = Hint("r", "regions"), Hint("c", "curves")
+
+
+def method_line(what_if: WhatIf) -> str:
+    return f"k = {what_if.method.k:,}, {in_words(what_if.method)}"
+
+
+def hints(storyboard: Storyboard, chapter: str) -> list[Hint]:
+    """The most useful first, since a narrow screen shows only the first few."""
+    what_if, views = storyboard.what_if, storyboard.views
+    settings = [
+        Hint(setting[0], setting, recalculates=True)
+        for setting in ("scale", "metric", "weights")
+        if what_if.others(setting)
+    ]
+    if not what_if.sheet.distances_are_given:
+        settings.append(Hint("e", "edit Q", recalculates=True))
+    if chapter != PLAYGROUND:
+        return [MOVE, CHANGE_K, *settings, THEME]
+    first = [CHANGE_K]
+    if views.plane:
+        first.append(Hint("drag/ijkl", "Q", recalculates=True))
+    if views.has_regions:
+        first.append(REGIONS)
+    if has_curves(what_if.sheet):
+        first.append(CURVES)
+    return [*first, *settings, Hint("0", "reset", recalculates=True), THEME, MOVE]

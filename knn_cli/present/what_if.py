@@ -18,7 +18,7 @@ from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
-from knn_cli.reading.query.far_out import query_notes
+from knn_cli.reading.query.fit import query_notes
 from knn_cli.scales import SCALES
 from knn_cli.search.single import answer
 from knn_cli.weightings import WEIGHTINGS

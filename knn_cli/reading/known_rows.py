@@ -17,7 +17,7 @@ from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.roles.clues import FEW_ROWS, Clues, could_name_rows, counts_rows
 from knn_cli.reading.roles.names import mentions_a_target
-from knn_cli.reading.roles.settling import Roles, doubting_target
+from knn_cli.reading.roles.readings import Roles, doubting_target
 from knn_cli.reading.roles.target import find_task, taken_for_being_last
 from knn_cli.words import counted, listed
 

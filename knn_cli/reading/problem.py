@@ -14,13 +14,13 @@ from knn_cli.reading.known_rows import Problem as Problem
 from knn_cli.reading.known_rows import build_problem
 from knn_cli.reading.limits import MOST_QUERIES
 from knn_cli.reading.query import own_rows
-from knn_cli.reading.query.far_out import query_notes
+from knn_cli.reading.query.fit import query_notes
 from knn_cli.reading.query.typed import Typed, split_query
 from knn_cli.reading.query.typed_values import check_length, typed_point, written_point
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.distance_tables import columns_named_like_distance
 from knn_cli.reading.roles.names import check_once_each, did_you_mean, is_named_like_similarity
-from knn_cli.reading.roles.settling import Roles, doubting_target, find_roles
+from knn_cli.reading.roles.readings import Roles, doubting_target, find_roles
 from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
 

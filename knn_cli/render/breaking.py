@@ -5,15 +5,19 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from knn_cli.maths.expression import (
+    BETWEEN_TERMS,
+    INSIDE_A_TERM,
+    SPACE,
     Expression,
     Formula,
+    Indivisible,
     Over,
     Run,
     Symbol,
     parts_of,
+    pieces,
     sign_of,
 )
-from knn_cli.maths.text import BETWEEN_TERMS, INSIDE_A_TERM, SPACE, Indivisible, pieces
 
 T = TypeVar("T")
 # How many characters wide something is, in the format at hand.

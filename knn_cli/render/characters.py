@@ -2,7 +2,7 @@
 
 import re
 
-from knn_cli.maths.text import ASCII_SIGNS
+from knn_cli.maths.expression import ASCII_SIGNS
 
 # Control codes would move the cursor, and direction overrides would reorder the digits near them.
 # It is left uncompiled, since most runs never need it.

@@ -34,8 +34,8 @@ from knn_cli.maths.expression import (
     Run,
     Symbol,
     Word,
+    pieces,
 )
-from knn_cli.maths.text import pieces
 from knn_cli.render import palette
 from knn_cli.render.breaking import is_tall, signed_steps, terms_of, typeset_size
 from knn_cli.render.characters import BARE_ROOT, visible

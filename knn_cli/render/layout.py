@@ -29,8 +29,7 @@ from knn_cli.lesson.blocks import (
     spans,
     strong,
 )
-from knn_cli.maths.expression import Expression
-from knn_cli.maths.text import lead_in
+from knn_cli.maths.expression import Expression, lead_in
 from knn_cli.render import palette
 from knn_cli.render.breaking import packed, typeset_size
 from knn_cli.render.characters import visible

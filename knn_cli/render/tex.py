@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from knn_cli.maths.expression import (
+    NOTHING,
     Expression,
     Fenced,
     Formula,
@@ -14,8 +15,8 @@ from knn_cli.maths.expression import (
     Root,
     Symbol,
     Word,
+    pieces,
 )
-from knn_cli.maths.text import NOTHING, pieces
 from knn_cli.render.breaking import is_tall, set_out, typeset_size
 from knn_cli.render.characters import BARE_ROOT, visible
 

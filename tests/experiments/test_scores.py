@@ -14,9 +14,8 @@ from knn_cli.api.tune import tuning_record
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
-from knn_cli.experiments.evaluation import Evaluation
 from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Trial
-from knn_cli.experiments.tuning import try_each_k
+from knn_cli.experiments.tuning import Evaluation, try_each_k
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.scales import SCALES
 from knn_cli.weightings import WEIGHTINGS
@@ -122,7 +121,7 @@ def scored(targets, guesses):
 @pytest.fixture(params=["plain", "numpy"])
 def each_key(request, monkeypatch):
     if request.param == "numpy":
-        monkeypatch.setattr("knn_cli.experiments.evaluation.FEW_CELLS", 0)
+        monkeypatch.setattr("knn_cli.experiments.tuning.FEW_CELLS", 0)
 
 
 def test_the_smallest_k_wins_among_equal_scores(each_key):

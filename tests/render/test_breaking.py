@@ -9,6 +9,7 @@ from knn_cli.maths.expression import (
     Run,
     Symbol,
     Word,
+    as_text,
     minus,
     plus,
     raised,
@@ -16,7 +17,6 @@ from knn_cli.maths.expression import (
     times,
     unsigned,
 )
-from knn_cli.maths.text import as_text
 from knn_cli.render.formats import written
 from knn_cli.render.html import mathml
 from knn_cli.render.terminal.pen import Pen, plain

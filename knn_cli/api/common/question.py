@@ -34,7 +34,7 @@ from knn_cli.reading.query.own_rows import row_called
 from knn_cli.reading.query.typed import Typed
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.names import check_once_each, find_columns
-from knn_cli.reading.roles.settling import find_roles
+from knn_cli.reading.roles.readings import find_roles
 from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 

@@ -9,9 +9,8 @@ from knn_cli.columns import Value
 from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import target_of
 from knn_cli.errors import setting
-from knn_cli.experiments.evaluation import Evaluation
 from knn_cli.experiments.splits import Folds, OneSplit, TestRows
-from knn_cli.experiments.tuning import Tuning
+from knn_cli.experiments.tuning import Evaluation, Tuning
 from knn_cli.experiments.units import Ranges
 from knn_cli.lesson.blocks import (
     Answer,

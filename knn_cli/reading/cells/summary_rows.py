@@ -54,7 +54,7 @@ _STATISTICS: dict[str, Statistic] = {
         Fraction(math.sqrt(variance)) for variance in _variances(column)
     ],
 }
-_LABEL = re.compile(
+SUMMARY_LABEL = re.compile(
     r"\W*(?:grand |sub|overall |column |class )?"
     rf"(?:{'|'.join(f'({words})' for words in _STATISTICS)})(?!\w).{{0,12}}",
     re.IGNORECASE,
@@ -121,7 +121,7 @@ def _label(fields: Sequence[Field], row: int) -> Field | None:
     for field in fields:
         cell = field.cells[row]
         if (
-            _LABEL.fullmatch(cell)
+            SUMMARY_LABEL.fullmatch(cell)
             and field.cells[max(0, row - SAMPLE) : row + SAMPLE].count(cell) == 1
         ):
             return field
@@ -129,7 +129,7 @@ def _label(fields: Sequence[Field], row: int) -> Field | None:
 
 
 def _statistic(label: Field, row: int) -> Statistic:
-    match = _LABEL.fullmatch(label.cells[row])
+    match = SUMMARY_LABEL.fullmatch(label.cells[row])
     return list(_STATISTICS.values())[(match.lastindex or 1) - 1] if match else _total
 
 

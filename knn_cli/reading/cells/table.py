@@ -14,7 +14,7 @@ from knn_cli.columns import NumberColumn, pick
 from knn_cli.errors import InputError, quote
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Content, Field, named_fields
+from knn_cli.reading.cells.fields import Cells, Content, Field, named_fields
 from knn_cli.reading.cells.labels import YES_OR_NO, is_gap, ordered_words, yes_or_no_words
 from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number
 from knn_cli.reading.cells.summary_rows import (
@@ -23,7 +23,6 @@ from knn_cli.reading.cells.summary_rows import (
     summary_lines,
     without_summaries,
 )
-from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.grid.extent import Extent, find_extent
 from knn_cli.reading.grid.separators import dialect_of
 from knn_cli.reading.grid.shapes import squared, turned

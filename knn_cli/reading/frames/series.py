@@ -10,8 +10,8 @@ import numpy as np
 
 from knn_cli.columns import NumberColumn
 from knn_cli.errors import InputError, quote
+from knn_cli.reading.cells.fields import Cells
 from knn_cli.reading.cells.numbers import Form, LimitError
-from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.frames.scalars import is_bool, is_null, text_of
 from knn_cli.reading.large.array_cells import AlikeCells, ArrayCells
 from knn_cli.reading.large.array_numbers import INT64_LIMIT, Array, ArrayNumbers

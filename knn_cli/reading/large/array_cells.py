@@ -14,8 +14,8 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from knn_cli.columns import NumberColumn
+from knn_cli.reading.cells.fields import Cells
 from knn_cli.reading.cells.numbers import Form, digits_and_places, shape_of
-from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.large.array_bytes import (
     WORD,
     group_equal,

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from knn_cli.reading.cells.texts import Cells
+from knn_cli.reading.cells.fields import Cells
 from knn_cli.reading.grid.extent import Extent
 from knn_cli.reading.grid.splitting import Dialect, Position, read_records, row_of
 from knn_cli.reading.large.array_bytes import WORD, words_at

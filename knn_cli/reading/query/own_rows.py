@@ -9,12 +9,12 @@ from knn_cli.core.dataset import target_of
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import is_question_mark, label_key
-from knn_cli.reading.cells.summary_rows import _LABEL
+from knn_cli.reading.cells.summary_rows import SUMMARY_LABEL
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.known_rows import Problem, build_problem, unmeasurable_rows
 from knn_cli.reading.query.typed_values import counted_word, spelled_as
 from knn_cli.reading.roles.clues import FEW_ROWS, Clues
-from knn_cli.reading.roles.settling import Roles
+from knn_cli.reading.roles.readings import Roles
 
 
 def question_rows(clues: Clues, roles: Roles) -> list[int]:
@@ -44,7 +44,9 @@ def lone_rows(problem: Problem) -> list[int]:
     lone = [code for code, count in Counter(codes).items() if count == 1]
     if len(lone) > min(FEW_ROWS, len(codes) / 2):
         return []
-    return [codes.index(code) for code in lone if not _LABEL.fullmatch(dataset.classes[code])]
+    return [
+        codes.index(code) for code in lone if not SUMMARY_LABEL.fullmatch(dataset.classes[code])
+    ]
 
 
 def check_not_own_row(problem: Problem, clues: Clues) -> None:

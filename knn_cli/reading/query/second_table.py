@@ -16,7 +16,7 @@ from knn_cli.reading.cells.table import InputTable, split_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem, Selection, build_problem
 from knn_cli.reading.limits import SheetError
-from knn_cli.reading.query.far_out import (
+from knn_cli.reading.query.fit import (
     ADVICE,
     far_outside,
     is_far_outside,
@@ -37,7 +37,7 @@ from knn_cli.reading.roles.names import (
     resembles,
     unit_in_name,
 )
-from knn_cli.reading.roles.settling import Roles, find_roles
+from knn_cli.reading.roles.readings import Roles, find_roles
 from knn_cli.reading.source.loading import read_text
 from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed

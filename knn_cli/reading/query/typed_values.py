@@ -32,7 +32,7 @@ from knn_cli.reading.known_rows import Problem
 from knn_cli.reading.query.typed import Typed, in_order_of, typed_form
 from knn_cli.reading.roles.distance_tables import negative_distance
 from knn_cli.reading.roles.names import words_of
-from knn_cli.reading.roles.settling import wrong_length
+from knn_cli.reading.roles.readings import wrong_length
 from knn_cli.words import listed
 
 

@@ -7,10 +7,9 @@ from functools import cached_property
 from knn_cli.columns import NumberColumn
 from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Field, Purpose
+from knn_cli.reading.cells.fields import Cells, Field, Purpose
 from knn_cli.reading.cells.numbers import counts_up, is_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.roles import distance_tables
 from knn_cli.reading.roles.names import (
     find_columns,

@@ -8,11 +8,10 @@ from knn_cli.columns import NumberColumn, as_list
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.maths.exact import ZERO
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.fields import Cells, Field
 from knn_cli.reading.cells.labels import is_gap, label_key
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.cells.texts import Cells
 from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.roles.names import is_named_like_distance, is_named_like_similarity
 from knn_cli.words import counted, listed

@@ -10,8 +10,7 @@ from rich.style import Style
 
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans, strong
-from knn_cli.maths.expression import Expression
-from knn_cli.maths.text import as_text
+from knn_cli.maths.expression import Expression, as_text
 from knn_cli.render import palette
 from knn_cli.render.breaking import CARRIED_INDENT, set_out
 from knn_cli.render.characters import in_ascii, visible

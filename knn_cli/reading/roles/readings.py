@@ -17,7 +17,7 @@ from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import is_missing, is_question_mark
 from knn_cli.reading.cells.numbers import DecimalMark, counts_up, read_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.query.far_out import misfits
+from knn_cli.reading.query.fit import misfits
 from knn_cli.reading.roles.clues import FEW_ROWS, Clues
 from knn_cli.reading.roles.distance_tables import check_one_column
 from knn_cli.reading.roles.names import is_named_like_target
