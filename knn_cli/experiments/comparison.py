@@ -17,7 +17,7 @@ from knn_cli.metrics.geometry import Geometry
 from knn_cli.metrics.refusals import check_method
 from knn_cli.scales import SCALES
 from knn_cli.search.job import Progress
-from knn_cli.search.single import answer
+from knn_cli.search.single import answer, expect_answers
 from knn_cli.weightings import UNIFORM, WEIGHTINGS, Gaussian
 
 BY_DIFFERENCES = (Geometry.POWERS, Geometry.MEAN, Geometry.LARGEST, Geometry.MISMATCHES)
@@ -131,6 +131,7 @@ def vary(
     progress: Progress | None = None,
 ) -> Comparison:
     """`method.k` is one of `ks`. `as_flags` is the question with yes and no read as 1 and 0."""
+    expect_answers(dataset, len(SCALES) + len(METRICS))
     base = answer(dataset, query, replace(method, k=max(ks))).revote(method)
     tried = [("k", base.revote(replace(method, k=k))) for k in ks]
     ways = [*_ways_to_measure(method, (dataset, query), as_flags)]

@@ -19,6 +19,7 @@ from knn_cli.core.ranking import Ranking
 from knn_cli.core.scaling import fit_feature, fit_scaling
 from knn_cli.core.vote import decide, votes_cast
 from knn_cli.frozen import frozen_by_identity
+from knn_cli.metrics.geometry import Geometry
 from knn_cli.metrics.metric import Measurement
 from knn_cli.scales import NO_SCALING, FeatureScale, OwnDivisor, OwnRange, Scaling
 
@@ -26,8 +27,10 @@ Progress = Callable[[int, int], None]
 
 # The differences that the core works out in the time that NumPy takes to load, and how many
 # times longer that is than getting going once it is loaded.
-DIFFERENCES_PER_IMPORT = 8_000
-IMPORT_OVER_START = 40
+DIFFERENCES_PER_IMPORT = 4_000
+IMPORT_OVER_START = 30
+# How many times dearer a difference is if the core takes a root for each.
+WITH_ROOTS = 4
 REMEMBERED_FITS = 4096
 # What a query gets for its class when it has too little in common with every row.
 NO_CLASS = -1
@@ -129,9 +132,13 @@ class Job:
         """Whether NumPy can help, and would save more time than it takes to load."""
         # A row costs about two differences more than it has features, and a vote about ten.
         differences = len(self) * (len(self.dataset) * (len(self.queries) + 2) + 10 * len(self.ks))
+        metric = self.method.metric
+        is_centred = metric.geometry is Geometry.CENTRED_ANGLE
+        if metric.exponent.denominator > 1 or (is_centred and self.method.is_scaled):
+            differences *= WITH_ROOTS
         if "numpy" in sys.modules:
             differences *= IMPORT_OVER_START
-        return self.method.metric.geometry is not None and differences > DIFFERENCES_PER_IMPORT
+        return metric.geometry is not None and differences > DIFFERENCES_PER_IMPORT
 
     @cached_property
     def scaling(self) -> Scaling:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 from knn_cli.columns import column_of
@@ -11,7 +12,7 @@ from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working, work_out
-from knn_cli.search.job import Job
+from knn_cli.search.job import DIFFERENCES_PER_IMPORT, Job
 
 # A table of up to this many rows is ranked in full, whatever was asked for.
 FEW_ROWS = 40
@@ -39,6 +40,13 @@ def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Wor
     enough = wanted + HUGE_TIE
     working = work_out(dataset, query, method, sorted(nearest[:enough]))
     return _with_tied_rows(working, nearest[enough:]) if nearest[enough:] else working
+
+
+def expect_answers(dataset: Dataset, count: int) -> None:
+    """Loads NumPy if so many answers will repay it, though no single one would."""
+    cells = len(dataset) * len(dataset.features)
+    if len(dataset) > FEW_ROWS and count * cells > DIFFERENCES_PER_IMPORT:
+        import_module("numpy")
 
 
 def _with_tied_rows(working: Working, rows: list[int]) -> Working:
