@@ -9,11 +9,13 @@ are a tie if their whole numbers prove it. Otherwise the core measures them, onc
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Ties
 from knn_cli.metrics.metric import Measurement
 from knn_cli.search.distance import CELLS, EPSILON, TINY, Estimator, Space, product, space_of
@@ -35,6 +37,8 @@ from knn_cli.weightings import UNIFORM
 BOX_SIZE, SMALLEST_BOX = 5, 1_000
 # A tie is worth counting, and not listing, if it may have this many rows for each query and class.
 LARGE_TIE = 16
+# One query takes a large table in slices, which keeps its floats out of main memory.
+SLICE_ROWS = 50_000
 
 
 class Pairs(NamedTuple):
@@ -70,20 +74,47 @@ def nearest_rows(job: Job) -> tuple[list[int], list[int]]:
     Measuring every row once is quicker than putting them in boxes.
     """
     with np.errstate(all="ignore"):
-        space, query, radius, near = space_of(job), np.zeros(1, int), np.inf, []
-        for part in slices(len(job.dataset), _pairs_at_once(space)):
-            distances, errors = space.measure(query, part)
-            inside = np.flatnonzero(~(distances - errors > radius) & (distances != np.inf))
-            if len(inside) >= job.k:
-                kth = np.partition((distances + errors)[inside], job.k - 1)[job.k - 1]
-                radius = np.fmin(radius, kth)
-                inside = inside[~((distances - errors)[inside] > radius)]
-            near.append(inside + part.start)
-        rows = np.concatenate(near)
-        zeros = np.zeros(len(rows), int)
-        pairs = Pairs(zeros, rows, space.point_numbers(rows), zeros, zeros + 1, zeros)
+        rows = np.arange(len(job.dataset))
+        if len(rows) > SLICE_ROWS:
+            finalists = []
+            for part in slices(len(rows), SLICE_ROWS):
+                space = space_of(job.among(_slice_of(job.dataset, part)))
+                finalists.append(_shortlist(space) + part.start)
+            rows = np.concatenate(finalists)
+            job = job.among(job.dataset.take(rows.tolist()))
+        if not len(rows):
+            return [], []
+        space = space_of(job)
+        near = _shortlist(space)
+        zeros = np.zeros(len(near), int)
+        pairs = Pairs(zeros, near, space.point_numbers(near), zeros, zeros + 1, zeros)
         pairs = in_order(space, pairs, in_file_order=True)
-    return pairs.rows.tolist(), (at_run_start(pairs.places, pairs.opens) + 1).tolist()
+    return rows[pairs.rows].tolist(), (at_run_start(pairs.places, pairs.opens) + 1).tolist()
+
+
+def _slice_of(dataset: Dataset, part: slice) -> Dataset:
+    """Only the features, and without copying them as `take` would."""
+    features = []
+    for column in dataset.features:
+        cells = {
+            name: getattr(column, name, None) for name in ("digits", "places", "codes", "filled")
+        }
+        sliced = {name: values[part] for name, values in cells.items() if values is not None}
+        features.append(replace(column, **sliced))
+    return Dataset(tuple(features), None, dataset.numbers[part])
+
+
+def _shortlist(space: Space) -> Array:
+    """The rows that may be among the k nearest to the only query, or tied with them."""
+    k, query, radius, near = space.job.k, np.zeros(1, int), np.inf, []
+    for part in slices(len(space.job.dataset), _pairs_at_once(space)):
+        distances, errors = space.measure(query, part)
+        inside = np.flatnonzero(~(distances - errors > radius) & (distances != np.inf))
+        if len(inside) >= k:
+            radius = np.fmin(radius, np.partition((distances + errors)[inside], k - 1)[k - 1])
+            inside = inside[~((distances - errors)[inside] > radius)]
+        near.append(inside + part.start)
+    return np.concatenate(near)
 
 
 def _pairs_at_once(space: Space) -> int:

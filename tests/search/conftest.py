@@ -11,6 +11,7 @@ def each_path(monkeypatch):
         monkeypatch.setattr(neighbours, "SMALLEST_BOX", 8)
         monkeypatch.setattr(neighbours, "BOX_SIZE", 0)
         monkeypatch.setattr(neighbours, "LARGE_TIE", 0.2)
+        monkeypatch.setattr(neighbours, "SLICE_ROWS", 30)
         monkeypatch.setattr(points, "FEW_FITS", 4)
         monkeypatch.setattr(vote, "MOST_THREADS", 1)
         for path, limit in ("plain Python", float("inf")), ("NumPy", 0):
