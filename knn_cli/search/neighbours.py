@@ -35,6 +35,8 @@ from knn_cli.weightings import UNIFORM
 # A box holds up to this many times √(rows × k) rows. Larger boxes take longer to look through,
 # but give a tighter radius.
 BOX_SIZE, SMALLEST_BOX = 5, 1_000
+# With more features than this few boxes are ruled out, so they may as well be twice as large.
+MANY_FEATURES = 24
 # A tie is worth counting, and not listing, if it may have this many rows for each query and class.
 LARGE_TIE = 16
 # One query takes a large table in slices, which keeps its floats out of main memory.
@@ -145,7 +147,8 @@ class Boxes:
         self.space, self.known, self.layout, self.job = space, known, space.layout, space.job
         # Looking for one more row is quicker than looking out for the query's own.
         self.k = self.job.k + known.leaves_one_out
-        self.size = max(BOX_SIZE * math.sqrt(len(known.rows) * self.k), SMALLEST_BOX)
+        size = BOX_SIZE * math.sqrt(len(known.rows) * self.k)
+        self.size = max(size * (2 if len(space.points.places) > MANY_FEATURES else 1), SMALLEST_BOX)
         self.root = self.box_of(known.rows)
 
     def box_of(self, rows: Array) -> Box:
