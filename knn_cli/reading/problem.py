@@ -106,9 +106,9 @@ def _asked_problems(plain: Clues, queries: Sequence[str | Typed]) -> list[Proble
     built: dict[object, Problem] = {}
 
     def as_values(query: str | Typed) -> Problem:
-        typed = _split(plain.table, query)
+        name, typed = _without_own_name(plain, _split(plain.table, query))
         clues = _with_query(plain, typed)
-        roles, name = find_roles(clues), "Q"
+        roles = find_roles(clues)
         if roles.own_name_at is not None:
             values = list(typed.values)
             name, typed = values.pop(roles.own_name_at), Typed(values)
@@ -133,6 +133,17 @@ def _asked_problems(plain: Clues, queries: Sequence[str | Typed]) -> list[Proble
         return (is_all_text and _remarks(problem) and _named_row(plain, query)) or problem
 
     return [as_values_or_name(q) if isinstance(q, str) else as_values(q) for q in queries]
+
+
+def _without_own_name(clues: Clues, typed: Typed) -> tuple[str, Typed]:
+    """`Name=Zoe,Height=150` is about Zoe, and her name is nothing to measure."""
+    values = dict(zip(typed.names or (), typed.values, strict=False))
+    if not clues.stated_features and len(values) == len(typed.values) > 1:
+        for header in values:
+            field = clues.table.find(header)
+            if not field.holds_numbers and clues.holds_names(field):
+                return values.pop(header), Typed([*values.values()], [*values])
+    return "Q", typed
 
 
 def _with_query(clues: Clues, typed: Typed) -> Clues:

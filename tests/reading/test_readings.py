@@ -117,6 +117,11 @@ def test_only_columns_that_fit_are_suggested(small, query, features):
         (COUNTED.format("Hours"), "Hours,Sleep\n20,7\n2,7\n", "Hours Sleep"),
         (COUNTED.format("Hours"), "Sleep,Hours,Score\n7,20,\n", "Hours Sleep"),
         (COUNTED.format("Hours"), "20,7\n2,7\n", "Hours Sleep"),
+        (COUNTED.format("Hours"), "Hours,Sleep\n22,7\n", "Hours Sleep"),
+        (COUNTED.format("Hours"), "Hours,Sleep\n1,7\n", "Hours Sleep"),
+        (COUNTED.format("Week"), "Week,Sleep\n22,7\n23,5\n", "Week Sleep"),
+        (COUNTED.format("Day"), "Day,Sleep\n22,7\n23,5\n", "Sleep"),
+        (COUNTED.format("Age"), "1,7\n2,5\n", "Age Sleep"),
         (COUNTED.format("Nomor"), "Nomor,Sleep\n22,7\n23,5\n", "Sleep"),
         (COUNTED.format("Nomor"), "Nomor,Sleep\n1,7\n2,5\n", "Sleep"),
         (COUNTED.format("Nomor"), "Nomor,Sleep\n22,7\n", "Sleep"),
@@ -254,3 +259,19 @@ def test_float_noise_on_a_diagonal_is_zero_but_a_small_distance_is_not(small):
         assert problem.query == (None, Fraction("0.2"), Fraction("0.7"))
         assert problem.dataset.features[1].most_places == 1
     assert "must be 0" in small.refusal(content.format("0.001"), "A").message
+
+
+@pytest.mark.parametrize("query", ["Name=Zoe,x=2,y=3", "x: 2, y: 3, name: Zoe"])
+def test_a_named_query_may_give_its_own_name(small, query):
+    problem = small("Name,x,y,c\nAl,1,5,u\nBo,2,6,v\nCy,4,1,u\n", query)
+    assert (problem.query_name, problem.query) == ("Zoe", (2, 3))
+
+
+def test_a_few_different_colours_in_a_named_query_are_still_a_feature(small):
+    problem = small("Colour,x,c\nred,1,u\nblue,2,v\ngreen,4,u\n", "Colour=red,x=2")
+    assert problem.query == ("red", 2)
+
+
+def test_a_column_of_widely_spread_codes_is_not_offered_for_a_small_value(small):
+    content = "zip,rooms,age,rent\n10115,2,30,900.5\n20095,1,50,600\n80331,4,5,2300\n"
+    assert small.refusal(content, "2,20").fixes == ({"features": "rooms,age"},)

@@ -20,7 +20,9 @@ from knn_cli.reading.cells.table import InputTable
 ADVICE = "Check its unit and the order of the values."
 
 
-def misfits(table: InputTable, fields: Sequence[Field], values: Sequence[str]) -> int | None:
+def misfits(
+    table: InputTable, fields: Sequence[Field], values: Sequence[str], leeway: int = 1
+) -> int | None:
     """How many values are unlike any in their column. None if they can't be for these columns."""
     if len(fields) != len(values):
         return None
@@ -31,7 +33,7 @@ def misfits(table: InputTable, fields: Sequence[Field], values: Sequence[str]) -
     ]
     if not all(_is_right_kind(field, value) for field, value in pairs):
         return None
-    return sum(is_unlike(table, field, value) for field, value in pairs)
+    return sum(is_unlike(table, field, value, leeway) for field, value in pairs)
 
 
 def _is_counted(value: str, words: Mapping[str, int]) -> bool:
@@ -54,7 +56,7 @@ def _holds_word(field: Field, word: str) -> bool:
     return is_rare or key in map(label_key, words)
 
 
-def is_unlike(table: InputTable, field: Field, value: str) -> bool:
+def is_unlike(table: InputTable, field: Field, value: str, leeway: int = 1) -> bool:
     """A word that no row has, or a number far outside the column's."""
     if not field.holds_numbers:
         return not _holds_word(field, value)
@@ -63,16 +65,16 @@ def is_unlike(table: InputTable, field: Field, value: str) -> bool:
     scales = (1, 100) if value.endswith("%") and not field.unit else (1,)
     try:
         column = table.numbers(field)
-        return all(is_far_outside(column, number / scale) for number in numbers for scale in scales)
+        return all(is_far_outside(column, n / scale, leeway) for n in numbers for scale in scales)
     except InputError:
         return False  # A faulty cell is reported if its column is used.
 
 
-def is_far_outside(column: NumberColumn, value: Fraction) -> bool:
-    """Further from the column's values than they are from each other."""
+def is_far_outside(column: NumberColumn, value: Fraction, leeway: int = 1) -> bool:
+    """Outside the column's range, by more than `leeway` times that range."""
     lowest, highest = column.range
-    span = highest - lowest
-    return span > 0 and not column.words and not lowest - span <= value <= highest + span
+    room = leeway * (highest - lowest)
+    return highest > lowest and not column.words and not lowest - room <= value <= highest + room
 
 
 def rows_far_outside(column: NumberColumn, values: NumberColumn) -> list[int]:

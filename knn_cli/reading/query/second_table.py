@@ -32,6 +32,7 @@ from knn_cli.reading.roles.names import (
     columns_called,
     did_you_mean,
     is_named_like_a_row,
+    is_named_like_an_amount,
     is_named_like_id,
     is_named_like_remarks,
     resembles,
@@ -268,7 +269,8 @@ def _is_measured(plain: Clues, own: Field, theirs: Field, usual: Roles | None) -
     table = plain.table
     if _numbers_queries(own, theirs) or not theirs.sample:
         return False
-    if not own.is_nearly_unique or (counts_rows(table, own) and theirs.sample != own.sample[:1]):
+    is_new_count = counts_rows(table, own) and theirs.sample != own.sample[:1]
+    if not own.is_nearly_unique or is_new_count or is_named_like_an_amount(own.name):
         return theirs.holds_numbers == own.holds_numbers
     is_same_list = len(theirs.sample) > 1 and theirs.sample == own.sample
     if usual is None or is_same_list or (is_named_like_id(own.name) and _are_all_new(own, theirs)):
@@ -284,6 +286,8 @@ def _is_measured(plain: Clues, own: Field, theirs: Field, usual: Roles | None) -
 
 def _numbers_queries(own: Field, theirs: Field) -> bool:
     """The queries are numbered on from the last known row, or from the start again."""
+    if is_named_like_an_amount(own.name):
+        return False
     first, last, start, end = own.cells[0], own.cells[-1], theirs.cells[0], theirs.cells[-1]
     cells = [cell.removesuffix(".") for cell in (first, last, start, end, *theirs.cells[:9])]
     if not all(cell.isdecimal() and len(cell) < 20 for cell in cells):

@@ -90,6 +90,12 @@ def is_named_like_counter(name: str) -> bool:
     return bool(_COUNTER.fullmatch(_squeezed(name)))
 
 
+def is_named_like_an_amount(name: str) -> bool:
+    """`Hours`, `Age` or `Dose (mg)`: what is measured, even where it happens to count 1, 2, 3."""
+    words = set(words_of(name)) - {"day", "unit", "in"}  # Day 1 and Unit 1 may only be names.
+    return any(word in ("age", "time") or (len(word) > 1 and is_well_known(word)) for word in words)
+
+
 def is_named_like_a_row(name: str) -> bool:
     """`Student` or `Sample`: what each row is, so that 1, 2, 3... under it only numbers them."""
     is_thing = _squeezed(name).removesuffix("no").removesuffix("number") in _THINGS

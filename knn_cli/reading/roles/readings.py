@@ -281,9 +281,12 @@ def _fixes_for_length(
         yield {"query": ",".join(values[:-1])}
     parts = [_first_that_fit(table, columns, values) for columns in sets[:2]]
     parts.append(_first_that_fit(table, features[::-1], values[::-1])[::-1])
-    for part in dict.fromkeys(map(tuple, parts)):
-        if 1 < len(values) == len(part):
-            yield {"features": table.option_for(*part)}
+    whole = [part for part in parts if 1 < len(values) == len(part)]
+    # A column of widely spread numbers fits nearly anything, so its range itself must decide.
+    outside = {tuple(part): misfits(table, part, values, leeway=0) or 0 for part in whole}
+    for columns, count in outside.items():
+        if count == min(outside.values()):
+            yield {"features": table.option_for(*columns)}
 
 
 def _first_that_fit(table: InputTable, columns: list[Field], values: Sequence[str]) -> list[Field]:
