@@ -31,7 +31,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.scoring import Score
 from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Split, TestRows, Trial
-from knn_cli.experiments.tuning import Tuning, try_each_k
+from knn_cli.experiments.tuning import Evaluation, Tuning, try_each_k, with_final_test
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.tune.choosing_k import tuning_lesson
 from knn_cli.lesson.tune.scores import Scoreboard
@@ -65,10 +65,13 @@ def tune(
 ) -> Result:
     """Choose k by testing each one on rows whose answer is known.
 
+    With `folds` and either `split` or `test`, the folds of the training set choose k, and `final`
+    is that k's score on the test set.
+
     >>> tune("iris", k=[1, 5]).best_k
     5
     """
-    _at_most_one("test", folds=folds, split=split, test=test)
+    _at_most_one("get a test set", split=split, test=test)
     _at_most_one("say which k to try", k=k, k_max=k_max)
     detail, deal = detail_of(digits, rows, no_plot), whole("seed", seed, 0)
     table = table_of(data, options)
@@ -92,13 +95,15 @@ def tune(
             "With one row hidden, none is left to predict from. "
             f"Add rows, or use {setting('test')}."
         )
-    elif folds is not None:
-        hiding = Folds(whole("folds", folds, 2, len(dataset)), deal)
     elif split is not None:
         hiding = _one_split(str(split), len(dataset), deal)
     trial = hiding.of(dataset)
-    tuning = try_each_k(hiding, trial, method, _ks_to_try(trial, k, k_max), progress)
-    if unanswered := tuning.evaluation.unanswered:
+    choosing = hiding if folds is None else _folds(folds, len(trial.known), deal)
+    validation = trial if folds is None else choosing.of(trial.known)
+    tuning = try_each_k(choosing, validation, method, _ks_to_try(validation, k, k_max), progress)
+    if folds is not None and not isinstance(hiding, LeaveOneOut):
+        tuning = with_final_test(tuning, hiding, trial, progress)
+    if unanswered := sum(part.evaluation.unanswered for part in (tuning, tuning.final) if part):
         why = "too little in common with the others to be measured"
         notes = [*notes, f"Not tested: {counted(unanswered, 'row')} with {why}."]
     return Result(
@@ -115,6 +120,14 @@ def tune(
 def _at_most_one(purpose: str, **given: object) -> None:
     if len(named := [setting(key) for key, value in given.items() if value is not None]) > 1:
         raise InputError(f"{listed(named)} are different ways to {purpose}. Use one of them.")
+
+
+def _folds(count: Whole, rows: int, seed: int) -> Folds:
+    if rows < 2:
+        raise InputError(
+            f"One training row can't make folds. Add rows, or leave out {setting('folds')}."
+        )
+    return Folds(whole("folds", count, 2, rows, " (the training rows)"), seed)
 
 
 def _one_split(text: str, rows: int, seed: int) -> OneSplit:
@@ -178,29 +191,47 @@ def _chart(tuning: Tuning, format: str) -> bytes:
 
 
 def tuning_record(tuning: Tuning) -> Record:
-    evaluation, confusion = tuning.evaluation, tuning.evaluation.confusion
-
-    def scored(score: Score) -> Record:
-        if evaluation.labels:
-            return {"right": score.right, "accuracy": score.accuracy, "error": score.error}
-        return {"mse": score.error, "rmse": score.rmse, "mae": score.mae}
+    evaluation, final = tuning.evaluation, tuning.final
 
     def trained(score: Score | None) -> Record:
         if evaluation.labels:
             return {"training_accuracy": score and score.accuracy}
         return {"training_mse": score and score.error}
 
-    return {
+    record = {
         **{key: value for key, value in method_record(evaluation.method).items() if key != "k"},
-        "split": tuning.split.name,
-        "rows_tested": len(evaluation.trial.tested),
-        "training_rows_tested": tuning.copies,
+        **_rows_record(tuning),
         "best_k": evaluation.best_k,
         "scores": [
-            {"k": k, **scored(score), **trained(tuning.training.get(k))}
+            {"k": k, **_score_record(score), **trained(tuning.training.get(k))}
             for k, score in evaluation.scores.items()
         ],
-        "baseline": {"prediction": evaluation.baseline_guess, **scored(evaluation.baseline)},
+        **_details_record(evaluation),
+    }
+    if final:
+        score = {"k": evaluation.best_k, **_score_record(final.evaluation.best)}
+        record["final"] = _rows_record(final) | score | _details_record(final.evaluation)
+    return record
+
+
+def _rows_record(tuning: Tuning) -> Record:
+    return {
+        "split": tuning.split.name,
+        "rows_tested": len(tuning.evaluation.trial.tested),
+        "training_rows_tested": tuning.copies,
+    }
+
+
+def _score_record(score: Score) -> Record:
+    if score.mae is None:
+        return {"right": score.right, "accuracy": score.accuracy, "error": score.error}
+    return {"mse": score.error, "rmse": score.rmse, "mae": score.mae}
+
+
+def _details_record(evaluation: Evaluation) -> Record:
+    confusion = evaluation.confusion
+    return {
+        "baseline": {"prediction": evaluation.baseline_guess, **_score_record(evaluation.baseline)},
         "confusion": confusion
         and {
             "labels": confusion.labels,

@@ -10,7 +10,7 @@ from knn_cli.cli.streams import progress_bar
 TESTING = (
     Option("--k -k", "LIST", "Score only these values of k: 5, or 1,3,9.", "Test"),
     Option("--k-max", "N", "Try k from 1 to this (25).", "Test"),
-    Option("--folds", "N", "Hide one of N folds at a time, not one row.", "Test"),
+    Option("--folds", "N", "Choose k by N folds of the training set.", "Test"),
     Option("--split", "SHARE", "Hide this share of the rows, once: 0.3.", "Test"),
     Option("--seed", "N", "Picks the rows for --folds or --split (0).", "Test"),
     Option("--test", "FILE", "Score on the rows of this table.", "Test", is_read=True),
@@ -25,7 +25,7 @@ def tune(output: Output, **options: Any) -> None:
       knn tune river
       knn tune fitness --k 3
       knn tune iris --split 0.3 -o k.png
-      knn tune penguins --scale zscore --folds 5
+      knn tune penguins --scale zscore --folds 5 --split 0.2
     """
     with progress_bar("Testing") as progress:
         result = api.tune(**options, progress=progress)

@@ -214,12 +214,16 @@ MOST_TRAINING_ROWS = 5_000
 
 @frozen
 class Tuning:
-    """`training` is empty for a large table. `copies` are test rows that are known rows too."""
+    """`training` is empty for a large table. `copies` are test rows that are known rows too.
+
+    `final` is the best k alone, on a test set that had no part in choosing it.
+    """
 
     split: Split
     evaluation: Evaluation
     training: Mapping[int, Score]
     copies: int
+    final: "Tuning | None" = None
 
     @property
     def hides_nothing(self) -> bool:
@@ -234,5 +238,16 @@ def try_each_k(
     training = {}
     if len(known) <= MOST_TRAINING_ROWS:
         training = evaluate(Trial(known, known), method, ks, progress).scores
-    copies = copied_rows(known, trial.tested) if isinstance(split, TestRows) else 0
-    return Tuning(split, evaluation, training, copies)
+    return Tuning(split, evaluation, training, _copies(split, trial))
+
+
+def with_final_test(
+    tuning: Tuning, split: Split, trial: Trial, progress: Progress | None = None
+) -> Tuning:
+    chosen = tuning.evaluation
+    evaluation = evaluate(trial, chosen.method, [chosen.best_k], progress)
+    return replace(tuning, final=Tuning(split, evaluation, {}, _copies(split, trial)))
+
+
+def _copies(split: Split, trial: Trial) -> int:
+    return copied_rows(trial.known, trial.tested) if isinstance(split, TestRows) else 0

@@ -5,12 +5,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from sklearn import metrics
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from knn_cli.api.tune import tuning_record
+from knn_cli.api.tune import tune, tuning_record
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
@@ -161,3 +161,25 @@ def test_the_confusion_matrix_includes_a_class_that_only_the_test_rows_have():
 def test_no_error_is_large_enough_to_be_proof_on_a_few_rows(rows, is_clear):
     truths = [0, 2] * (rows // 2)
     assert scored(truths, {1: truths, 2: [1000] * rows}).is_clearly_worse(2) is is_clear
+
+
+@pytest.mark.parametrize("classifies", [True, False])
+def test_folds_choose_k_and_the_test_set_scores_it_as_a_grid_search_does(classifies):
+    x, y = sample(100, classifies)
+    trial = OneSplit(Fraction(1, 5), seed=3).of(dataset_of(x, y))
+    known, tested = list(trial.known.numbers), list(trial.tested.numbers)
+    model = KNeighborsClassifier() if classifies else KNeighborsRegressor()
+    search = GridSearchCV(
+        make_pipeline(StandardScaler(), model),
+        {f"{type(model).__name__.lower()}__n_neighbors": [1, 3, 7]},
+        scoring="accuracy" if classifies else "neg_mean_squared_error",
+        cv=PredefinedSplit(Folds(4, seed=3).of(trial.known).folds),
+    ).fit(x[known], y[known])
+
+    found = tune((x, y), k=[1, 3, 7], folds=4, split=0.2, seed=3, scale="zscore")
+    measure = "accuracy" if classifies else "mse"
+    expected = abs(search.cv_results_["mean_test_score"])
+    assert [score[measure] for score in found.scores] == pytest.approx(expected)
+    assert [found.final["k"]] == [*search.best_params_.values()]
+    assert found.final[measure] == pytest.approx(abs(search.score(x[tested], y[tested])))
+    assert (found.rows_tested, found.final["rows_tested"]) == (80, 20)

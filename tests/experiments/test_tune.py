@@ -132,7 +132,9 @@ def test_training_scores_stop_at_their_limit(knn, monkeypatch):
         ("--split 30", "such as 0.3 or 30%"),
         ("--split 0", "such as 0.3 or 30%"),
         ("--split 0.99", "leaves none"),
-        ("--split 0.3 --folds 2", "--folds and --split"),
+        ("--split 0.3 --test iris", "--split and --test"),
+        ("--split 0.5 --folds 4", "from 2 to 3 (the training rows)"),
+        ("--split 0.8 --folds 2", "One training row"),
         ("--k 3 --k-max 5", "--k and --k-max"),
         ("--k 6", "from 1 to 5 (the rows left to predict from)"),
         ("--k 3 -o k.png", "two or more values of k"),
@@ -149,6 +151,25 @@ def test_the_chart_is_saved_alone_with_both_curves(knn, tmp_path):
     assert "test error" in chart
     assert "training error" in chart
     assert "Precision" not in chart
+
+
+def test_many_values_of_k_give_a_short_table(knn):
+    assert "of the 100 values of k" in knn("tune iris --k-max 100").words
+    assert " 73 │" not in knn("tune iris --k-max 100").words
+    assert " 73 │" in knn("tune iris --k-max 100 --rows 100").words
+
+
+def test_a_class_with_no_test_row_is_not_tested(knn, tmp_path):
+    (tmp_path / "new.csv").write_text("x,label\n2,a\n4,a\n")
+    for folds in ("", "--folds 3"):
+        assert "Class b was not tested" in knn(f"tune --test new.csv {folds}", LINE).words
+    assert "not tested" not in knn("tune", LINE).words
+
+
+def test_a_final_test_on_training_rows_is_not_called_fair(knn):
+    shown = knn("tune iris --folds 5 --test iris").words
+    assert "on rows it was trained on" in shown
+    assert "score to report" not in shown
 
 
 def test_the_lesson_on_iris_stays_short(knn):

@@ -61,25 +61,32 @@ Results = Callable[[Sheet], Cells]
 def tuning_lesson(
     tuning: Tuning, detail: Detail, notes: Sequence[str], lopsided: Ranges | None
 ) -> Lesson:
-    evaluation, board = tuning.evaluation, Scoreboard(tuning, detail.digits)
+    board = Scoreboard(tuning, detail.digits, detail.rows)
+    # The rows and classes that are looked into are those of the last test.
+    last = tuning.final or tuning
+    evaluation = last.evaluation
     known, at = evaluation.trial.known, f"at k = {evaluation.best_k:,}"
     steps = [Step("test", "The test", [Paragraph(_test(tuning)), reading(known, notes)])]
-    row_by_row = _row_by_row(tuning, detail, at)
-    if len(evaluation.scores) == 1:
-        said = map(Paragraph, _meaning(board))
-        steps += [*row_by_row, Step("scores", "The score", [*board.tables(), *said])]
+    if len(tuning.evaluation.scores) == 1:
+        scores = [Step("scores", "The score", [*board.tables(), *map(Paragraph, _meaning(board))])]
     else:
         chart: list[Block] = [board.chart()] if detail.plot else []
-        steps += [
+        scores = [
             Step("scores", f"The {board.measure} for each k", [*chart, *board.tables()]),
             Step("meaning", "What the scores say", [Items(_meaning(board))]),
-            *row_by_row,
         ]
-    if evaluation.confusion:
-        blocks = by_class(evaluation.confusion, known)
+    if tuning.final:
+        scores.append(Step("final", f"The final test, {at}", _final_test(last, detail)))
+        at = f"on the test set {at}"
+    row_by_row = _row_by_row(last, detail, at)
+    # A lone score is the sum of its rows, so they come first.
+    steps += [*scores, *row_by_row] if scores[1:] else [*row_by_row, *scores]
+    if evaluation.labels:
+        blocks = by_class(evaluation.confusion, known) if evaluation.confusion else []
+        blocks += _untested(evaluation)
         if not row_by_row:
             blocks += _mistakes_in_a_line(evaluation)
-        steps.append(Step("confusion", f"Class by class, {at}", blocks))
+        steps += [Step("confusion", f"Class by class, {at}", blocks)] if blocks else []
     if lopsided:
         told = Paragraph(f"{drowning_out(lopsided)} Try scaling them:")
         steps.append(Step("units", "Units check", [told, Command(SCALE_THEM)]))
@@ -108,7 +115,36 @@ def _test(tuning: Tuning) -> str:
                 f"predict its {target} from the others"
             )
     fitted = " The scaling is fitted without the hidden rows." if method.is_scaled else ""
-    return f"{test}, and compare with the truth. Method: {in_words(method)}.{fitted}"
+    test = f"{test}, and compare with the truth. Method: {in_words(method)}.{fitted}"
+    if not (final := tuning.final):
+        return test
+    kept = counted(len(final.evaluation.trial.tested), "row")
+    if isinstance(final.split, OneSplit):
+        kept += f", picked at random (seed {final.split.seed}),"
+    return (
+        f"Put the test set of {kept} aside until k is chosen. The rest is the training set. {test}"
+    )
+
+
+def _final_test(final: Tuning, detail: Detail) -> list[Block]:
+    board, trial = Scoreboard(final, detail.digits), final.evaluation.trial
+    told = (
+        f"Now predict the {counted(len(trial.tested), 'test row')} from all {len(trial.known):,} "
+        f"training rows, with this k only: {board.in_full(final.evaluation.best)}."
+    )
+    fair = "These rows had no part in choosing k, so this is the score to report."
+    said = [_leak_warning(board)] if final.copies else [fair, _against_baseline(board)]
+    return [Paragraph(told), Items(said)]
+
+
+def _untested(evaluation: Evaluation) -> list[Block]:
+    tested = set(evaluation.key.truths)
+    names = [class_name(name) for at, name in enumerate(evaluation.labels) if at not in tested]
+    if not names:
+        return []
+    who, them = ("Classes {} were", "them") if names[1:] else ("Class {} was", "it")
+    why = f"No tested row belongs to {them}, so we can't tell how well KNN finds {them}."
+    return [Paragraph(f"{who.format(listed(names, most=8))} not tested. {why}")]
 
 
 def _row_by_row(tuning: Tuning, detail: Detail, at: str) -> list[Step]:
@@ -276,7 +312,7 @@ def _leak_warning(board: Scoreboard) -> str:
         found = f"{copies:,} of the {rows:,} test rows are also training rows"
     return (
         f"{found}. Such a row finds itself at distance 0, which flatters a small k. "
-        f"To choose k, test on new rows, or leave out {setting('test')}."
+        f"For a fair score, test on new rows, or leave out {setting('test')}."
     )
 
 
@@ -328,7 +364,10 @@ def _mistakes_in_a_line(evaluation: Evaluation) -> list[Block]:
 def _answer(board: Scoreboard) -> Answer:
     evaluation = board.evaluation
     k, score = f"{evaluation.best_k:,}", board.in_full(evaluation.best)
-    if board.tuning.hides_nothing:
+    if final := board.tuning.final:
+        rows = "rows it was trained on" if final.hides_nothing else "the test set"
+        score = f"{board.in_full(final.evaluation.best)} on {rows}"
+    elif board.tuning.hides_nothing:
         return Answer(f"Training score at k = {k}", strong(score))
     if len(evaluation.scores) == 1:
         return Answer(f"Score at k = {k}", strong(score))

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from knn_cli.core.dataset import Dataset
+from knn_cli.errors import setting
 from knn_cli.experiments.scoring import Confusion, Score
 from knn_cli.experiments.tuning import Tuning
 from knn_cli.lesson.blocks import (
@@ -17,6 +18,7 @@ from knn_cli.lesson.blocks import (
     Number,
     Paragraph,
     Table,
+    aside,
     notice,
     quiet,
 )
@@ -39,8 +41,9 @@ RATIOS_EXPLAINED = (
 class Scoreboard:
     """The error at each k, as words, a chart and a table."""
 
-    def __init__(self, tuning: Tuning, digits: int) -> None:
+    def __init__(self, tuning: Tuning, digits: int, rows: int | None = None) -> None:
         self.tuning, self.evaluation, self.digits = tuning, tuning.evaluation, digits
+        self.most_listed = max(rows or 0, LONGEST_COLUMN * MOST_SIDE_BY_SIDE)
         self.classifies = bool(self.evaluation.labels)
         self.measure = "error" if self.classifies else "MSE"
 
@@ -48,8 +51,18 @@ class Scoreboard:
     def columns(self) -> dict[str, Mapping[int, Score]]:
         if self.tuning.hides_nothing:
             return {"Training": self.evaluation.scores}
-        both = {"Test": self.evaluation.scores, "Training": self.tuning.training}
+        hidden = "Validation" if self.tuning.final else "Test"
+        both = {hidden: self.evaluation.scores, "Training": self.tuning.training}
         return {name: scores for name, scores in both.items() if scores}
+
+    @property
+    def listed_ks(self) -> list[int]:
+        """Of too many to list: the first few, those around the best, and an even spread."""
+        ks = [*self.evaluation.scores]
+        if len(ks) <= self.most_listed:
+            return ks
+        best, step = ks.index(self.evaluation.best_k), math.ceil(len(ks) / LONGEST_COLUMN)
+        return sorted({*ks[:3], *ks[max(best - 2, 0) : best + 3], *ks[step - 1 :: step], ks[-1]})
 
     def number(self, error: float) -> Numeral:
         return write_score(error, self.digits)
@@ -74,7 +87,7 @@ class Scoreboard:
                 f"{name.lower()} {self.measure}",
                 [(k, stretch * score.error) for k, score in scores.items()],
                 Stroke.DASHED if name == "Training" else Stroke.SOLID,
-                points=name == "Test",
+                points=name != "Training",
             )
             for name, scores in self.columns.items()
         ]
@@ -92,14 +105,18 @@ class Scoreboard:
         return Figure([replace(panel, curves=curves)])
 
     def tables(self) -> list[Block]:
-        parts = min(math.ceil(len(self.evaluation.scores) / LONGEST_COLUMN), MOST_SIDE_BY_SIDE)
+        parts = min(math.ceil(len(self.listed_ks) / LONGEST_COLUMN), MOST_SIDE_BY_SIDE)
         layouts = [partial(self._table, count) for count in range(parts, 0, -1)]
-        return [Choice(layouts), Paragraph(quiet(self._key()))]
+        shown, tried = len(self.listed_ks), len(self.evaluation.scores)
+        some = f"Here are {shown} of the {tried:,} values of k ({setting('rows')} shows more)."
+        return [Choice(layouts), *aside(some if shown < tried else "", self._key())]
 
     def _key(self) -> str:
         key = "Error is the share of rows that are predicted wrongly."
         if not self.classifies:
             key = "MSE is the mean squared error, RMSE its root, and MAE the errors' mean size."
+        if self.tuning.final:
+            key += f" Validation {self.measure} is on the hidden folds."
         if len(self.columns) == 1:
             return key
         flaw = "each row is its own nearest neighbour"
@@ -111,7 +128,7 @@ class Scoreboard:
 
     def _table(self, parts: int) -> list[Block]:
         """A long list is cut into `parts` that stand side by side."""
-        lines = [self._line(k) for k in self.evaluation.scores]
+        lines = [self._line(k) for k in self.listed_ks]
         headers = ["k", *(name if parts > 1 else f"{name} {self.measure}" for name in self.columns)]
         height = math.ceil(len(lines) / parts)
         lines += [[""] * len(headers)] * (height * parts - len(lines))
