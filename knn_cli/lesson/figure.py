@@ -46,13 +46,17 @@ class Role(IntEnum):
 
 
 class Mark(NamedTuple):
-    """The `note` goes beside the label if the link that ends here has no room for its own."""
+    """The `note` goes beside the label if the link that ends here has no room for its own.
+
+    A query whose target is still to be found has no height: it names the top of an upright line.
+    """
 
     spot: Spot
     label: str = ""
     class_index: int | None = None
     role: Role = Role.ROW
     note: str = ""
+    has_height: bool = True
 
 
 class Link(NamedTuple):
@@ -170,6 +174,13 @@ class Panel:
         if self.y_name is None:
             return self.window._replace(bottom=-1, top=1)
         return self.window.shaped(aspect) if self.equal else self.window
+
+    def marks_in(self, window: Window) -> list[Mark]:
+        marks = (
+            mark if mark.has_height else mark._replace(spot=(mark.spot[0], window.top))
+            for mark in self.marks
+        )
+        return [mark for mark in marks if window.holds(mark.spot)]
 
     def dotted(self, window: Window) -> list[Sequence[Spot]]:
         return [self.boundary, *([(x, window.top), (x, window.bottom)] for x in self.walls)]

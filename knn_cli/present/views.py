@@ -11,7 +11,7 @@ from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import InputError
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Spot, Window
-from knn_cli.lesson.pictures.decision_regions import Plot
+from knn_cli.lesson.pictures.decision_regions import ROWS_DIFFER, Plot
 from knn_cli.lesson.pictures.neighbourhood import (
     CROWDED,
     MOST_LINKS,
@@ -19,6 +19,7 @@ from knn_cli.lesson.pictures.neighbourhood import (
     key_to,
     overview,
     with_query,
+    without_distances,
 )
 from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
@@ -26,7 +27,6 @@ from knn_cli.maths.numerals import in_column
 from knn_cli.present.what_if import WhatIf
 from knn_cli.scales import UNSCALED
 from knn_cli.search.regions import predict_at
-from knn_cli.words import listed
 
 
 class Views:
@@ -59,7 +59,8 @@ class Views:
     def ranked(self) -> Figure | None:
         return self.measured(self.sheet.nearest)
 
-    def ringed(self) -> Figure | None:
+    def ringed(self, *, answered: bool = False) -> Figure | None:
+        """Once it is `answered`, a query whose target goes up the page stands at its prediction."""
         return None
 
     def live(self, *, regions: bool) -> Figure | None:
@@ -78,7 +79,7 @@ class DistanceViews(Views):
     def ranked(self) -> Figure:
         return self._lines(self.sheet.nearest, self.sheet.nearest)
 
-    def ringed(self) -> Figure:
+    def ringed(self, *, answered: bool = False) -> Figure:
         return self._lines(self.sheet.nearest, self.sheet.nearest, voters=self.sheet.neighbours)
 
     def _lines(
@@ -175,15 +176,12 @@ class PlaneViews(Views):
         across = window.width / whole.width
         up = window.height / whole.height if len(self.plane.axes) == 2 else across
         is_crowded = across * up < CROWDED and len(set(spots)) > 1
-        return window if is_crowded else None
+        # A large table's axes are fitted to a sample, which a near row may lie outside.
+        return window if is_crowded or not all(map(whole.holds, spots)) else None
 
     @cached_property
     def _bare(self) -> Panel:
         return with_query(self.plane, self._rows, self.sheet, SURROUND)
-
-    @cached_property
-    def _overview(self) -> Panel:
-        return overview(self.sheet, self.plane)
 
     def _framed(self, panel: Panel, *, near: bool) -> Panel:
         closer, titles = self._close_up if near else None, []
@@ -197,13 +195,8 @@ class PlaneViews(Views):
         return replace(panel, window=window, equal=equal, title=", ".join(titles))
 
     def _figure(self, panel: Panel, notes: Sequence[str] = ()) -> Figure:
-        return Figure([panel], self.sheet.dataset.classes, notes)
-
-    def _remarks(self) -> list[str]:
-        if not self.plane.hidden(self.what_if.query):
-            return self.plane.remarks(self._home)
-        shown = f"Only {listed(self.plane.features)} can be drawn, but every feature counts."
-        return [shown, *self.plane.remarks(replace(self._home, equal=True))]
+        remarks = self.plane.remarks(self._home, self.what_if.query)
+        return Figure([panel], self.sheet.dataset.classes, [*notes, *remarks])
 
     def data(self) -> Figure:
         panel, target = self._framed(self._bare, near=False), self.sheet.dataset.target
@@ -212,9 +205,9 @@ class PlaneViews(Views):
             values = (
                 in_column(target, at).text for at in self.plane.sample if self.plane.can_draw(at)
             )
-            marks = [mark._replace(note=next(values, "")) for mark in panel.marks]
+            marks = [mark._replace(note=next(values, mark.note)) for mark in panel.marks]
             panel = replace(panel, marks=marks)
-        return self._figure(panel, self._remarks())
+        return self._figure(panel)
 
     def measured(self, rows: Sequence[Ranked], current: Ranked | None = None) -> Figure:
         *marks, query = self._bare.marks
@@ -230,7 +223,7 @@ class PlaneViews(Views):
         if current and self.plane.can_draw(current.row.index):
             (mark,) = self.plane.marks([current.row.index], named=True)
             distance = self.sheet.distance(current).text
-            links.append(self._link_to(mark)._replace(label=distance, dashed=False))
+            links.append(self._link_to(mark)._replace(dashed=False))
             twins = mark, mark._replace(label="")
             marks = [
                 *(other for other in marks if other not in twins),
@@ -239,45 +232,36 @@ class PlaneViews(Views):
         elif current:
             notes.append(f"{current.row.name} has a gap, so it has no place in the picture.")
         panel = replace(self._bare, marks=[*marks, query], links=links)
-        return self._figure(self._framed(panel, near=True), notes)
+        return Figure([self._framed(panel, near=True)], self.sheet.dataset.classes, notes)
 
     def _link_to(self, row: Mark) -> Link:
         """Where the target goes up the page, height is no part of the distance."""
         x, y = self._bare.marks[-1].spot
         return Link((x, row.spot[1] if self.plane.shows_target else y), row.spot)
 
-    def ringed(self) -> Figure:
-        panel = self._framed(self._overview, near=True)
-        if self.plane.is_line and (window := close_up(self.plane, self._overview)):
+    def ringed(self, *, answered: bool = False) -> Figure:
+        whole = overview(self.sheet, self.plane, answered=answered)
+        panel = self._framed(whole if self.plane.is_small else without_distances(whole), near=True)
+        if self.plane.is_line and (window := close_up(self.plane, whole)):
             panel = replace(panel, window=window)  # On one line, rings soon run into each other.
-        if not self.plane.is_small:
-            # In a crowd, the distances would hide the rows.
-            marks = [mark._replace(note="") for mark in panel.marks]
-            links = [link._replace(label="") for link in panel.links]
-            panel = replace(panel, marks=marks, links=links)
-        return self._figure(panel, [*key_to(self.sheet, self.plane, panel), *self._remarks()])
+        return self._figure(panel, key_to(self.sheet, self.plane, panel))
 
     @property
     def has_regions(self) -> bool:
-        plane = self.plane
-        return plane.shows_target or bool(self._plot.shaded(self.data()).panels[0].regions)
+        return self._plot.is_filled
 
     def live(self, *, regions: bool) -> Figure:
-        panel = self._framed(self._overview, near=False)
-        *marks, query = panel.marks
+        panel = self._framed(overview(self.sheet, self.plane, answered=True), near=False)
         if not self.plane.is_small:
-            # In a crowd, names and lines would hide the rows that they point to.
-            marks = [mark._replace(label="", note="") for mark in marks]
-            panel = replace(panel, links=self._bare.links)
-        if self.plane.shows_target:
-            height = float(self.sheet.working.decision.prediction or 0)
-            query = query._replace(spot=(query.spot[0], height))
-        figure = self._figure(replace(panel, marks=[*marks, query]), self._remarks())
+            panel = without_distances(panel, named=False)
         if not (regions and self.has_regions):
-            return figure
+            return self._figure(panel)
         drawn = "line" if self.plane.shows_target else "shading"
-        told = f"The {drawn} is the prediction if {self.sheet.query_name} were moved there."
-        return replace(self._plot.shaded(figure), notes=[told, *figure.notes])
+        notes = [f"The {drawn} is the prediction if {self.sheet.query_name} were moved there."]
+        if held := self._plot.held_fixed:
+            # It goes in the picture itself, because a slide may have no room for notes.
+            panel, notes = replace(panel, footnote=held), [*notes, ROWS_DIFFER]
+        return self._plot.shaded(self._figure(panel, notes))
 
     @property
     def _plot(self) -> Plot:

@@ -101,6 +101,8 @@ class Labeller:
         self.labels: list[Label] = []
         self._left_over: list[str] = []
         named = [patch for mark, patch in marks if mark.label or mark.role is not Role.ROW]
+        # A solid line leads to the row that is being worked on.
+        self.worked = {link.end for link in panel.links if not link.dashed}
         self.taken = [patch.widened(surface.gap) for patch in named]
         self.on_links = {link: self._cells_on([link.start, link.end]) for link in panel.links}
         self.costs = Counter(set[Spot]().union(*self.on_links.values()))
@@ -116,13 +118,16 @@ class Labeller:
         ends = Counter(link.end for link in panel.links if link.dashed)
         told = {link.end for link in panel.links if ends[link.end] < 2 and self._label_link(link)}
         together: dict[Patch, list[Mark]] = {}
-        for mark, patch in sorted(marks, key=lambda pair: -pair[0].role):
+        for mark, patch in sorted(marks, key=lambda pair: -self._urgency(pair[0])):
             if mark.label:
                 together.setdefault(patch, []).append(
                     mark._replace(note="") if mark.spot in told else mark
                 )
         for patch, sharing in together.items():
             self._label_marks(sharing, patch)
+
+    def _urgency(self, mark: Mark) -> int:
+        return Role.QUERY + 1 if mark.note and mark.spot in self.worked else mark.role
 
     @property
     def footnote(self) -> str:
@@ -158,10 +163,10 @@ class Labeller:
         return False
 
     def _label_marks(self, marks: list[Mark], patch: Patch) -> None:
-        """Other rows are named if there is room beside them. A neighbour is named come what may."""
-        role = marks[0].role
+        """Other rows are named if there is room. A neighbour or the worked row, come what may."""
+        role = Role(min(self._urgency(marks[0]), Role.QUERY))
         if role is not Role.ROW:
-            marks = [mark for mark in marks if mark.role is not Role.ROW]
+            marks = [mark for mark in marks if self._urgency(mark)]
         names = [shortened(mark.label) for mark in marks]
         full = ", ".join(
             f"{name}: {mark.note}" if mark.note else name

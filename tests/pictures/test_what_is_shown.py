@@ -65,7 +65,7 @@ def test_scaled_regions_are_the_vote_among_scaled_rows(figure_of):
 @pytest.mark.parametrize("k", [1, 3])
 @pytest.mark.parametrize("query", [(0, 0, 0), (-0.4, 0.3, 4.2), (0.3, 1.2, -2), (1.7, 0.2, 2.1)])
 def test_with_a_feature_out_of_sight_the_query_lies_in_the_region_of_its_title(figure_of, query, k):
-    figure = figure_of(THREE_TABLE, list(query), k)
+    figure = figure_of(THREE_TABLE, list(query), k, axes="a,b")
     panel = figure.panels[0]
     assert panel.title == f"k = {k}: {voted(THREE, query, k)}"
     spots = [query[:2], *scattered(panel.window, 20)]
@@ -112,7 +112,7 @@ def test_a_weighted_curve_passes_through_each_row(figure_of):
 def test_plot_puts_the_query_on_the_curve_but_explain_keeps_the_answer_back(figure_of):
     assert figure_of(HOURS_TABLE, 6).panels[0].marks[-1].spot == pytest.approx((6, 202 / 3))
     (panel,) = figure_of(HOURS_TABLE, 6, job="explain").panels
-    assert panel.marks[-1].spot[1] < 40 and not panel.curves
+    assert not panel.marks[-1].has_height and not panel.curves
     assert panel.walls == pytest.approx([4, 8])
 
 

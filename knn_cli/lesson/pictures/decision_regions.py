@@ -9,7 +9,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.frozen import frozen
 from knn_cli.lesson.explain.question import in_words
-from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Role, Shading, Window
+from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Shading
 from knn_cli.lesson.pictures import neighbourhood
 from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane
 from knn_cli.lesson.sheet import Sheet, names_of, who_shares
@@ -23,6 +23,9 @@ MOST_CELLS = 30
 CURVE_SPOTS = 600
 # This many neighbours can be named in the picture, however close together they are.
 FEW_NAMES = 3
+ROWS_DIFFER = (
+    "The rows are not all in this slice, so they may not match the prediction around them."
+)
 
 
 @frozen
@@ -46,14 +49,11 @@ class Plot:
 
     def bare(self) -> Figure:
         """Nothing that gives an answer away."""
-        panel, total = self._points(), len(self.plane.dataset.features)
-        notes = self.plane.remarks(panel)
-        if not self.plane.has_every_feature:
-            notes.append(f"The picture uses {listed(self.plane.features)}, of {total} features.")
+        panel = self._points()
+        notes = [*self.plane.remarks(panel), *self._features_used()]
         return Figure([panel], self.plane.dataset.classes, notes)
 
-    def figure(self, window: Window | None = None) -> Figure:
-        """A fixed `window` has no close-up."""
+    def figure(self) -> Figure:
         plane = self.plane
         panels = [self._answered(sheet) for sheet in self.sheets] or [
             replace(self._points(), title=f"k = {method.k:,}") for method in self.methods
@@ -61,13 +61,12 @@ class Plot:
         widest = max(panels, key=lambda panel: panel.window.width)
         if self.sheets and len(panels) > 1:
             panels = list(map(self._uncluttered, panels, self.sheets))
-        notes = [*self._notes(), *plane.remarks(widest)]
+        query = self.sheets[0].working.query if self.sheets else None
+        notes = [*self._notes(), *plane.remarks(widest, query)]
         if self.sheets:
             notes += neighbourhood.key_to(self.sheets[0], plane, panels[0])
-        panels = [
-            replace(panel, window=window or widest.window, equal=widest.equal) for panel in panels
-        ]
-        if len(self.sheets) == 1 and window is None:
+        panels = [replace(panel, window=widest.window, equal=widest.equal) for panel in panels]
+        if len(self.sheets) == 1:
             panels = neighbourhood.with_close_up(plane, panels[0])
         return self.shaded(Figure(panels, plane.dataset.classes, notes))
 
@@ -87,14 +86,10 @@ class Plot:
         return plane.panel(rows, MARGIN)
 
     def _answered(self, sheet: Sheet) -> Panel:
-        panel, title = neighbourhood.overview(sheet, self.plane), f"k = {sheet.method.k:,}"
-        prediction = sheet.working.decision.prediction
-        if prediction is not None:
+        panel = neighbourhood.overview(sheet, self.plane, answered=True)
+        title = f"k = {sheet.method.k:,}"
+        if sheet.working.decision.prediction is not None:
             title += f": {sheet.prediction.text}"
-        if prediction is not None and self.plane.shows_target:
-            *rows, query = panel.marks
-            on_curve = query._replace(spot=(query.spot[0], float(prediction)))
-            panel = replace(panel, marks=[*rows, on_curve])
         if len(sheet.working.neighbours) > MOST_LABELLED:
             panel = replace(panel, footnote=_neighbours_note(sheet))
         return replace(panel, title=title)
@@ -104,13 +99,11 @@ class Plot:
 
         If its neighbours are close together, their names go underneath.
         """
-        marks = [mark._replace(note="") for mark in panel.marks]
-        if len(sheet.working.neighbours) > FEW_NAMES and neighbourhood.close_up(self.plane, panel):
-            marks = [
-                mark._replace(label="") if mark.role is Role.RINGED else mark for mark in marks
-            ]
-            panel = replace(panel, footnote=_neighbours_note(sheet))
-        return replace(panel, marks=marks, links=[link for link in panel.links if not link.label])
+        is_few = len(sheet.working.neighbours) <= FEW_NAMES
+        if is_few or not neighbourhood.close_up(self.plane, panel):
+            return neighbourhood.without_distances(panel)
+        panel = neighbourhood.without_distances(panel, named=False)
+        return replace(panel, footnote=_neighbours_note(sheet))
 
     @property
     def _has_regions(self) -> bool:
@@ -118,6 +111,19 @@ class Plot:
         metric = self.methods[0].metric
         only_compares = isinstance(metric, TermMetric) and metric.only_compares
         return metric.diet is not Diet.YES_OR_NO and not only_compares
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether there is shading, or a curve."""
+        return self._has_regions and self.plane.dataset.target is not None
+
+    @property
+    def held_fixed(self) -> str:
+        """What makes the picture a slice, if it is one."""
+        sheet, names = self.sheets[0], self.plane.dataset.feature_names
+        hidden = self.plane.hidden(sheet.working.query)
+        held = listed([f"{names[at]} = {sheet.query_cells[at].text}" for at in hidden], most=4)
+        return f"A slice through {sheet.query_name}, with {held} held fixed." if held else ""
 
     def _has_cells(self, method: Method) -> bool:
         """A row lies in its own cell only if we can see all that is measured."""
@@ -141,16 +147,18 @@ class Plot:
 
     def _notes(self) -> list[str]:
         plane, method = self.plane, self.methods[0]
-        is_filled = self._has_regions and plane.dataset.target is not None
-        notes = [f"Method: {in_words(method)}."]
+        notes, is_filled = [f"Method: {in_words(method)}."], self.is_filled
         if not self._has_regions:
             notes.append("It only asks which values match, so there are no regions between them.")
         elif is_filled and not plane.shows_target:
             notes.append("The shading is the prediction at each spot.")
         if self._has_regions and any(map(self._has_cells, self.methods)):
             notes.append("At k = 1 each row has a Voronoi cell: the spots that are nearest to it.")
-        if not plane.has_every_feature:
-            notes += self._out_of_sight(is_filled)
+        if is_filled and self.sheets and self.held_fixed:
+            notes += [self.held_fixed, ROWS_DIFFER]
+        elif used := self._features_used():
+            notes += used
+            notes += ["The predictions ignore the others."] if is_filled and not self.sheets else []
         if is_filled and len(self.methods) > 1:
             notes.append(
                 "A smaller k bends around single rows (overfitting); a larger one smooths the "
@@ -162,19 +170,10 @@ class Plot:
             notes.append(f"{name} is hidden from the known rows. It is really {told}.")
         return notes
 
-    def _out_of_sight(self, is_filled: bool) -> list[str]:
-        plane, features = self.plane, self.plane.dataset.features
-        notes = [f"The picture uses {listed(plane.features)}, of {len(features)} features."]
-        if not self.sheets:
-            return [*notes, "The predictions ignore the others."] if is_filled else notes
-        sheet = self.sheets[0]
-        hidden = plane.hidden(sheet.working.query)
-        held = [f"{features[at].name} = {sheet.query_cells[at].text}" for at in hidden]
-        if held and is_filled:
-            notes.append(f"Predictions are for {listed(held, most=4)}, as in {sheet.query_name}.")
-        if held:
-            notes.append("The distances use the others too, so a row that looks near may not be.")
-        return notes
+    def _features_used(self) -> list[str]:
+        plane, total = self.plane, len(self.plane.dataset.features)
+        used = f"The picture uses {listed(plane.features)}, of {total:,} features."
+        return [] if plane.has_every_feature else [used]
 
 
 def _neighbours_note(sheet: Sheet) -> str:

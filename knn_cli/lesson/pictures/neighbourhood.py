@@ -30,23 +30,18 @@ def neighbourhood(sheet: Sheet) -> list[Figure]:
     if plane is None or not sheet.detail.plot:
         return []
     whole = overview(sheet, plane)
-    notes = [*key_to(sheet, plane, whole), *plane.remarks(whole)]
-    if hidden := plane.hidden(sheet.working.query):
-        notes.append(
-            f"Only {listed(plane.features)} can be seen here, but the distances use all "
-            f"{len(hidden) + len(plane.axes)} features, so a row that looks near may not be."
-        )
+    notes = [*key_to(sheet, plane, whole), *plane.remarks(whole, sheet.working.query)]
     return [Figure(with_close_up(plane, whole), sheet.dataset.classes, notes)]
 
 
 def plane_of(sheet: Sheet) -> Plane | None:
-    axes = drawable(sheet.dataset, sheet.working.query, sheet.detail.axes)
+    axes = drawable(sheet.dataset, sheet.working.query, sheet.detail.axes, ranked=False)
     if sheet.distances_are_given or len(axes) not in (1, 2):
         return None
     return Plane(sheet.dataset, axes, sheet.working.scaling)
 
 
-def overview(sheet: Sheet, plane: Plane) -> Panel:
+def overview(sheet: Sheet, plane: Plane, *, answered: bool = False) -> Panel:
     """The whole table, with the neighbours ringed, linked to the query and outlined."""
     voters = sheet.working.neighbours
     drawn = (voter for voter in voters[:MOST_RINGS] if plane.can_draw(voter.row.index))
@@ -58,13 +53,19 @@ def overview(sheet: Sheet, plane: Plane) -> Panel:
     near = (ranked.row.index for ranked in sheet.nearest[:MOST_RINGS])
     others = plane.marks(sorted({*plane.sample, *near} - {*neighbours}), named=plane.is_small)
     panel = with_query(plane, [*others, *ringed], sheet)
+    if answered and plane.shows_target:
+        query, height = panel.marks[-1], float(sheet.working.decision.prediction or 0)
+        query = Mark((query.spot[0], height), query.label, role=Role.QUERY)
+        panel = replace(panel, marks=[*panel.marks[:-1], query])
 
     x, y = centre = panel.marks[-1].spot
     outline = [(x + across, y + up) for across, up in _outline_steps(sheet.working, plane)]
+    window = Window.around([*(mark.spot for mark in panel.marks), *outline], MARGIN)
     # A stretched picture would be flattened again by making room for the whole outline.
-    if panel.equal or plane.shows_target:
-        spots = [*(mark.spot for mark in panel.marks), *outline]
-        panel = replace(panel, window=Window.around(spots, MARGIN))
+    if panel.equal:
+        panel = replace(panel, window=window)
+    elif plane.shows_target:
+        panel = replace(panel, window=Window(*window[:2], *panel.window[2:]))
     if len(plane.axes) == 1:
         return replace(panel, walls=[wall for wall, _ in outline])
     links = [Link(centre, mark.spot, mark.note) for mark in ringed if mark.note]
@@ -116,22 +117,34 @@ def with_query(plane: Plane, rows: list[Mark], sheet: Sheet, margin: float = MAR
     query = Mark(plane.spot(sheet.working.query), sheet.query_name, role=Role.QUERY)
     if not (plane.shows_target and rows):
         return plane.panel([*rows, query], margin)
-    x, heights = query.spot[0], Window.around([row.spot for row in rows], margin=0.15)
-    panel = plane.panel([*rows, query._replace(spot=(x, heights.bottom))], margin)
-    return replace(panel, links=[Link((x, panel.window.bottom), (x, panel.window.top))])
+    x, top = query.spot[0], Window.around([row.spot for row in rows], MARGIN).top
+    query = query._replace(spot=(x, top), note=f"{plane.names[1]} = ?", has_height=False)
+    panel = plane.panel([*rows, query], margin)
+    low, high, spare = *panel.window[2:], panel.window.height
+    # The line runs on past this window, since a close-up may be given another.
+    return replace(panel, links=[Link((x, low - spare), (x, high + spare))])
+
+
+def without_distances(panel: Panel, *, named: bool = True) -> Panel:
+    """For a crowded picture, where they would hide the rows. So may the neighbours' names."""
+    marks = [
+        mark._replace(note="", label=mark.label if named else "")
+        if mark.role is Role.RINGED
+        else mark
+        for mark in panel.marks
+    ]
+    return replace(panel, marks=marks, links=[link for link in panel.links if not link.label])
 
 
 def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
     window = close_up(plane, whole)
     if window is None:
         return [whole]
+    far = without_distances(whole, named=plane.is_small)
     plain = [
-        Mark(mark.spot, mark.label if plane.is_small else "", mark.class_index)
-        if mark.role is Role.RINGED
-        else mark
-        for mark in whole.marks
+        mark._replace(role=Role.ROW) if mark.role is Role.RINGED else mark for mark in far.marks
     ]
-    far = replace(whole, marks=plain, links=(), boundary=(), walls=(), inset=window)
+    far = replace(far, marks=plain, boundary=(), walls=(), inset=window)
     return [
         replace(far, title=whole.title or "All rows"),
         replace(whole, title="Close-up of the box", window=window),
@@ -142,9 +155,11 @@ def close_up(plane: Plane, whole: Panel) -> Window | None:
     """The window round the neighbours, if they are crowded into a small part of the picture."""
     if plane.shows_target and plane.is_small:
         return None  # Their different heights keep them apart.
-    inner = [mark.spot for mark in whole.marks if mark.role is not Role.ROW]
+    inner = [mark.spot for mark in whole.marks if mark.role is not Role.ROW and mark.has_height]
+    if not inner:
+        return None
     outline = [*whole.boundary] if whole.equal else []
-    walls = [(x, inner[0][1]) for x in whole.walls]
+    walls = [(x, inner[0][1]) for x in (*whole.walls, whole.marks[-1].spot[0])]
     window = Window.around([*inner, *outline, *walls], margin=0.12)
     share = window.width / whole.window.width
     if plane.is_line:
@@ -159,7 +174,9 @@ def close_up(plane: Plane, whole: Panel) -> Window | None:
 def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
     """The sentences that say how to read the diagram."""
     name, key = sheet.query_name, ["Neighbours are ringed."]
-    if any(mark.note for mark in panel.marks):
+    if (count := len(sheet.working.neighbours)) > MOST_RINGS:
+        key = [f"Only the nearest {MOST_RINGS} of the {count:,} neighbours are ringed."]
+    elif any(mark.note for mark in panel.marks if mark.role is Role.RINGED):
         key = ["Neighbours are ringed, with their distances."]
     if panel.walls:
         key.append(f"The dotted lines are as far from {name} as the last of them.")
@@ -168,7 +185,7 @@ def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
         key.append(f"The dotted {shape} is as far from {name} as the last of them.")
     elif not sheet.method.metric.is_length:
         key.append("This metric is not a length, so near may not look near.")
-    if plane.shows_target:
+    if plane.shows_target and not plane.hidden(sheet.working.query):
         key.append(f"Only {plane.features[0]} counts in a distance: height on the page does not.")
     rows = [neighbour.row for neighbour in sheet.working.neighbours[:MOST_RINGS]]
     if unseen := [row.name for row in rows if not plane.can_draw(row.index)]:

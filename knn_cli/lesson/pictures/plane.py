@@ -8,10 +8,11 @@ from typing import cast
 
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset, Point
+from knn_cli.experiments.best_pair import best_first
 from knn_cli.frozen import frozen
 from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, Words, class_indexes
 from knn_cli.scales import UNSCALED, FeatureScale, Scaling
-from knn_cli.words import counted
+from knn_cli.words import counted, listed
 
 MOST_DRAWN = 2000
 MOST_LABELLED = 20
@@ -110,9 +111,15 @@ class Plane:
         across, up = [*(_words(*column) for column in self._columns), ()][:2]
         return Panel(*self.names, window, marks, equal=equal, x_words=across, y_words=up)
 
-    def remarks(self, panel: Panel) -> list[str]:
+    def remarks(self, panel: Panel, query: Point | None = None) -> list[str]:
+        """What the picture leaves out or bends. With a `query`, distances are being shown."""
         remarks, rows = [], len(self.dataset)
-        if not (panel.equal or self.shows_target):
+        if query and (hidden := self.hidden(query)):
+            remarks.append(
+                f"Only {listed(self.features)} can be seen here, but the distances use all "
+                f"{len(hidden) + len(self.axes):,} features, so a row that looks near may not be."
+            )
+        elif not (panel.equal or self.shows_target):
             narrow = self.features[panel.window.height < panel.window.width]
             remarks.append(f"{narrow} is stretched to be seen, so near may not look near.")
         drawn = sum(map(self.can_draw, self.sample))
@@ -123,9 +130,13 @@ class Plane:
         return remarks
 
 
-def drawable(dataset: Dataset, query: Point | None, chosen: Sequence[int] = ()) -> tuple[int, ...]:
+def drawable(
+    dataset: Dataset, query: Point | None, chosen: Sequence[int] = (), *, ranked: bool = True
+) -> tuple[int, ...]:
     """The `chosen` features, or else all that hold numbers, less any where the query has a gap."""
     numbers = [at for at, column in enumerate(dataset.features) if isinstance(column, NumberColumn)]
+    if ranked and len(numbers) > 2 and dataset.target is not None and not chosen:
+        numbers = best_first(dataset, tuple(numbers))
     return tuple(at for at in chosen or numbers if query is None or query[at] is not None)
 
 

@@ -11,7 +11,7 @@ def fonts_for(text: str) -> tuple[list[str], set[str]]:
     families = [BUILT_IN]
     missing = _not_in(font_manager.findfont(BUILT_IN), set(text))
     entries = sorted(
-        font_manager.fontManager.ttflist, key=lambda one: ("Sans" not in one.name, one.name)
+        font_manager.fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)
     )
     for entry in entries:
         if not missing:
@@ -27,4 +27,6 @@ def fonts_for(text: str) -> tuple[list[str], set[str]]:
 
 def _not_in(path: str, characters: set[str]) -> set[str]:
     font = FT2Font(str(path))
-    return {one for one in characters if one.isprintable() and not font.get_char_index(ord(one))}
+    return {
+        sign for sign in characters if sign.isprintable() and not font.get_char_index(ord(sign))
+    }

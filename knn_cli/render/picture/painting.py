@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 from knn_cli.lesson.figure import Mark, Panel, Regions, Role, Spot, Window, between
 from knn_cli.render import palette
@@ -16,6 +16,7 @@ LETTER = 6, 12
 SURVEY_CELL = 3.5
 PROBES = 9
 MANY_MARKS = 60
+STEP_ASIDE = 24
 TICK_SIZE = 9
 
 
@@ -25,8 +26,9 @@ class Painting:
     def __init__(self, panel: Panel, legend: Legend, size: Spot) -> None:
         self.panel, self.legend, self.size = panel, legend, size
         self.window = panel.seen(size[0] / size[1])
-        self.marks = [mark for mark in panel.marks if self.window.holds(mark.spot)]
+        self.marks = panel.marks_in(self.window)
         self.radius = 4.0 if len(self.marks) < MANY_MARKS else 2.6
+        self.marks = [*self._clear_of_rings(self.marks)]
         rows = 1 if panel.y_name is None else round(size[1] / SURVEY_CELL)
         self.grid = round(size[0] / SURVEY_CELL), rows
         self.survey = self._surveyed(legend.zones(panel.regions)) if panel.regions else None
@@ -40,8 +42,10 @@ class Painting:
         y_ticks = self._y_ticks()
         parts = [
             *map(self._cleared, [*self._regions(), *self._faint_lines()]),
-            *self._bold_lines(),
-            *self._marks(),
+            *self._borders(),
+            *self._rows(),
+            *self._curves(),
+            *self._rings_and_query(),
             *self._labels(),
             *self._axes(y_ticks),
         ]
@@ -54,7 +58,25 @@ class Painting:
         return self.window.position(spot, self.size)
 
     def _reach(self, role: Role) -> float:
-        return {Role.ROW: self.radius, Role.RINGED: 2 * self.radius, Role.QUERY: 5.5}[role]
+        return {Role.ROW: self.radius, Role.RINGED: 1.8 * self.radius, Role.QUERY: 5.5}[role]
+
+    def _clear_of_rings(self, marks: Sequence[Mark]) -> Iterator[Mark]:
+        """A ring holds only neighbours. Another row steps out if it has a name, or is covered."""
+        rings = [self._at(mark.spot) for mark in marks if mark.role is Role.RINGED]
+        reach = self._reach(Role.RINGED)
+
+        def is_clear(place: Spot, room: float) -> bool:
+            return all(math.dist(place, ring) >= room for ring in rings)
+
+        for mark in marks:
+            x, y = place = self._at(mark.spot)
+            if mark.role is not Role.ROW or is_clear(place, reach):
+                yield mark
+            elif mark.label:
+                steps = product(range(-STEP_ASIDE, STEP_ASIDE + 1, 2), repeat=2)
+                near = ((x + a, y + b) for a, b in sorted(steps, key=lambda s: math.hypot(*s)))
+                place = next((at for at in near if is_clear(at, reach + self.radius / 2)), place)
+                yield mark._replace(spot=self.window.spot_at(place, self.size))
 
     def _patch(self, mark: Mark) -> Patch:
         (x, y), across = self._at(mark.spot), 2 * self._reach(mark.role) + 1
@@ -78,10 +100,12 @@ class Painting:
         parts = (part for line in lines for part in _inside(line, self.window))
         return [straightened([self._at(spot) for spot in part], 0.05) for part in parts]
 
-    def _bold_lines(self) -> Iterator[Part]:
+    def _borders(self) -> Iterator[Strands]:
         if self.survey:
             width = 0.4 if self.legend.shading else self.radius * 0.42
             yield Strands(self._from_grid(self.survey.borders), INK, width)
+
+    def _curves(self) -> Iterator[Part]:
         for curve in reversed(self.panel.curves):
             points = [self._at(spot) for spot in curve.spots if self.window.holds(spot)]
             has_room = 6 * len(points) < self.size[0]
@@ -107,7 +131,7 @@ class Painting:
             lines = [part for line in lines for part in _outside(line, gap)]
         return strands._replace(lines=lines)
 
-    def _marks(self) -> Iterator[Stamp]:
+    def _rows(self) -> Iterator[Stamp]:
         sharing: dict[Spot, dict[int | None, None]] = {}
         for mark in self.marks:
             if mark.role is not Role.QUERY:
@@ -119,9 +143,16 @@ class Painting:
                 aside = ((2 * turn + 1) / len(classes) - 1) * 1.4 * self.radius
                 by_class.setdefault(class_index, []).append((x + aside, y))
         for class_index, spots in by_class.items():
-            yield stamp(class_index, spots, self.radius)
+            rows = stamp(class_index, spots, self.radius)
+            # A curve could not be followed through a crowd of dark points.
+            is_pale = self.panel.curves and len(spots) >= MANY_MARKS
+            yield rows._replace(colour=palette.COLOURS["white"]) if is_pale else rows
+
+    def _rings_and_query(self) -> Iterator[Stamp]:
         for role, corners in ((Role.RINGED, ()), (Role.QUERY, CROSS)):
-            spots = [self._at(mark.spot) for mark in self.marks if mark.role is role]
+            spots = [
+                self._at(mark.spot) for mark in self.marks if mark.role is role and mark.has_height
+            ]
             yield Stamp(corners, self._reach(role), spots, hollow=not corners)
 
     def _labels(self) -> Iterator[Lettering]:
@@ -192,4 +223,4 @@ def _outside(line: Sequence[Spot], window: Window) -> list[Sequence[Spot]]:
             parts[-1].append(inside[0])
             parts.append([inside[1]])
         parts[-1].append(end)
-    return [part for part in parts if part and max(math.dist(part[0], one) for one in part) > 0.1]
+    return [part for part in parts if part and max(math.dist(part[0], spot) for spot in part) > 0.1]

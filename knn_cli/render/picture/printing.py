@@ -25,7 +25,9 @@ NO_STAMPS = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
 
 
 def printed(scene: Scene, kind: str) -> bytes:
-    texts = [one.text for _, parts in scene.layers() for one in parts if isinstance(one, Lettering)]
+    texts = [
+        part.text for _, parts in scene.layers() for part in parts if isinstance(part, Lettering)
+    ]
     with _our_settings("".join(texts)):
         inches = scene.width / POINTS_PER_INCH, scene.height / POINTS_PER_INCH
         page = figure.Figure(figsize=inches, dpi=DOTS_PER_INCH)

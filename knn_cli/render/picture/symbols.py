@@ -52,7 +52,7 @@ def stamp(class_index: int | None, spots: Sequence[Spot], radius: float) -> Stam
 def curve_parts(curve: Curve, lines: Sequence[Sequence[Spot]], points: list[Spot]) -> list[Part]:
     colour, is_solid = palette.STROKES[curve.stroke], curve.stroke is Stroke.SOLID
     return [
-        Strands(lines, colour, 1.7, STROKE_DASHES[curve.stroke]),
+        Strands(lines, colour, 2, STROKE_DASHES[curve.stroke]),
         Stamp((), 2.8, points if curve.points else [], colour, hollow=not is_solid),
     ]
 

@@ -31,8 +31,6 @@ Place = tuple[int, int]
 SHADES = ".,:-=+*%#"
 
 PROBES = 5
-# Any more could not be told from the borders.
-MOST_LINKS_OVER_REGIONS = 4
 
 LABEL_LOOKS = {None: "none", Role.ROW: "dim", Role.RINGED: "bold", Role.QUERY: "bold"}
 # A stroke's pattern of dots, its letter in ASCII, and the sign for a point on it in each alphabet.
@@ -230,12 +228,13 @@ def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
     """The first panel in exactly this size. The notes, then the legend, give way if they must."""
     legend = Legend(figure)
     key = _legend_lines(legend, pen, width)
-    choices = key + _note_lines(figure, pen, width), key
+    said = pen.wrap(figure.panels[0].footnote, width) if figure.panels[0].footnote else []
+    choices = said + key + _note_lines(figure, pen, width), said + key
     spare = height - FRAME_LINES - FEWEST_ROWS
-    below = next((lines for lines in choices if len(lines) <= spare), [])
+    below = next((lines for lines in choices if len(lines) <= spare), said)
     framed = _Framed(figure.panels[0], legend, pen, (width, height - len(below)), exact=True)
-    # The picture keeps its size as the query moves, so a footnote takes the place of other lines.
-    below = [*framed.footnote, *below][: len(below)]
+    # The picture keeps its size as the query moves, so a longer footnote displaces other lines.
+    below = [*framed.footnote, *below[len(said) :]][: len(below)]
     return Drawing([*framed.lines(), *below][:height], [framed.area(0, 0)])
 
 
@@ -284,7 +283,10 @@ class _Framed:
         if self.panel.y_name is None:
             return {}
         marked = ticks(window.bottom, window.top, max(canvas.rows // 2, 3), self.panel.y_words)
-        return {canvas.place((window.left, y))[1]: self.pen.clean(label) for y, label in marked}
+        rows = {canvas.place((window.left, y))[1]: self.pen.clean(label) for y, label in marked}
+        if not all(mark.has_height for mark in self.panel.marks):
+            rows.pop(0, None)  # The query is named on this line, and the tick is not its target.
+        return rows
 
     def lines(self) -> list[Line]:
         edges = " " if self.panel.y_name is None else "|+" if self.pen.ascii else "│┤"
@@ -332,13 +334,11 @@ def _trimmed_size(panel: Panel, columns: int, rows: int) -> tuple[int, int]:
 def _draw_panel(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
     """Lines, marks and labels, and then the regions' hatching round them. Gives the footnote."""
     survey = _draw_borders(panel, canvas, legend)
-    if survey and len(panel.links) > MOST_LINKS_OVER_REGIONS:
-        panel = replace(panel, links=())
+    if survey:
+        panel = replace(panel, links=())  # They could not be told from the borders.
     for line in panel.dotted(canvas.window):
         canvas.trace(line, "dim", "-  ", ":" if panel.walls or panel.regions else ".")
     canvas.trace(panel.inset_frame, "none")
-    for curve in reversed(panel.curves):
-        _draw_curve(curve, canvas)
     for link in panel.links:
         look, pattern = ("none", "-----  ") if link.dashed else (palette.ACCENT, "-")
         canvas.trace([link.start, link.end], look, pattern)
@@ -350,7 +350,7 @@ def _draw_panel(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
     labeller = Labeller(panel, [_to_label(*placing) for placing in placed], surface, survey)
     for label in labeller.labels:
         canvas.join(label.leader, palette.NOTICE)
-    _draw_marks(placed, canvas, pen)
+    _draw_marks(placed, panel.curves, canvas, pen)
     for text, patch, role, _ in labeller.labels:
         written = pen.clean(text) if role is not None else f" {pen.clean(text)} "
         canvas.write((int(patch.x), int(patch.y)), written, LABEL_LOOKS[role])
@@ -375,11 +375,10 @@ def _draw_borders(panel: Panel, canvas: Canvas, legend: Legend) -> Survey | None
 
 def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
     """Each mark's cell. A named row steps aside if it would be hidden or would share a ring."""
-    marks = [mark for mark in panel.marks if canvas.window.holds(mark.spot)]
     # On a number line, height means nothing, so a step up or down tells no lie.
     across, down = (0, 2) if panel.y_name is None else (2, 1)
     placed: list[tuple[Mark, Place]] = []
-    for mark in sorted(marks, key=lambda mark: -mark.role):
+    for mark in sorted(panel.marks_in(canvas.window), key=lambda mark: -mark.role):
         place = column, row = canvas.place(mark.spot)
         if mark.label and mark.role is not Role.QUERY:
             x, y = (length + HAIR for length in canvas.position(mark.spot))
@@ -399,8 +398,9 @@ def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
 
 
 def _is_twin(mark: Mark, other: Mark) -> bool:
-    is_alike = other.role is Role.QUERY or other.class_index == mark.class_index
-    return is_alike and other.spot == mark.spot
+    if other.role is Role.QUERY:
+        return mark.role is Role.RINGED and other.spot == mark.spot
+    return (other.spot, other.class_index, other.role) == (mark.spot, mark.class_index, mark.role)
 
 
 def _is_too_near(mark: Mark, at: Place, other: Mark, place: Place) -> bool:
@@ -412,21 +412,32 @@ def _to_label(mark: Mark, place: Place) -> tuple[Mark, Patch]:
     """The query's mark is a Q, so it needs a label only if it has another name."""
     patch = Patch(*place, 1, 1)
     if mark.role is Role.QUERY and mark.label == "Q":
-        return mark._replace(label=""), patch
+        return mark._replace(label=mark.note, note=""), patch
     return mark, patch.widened(1) if mark.role is Role.RINGED else patch
 
 
-def _draw_marks(placed: list[tuple[Mark, Place]], canvas: Canvas, pen: Pen) -> None:
-    def draw(role: Role) -> None:
+def _draw_marks(
+    placed: list[tuple[Mark, Place]], curves: Sequence[Curve], canvas: Canvas, pen: Pen
+) -> None:
+    """From the bottom up: the crowd, the curves, the named rows, the neighbours and the query."""
+
+    def draw(role: Role, *, only_named: bool = False) -> None:
         for mark, place in placed:
             if mark.role is role is Role.QUERY:
                 canvas.write(place, "Q", "bold reverse")
-            elif mark.role is role:
+            elif mark.role is role and (mark.label or not only_named):
                 look = "none" if mark.class_index is None else palette.colour(mark.class_index)
                 canvas.write(place, pen.symbol(mark.class_index), look)
 
     draw(Role.ROW)
+    for curve in reversed(curves):
+        _draw_curve(curve, canvas)
+    draw(Role.ROW, only_named=True)
     ringed = {place for mark, place in placed if mark.role is Role.RINGED}
+    # A query that would cover half of a ring joins it, or the ring would seem to run on.
+    for column, row in (place for mark, place in placed if mark.role is Role.QUERY):
+        if ringed & {(column - 1, row), (column + 1, row)}:
+            ringed.add((column, row))
     opening, closing = ({(column + side, row) for column, row in ringed} for side in (-1, 1))
     # Unnamed neighbours, which are too many to step aside, share a ring where they touch.
     for places, sign in ((opening, "("), (closing, ")"), (opening & closing, " ")):
@@ -437,9 +448,9 @@ def _draw_marks(placed: list[tuple[Mark, Place]], canvas: Canvas, pen: Pen) -> N
 
 
 def _draw_hatching(survey: Survey, canvas: Canvas, legend: Legend) -> None:
-    """Every other cell is left empty, and so is each one beside a mark, a label or a line."""
+    """It is sparse, and keeps clear of each mark, label and line, so that they stand out."""
     for row in range(canvas.rows):
-        for column in range(1 - row % 2, canvas.columns, 2):
+        for column in range(1 + row % 2 * 2, canvas.columns, 4):
             if canvas.is_clear((column, row)):
                 canvas.write((column, row), *_hatch(survey.zone[column, row], legend))
 
