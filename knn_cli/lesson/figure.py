@@ -35,6 +35,10 @@ OTHER_WORDS = {
 }
 
 SHAPE_COUNT = 12
+# On one scale, a picture that is this many times wider than high (or the reverse) is a sliver.
+FLATTEST = 4.0
+# To fill a drawing, an axis may run on to this many times its own length.
+MOST_GROWTH = 1.7
 
 
 class Role(IntEnum):
@@ -110,6 +114,11 @@ class Window(NamedTuple):
     def holds(self, spot: Spot) -> bool:
         return self.left <= spot[0] <= self.right and self.bottom <= spot[1] <= self.top
 
+    def within(self, other: "Window") -> "Window":
+        left, bottom = map(max, self[::2], other[::2])
+        right, top = map(min, self[1::2], other[1::2])
+        return Window(left, right, bottom, top)
+
     def shaped(self, aspect: float) -> "Window":
         """Grown about its middle until it is `aspect` times as wide as it is high."""
         across = max(self.height * aspect - self.width, 0) / 2
@@ -168,6 +177,13 @@ class Panel:
     x_words: Words = ()
     y_words: Words = ()
     footnote: str = ""
+
+    def fitted(self, width: float, height: float) -> Spot:
+        """As much of this room as one scale can fill, without an axis running far past the rows."""
+        if self.y_name is None or not self.equal:
+            return width, height
+        aspect = min(max(self.window.width / self.window.height, 1 / FLATTEST), FLATTEST)
+        return min(width, height * aspect * MOST_GROWTH), min(height, width / aspect * MOST_GROWTH)
 
     def seen(self, aspect: float) -> Window:
         """What a drawing shows that is `aspect` times as wide as it is high."""

@@ -223,7 +223,7 @@ class PlaneViews(Views):
         if current and self.plane.can_draw(current.row.index):
             (mark,) = self.plane.marks([current.row.index], named=True)
             distance = self.sheet.distance(current).text
-            links.append(self._link_to(mark)._replace(dashed=False))
+            links.append(self._link_to(mark)._replace(label=distance, dashed=False))
             twins = mark, mark._replace(label="")
             marks = [
                 *(other for other in marks if other not in twins),

@@ -162,9 +162,9 @@ def test_narrow_panels_are_stacked(knn, columns, abreast):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (40, 12), (130, 40), (24, 6)])
-def test_a_panel_fills_an_exact_size(figure_of, size):
+def test_a_panel_keeps_to_the_size_it_is_given(figure_of, size):
     drawing = fill(figure_of("fitness"), Pen(), *size)
-    assert (max(map(width_of, drawing.lines)), len(drawing.lines)) == size
+    assert max(map(width_of, drawing.lines)) <= size[0] and len(drawing.lines) == size[1]
 
 
 def test_curves_are_named_and_told_apart_without_colour():

@@ -19,6 +19,8 @@ CLOSE_ENOUGH = 1e-3
 MOST_LINKS = 12
 MOST_RINGS = 200
 MARGIN = 0.06
+# A wide outline runs off the picture, rather than take the axes far past the rows.
+WIDEST_MARGIN = 0.3
 # A neighbourhood that takes up less than this much of the picture gets a close-up.
 CROWDED = 0.5
 ROOM_EACH = 0.17
@@ -56,16 +58,15 @@ def overview(sheet: Sheet, plane: Plane, *, answered: bool = False) -> Panel:
     if answered and plane.shows_target:
         query, height = panel.marks[-1], float(sheet.working.decision.prediction or 0)
         query = Mark((query.spot[0], height), query.label, role=Role.QUERY)
-        panel = replace(panel, marks=[*panel.marks[:-1], query])
+        panel = replace(panel, marks=[*panel.marks[:-1], query], links=())
 
     x, y = centre = panel.marks[-1].spot
     outline = [(x + across, y + up) for across, up in _outline_steps(sheet.working, plane)]
-    window = Window.around([*(mark.spot for mark in panel.marks), *outline], MARGIN)
-    # A stretched picture would be flattened again by making room for the whole outline.
-    if panel.equal:
-        panel = replace(panel, window=window)
-    elif plane.shows_target:
-        panel = replace(panel, window=Window(*window[:2], *panel.window[2:]))
+    # A stretched picture would be flattened again by making room for the outline.
+    if panel.equal or plane.shows_target:
+        spots = [mark.spot for mark in panel.marks]
+        window = Window.around([*spots, *outline], MARGIN)
+        panel = replace(panel, window=window.within(Window.around(spots, WIDEST_MARGIN)))
     if len(plane.axes) == 1:
         return replace(panel, walls=[wall for wall, _ in outline])
     links = [Link(centre, mark.spot, mark.note) for mark in ringed if mark.note]

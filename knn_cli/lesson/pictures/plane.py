@@ -10,14 +10,12 @@ from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset, Point
 from knn_cli.experiments.best_pair import best_first
 from knn_cli.frozen import frozen
-from knn_cli.lesson.figure import Mark, Panel, Role, Spot, Window, Words, class_indexes
+from knn_cli.lesson.figure import FLATTEST, Mark, Panel, Role, Spot, Window, Words, class_indexes
 from knn_cli.scales import UNSCALED, FeatureScale, Scaling
 from knn_cli.words import counted, listed
 
 MOST_DRAWN = 2000
 MOST_LABELLED = 20
-# On one scale, a picture that is this many times wider than high (or the reverse) is a sliver.
-FLATTEST = 4.0
 
 
 @frozen

@@ -21,9 +21,10 @@ TICK_SIZE = 9
 
 
 class Painting:
-    """`size` is that of the part inside the axes."""
+    """`size` is the room for the part inside the axes, and `self.size` is how much is used."""
 
     def __init__(self, panel: Panel, legend: Legend, size: Spot) -> None:
+        size = panel.fitted(*size)
         self.panel, self.legend, self.size = panel, legend, size
         self.window = panel.seen(size[0] / size[1])
         self.marks = panel.marks_in(self.window)

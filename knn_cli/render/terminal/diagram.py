@@ -225,7 +225,7 @@ def _padded(line: Line, width: int) -> Line:
 
 
 def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
-    """The first panel in exactly this size. The notes, then the legend, give way if they must."""
+    """The first panel in exactly this many lines. The notes, then the legend, give way if they must."""
     legend = Legend(figure)
     key = _legend_lines(legend, pen, width)
     said = pen.wrap(figure.panels[0].footnote, width) if figure.panels[0].footnote else []
@@ -235,7 +235,8 @@ def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
     framed = _Framed(figure.panels[0], legend, pen, (width, height - len(below)), exact=True)
     # The picture keeps its size as the query moves, so a longer footnote displaces other lines.
     below = [*framed.footnote, *below[len(said) :]][: len(below)]
-    return Drawing([*framed.lines(), *below][:height], [framed.area(0, 0)])
+    lines = [*framed.lines(), *below, *([] for _ in range(height))]
+    return Drawing(lines[:height], [framed.area(0, 0)])
 
 
 def drawn_in_text(figure: Figure) -> list[str]:
@@ -266,7 +267,7 @@ class _Framed:
         # The ticks depend on the canvas, whose width depends on the room that the ticks take.
         while True:
             room = max(self.width - self.margin - 1, 8), rows
-            columns, lines = room if exact else _trimmed_size(panel, *room)
+            columns, lines = _trimmed_size(panel, *room, exact=exact)
             self.canvas = Canvas(panel.seen(columns / 2 / lines), columns, lines, ascii=pen.ascii)
             self.y_ticks = self._y_ticks()
             if (needed := max(map(cell_len, self.y_ticks.values()), default=0)) <= self.margin:
@@ -317,18 +318,14 @@ class _Framed:
         return [[_dim(" " * self.margin + corner + "".join(axis))], [_dim(labels)]]
 
 
-def _trimmed_size(panel: Panel, columns: int, rows: int) -> tuple[int, int]:
+def _trimmed_size(panel: Panel, columns: int, rows: int, *, exact: bool) -> tuple[int, int]:
     """At most this size, without the empty space that one scale on both axes would leave."""
-    if panel.y_name is None:
+    if panel.y_name is None and not exact:
         return columns, 3 if panel.small else 5
     if panel.small:
         rows = min(rows, SMALL_ROWS)
-    if panel.equal:
-        aspect = panel.window.width / panel.window.height
-        rows = max(min(rows, math.ceil(columns / 2 / aspect)), min(rows, FEWEST_ROWS))
-        # The spare columns are room for labels.
-        columns = min(columns, math.ceil(rows * 2 * aspect) + 16)
-    return columns, rows
+    width, height = panel.fitted(columns, 2 * rows)
+    return math.ceil(width), math.ceil(height / 2)
 
 
 def _draw_panel(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
