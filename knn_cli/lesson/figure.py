@@ -182,8 +182,9 @@ class Panel:
         """As much of this room as one scale can fill, without an axis running far past the rows."""
         if self.y_name is None or not self.equal:
             return width, height
-        aspect = min(max(self.window.width / self.window.height, 1 / FLATTEST), FLATTEST)
-        return min(width, height * aspect * MOST_GROWTH), min(height, width / aspect * MOST_GROWTH)
+        aspect = self.window.width / self.window.height
+        across, up = height * max(aspect, 1 / FLATTEST), width / min(aspect, FLATTEST)
+        return min(width, across * MOST_GROWTH), min(height, up * MOST_GROWTH)
 
     def seen(self, aspect: float) -> Window:
         """What a drawing shows that is `aspect` times as wide as it is high."""

@@ -101,8 +101,8 @@ class Labeller:
         self.labels: list[Label] = []
         self._left_over: list[str] = []
         named = [patch for mark, patch in marks if mark.label or mark.role is not Role.ROW]
-        # A solid line leads to the row that is being worked on.
-        self.worked = {link.end for link in panel.links if not link.dashed}
+        # A solid line joins the query to the row that is being worked on.
+        self.worked = {end for link in panel.links if not link.dashed for end in link[:2]}
         self.taken = [patch.widened(surface.gap) for patch in named]
         self.on_links = {link: self._cells_on([link.start, link.end]) for link in panel.links}
         self.costs = Counter(set[Spot]().union(*self.on_links.values()))
@@ -126,8 +126,8 @@ class Labeller:
         for patch, sharing in together.items():
             self._label_marks(sharing, patch)
 
-    def _urgency(self, mark: Mark) -> int:
-        return Role.QUERY + 1 if mark.note and mark.spot in self.worked else mark.role
+    def _urgency(self, mark: Mark) -> Role:
+        return Role.QUERY if mark.spot in self.worked else mark.role
 
     @property
     def footnote(self) -> str:
@@ -164,9 +164,9 @@ class Labeller:
 
     def _label_marks(self, marks: list[Mark], patch: Patch) -> None:
         """Other rows are named if there is room. A neighbour or the worked row, come what may."""
-        role = Role(min(self._urgency(marks[0]), Role.QUERY))
+        role = self._urgency(marks[0])
         if role is not Role.ROW:
-            marks = [mark for mark in marks if self._urgency(mark)]
+            marks = [mark for mark in marks if self._urgency(mark) is not Role.ROW]
         names = [shortened(mark.label) for mark in marks]
         full = ", ".join(
             f"{name}: {mark.note}" if mark.note else name

@@ -21,11 +21,11 @@ TICK_SIZE = 9
 
 
 class Painting:
-    """`size` is the room for the part inside the axes, and `self.size` is how much is used."""
+    """`room` is for the part inside the axes, which takes up `size` in the middle of it."""
 
-    def __init__(self, panel: Panel, legend: Legend, size: Spot) -> None:
-        size = panel.fitted(*size)
-        self.panel, self.legend, self.size = panel, legend, size
+    def __init__(self, panel: Panel, legend: Legend, room: Spot) -> None:
+        self.panel, self.legend, self.room = panel, legend, room
+        self.size = size = panel.fitted(*room)
         self.window = panel.seen(size[0] / size[1])
         self.marks = panel.marks_in(self.window)
         self.radius = 4.0 if len(self.marks) < MANY_MARKS else 2.6
@@ -52,7 +52,10 @@ class Painting:
         ]
         left = 14 if self.panel.y_name is None else _widest(y_ticks) + 28
         top = 24 if self.panel.title else 8
-        (width, height), inside = self.size, Scene(*self.size, parts)
+        width, height = self.room
+        corner = (width - self.size[0]) / 2, (height - self.size[1]) / 2
+        # The first layer is empty, and marks the room's corner for a page that follows a pointer.
+        inside = Scene(width, height, [Strands([])], [(corner, Scene(*self.size, parts))])
         return Scene(left + width + 14, top + height + 38, insets=[((left, top), inside)])
 
     def _at(self, spot: Spot) -> Spot:

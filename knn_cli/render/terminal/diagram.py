@@ -225,7 +225,7 @@ def _padded(line: Line, width: int) -> Line:
 
 
 def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
-    """The first panel in exactly this many lines. The notes, then the legend, give way if they must."""
+    """The first panel in exactly this height. The notes, then the legend, give way if they must."""
     legend = Legend(figure)
     key = _legend_lines(legend, pen, width)
     said = pen.wrap(figure.panels[0].footnote, width) if figure.panels[0].footnote else []
