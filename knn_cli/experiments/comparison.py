@@ -71,7 +71,8 @@ def _ordering(working: Working) -> Hashable:
     ]
     # Stretching every feature alike changes the distances but not their order.
     stretches = [scale.stretch_squared for _, scale in varying]
-    proportions = tuple(stretch / max(stretches) for stretch in stretches)
+    largest = max(stretches, default=1)
+    proportions = tuple(stretch / largest for stretch in stretches)
     if metric.geometry not in BY_DIFFERENCES:
         return metric, proportions, tuple(scale.centre for _, scale in varying)
     only_compares = metric.geometry is Geometry.MISMATCHES

@@ -1,6 +1,7 @@
 """What a lesson is made of. Blocks say what to show, and each format decides how."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from itertools import count
 
@@ -87,11 +88,19 @@ class Items:
 
 @frozen
 class Table:
-    """A line is drawn under the first `rule_after` rows."""
+    """A line is drawn under the first `rule_after` rows.
+
+    With `mixed_units`, each row has units of its own, so its points needn't line up with the next.
+    """
 
     headers: Sequence[str | Expression]
     rows: Sequence[Sequence[Cell]]
     rule_after: int = 0
+    mixed_units: bool = False
+
+    def only(self, columns: Sequence[int]) -> "Table":
+        rows = [[row[column] for column in columns] for row in self.rows]
+        return replace(self, headers=[self.headers[column] for column in columns], rows=rows)
 
 
 @frozen

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import starmap
 from typing import cast
 
 from knn_cli.columns import Column, NumberColumn, TextColumn, Value
@@ -14,16 +15,27 @@ from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Cell, Number, Span, Tone
 from knn_cli.lesson.figure import class_indexes, class_name
-from knn_cli.maths.exact import ZERO
-from knn_cli.maths.expression import Atom, Numeral, Word
-from knn_cli.maths.numerals import in_column, like_column, typed, write, write_apart, write_finely
+from knn_cli.maths.exact import ZERO, Approximation
+from knn_cli.maths.expression import Atom, Numeral, Word, sign_of
+from knn_cli.maths.numerals import (
+    in_column,
+    is_long,
+    leading_zeros,
+    like_column,
+    typed,
+    write,
+    write_apart,
+    write_finely,
+)
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Shown, pair_up
+from knn_cli.scales import NO_SCALING
 from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 
 SMALL_TABLE = 20
 NEXT_FEW = 4
+MOST_ACROSS = 6
 MOST_SHARERS_NAMED = 3
 
 
@@ -80,11 +92,16 @@ class Sheet:
         return self.method.metric.diet is Diet.DISTANCES
 
     @property
+    def is_wide(self) -> bool:
+        """Whether the features run down the page, and not across it."""
+        return len(self.dataset.features) > MOST_ACROSS and not self.distances_are_given
+
+    @property
     def asked(self) -> str:
-        """`Q = (160, 60)`."""
-        if self.distances_are_given:
+        """`Q = (160, 60)`, or only `Q` if a list of bare numbers would say nothing."""
+        if self.distances_are_given or self.is_wide:
             return self.query_name
-        return f"{self.query_name} = {point_text(self.query_cells)}"
+        return point_text(self.query_name, self.query_cells)
 
     @cached_property
     def nearest(self) -> Ranking:
@@ -108,7 +125,41 @@ class Sheet:
         return any(value is None for point in points for value in point)
 
     def write(self, number: Fraction) -> Numeral:
-        return write(number, self.detail.digits)
+        return write(self.as_known(number), self.detail.digits)
+
+    def write_term(self, number: Fraction) -> Numeral:
+        return write(self.as_known(number), self._term_places)
+
+    @cached_property
+    def _term_places(self) -> int:
+        """Many small terms, each rounded to 0.001, wouldn't add up to their small total."""
+        if not (self.is_wide or self._has_rounded_cells):
+            return self.detail.digits
+        total = next(filter(None, (ranked.measurement.total for ranked in self.nearest)), ZERO)
+        return self.detail.digits + leading_zeros(total)
+
+    @cached_property
+    def _has_rounded_cells(self) -> bool:
+        return sign_of(*self.query_cells, *self.cells(self.nearest[0].row)) == "≈"
+
+    def as_known(self, number: Fraction) -> Fraction:
+        """A long result of cells that are shown rounded is to be rounded too."""
+        is_rough = self._has_rounded_cells and is_long(write(number, self.detail.digits))
+        return Approximation(number) if is_rough else number
+
+    def shortened(self, place: int, value: Atom) -> Atom:
+        """A long value of this feature is rounded, but never so far as to hide a difference."""
+        if not is_long(value):
+            return value
+        number, query = Fraction(value.text), self.working.query[place]
+        lowest, highest = cast(NumberColumn, self.dataset.features[place]).range
+        places = self.detail.digits + 2 + leading_zeros(highest - lowest or number)
+        # The query needs the places of the value nearest to it.
+        others = [ranked.row.point[place] for ranked in self.nearest[:SMALL_TABLE]]
+        for other in others if number == query else [query]:
+            if isinstance(other, Fraction) and other != number:
+                places = max(places, leading_zeros(other - number) + 2)
+        return min(value, write(Approximation(number), places), key=lambda atom: len(atom.text))
 
     def outcome(self, value: Value | None) -> Span:
         return outcome(self.dataset, cast(Value, value), self.detail.digits)
@@ -125,7 +176,7 @@ class Sheet:
             # These are often all tiny, so every one gets the places that the smallest needs.
             smallest = write(min(filter(None, distances), default=ZERO), digits)
             digits = digits if smallest.exact else smallest.places
-        return write_apart(distances, digits)
+        return write_apart(map(self.as_known, distances), digits)
 
     def distance(self, ranked: Ranked) -> Numeral:
         distance = ranked.measurement.distance
@@ -133,11 +184,13 @@ class Sheet:
 
     def cells(self, row: Row) -> list[Atom]:
         """A row's features as the table has them."""
-        return [in_column(feature, row.index) for feature in self.dataset.features]
+        cells = (in_column(feature, row.index) for feature in self.dataset.features)
+        return list(starmap(self.shortened, enumerate(cells)))
 
     @cached_property
     def query_cells(self) -> list[Atom]:
-        return list(map(like_column, self.dataset.features, self.working.query))
+        cells = map(like_column, self.dataset.features, self.working.query)
+        return list(starmap(self.shortened, enumerate(cells)))
 
     def values(self, row: Row) -> list[Atom]:
         """A row's features as they are measured: words as numbers, and scaled if need be."""
@@ -170,12 +223,20 @@ class Sheet:
             table_has_gaps=self.has_gaps,
             measurement=ranked.measurement,
             distance=distance,
-            write=self.write,
+            write=self.write_term,
             write_like_distance=partial(write, digits=max(distance.places, self.detail.digits)),
         )
 
     def value_cells(self, values: Sequence[Atom]) -> list[Cell]:
         return list(map(_cell, self.dataset.features, values))
+
+    def scaled_cells(self, before: Sequence[Atom], after: Sequence[Atom]) -> list[Cell]:
+        """`160 → 0.429` for each feature that is scaled."""
+        cells = self.value_cells(after)
+        for place, feature in enumerate(self.dataset.features if self.is_scaled else ()):
+            if isinstance(after[place], Numeral) and self.method.scale_of(feature) != NO_SCALING:
+                cells[place] = Number(after[place].text, "→", before[place])
+        return cells
 
     @property
     def target_header(self) -> list[str]:
@@ -225,9 +286,9 @@ def who_shares(working: Working) -> str:
     return f" ({who} share {last_places(working)})"
 
 
-def point_text(values: Sequence[Atom]) -> str:
+def point_text(name: str, values: Sequence[Atom]) -> str:
     text = ", ".join(value.text for value in values)
-    return f"({text})" if len(values) > 1 else text
+    return f"{name} {sign_of(*values)} " + (f"({text})" if len(values) > 1 else text)
 
 
 def _cell(feature: Column, value: Atom) -> Cell:

@@ -5,6 +5,7 @@ the parts of a fraction or under a root, are added by `pieces`.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 
 from knn_cli.frozen import frozen
@@ -110,6 +111,7 @@ class Number:
     working: Expression | None = None
 
 
+LONGEST_CHAIN = 6
 UNITY, TWO, DOTS, DISTANCE = Numeral("1"), Numeral("2"), Symbol("..."), Symbol("d")
 
 
@@ -133,6 +135,25 @@ def _is_rounded(expression: Expression) -> bool:
     if isinstance(expression, Numeral):
         return not expression.exact
     return any(map(_is_rounded, parts_of(expression)))
+
+
+def abridged(formula: Formula) -> Formula:
+    """With every long sum or list cut short: `1 + 2 + 3 + ...`."""
+    return Formula(formula.head, [*map(_abridged, formula.steps)])
+
+
+def _abridged(expression: Expression) -> Expression:
+    match expression:
+        case Run(parts) | Chain(_, parts):
+            kept = parts if len(parts) <= LONGEST_CHAIN else (*parts[:3], DOTS)
+            return replace(expression, parts=tuple(map(_abridged, kept)))
+        case Over(top, bottom, small):
+            return Over(_abridged(top), _abridged(bottom), small)
+        case Power(base, exponent):
+            return Power(_abridged(base), exponent)
+        case Root(inner) | Fenced(inner):
+            return replace(expression, inner=_abridged(inner))
+    return expression
 
 
 def is_sum(expression: Expression) -> bool:

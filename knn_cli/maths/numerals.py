@@ -11,6 +11,7 @@ from knn_cli.maths.expression import Atom, Numeral, Word
 
 # Nobody checks more digits than this by hand, so a longer result is rounded like a root.
 LONGEST_RESULT = 24
+LONGEST_INPUT = 8
 GAP = Word("?")
 MOST_ZEROS = 20
 
@@ -27,7 +28,18 @@ def write(number: Fraction, digits: int) -> Numeral:
 
 def write_finely(number: Fraction, digits: int) -> Numeral:
     """For a number that is worked with further: the zeros after its point don't count as digits."""
-    return write(number, digits + max(-1 - as_decimal(number).adjusted(), 0))
+    return write(number, digits + leading_zeros(number))
+
+
+def leading_zeros(number: Fraction) -> int:
+    """After the point: 0.004 has two."""
+    return max(-1 - as_decimal(number).adjusted(), 0)
+
+
+def is_long(value: Atom) -> bool:
+    """Whether it has more digits than anyone would copy, not counting zeros at its ends."""
+    digits = value.text.partition("e")[0].replace(".", "").strip("-0")
+    return isinstance(value, Numeral) and len(digits) > LONGEST_INPUT and value.places > 0
 
 
 def write_operands(

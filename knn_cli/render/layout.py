@@ -83,10 +83,11 @@ class Column(NamedTuple):
 class FittedColumn:
     """A column in a terminal."""
 
-    def __init__(self, column: Column, pen: Pen) -> None:
+    def __init__(self, column: Column, pen: Pen, *, mixed_units: bool) -> None:
         self.header, self.cells, self.pen = pen.maths(column.header), column.cells, pen
         rows = [row for row, cell in enumerate(self.cells) if isinstance(cell, Number)]
-        self.numbers = dict(zip(rows, _aligned(column.numbers, pen), strict=True)) if rows else {}
+        align = _flush_right if mixed_units else _aligned
+        self.numbers = dict(zip(rows, align(column.numbers, pen), strict=True)) if rows else {}
         self.number_width = cell_len(self.numbers[rows[0]]) if rows else 0
         self.header_words = re.split(r"(?<=[ _])|(?<=\w)(?=\()", self.header)
 
@@ -140,14 +141,18 @@ class FittedTable:
 
     def __init__(self, table: Table, pen: Pen) -> None:
         self.table, self.pen = table, pen
-        self.columns = [FittedColumn(column, pen) for column in columns_of(table)]
+        # A long list of features is better without its rules than wrapped or cut in two.
+        self.gaps = (RULED, TIGHT) if table.mixed_units else (RULED,)
+        self.columns = [
+            FittedColumn(column, pen, mixed_units=table.mixed_units) for column in columns_of(table)
+        ]
 
     def fits(self, width: int) -> bool:
         """With no cell wrapped, though its headers may be."""
-        return self._widths(width, RULED, level=1) is not None
+        return self._widths(width, self.gaps[-1], level=1) is not None
 
     def lines(self, width: int) -> list[Line]:
-        for gap, level in ((RULED, 1), (RULED, 2), (TIGHT, 2)):
+        for gap, level in (*((gap, 1) for gap in self.gaps), (RULED, 2), (TIGHT, 2)):
             if widths := self._widths(width, gap, level):
                 return self._ruled(widths, gap)
         return self._records(width)
@@ -239,9 +244,7 @@ def _in_parts(table: Table, width: float) -> Iterator[Table]:
     # Even parts read better than a full one and a stray column.
     while parts[1:] and width > 0 and len(evener := pack(width - sizes[0])) == len(parts):
         parts, width = evener, width - 4
-    for places in ([0, *part] for part in parts):
-        rows = [[row[place] for place in places] for row in table.rows]
-        yield Table([table.headers[place] for place in places], rows, table.rule_after)
+    yield from (table.only([0, *part]) for part in parts)
 
 
 def columns_of(table: Table) -> list[Column]:
@@ -280,6 +283,12 @@ def _aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
         f"{whole:>{whole_width}}{point + places:<{places_width}}"
         for lead, (whole, point, places) in zip(leads, parts, strict=True)
     ]
+
+
+def _flush_right(numbers: Sequence[Number], pen: Pen) -> list[str]:
+    texts = [_aligned([number], pen)[0] for number in numbers]
+    width = max(map(cell_len, texts))
+    return [" " * (width - cell_len(text)) + text for text in texts]
 
 
 def _to_the_right(lines: list[Line], width: int) -> list[Line]:

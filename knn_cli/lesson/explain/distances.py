@@ -1,7 +1,7 @@
 """Measuring: the formula, one row in full and then every row. Also the lesson on one distance."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from knn_cli.columns import TextColumn
@@ -24,29 +24,47 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.explain.question import reading
 from knn_cli.lesson.explain.scaled_values import ranges_table
+from knn_cli.lesson.explain.wide import (
+    SKIPPED,
+    gathered,
+    in_parts,
+    listed_features,
+    other_features,
+    side_by_side,
+    worked_down,
+)
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.pictures.neighbourhood import plane_of
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, point_text
-from knn_cli.maths.expression import DISTANCE, DOTS, Expression, Numeral, Run, Symbol, Word
+from knn_cli.maths.expression import DISTANCE, Expression, Numeral, Run, Symbol, Word, abridged
 from knn_cli.metrics.manhattan import Manhattan
 from knn_cli.metrics.metric import Pair, Shown, pair_up
 from knn_cli.metrics.terms import TermMetric, weights_of
-from knn_cli.words import listed
+from knn_cli.words import counted, listed
 
-LONGEST_FORMULA = 6
+MOST_TERMS = 100
 DIFF_EXPLAINED = "diff(a, b) is 0 when the two values are the same, and 1 when they are not."
 WEIGHTS_EXPLAINED = "Each feature's term is multiplied by its weight."
-SKIPPED = Number("?")
 
 
 def distances_step(sheet: Sheet) -> Step:
-    example = [] if sheet.distances_are_given else worked(sheet, _example(sheet))
-    blocks = [*introduction(sheet), *example, *every_row(sheet)]
+    blocks = introduction(sheet)
+    if not sheet.distances_are_given:
+        blocks += worked(sheet, _example(sheet))
+    blocks += _left_out(sheet) if _is_brief(sheet) else every_row(sheet)
     return Step("distances", "Distance to every row", blocks)
 
 
+def _is_brief(sheet: Sheet) -> bool:
+    """Whether there are too many terms to show them all unasked."""
+    terms = len(sheet.dataset) * len(sheet.dataset.features)
+    return sheet.is_wide and terms > MOST_TERMS and sheet.detail.rows is None
+
+
 def _example(sheet: Sheet) -> Ranked:
-    """The first row, unless another can show what a gap does."""
+    """The first row, unless another can show what a gap does. Of a wide table, the nearest."""
+    if sheet.is_wide:
+        return sheet.nearest[0]
     rows = sheet.in_file_order
     return next((ranked for ranked in rows if None in ranked.row.point), rows[0])
 
@@ -56,38 +74,37 @@ def introduction(sheet: Sheet) -> list[Block]:
     metric = sheet.method.metric
     if notation := term_metric(sheet):
         tables = _TermTables(sheet, notation)
-        told, formulas = tables.recipe(), [tables.formula()]
+        told, formulas = tables.recipe(), [] if sheet.is_wide else [tables.formula()]
     else:
         told, formulas = [metric.recipe], metric.formulas(sheet.shown(sheet.nearest[0]))
     if sheet.has_gaps and not sheet.distances_are_given:
         told.append(metric.gap_rule)
     elif sheet.distances_are_given and sheet.query_name in sheet.dataset.feature_names:
         told.append(f"Read them from the column headed {sheet.query_name}.")
-    ranges = ranges_table(sheet) if metric.own_scale else []
-    return [Paragraph(" ".join(told)), *ranges, *formulas]
+    ranges = ranges_table(sheet) if metric.own_scale and not sheet.is_wide else []
+    return [Paragraph(" ".join(told)), *ranges, *map(abridged, formulas)]
 
 
-def worked(sheet: Sheet, ranked: Ranked, *, briefly: bool = False) -> list[Block]:
+def worked(sheet: Sheet, ranked: Ranked) -> list[Block]:
     """One row's values put into the formula, and each step from there to its distance."""
+    if sheet.is_wide:
+        return worked_down(sheet, ranked)
     metric = term_metric(sheet) or sheet.method.metric
-    return [*metric.worked(sheet.shown(ranked), briefly=briefly)]
+    return [*metric.worked(sheet.shown(ranked))]
 
 
 def every_row(sheet: Sheet) -> list[Block]:
-    """A table of every row's working, or a short formula for each if no table fits."""
-
-    def stacked() -> list[Block]:
-        example = _example(sheet)
-        others = (ranked for ranked in sheet.in_file_order if ranked is not example)
-        return [block for ranked in others for block in worked(sheet, ranked, briefly=True)]
-
-    if sheet.distances_are_given:
-        return [*_left_out(sheet), *_table(sheet, with_values=False)]
-    if metric := term_metric(sheet):
-        tables = _TermTables(sheet, metric).layouts()
+    """A table of every row's working."""
+    if _is_brief(sheet):
+        tables = side_by_side(sheet)
+    elif metric := term_metric(sheet):
+        tables = [_TermTables(sheet, metric).choice()]
+    elif sheet.distances_are_given:
+        tables = [_table(sheet, with_values=False)]
     else:
-        tables = [partial(_table, sheet, with_values=shown) for shown in (True, False)]
-    return [*_left_out(sheet), Choice([*tables, stacked])]
+        full = [] if sheet.is_wide else [lambda: [_table(sheet, with_values=True)]]
+        tables = [Choice([*full, lambda: [in_parts(_table(sheet, with_values=False), 1)]])]
+    return [*_left_out(sheet), *tables]
 
 
 def _left_out(sheet: Sheet) -> list[Block]:
@@ -106,7 +123,7 @@ def _left_out(sheet: Sheet) -> list[Block]:
     return [Paragraph((left_out, code(setting("rows")), quiet(" shows more).")))]
 
 
-def _table(sheet: Sheet, *, with_values: bool) -> list[Block]:
+def _table(sheet: Sheet, *, with_values: bool) -> Table:
     rows: list[list[Cell]] = []
     for ranked in sheet.in_file_order:
         figures = sheet.method.metric.figures(sheet.shown(ranked))
@@ -115,7 +132,7 @@ def _table(sheet: Sheet, *, with_values: bool) -> list[Block]:
         rows.append([ranked.row.name, *values, *results])
     features = sheet.dataset.feature_names if with_values else []
     last = f"Distance to {sheet.query_name}" if sheet.distances_are_given else "Distance"
-    return [Table([sheet.dataset.name_header, *features, *figures, last], rows)]
+    return Table([sheet.dataset.name_header, *features, *figures, last], rows)
 
 
 def term_metric(sheet: Sheet) -> TermMetric | None:
@@ -165,19 +182,17 @@ class _TermTables:
         return told
 
     def formula(self) -> Formula:
-        terms = self.term_headers
-        if len(terms) > LONGEST_FORMULA:
-            terms = [*terms[:2], DOTS, terms[-1]]
         _, every = weights_of((), self.sheet.working.scaling)
-        return Formula(DISTANCE, [self.metric.written_whole(terms, every, every)])
+        return Formula(DISTANCE, [self.metric.written_whole(self.term_headers, every, every)])
 
-    def layouts(self) -> list[Callable[[], Sequence[Block]]]:
-        """Widest first: one table, or the differences and the terms in a table each."""
-        return [
+    def choice(self) -> Choice:
+        """One table, a table each for the differences and the terms, or the features downwards."""
+        across: list[Callable[[], Sequence[Block]]] = [
             lambda: [self._one_table()],
             lambda: [self._subtraction_table(), self._terms_table()],
             lambda: [*self._arrow_table(), self._terms_table()],
         ]
+        return Choice([*([] if self.sheet.is_wide else across), self._down_the_page])
 
     @cached_property
     def _rows(self) -> list[tuple[Ranked, Shown, dict[int, _Part]]]:
@@ -237,6 +252,32 @@ class _TermTables:
             Table(table.headers, [[strong(sheet.query_name), *query], *table.rows], 1),
         ]
 
+    def _down_the_page(self) -> list[Block]:
+        sheet = self.sheet
+        places, names = listed_features(sheet, sheet.nearest[0]), sheet.dataset.feature_names
+        # A wide table has no list of scaled values, so its terms come from the table's own.
+        query = sheet.value_cells(sheet.query_cells if sheet.is_wide else sheet.query_values)
+        others = other_features(sheet, places)
+        rest = [counted(len(others), "other")] if others else []
+        last_headers, endings = self._endings
+        columns: list[list[Cell]] = [
+            [*(names[place] for place in places), *rest, *last_headers],
+            [*(query[place] for place in places), *[""] * len(rest + last_headers)],
+        ]
+        for (ranked, _, parts), ending in zip(self._rows, endings, strict=True):
+            values = sheet.cells(ranked.row) if sheet.is_wide else sheet.values(ranked.row)
+            terms = [
+                Number(parts[place].term.text, "→", values[place]) if place in parts else SKIPPED
+                for place in places
+            ]
+            lump = [gathered(sheet, ranked, others)] if others else []
+            columns.append([*terms, *lump, *ending])
+        headers = ["Feature", sheet.query_name, *(ranked.row.name for ranked, *_ in self._rows)]
+        table = Table(
+            headers, [*zip(*columns, strict=True)], len(places) + len(rest), mixed_units=True
+        )
+        return [Paragraph(quiet("Each value → its term:")), in_parts(table, 2)]
+
     def _terms_table(self) -> Table:
         headers, endings = self._endings
         terms = self._each(lambda part: part.term.cell())
@@ -266,8 +307,8 @@ class _TermTables:
 def one_distance(sheet: Sheet) -> Lesson:
     """The sheet's one row is the second point, and its query is the first."""
     ranked = sheet.nearest[0]
-    first = strong(sheet.asked)
-    second = strong(f"{ranked.row.name} = {point_text(sheet.cells(ranked.row))}")
+    first = strong(point_text(sheet.query_name, sheet.query_cells))
+    second = strong(point_text(ranked.row.name, sheet.cells(ranked.row)))
     names = sheet.dataset.feature_names
     # The features need no introducing if they are in the formula, or are only x and y.
     are_plain = term_metric(sheet) or names == feature_names(len(names))

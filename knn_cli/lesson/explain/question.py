@@ -14,6 +14,8 @@ from knn_cli.weightings import UNIFORM
 from knn_cli.words import counted, listed
 
 MOST_FEATURES_NAMED = 40
+# Where the working will name them, line by line.
+FEW_FEATURES_NAMED = 10
 TIED_VOTE_RULE = "A tied vote goes to the class with the nearest member."
 TIE_RULES = {
     Ties.SHARE: "the tied rows share the places that are left",
@@ -36,7 +38,7 @@ def question_step(sheet: Sheet, notes: Sequence[str], ks: Sequence[int] = ()) ->
     blocks: list[Block] = [Paragraph(asked)]
     remarks = [*notes, *_skipped_scaling(sheet)]
     if not sheet.distances_are_given:
-        blocks += [reading(dataset, remarks), *words_as_numbers(dataset)]
+        blocks += [reading(dataset, remarks, FEW_FEATURES_NAMED), *words_as_numbers(dataset)]
     else:
         blocks += aside(*remarks)
     return Step("question", "The question", blocks)
@@ -49,16 +51,16 @@ def _skipped_scaling(sheet: Sheet) -> list[str]:
     return [method.metric.why_own_scale] if is_overruled or is_unused else []
 
 
-def reading(dataset: Dataset, notes: Sequence[str]) -> Block:
-    return Paragraph(quiet(" ".join([_features_sentence(dataset), *notes])))
+def reading(dataset: Dataset, notes: Sequence[str], most: int = MOST_FEATURES_NAMED) -> Block:
+    return Paragraph(quiet(" ".join([_features_sentence(dataset, most), *notes])))
 
 
-def _features_sentence(dataset: Dataset) -> str:
+def _features_sentence(dataset: Dataset, most: int = MOST_FEATURES_NAMED) -> str:
     names = dataset.feature_names
     if len(names) >= len(dataset) > 1 and {*map(dataset.name, range(len(dataset)))} <= {*names}:
         return "There is a column of distances for each row."
     noun = "Feature" if len(names) == 1 else "Features"
-    return f"{noun}: {listed(names, most=MOST_FEATURES_NAMED)}."
+    return f"{noun}: {listed(names, most=most)}."
 
 
 def reading_in_full(dataset: Dataset, notes: Sequence[str]) -> str:
@@ -75,7 +77,10 @@ def words_as_numbers(dataset: Dataset) -> list[Block]:
         if isinstance(feature, NumberColumn) and feature.words:
             rule = ", ".join(f"{word} = {number}" for word, number in feature.words.items())
             names_by_rule.setdefault(rule, []).append(feature.name)
-    told = (f"In {listed(names)}, count {rule}." for rule, names in names_by_rule.items())
+    told = (
+        f"In {listed(names, most=MOST_FEATURES_NAMED)}, count {rule}."
+        for rule, names in names_by_rule.items()
+    )
     return [Paragraph(" ".join(told))] if names_by_rule else []
 
 

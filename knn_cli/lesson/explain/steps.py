@@ -12,6 +12,7 @@ from knn_cli.lesson.explain.question import question_step
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.units_check import units_step
 from knn_cli.lesson.explain.voting import answer_line, answer_step, deciding_step, verdict_on
+from knn_cli.lesson.explain.wide import comparison_step
 from knn_cli.lesson.sheet import Sheet, names_of, who_shares
 
 TITLE = "K-nearest neighbours, step by step"
@@ -28,6 +29,7 @@ class Asked(NamedTuple):
 def _explain(sheet: Sheet, notes: Sequence[str] = (), units: UnitsCheck | None = None) -> Lesson:
     """`notes` say how the table was read."""
     steps = [question_step(sheet, notes), *_measuring_steps(sheet), neighbours_step(sheet)]
+    steps += comparison_step(sheet)
     if sheet.dataset.target is not None:
         steps.append(deciding_step(sheet))
     if units:
@@ -62,6 +64,7 @@ def _steps(asked: Asked) -> Iterator[Step]:
     yield from _measuring_steps(widest)
     if len(asked.sheets) == 1:
         yield neighbours_step(widest)
+    yield from comparison_step(widest)
     for sheet in asked.sheets if widest.dataset.target is not None else ():
         step = deciding_step(sheet)
         if len(asked.sheets) > 1:

@@ -1,5 +1,8 @@
 """The units check: the user's own numbers show one feature drowning out the rest."""
 
+from collections.abc import Callable
+from functools import partial
+
 from knn_cli.columns import Column, NumberColumn
 from knn_cli.core.working import Working
 from knn_cli.errors import setting
@@ -16,10 +19,11 @@ from knn_cli.lesson.blocks import (
     code,
     notice,
 )
-from knn_cli.lesson.sheet import Sheet, who_shares
-from knn_cli.maths.expression import Word, raised
+from knn_cli.lesson.sheet import MOST_ACROSS, Sheet, who_shares
+from knn_cli.maths.exact import ZERO
+from knn_cli.maths.expression import Atom, Numeral, Word, raised
 from knn_cli.maths.numerals import like_column, percent, typed
-from knn_cli.words import listed
+from knn_cli.words import counted, listed
 
 SCALE_THEM = setting("scale", "minmax")
 
@@ -57,20 +61,29 @@ def _table(sheet: Sheet, ranges: Ranges) -> Table:
     is_raised = ranges.exponent != 1
     term = raised(Word("Range"), typed(ranges.exponent)) if is_raised else Word("Range")
     rows: list[list[Cell]] = []
-    for feature, width, most, share in zip(
-        ranges.features, ranges.widths, ranges.terms, ranges.shares, strict=True
-    ):
-        working = raised(typed(width), typed(ranges.exponent)) if is_raised else None
-        largest_term, bar = sheet.write(most).cell(working), Bar(float(share))
-        rows.append([feature.name, _ends(feature), largest_term, bar, Number(percent(share))])
+    terms, shares, places = ranges.terms, ranges.shares, [*range(len(ranges.features))]
+    if sheet.is_wide:
+        places.sort(key=shares.__getitem__, reverse=True)
+    listing = max(sheet.detail.rows or 0, MOST_ACROSS)
+    for place in places[:listing]:
+        feature, share = ranges.features[place], shares[place]
+        width = sheet.shortened(place, typed(ranges.widths[place]))
+        working = raised(width, typed(ranges.exponent)) if is_raised else None
+        ends = _ends(feature, partial(sheet.shortened, place))
+        largest_term, bar = sheet.write(terms[place]).cell(working), Bar(float(share))
+        rows.append([feature.name, ends, largest_term, bar, Number(percent(share))])
+    if others := places[listing:]:
+        total, share = (sum((each[at] for at in others), ZERO) for each in (terms, shares))
+        cells = sheet.write(total).cell(), Bar(float(share)), Number(percent(share))
+        rows.append([counted(len(others), "other"), "", *cells])
+    return Table(["Feature", "Runs from", term, "", "Share"], rows, mixed_units=sheet.is_wide)
 
-    return Table(["Feature", "Runs from", term, "", "Share"], rows)
 
-
-def _ends(feature: Column) -> str:
+def _ends(feature: Column, shortened: Callable[[Atom], Atom] = lambda end: end) -> str:
     if not isinstance(feature, NumberColumn):
         return "text"
-    return " to ".join(like_column(feature, end).text for end in feature.range)
+    ends = (shortened(like_column(feature, end)) for end in feature.range)
+    return " to ".join(end.marked if isinstance(end, Numeral) else end.text for end in ends)
 
 
 def drowning_out(ranges: Ranges) -> str:

@@ -12,7 +12,7 @@ from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans, strong
 from knn_cli.maths.expression import Expression, as_text
 from knn_cli.render import palette
-from knn_cli.render.breaking import CARRIED_INDENT, set_out
+from knn_cli.render.breaking import CARRIED_INDENT, packed, set_out
 from knn_cli.render.characters import in_ascii, visible
 
 Line = list[Segment]
@@ -131,7 +131,9 @@ def _pieces(word: str, width: int) -> list[str]:
     """Only a word too long for any line is cut, and a number not even then."""
     if cell_len(word.replace(GLUE, " ")) <= width or NUMBER.fullmatch(word):
         return [word]
-    return chop_cells(word.replace(GLUE, " "), width)
+    # A feature's name is best cut after an underscore.
+    parts = packed(re.split("(?<=_)(?=.)", word.replace(GLUE, " ")), cell_len, width)
+    return [piece for part in parts for piece in chop_cells("".join(part), width)]
 
 
 def _fill(words: Iterable[Line], width: int) -> list[Line]:
