@@ -156,7 +156,8 @@ class Panel:
     """With no `y_name` it is a number line. `equal` asks for one scale on both axes.
 
     `boundary` is a dotted outline, and `walls` are dotted uprights. `voronoi` numbers the nearest
-    row at each spot. `inset` is the part that another panel shows in close-up.
+    row at each spot. `inset` is the part that another panel shows in close-up. Smooth borders can
+    be found on a grid that is `coarseness` times as wide.
     """
 
     x_name: str
@@ -177,6 +178,7 @@ class Panel:
     x_words: Words = ()
     y_words: Words = ()
     footnote: str = ""
+    coarseness: float = 1
 
     def fitted(self, width: float, height: float) -> Spot:
         """As much of this room as one scale can fill, without an axis running far past the rows."""

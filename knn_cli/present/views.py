@@ -15,6 +15,8 @@ from knn_cli.lesson.pictures.decision_regions import ROWS_DIFFER, Plot
 from knn_cli.lesson.pictures.neighbourhood import (
     CROWDED,
     MOST_LINKS,
+    MOST_RINGS,
+    and_query,
     close_up,
     key_to,
     overview,
@@ -146,17 +148,9 @@ class PlaneViews(Views):
         return PlaneViews(self.what_if, replace(self.plane, scaling=scaling))
 
     @cached_property
-    def _rows(self) -> list[Mark]:
-        near = (ranked.row.index for ranked in self.sheet.working.ranking[:SMALL_TABLE])
-        return self.plane.marks(sorted({*self.plane.sample, *near}), named=self.plane.is_small)
-
-    @cached_property
     def _home(self) -> Panel:
         anchored = Sheet(replace(self.sheet.working, query=self.what_if.anchor))
-        rows = self._rows
-        if len(self.plane.sample) < len(self.sheet.dataset):
-            rows = self.plane.marks(self.plane.sample, named=False)
-        return with_query(self.plane, rows, anchored, SURROUND)
+        return with_query(self.plane, self.plane.rows(), anchored, SURROUND)
 
     @property
     def holds_query(self) -> bool:
@@ -168,11 +162,9 @@ class PlaneViews(Views):
         """Round more rows than are likely to vote, so that it too stays still while k changes."""
         working, whole = self.sheet.working, self._home.window
         near = (*working.ranking[:CLOSE_UP_ROWS], *self.sheet.nearest, *working.neighbours)
-        spots = [
-            mark.spot
-            for mark in self.plane.marks([ranked.row.index for ranked in near], named=False)
-        ]
-        window = Window.around([*spots, self._bare.marks[-1].spot], SURROUND)
+        marks = self.plane.marks([ranked.row.index for ranked in near], named=False)
+        spots = [mark.spot for mark in marks]
+        window = Window.around(and_query(self._bare, spots), SURROUND)
         across = window.width / whole.width
         up = window.height / whole.height if len(self.plane.axes) == 2 else across
         is_crowded = across * up < CROWDED and len(set(spots)) > 1
@@ -181,7 +173,8 @@ class PlaneViews(Views):
 
     @cached_property
     def _bare(self) -> Panel:
-        return with_query(self.plane, self._rows, self.sheet, SURROUND)
+        near = (ranked.row.index for ranked in self.sheet.working.ranking[:SMALL_TABLE])
+        return with_query(self.plane, self.plane.rows(near), self.sheet, SURROUND)
 
     def _framed(self, panel: Panel, *, near: bool) -> Panel:
         closer, titles = self._close_up if near else None, []
@@ -213,22 +206,17 @@ class PlaneViews(Views):
         *marks, query = self._bare.marks
         links = [*self._bare.links]
         # Lines along one axis would lie on top of each other.
-        lined = (
-            []
-            if self.plane.is_line
-            else [ranked.row.index for ranked in rows[:MOST_LINKS] if ranked != current]
-        )
-        links += [self._link_to(mark) for mark in self.plane.marks(lined, named=False)]
+        if not self.plane.is_line:
+            lined = [ranked.row.index for ranked in rows[:MOST_LINKS] if ranked != current]
+            links += map(self._link_to, self.plane.marks(lined, named=False))
         notes = []
         if current and self.plane.can_draw(current.row.index):
             (mark,) = self.plane.marks([current.row.index], named=True)
             distance = self.sheet.distance(current).text
             links.append(self._link_to(mark)._replace(label=distance, dashed=False))
             twins = mark, mark._replace(label="")
-            marks = [
-                *(other for other in marks if other not in twins),
-                mark._replace(note=distance),
-            ]
+            marks = [other for other in marks if other not in twins]
+            marks.append(mark._replace(note=distance))
         elif current:
             notes.append(f"{current.row.name} has a gap, so it has no place in the picture.")
         panel = replace(self._bare, marks=[*marks, query], links=links)
@@ -254,10 +242,12 @@ class PlaneViews(Views):
         panel = self._framed(overview(self.sheet, self.plane, answered=True), near=False)
         if not self.plane.is_small:
             panel = without_distances(panel, named=False)
+        is_partly_ringed = len(self.sheet.working.neighbours) > MOST_RINGS
+        notes = key_to(self.sheet, self.plane, panel)[:1] if is_partly_ringed else []
         if not (regions and self.has_regions):
-            return self._figure(panel)
+            return self._figure(panel, notes)
         drawn = "line" if self.plane.shows_target else "shading"
-        notes = [f"The {drawn} is the prediction if {self.sheet.query_name} were moved there."]
+        notes.append(f"The {drawn} is the prediction if {self.sheet.query_name} were moved there.")
         if held := self._plot.held_fixed:
             # It goes in the picture itself, because a slide may have no room for notes.
             panel, notes = replace(panel, footnote=held), [*notes, ROWS_DIFFER]

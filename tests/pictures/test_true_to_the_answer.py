@@ -152,6 +152,13 @@ def test_a_ring_holds_only_neighbours(seed, features):
     assert inside and all(re.fullmatch("[▲Q ]+", text) for text in inside)
 
 
+def test_each_of_a_few_neighbours_is_seen_in_a_crowd():
+    problem, point, method = pose("iris", "6.0,2.9,4.9,1.6", 5)
+    views = views_of(WhatIf.about(Sheet(answer(problem.dataset, point, method, 20)), []))
+    ringed = re.findall(r"\((.)\)", " ".join(on_screen(views.live(regions=False))))
+    assert sorted(ringed) == sorted("■■■▲▲")
+
+
 def test_rings_that_stop_short_of_k_say_so(figure_of):
     assert "Only the nearest 200 of the 251" in " ".join(
         figure_of("penguins", "40.01,18.03,200,4000", 251).notes
@@ -190,8 +197,8 @@ def test_the_curve_lies_over_hundreds_of_rows(seed):
     figure = invented(seed, 1, rows=400, rule="amount").live(regions=True)
     parts = painted(figure)[1]
     curve = next(p for p in parts if isinstance(p, Strands) and p.colour == palette.ACCENT)
-    crowd = next(p for p in parts if isinstance(p, Stamp) and len(p.spots) > 100)
-    assert parts.index(curve) > parts.index(crowd)
+    crowd = [at for at, p in enumerate(parts) if isinstance(p, Stamp) and len(p.spots) > 20]
+    assert parts.index(curve) > max(crowd)
     drawing = fill(figure, Pen(ascii=True), 70, 24)
     columns = zip(*drawing.areas[0].canvas.cells, strict=True)
     crossed = [any(text in "*(Q)" for text, _ in column) for column in columns]

@@ -79,11 +79,9 @@ class Plot:
         return replace(figure, panels=panels, shading=shading)
 
     def _points(self) -> Panel:
-        plane = self.plane
-        rows = plane.marks(plane.sample, named=plane.is_small)
         if self.sheets:
-            return neighbourhood.with_query(plane, rows, self.sheets[0], MARGIN)
-        return plane.panel(rows, MARGIN)
+            return neighbourhood.with_query(self.plane, self.plane.rows(), self.sheets[0], MARGIN)
+        return self.plane.panel(self.plane.rows(), MARGIN)
 
     def _answered(self, sheet: Sheet) -> Panel:
         panel = neighbourhood.overview(sheet, self.plane, answered=True)
@@ -143,7 +141,8 @@ class Plot:
         regions = self.regions_of(dataset, method)
         if self.plane.shows_target:
             return replace(panel, curves=[_fitted_curve(panel, regions, method)])
-        return replace(panel, regions=regions)
+        # With a large k each spot is slow to predict, but the borders are smooth.
+        return replace(panel, regions=regions, coarseness=min(max(method.k / 200, 1) ** 0.5, 4))
 
     def _notes(self) -> list[str]:
         plane, method = self.plane, self.methods[0]
@@ -157,8 +156,7 @@ class Plot:
         if is_filled and self.sheets and self.held_fixed:
             notes += [self.held_fixed, ROWS_DIFFER]
         elif used := self._features_used():
-            notes += used
-            notes += ["The predictions ignore the others."] if is_filled and not self.sheets else []
+            notes += [*used, "The predictions ignore the others."] if is_filled else used
         if is_filled and len(self.methods) > 1:
             notes.append(
                 "A smaller k bends around single rows (overfitting); a larger one smooths the "

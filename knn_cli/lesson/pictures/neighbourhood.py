@@ -53,8 +53,7 @@ def overview(sheet: Sheet, plane: Plane, *, answered: bool = False) -> Panel:
         distances = (sheet.distance(neighbour).text for neighbour in neighbours.values())
         ringed = [mark._replace(note=note) for mark, note in zip(ringed, distances, strict=True)]
     near = (ranked.row.index for ranked in sheet.nearest[:MOST_RINGS])
-    others = plane.marks(sorted({*plane.sample, *near} - {*neighbours}), named=plane.is_small)
-    panel = with_query(plane, [*others, *ringed], sheet)
+    panel = with_query(plane, [*plane.rows(near, but=neighbours), *ringed], sheet)
     if answered and plane.shows_target:
         query, height = panel.marks[-1], float(sheet.working.decision.prediction or 0)
         query = Mark((query.spot[0], height), query.label, role=Role.QUERY)
@@ -145,23 +144,26 @@ def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
     plain = [
         mark._replace(role=Role.ROW) if mark.role is Role.RINGED else mark for mark in far.marks
     ]
-    far = replace(far, marks=plain, boundary=(), walls=(), inset=window)
+    far = replace(far, marks=plain, boundary=(), walls=(), inset=window, footnote="")
     return [
         replace(far, title=whole.title or "All rows"),
         replace(whole, title="Close-up of the box", window=window),
     ]
 
 
+def and_query(panel: Panel, spots: list[Spot]) -> list[Spot]:
+    """What a close-up must hold. A query with no height needs no room above or below."""
+    (x, y), has_height = panel.marks[-1].spot, panel.marks[-1].has_height
+    return [*spots, (x, y if has_height or not spots else spots[0][1])]
+
+
 def close_up(plane: Plane, whole: Panel) -> Window | None:
     """The window round the neighbours, if they are crowded into a small part of the picture."""
     if plane.shows_target and plane.is_small:
         return None  # Their different heights keep them apart.
-    inner = [mark.spot for mark in whole.marks if mark.role is not Role.ROW and mark.has_height]
-    if not inner:
-        return None
+    inner = and_query(whole, [mark.spot for mark in whole.marks if mark.role is Role.RINGED])
     outline = [*whole.boundary] if whole.equal else []
-    walls = [(x, inner[0][1]) for x in (*whole.walls, whole.marks[-1].spot[0])]
-    window = Window.around([*inner, *outline, *walls], margin=0.12)
+    window = Window.around([*inner, *outline, *((x, inner[0][1]) for x in whole.walls)], 0.12)
     share = window.width / whole.window.width
     if plane.is_line:
         window = window._replace(bottom=-0.7, top=0.7)

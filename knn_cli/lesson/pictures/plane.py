@@ -91,6 +91,10 @@ class Plane:
         rows = len(self.dataset)
         return range(0, rows, math.ceil(rows / MOST_DRAWN))
 
+    def rows(self, also: Iterable[int] = (), but: Iterable[int] = ()) -> list[Mark]:
+        """The marks of the sample, named if they are few."""
+        return self.marks(sorted({*self.sample, *also} - {*but}), named=self.is_small)
+
     @property
     def is_small(self) -> bool:
         """Whether the rows are few enough for all their names to help."""
@@ -113,9 +117,10 @@ class Plane:
         """What the picture leaves out or bends. With a `query`, distances are being shown."""
         remarks, rows = [], len(self.dataset)
         if query and (hidden := self.hidden(query)):
+            every = "both" if (count := len(hidden) + len(self.axes)) == 2 else f"all {count:,}"
             remarks.append(
-                f"Only {listed(self.features)} can be seen here, but the distances use all "
-                f"{len(hidden) + len(self.axes):,} features, so a row that looks near may not be."
+                f"Only {listed(self.features)} can be seen here, but the distances use {every} "
+                "features, so a row that looks near may not be."
             )
         elif not (panel.equal or self.shows_target):
             narrow = self.features[panel.window.height < panel.window.width]

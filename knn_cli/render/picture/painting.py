@@ -18,6 +18,7 @@ PROBES = 9
 MANY_MARKS = 60
 STEP_ASIDE = 24
 TICK_SIZE = 9
+PALE = palette.COLOURS["white"]
 
 
 class Painting:
@@ -27,11 +28,11 @@ class Painting:
         self.panel, self.legend, self.room = panel, legend, room
         self.size = size = panel.fitted(*room)
         self.window = panel.seen(size[0] / size[1])
-        self.marks = panel.marks_in(self.window)
-        self.radius = 4.0 if len(self.marks) < MANY_MARKS else 2.6
-        self.marks = [*self._clear_of_rings(self.marks)]
-        rows = 1 if panel.y_name is None else round(size[1] / SURVEY_CELL)
-        self.grid = round(size[0] / SURVEY_CELL), rows
+        marks = panel.marks_in(self.window)
+        self.radius = 4.0 if len(marks) < MANY_MARKS else 2.6
+        self.marks = [*self._clear_of_rings(marks)]
+        columns, rows = (max(round(side / SURVEY_CELL / panel.coarseness), 1) for side in size)
+        self.grid = columns, 1 if panel.y_name is None else rows
         self.survey = self._surveyed(legend.zones(panel.regions)) if panel.regions else None
         letters = size[0] / LETTER[0], size[1] / LETTER[1]
         surface = Surface(self.window, letters, _letters_in, gap=0.3)
@@ -41,12 +42,17 @@ class Painting:
 
     def scene(self) -> Scene:
         y_ticks = self._y_ticks()
+        rows = [mark for mark in self.marks if mark.role is not Role.QUERY]
+        # The crowd goes under the lines, which would otherwise be lost in it.
         parts = [
-            *map(self._cleared, [*self._regions(), *self._faint_lines()]),
+            *map(self._cleared, self._regions()),
+            *self._rows([row for row in rows if row.role is Role.ROW and not row.label]),
+            *map(self._cleared, self._faint_lines()),
             *self._borders(),
-            *self._rows(),
+            self._stamp(Role.RINGED, ()),
+            *self._rows([row for row in rows if row.role is Role.RINGED or row.label]),
             *self._curves(),
-            *self._rings_and_query(),
+            self._stamp(Role.QUERY, CROSS),
             *self._labels(),
             *self._axes(y_ticks),
         ]
@@ -135,29 +141,28 @@ class Painting:
             lines = [part for line in lines for part in _outside(line, gap)]
         return strands._replace(lines=lines)
 
-    def _rows(self) -> Iterator[Stamp]:
+    def _rows(self, marks: Sequence[Mark]) -> Iterator[Stamp]:
         sharing: dict[Spot, dict[int | None, None]] = {}
-        for mark in self.marks:
-            if mark.role is not Role.QUERY:
-                sharing.setdefault(self._at(mark.spot), {})[mark.class_index] = None
-        by_class: dict[int | None, list[Spot]] = {}
-        for (x, y), classes in sharing.items():
+        for mark in marks:
+            sharing.setdefault(self._at(mark.spot), {})[mark.class_index] = None
+        # A crowd is dealt into layers, so that no class is painted over all the others.
+        layers: dict[tuple[int, int | None], list[Spot]] = {}
+        count = len(sharing) // MANY_MARKS + 1
+        for number, ((x, y), classes) in enumerate(sharing.items()):
             # Classes at one spot are fanned out, or the last would hide the others.
             for turn, class_index in enumerate(classes):
                 aside = ((2 * turn + 1) / len(classes) - 1) * 1.4 * self.radius
-                by_class.setdefault(class_index, []).append((x + aside, y))
-        for class_index, spots in by_class.items():
+                layers.setdefault((number % count, class_index), []).append((x + aside, y))
+        for (_, class_index), spots in sorted(layers.items(), key=lambda layer: layer[0][0]):
             rows = stamp(class_index, spots, self.radius)
             # A curve could not be followed through a crowd of dark points.
-            is_pale = self.panel.curves and len(spots) >= MANY_MARKS
-            yield rows._replace(colour=palette.COLOURS["white"]) if is_pale else rows
+            yield rows._replace(colour=PALE) if self.panel.curves and count > 1 else rows
 
-    def _rings_and_query(self) -> Iterator[Stamp]:
-        for role, corners in ((Role.RINGED, ()), (Role.QUERY, CROSS)):
-            spots = [
-                self._at(mark.spot) for mark in self.marks if mark.role is role and mark.has_height
-            ]
-            yield Stamp(corners, self._reach(role), spots, hollow=not corners)
+    def _stamp(self, role: Role, corners: Sequence[Spot]) -> Stamp:
+        spots = [
+            self._at(mark.spot) for mark in self.marks if mark.role is role and mark.has_height
+        ]
+        return Stamp(corners, self._reach(role), spots, hollow=not corners)
 
     def _labels(self) -> Iterator[Lettering]:
         for text, patch, role, _ in self.labels:

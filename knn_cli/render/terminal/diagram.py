@@ -31,6 +31,7 @@ Place = tuple[int, int]
 SHADES = ".,:-=+*%#"
 
 PROBES = 5
+FEW_RINGS = 12
 
 LABEL_LOOKS = {None: "none", Role.ROW: "dim", Role.RINGED: "bold", Role.QUERY: "bold"}
 # A stroke's pattern of dots, its letter in ASCII, and the sign for a point on it in each alphabet.
@@ -371,13 +372,17 @@ def _draw_borders(panel: Panel, canvas: Canvas, legend: Legend) -> Survey | None
 
 
 def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
-    """Each mark's cell. A named row steps aside if it would be hidden or would share a ring."""
+    """Each mark's cell. A named row steps aside if it would be hidden or would share a ring.
+
+    So does each of a few neighbours, since a hidden one would make the vote look different.
+    """
     # On a number line, height means nothing, so a step up or down tells no lie.
     across, down = (0, 2) if panel.y_name is None else (2, 1)
+    are_few = sum(mark.role is Role.RINGED for mark in panel.marks) <= FEW_RINGS
     placed: list[tuple[Mark, Place]] = []
     for mark in sorted(panel.marks_in(canvas.window), key=lambda mark: -mark.role):
         place = column, row = canvas.place(mark.spot)
-        if mark.label and mark.role is not Role.QUERY:
+        if (mark.label or (are_few and mark.role is Role.RINGED)) and mark.role is not Role.QUERY:
             x, y = (length + HAIR for length in canvas.position(mark.spot))
             columns = range(max(column - across, 0), min(column + across + 1, canvas.columns))
             rows = range(max(row - down, 0), min(row + down + 1, canvas.rows))
@@ -436,7 +441,7 @@ def _draw_marks(
         if ringed & {(column - 1, row), (column + 1, row)}:
             ringed.add((column, row))
     opening, closing = ({(column + side, row) for column, row in ringed} for side in (-1, 1))
-    # Unnamed neighbours, which are too many to step aside, share a ring where they touch.
+    # Neighbours that are too many to step aside share a ring where they touch.
     for places, sign in ((opening, "("), (closing, ")"), (opening & closing, " ")):
         for place in places:
             canvas.write(place, sign, "bold")
