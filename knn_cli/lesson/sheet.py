@@ -35,7 +35,7 @@ from knn_cli.words import listed
 
 SMALL_TABLE = 20
 NEXT_FEW = 4
-MOST_ACROSS = 6
+MOST_IN_A_LINE, MOST_ACROSS = 4, 6
 MOST_SHARERS_NAMED = 3
 
 
@@ -95,6 +95,11 @@ class Sheet:
     def is_wide(self) -> bool:
         """Whether the features run down the page, and not across it."""
         return len(self.dataset.features) > MOST_ACROSS and not self.distances_are_given
+
+    @property
+    def has_short_rows(self) -> bool:
+        """Whether a row's numbers can be followed without their features' names."""
+        return len(self.dataset.features) <= MOST_IN_A_LINE
 
     @property
     def asked(self) -> str:

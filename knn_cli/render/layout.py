@@ -40,6 +40,7 @@ SHORT_TABLE = 22
 # In characters. Longer text wraps in its cell.
 WIDEST_TEXT, BAR_SIZE, BLANK_SIZE, COLUMN_GAP = 30, 12, 8, 2.4
 BOLD = 1.1
+WIDEST_WHOLE = 84
 
 # The rest are for a terminal, in its columns.
 BAR_WIDTH = 16
@@ -229,7 +230,15 @@ def _first_that_fits(choice: Choice, width: int, pen: Pen) -> Sequence[Block]:
 def on_paper(blocks: Iterable[Block], width: int) -> Iterator[Plain]:
     """Paper can't scroll, so a table that is far too wide for it comes in parts."""
     for block in laid_out(blocks, width, Pen()):
-        yield from _in_parts(block, width * 1.2) if isinstance(block, Table) else [block]
+        if isinstance(block, Table) and not _is_one_sum(block):
+            yield from _in_parts(block, width * 1.2)
+        else:
+            yield block
+
+
+def _is_one_sum(table: Table) -> bool:
+    """Each line of it runs from a feature to its term, so it is kept whole if it nearly fits."""
+    return table.mixed_units and FittedTable(table, Pen()).fits(WIDEST_WHOLE)
 
 
 def _in_parts(table: Table, width: float) -> Iterator[Table]:

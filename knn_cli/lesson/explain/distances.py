@@ -42,6 +42,8 @@ from knn_cli.metrics.metric import Pair, Shown, pair_up
 from knn_cli.metrics.terms import TermMetric, weights_of
 from knn_cli.words import counted, listed
 
+Layout = Callable[[], Sequence[Block]]
+
 MOST_TERMS = 100
 DIFF_EXPLAINED = "diff(a, b) is 0 when the two values are the same, and 1 when they are not."
 WEIGHTS_EXPLAINED = "Each feature's term is multiplied by its weight."
@@ -94,17 +96,29 @@ def worked(sheet: Sheet, ranked: Ranked) -> list[Block]:
 
 
 def every_row(sheet: Sheet) -> list[Block]:
-    """A table of every row's working."""
+    """Every row's working: across the page if it fits, and otherwise down it."""
+    if sheet.distances_are_given:
+        return [*_left_out(sheet), _table(sheet, with_values=False)]
     if _is_brief(sheet):
-        tables = side_by_side(sheet)
-    elif metric := term_metric(sheet):
-        tables = [_TermTables(sheet, metric).choice()]
-    elif sheet.distances_are_given:
-        tables = [_table(sheet, with_values=False)]
-    else:
-        full = [] if sheet.is_wide else [lambda: [_table(sheet, with_values=True)]]
-        tables = [Choice([*full, lambda: [in_parts(_table(sheet, with_values=False), 1)]])]
-    return [*_left_out(sheet), *tables]
+        return [*_left_out(sheet), *side_by_side(sheet)]
+    metric = term_metric(sheet)
+    *across, down = _TermTables(sheet, metric).layouts() if metric else _figure_layouts(sheet)
+
+    def stacked() -> list[Block]:
+        example, notation = _example(sheet), metric or sheet.method.metric
+        others = (sheet.shown(ranked) for ranked in sheet.in_file_order if ranked is not example)
+        return [formula for shown in others for formula in notation.worked(shown, briefly=True)]
+
+    layouts = [down] if sheet.is_wide else [*across, stacked if sheet.has_short_rows else down]
+    return [*_left_out(sheet), Choice(layouts)]
+
+
+def _figure_layouts(sheet: Sheet) -> list[Layout]:
+    return [
+        lambda: [_table(sheet, with_values=True)],
+        lambda: [_table(sheet, with_values=False)],
+        lambda: [in_parts(_table(sheet, with_values=False), 1)],
+    ]
 
 
 def _left_out(sheet: Sheet) -> list[Block]:
@@ -185,14 +199,14 @@ class _TermTables:
         _, every = weights_of((), self.sheet.working.scaling)
         return Formula(DISTANCE, [self.metric.written_whole(self.term_headers, every, every)])
 
-    def choice(self) -> Choice:
+    def layouts(self) -> list[Layout]:
         """One table, a table each for the differences and the terms, or the features downwards."""
-        across: list[Callable[[], Sequence[Block]]] = [
+        return [
             lambda: [self._one_table()],
             lambda: [self._subtraction_table(), self._terms_table()],
             lambda: [*self._arrow_table(), self._terms_table()],
+            self._down_the_page,
         ]
-        return Choice([*([] if self.sheet.is_wide else across), self._down_the_page])
 
     @cached_property
     def _rows(self) -> list[tuple[Ranked, Shown, dict[int, _Part]]]:

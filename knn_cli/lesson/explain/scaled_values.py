@@ -19,7 +19,7 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.explain.wide import in_parts, listed_features
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.expression import Numeral, Over, Word, minus, sign_of
+from knn_cli.maths.expression import Numeral, Over, Word, in_brackets, minus, sign_of
 from knn_cli.maths.numerals import like_column, typed, write_finely, write_operands
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.scales import NO_SCALING, FeatureScale, Scale
@@ -134,6 +134,11 @@ def _values_table(sheet: Sheet) -> Choice:
     labels: list[Cell] = [strong(sheet.query_name), *names]
     lines = [[label, *point] for label, point in zip(labels, points, strict=True)]
     across = Table([sheet.dataset.name_header, *features], lines, rule_after=1)
+    if sheet.has_short_rows:
+        values = [sheet.query_values, *map(sheet.values, rows)]
+        named = zip([sheet.query_name, *names], values, strict=True)
+        stacked = [Formula(Word(name), [in_brackets(point)]) for name, point in named]
+        return Choice([lambda: [across], lambda: stacked])
     down = [*zip(features, *points, strict=True)]
     downwards = Table(["Feature", sheet.query_name, *names], down, mixed_units=True)
     return Choice([lambda: [across], lambda: [in_parts(downwards, 1)]])

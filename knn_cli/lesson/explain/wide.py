@@ -36,7 +36,7 @@ from knn_cli.words import counted, listed
 # A row's working lists every feature up to the first number, and beyond it the second number.
 ALL_LISTED, FEW_LISTED = 40, 20
 FEWEST_COMPARED, MOST_COMPARED = 5, 10
-MOST_ABREAST = 5
+MOST_ABREAST, MOST_IN_A_PART = 5, 8
 DELTA, SKIPPED = Symbol("Δ"), Number("?")
 
 # For metrics that aren't a sum of one term for each difference: the header of what they do add up,
@@ -126,8 +126,8 @@ def gathered(sheet: Sheet, ranked: Ranked, places: Iterable[int]) -> Number:
     return sheet.write_term(whole).cell()
 
 
-def in_parts(table: Table, kept: int) -> Choice:
-    """As few tables as fit the page. Each repeats the first `kept` columns."""
+def in_parts(table: Table, kept: int, fewest: int = 1) -> Choice:
+    """As few tables as fit the page. Each has the first `kept` columns, and `fewest` more."""
     others = range(kept, len(table.headers))
 
     def cut(most: int) -> list[Block]:
@@ -135,7 +135,7 @@ def in_parts(table: Table, kept: int) -> Choice:
         parts = ([*range(kept), *others[at : at + size]] for at in range(0, len(others), size))
         return [table.only(part) for part in parts]
 
-    return Choice([partial(cut, most) for most in range(min(len(others), 10), 0, -1)])
+    return Choice([partial(cut, most) for most in range(MOST_IN_A_PART, fewest - 1, -1)])
 
 
 def worked_down(sheet: Sheet, ranked: Ranked) -> list[Block]:
@@ -157,11 +157,11 @@ def worked_down(sheet: Sheet, ranked: Ranked) -> list[Block]:
         ]
         for at in places
     ]
-    told = f"Here is {ranked.row.name}, a line for each feature."
+    told = f"Compare {ranked.row.name} with {sheet.query_name}, a feature at a time."
     totals: dict[str, Sequence[int]] = {}
     if others := other_features(sheet, places):
         told = (
-            f"Here is {ranked.row.name}, with the {len(places):,} features that matter most "
+            f"{told} These {len(places):,} matter most "
             f"({setting('rows', 'all')} shows all {len(names):,})."
         )
         totals[counted(len(others), "other")] = others
@@ -295,4 +295,4 @@ def side_by_side(sheet: Sheet) -> list[Block]:
     how += f"A share is the feature's terms in these rows, out of {total} for all."
     if len(rows) < (neighbours := len(sheet.working.neighbours)):
         how = f"These are the nearest {len(rows):,} of the {neighbours:,} neighbours. {how}"
-    return [Paragraph(told), in_parts(table, 3), *aside(how)]
+    return [Paragraph(told), in_parts(table, 3, fewest=3), *aside(how)]
