@@ -128,8 +128,6 @@ class Painting:
         for start, end, _, dashed in panel.links:
             line = self._visible([start, end])
             yield Strands(line, INK, 0.9, DASHES) if dashed else Strands(line, palette.ACCENT, 1.5)
-        for label in self.labels:
-            yield Strands([[_in_points(spot) for spot in label.leader]], palette.NOTICE, 0.8)
 
     def _cleared(self, strands: Strands) -> Strands:
         """With a gap at each label. Painting over them would need the colour of the page."""
@@ -164,7 +162,9 @@ class Painting:
         ]
         return Stamp(corners, self._reach(role), spots, hollow=not corners)
 
-    def _labels(self) -> Iterator[Lettering]:
+    def _labels(self) -> Iterator[Part]:
+        leaders = [[*map(_in_points, label.leader)] for label in self.labels]
+        yield self._cleared(Strands(leaders, palette.NOTICE, 0.8))
         for text, patch, role, _ in self.labels:
             x, y = _in_points(patch.middle)
             yield Lettering(text, (x, y + 3.4), 0.5, TICK_SIZE, role in (Role.RINGED, Role.QUERY))
