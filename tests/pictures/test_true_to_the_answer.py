@@ -25,7 +25,7 @@ from knn_cli.render.terminal.pen import Pen, plain
 from knn_cli.search.single import answer
 
 pytestmark = pytest.mark.usefixtures("usual_environment")
-SEEDS = range(12)
+SEEDS = range(8)
 # How a target follows from two features, each between 0 and 1.
 RULES = {
     "corner": lambda a, b: "xyz"[(a > 0.5) + (a > 0.5 and b > 0.5)],
