@@ -229,10 +229,11 @@ practice = job(_and_write(draw))
 
 def _students(
     roster: File | Sequence[str] | None, versions: Whole | None, reading: Options
-) -> tuple[Sequence[str | None], list[str]]:
-    """A name for each sheet, or None for an unnamed one, and any remarks on the roster."""
+) -> tuple[Sequence[Version], list[str]]:
+    """Each sheet, still without its exercises, and any remarks on the roster."""
     if roster is None:
-        return [None] * whole("versions", versions or 1, 1, MOST_VERSIONS), []
+        sheets = whole("versions", versions or 1, 1, MOST_VERSIONS)
+        return [Version(number + 1, ()) for number in range(sheets)], []
     if versions is not None:
         raise InputError(
             f"{setting('class_')} makes a version for each student. "
@@ -303,7 +304,7 @@ def _own_table(data: Data, query: Query | None, k: Whole | None, options: Option
 def _versions(
     source: Source,
     count: Whole,
-    students: Sequence[str | None],
+    students: Sequence[Version],
     seed: int,
     progress: Progress | None,
 ) -> list[Version]:
@@ -319,7 +320,7 @@ def _versions(
         if source.has_fixed_query:
             # A table that is used whole, with one query, makes only one exercise.
             drawn = list({tuple(exercise.table.numbers): exercise for exercise in drawn}.values())
-        versions.append(Version(sheet + 1, drawn, student))
+        versions.append(replace(student, exercises=drawn))
         if progress:
             progress(sheet + 1, len(students))
     return versions

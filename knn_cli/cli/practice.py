@@ -86,6 +86,8 @@ def practice(
     if key_output:
         key_output.show(homework.result(questions=False))
     output.show(homework.result(key=not key_output))
+    if not key_output and (output.path or output.format != "json"):
+        tell("This worksheet holds its own key. For one to hand out, add --key key.json.")
 
 
 def _drawn(data: str | None, **options: Any) -> api.Homework:

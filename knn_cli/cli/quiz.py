@@ -2,27 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from knn_cli.api.common.result import Interface
 from knn_cli.cli.streams import ask
 from knn_cli.errors import InputError
-from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
+from knn_cli.lesson.explain.distances import introduction
 from knn_cli.lesson.homework import quiz_lines as says
 from knn_cli.lesson.homework.worksheet import TITLES, closing, scene, sheets_of, task
 from knn_cli.lesson.sheet import Detail
+from knn_cli.practice.attempt import Stage
 from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.marking import Examiner
 from knn_cli.render.terminal.screen import Terminal
 
 TRIES = 2
+# After this many whole sets of right distances, typing more of them teaches nothing.
+ENOUGH_SETS = 2
 
 
-@frozen
+@dataclass
 class Quiz:
     terminal: Terminal
     detail: Detail
     interface: Interface
+    sets_right: int = 0
 
     def run(self, exercises: Sequence[Exercise], stamp: str) -> None:
         self._say(says.rules(stamp))
@@ -31,11 +36,11 @@ class Quiz:
             for number, exercise in enumerate(exercises, start=1):
                 title = f"Exercise {number} of {len(exercises)}: {TITLES[exercise.theme]}"
                 self.terminal.print([[], *self.terminal.heading("", title)])
-                for tried in self._exercise(exercise):
+                for tried in self._exercise(exercise, is_first=number == 1):
                     tries.append(tried)
         self._say_apart(*says.score(tries).blocks)
 
-    def _exercise(self, exercise: Exercise) -> Iterator[int | None]:
+    def _exercise(self, exercise: Exercise, *, is_first: bool) -> Iterator[int | None]:
         examiner = Examiner(exercise)
         self._say(*scene(exercise, self.detail))
         if exercise.query is None:
@@ -44,8 +49,16 @@ class Quiz:
             told = f"Hide {sheet.query_name}." if exercise.query is None else task(exercise, part)
             self._say_apart(Paragraph(strong(told)))
             examiner.begin(part)
-            for prompt in says.prompts(sheet, exercise.stages(part)):
+            stages = exercise.stages(part)
+            if is_first and part == 0:
+                self._say(*introduction(sheet))
+            if Stage.DISTANCES in stages and self.sets_right >= ENOUGH_SETS:
+                stages.remove(Stage.DISTANCES)
+                self._say(*says.distances_given(sheet))
+            for prompt in says.prompts(sheet, stages):
                 yield self._put(prompt, examiner)
+            if Stage.DISTANCES in stages:
+                self.sets_right += len(examiner.so_far.distances) == len(exercise.table)
         if exercise.query is None:
             yield self._put(says.score_prompt(exercise, self.detail), examiner)
         self._say(*closing(exercise, self.detail))
@@ -59,7 +72,8 @@ class Quiz:
             except InputError as error:
                 if reply.casefold() in ("q", "quit"):
                     raise EOFError from None
-                self._say(Paragraph(notice(error.message)))
+                wants_help = reply.casefold() in ("?", "help", "hint")
+                self._say(Paragraph(prompt.advice if wants_help else notice(error.message)))
                 continue
             tried += 1
             if judgement.is_right:

@@ -1,8 +1,10 @@
 """The table of a class's answers: one row a student, and one column for each step."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from knn_cli.columns import Value
@@ -12,8 +14,11 @@ from knn_cli.practice.attempt import Stage
 from knn_cli.practice.exercises import Version
 from knn_cli.practice.roster import (
     LINES_TO_HEADER,
+    NOT_A_STUDENT,
     FileLine,
     cell_at,
+    codes_in,
+    is_code,
     letters_of,
     name_columns,
     name_in,
@@ -23,9 +28,9 @@ from knn_cli.practice.roster import (
 from knn_cli.reading.roles.names import did_you_mean
 from knn_cli.words import listed
 
-# `2a answer`, or as a form may put it: `Q2 (a): Prediction?`
+# `2a answer`, or as a form may put it: `Q2 (a): Prediction?`, or Canvas's `48213: 2a answer`.
 STEP_HEADER = re.compile(
-    r"(?:q|question|ex|exercise)?[\s._]*(\d{1,3})[\W_]*([a-z](?![a-z]))?[\W_]*"
+    r"(?:\d+: )??(?:q|question|ex|exercise)?[\s._]*(\d{1,3})[\W_]*([a-z](?![a-z]))?[\W_]*"
     r"(?:(?:what|which|is|are|your|the|final|nearest) )*([a-z]+)(?: to q)?\W*(\(.*\))?\W*"
 )
 STAGE_WORDS = {
@@ -37,6 +42,12 @@ STAGE_WORDS = {
     **dict.fromkeys(["score", "accuracy"], Stage.SCORE),
 }
 MOST_STRANGERS_NAMED = 8
+# Headers that say when a try was made, the surest first.
+WHEN = ("attempt", "submitted", "completed", "completiontime", "timestamp", "date", "time")
+
+
+# The numbers of the versions that go with each name, or each id.
+Index = dict[Value, set[int]]
 
 
 class Heading(NamedTuple):
@@ -56,15 +67,16 @@ class Heading(NamedTuple):
 
 @frozen
 class HandIn:
-    """What one student wrote. One who is absent has no `cells`."""
+    """What one student wrote. One who is absent has no `cells`. `notes` are for the teacher."""
 
     version: Version
     student: str | None
     cells: Mapping[Heading, str]
+    notes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
-        return self.student or self.version.name
+        return self.version.name if self.version.student else self.student or self.version.name
 
     @property
     def filled(self) -> int:
@@ -82,6 +94,7 @@ def read_answers(
 ) -> AnswerTable:
     """Every student of the key is there, in the key's order, whether they answered or not."""
     steps = headings_of(*versions)
+    lines = _with_responses_headed(source, lines, steps)
     tops = (at for at, line in enumerate(lines[:LINES_TO_HEADER]) if any(map(_heading, line[1])))
     if (top := next(tops, None)) is None:
         raise InputError(f"No column of {source} is headed like a step: {listed(steps, 'or', 4)}.")
@@ -89,29 +102,20 @@ def read_answers(
     columns, remarks = _step_columns(source, header, steps)
     register = _Register(source, header, rows, versions)
 
-    hand_ins: dict[tuple[int, Value], HandIn] = {}
-    counted_line: dict[tuple[int, Value], int] = {}
-    for line, cells in rows:
+    tries: dict[tuple[int, Value], dict[int, HandIn]] = {}
+    for line, cells in _oldest_first(header, rows):
         if name_in(cells, range(len(header), len(cells))):
             raise InputError(
                 f"Line {line} of {source} has more cells than the header. "
                 'Put a list in quotes, as in "5,10,13", or put spaces between its values.'
             )
-        written = {heading: cell_at(cells, place) for heading, place in columns.items()}
-        if not (hand_in := register.hand_in(line, cells, written if any(written.values()) else {})):
-            continue
-        who = hand_in.version.number, name_key(hand_in.student or "")
-        if hand_in.cells and who in counted_line:
-            is_shorter = hand_in.filled < hand_ins[who].filled
-            though = ", though it answers fewer steps" if is_shorter else ""
-            remarks.append(
-                f"{hand_in.name} is on lines {counted_line[who]} and {line}, "
-                f"and the last counts{though}."
-            )
-        if hand_in.cells:
-            counted_line[who], hand_ins[who] = line, hand_in
-        hand_ins.setdefault(who, hand_in)
-    register.refuse_strangers(is_anyone_known=bool(hand_ins))
+        # Canvas puts a backslash before a comma.
+        written = {step: cell_at(cells, at).replace("\\,", ",") for step, at in columns.items()}
+        if hand_in := register.hand_in(line, cells, written if any(written.values()) else {}):
+            who = hand_in.version.number, name_key(hand_in.student or "")
+            tries.setdefault(who, {})[line] = hand_in
+    register.refuse_strangers(is_anyone_known=bool(tries))
+    hand_ins = {who: _latest(own) for who, own in tries.items()}
 
     present = {number for number, _ in hand_ins}
     absent = (version for version in versions if version.number not in present)
@@ -120,11 +124,73 @@ def read_answers(
     headings = [heading for heading in steps if heading in columns]
     used = {heading for hand_in in everyone for heading, text in hand_in.cells.items() if text}
     unused = [heading for heading in headings if heading not in used]
-    if unused and counted_line:
+    if unused and used:
         remarks.append(
             f"Nobody filled in {listed(unused)}. Delete a column to leave it out of the marks."
         )
     return AnswerTable(headings, everyone, remarks)
+
+
+def _with_responses_headed(
+    source: str, lines: Sequence[FileLine], steps: Sequence[Heading]
+) -> Sequence[FileLine]:
+    """Moodle heads an answer `Response 3`, gives its text under `Question 3`, and - for a blank."""
+    header = [*lines[0][1]] if lines else []
+    places = [at for at, text in enumerate(header) if re.fullmatch(r"Response \d+", text)]
+    if not places:
+        return lines
+    rows = [(line, ["" if cell == "-" else cell for cell in cells]) for line, cells in lines[1:]]
+    for count, place in enumerate(places):
+        if (question := header[place].replace("Response", "Question")) in header:
+            header[place] = max(
+                (name_in(row, [header.index(question)]) for _, row in rows), default=""
+            )
+        elif len(places) == len(steps):
+            header[place] = str(steps[count])
+        else:
+            raise InputError(
+                f"{source} has {len(places)} responses for {len(steps)} steps, and doesn't say "
+                'which is which. Download it again with "question text" ticked.'
+            )
+    return [(lines[0][0], header), *rows]
+
+
+def _oldest_first(header: Sequence[str], rows: Sequence[FileLine]) -> Sequence[FileLine]:
+    """By attempt number, or else by time, or else as they stand."""
+    letters = [*map(letters_of, header)]
+    for word in (word for word in WHEN if word in letters):
+        cells = {line: cell_at(row, letters.index(word)) for line, row in rows}
+        if word == "attempt":
+            return sorted(rows, key=lambda row: cells[row[0]].zfill(9))
+        # 2/9 may be in February or September. Homework comes in together, so the closer fit wins.
+        if all(readings := [_times(cells, day_first=False), _times(cells, day_first=True)]):
+            times = min(readings, key=lambda times: max(times.values()) - min(times.values()))
+            return sorted(rows, key=lambda row: times.get(row[0], datetime.min))
+    return rows
+
+
+def _times(cells: Mapping[int, str], *, day_first: bool) -> dict[int, datetime]:
+    from dateutil.parser import parse  # type: ignore[import-untyped, unused-ignore]
+
+    times = {}
+    for line, cell in cells.items():
+        with suppress(ValueError, OverflowError):
+            times[line] = parse(cell, dayfirst=day_first and not cell[:4].isdigit(), ignoretz=True)
+    return times
+
+
+def _latest(tries: Mapping[int, HandIn]) -> HandIn:
+    """`tries` are by line, oldest first. A blank one replaces nothing."""
+    lines = [line for line, hand_in in tries.items() if hand_in.cells] or [*tries][:1]
+    latest = tries[lines[-1]]
+    if len(lines) == 1:
+        return latest
+    is_shorter = latest.filled < max(hand_in.filled for hand_in in tries.values())
+    note = (
+        f"Answered on lines {listed(sorted(lines))}. The latest counts, which is line {lines[-1]}"
+        f"{', though it answers fewer steps' if is_shorter else ''}."
+    )
+    return replace(latest, notes=(*latest.notes, note))
 
 
 def _heading(header: str) -> Heading | None:
@@ -173,7 +239,7 @@ def headings_of(*versions: Version) -> list[Heading]:
 
 
 class _Register:
-    """Finds which student each row of answers belongs to, by its name or its version."""
+    """Finds whose each row of answers is: by an id or an email, or else by name or version."""
 
     def __init__(
         self,
@@ -182,13 +248,17 @@ class _Register:
         rows: Sequence[FileLine],
         versions: Sequence[Version],
     ) -> None:
-        self.source, self.strangers = source, list[str]()
-        self.by_name = {
-            name_key(version.student): version for version in versions if version.student
-        }
-        words = [(name_words(version.name), version) for version in self.by_name.values()]
-        uses = Counter(key for key, _ in words)
-        self.by_words = {key: version for key, version in words if key and uses[key] == 1}
+        self.source, self.strangers = source, dict[int, str]()
+        self.versions = {version.number: version for version in versions}
+        self.by_name: Index = {}
+        self.by_words: Index = {}
+        by_code: dict[str, Index] = {}
+        for version in (version for version in versions if version.student):
+            for name in (version.name, str(version.student)):
+                self.by_name.setdefault(name_key(name), set()).add(version.number)
+                self.by_words.setdefault(name_words(name) or name, set()).add(version.number)
+            for kind, code in codes_in(version.identity).items():
+                by_code.setdefault(kind, {}).setdefault(name_key(code), set()).add(version.number)
         self.by_number = {name_key(str(version.number)): version for version in versions}
         self.only_version = versions[0] if len(versions) == 1 and not self.by_name else None
         self.numbers = [at for at, text in enumerate(header) if letters_of(text) == "version"][:1]
@@ -200,42 +270,78 @@ class _Register:
         headed = name_columns(header, or_codes=bool(self.by_name))
         asked = ((at,) for at, text in enumerate(header) if "name" in text.casefold())
         self.names = max([*headed, *filter(known, asked)], key=known, default=())
-        if self.by_name and self.numbers and not known(self.names):
+        if self.by_name and (self.numbers or by_code) and not known(self.names):
             self.names = next(name_columns(header, or_codes=False), ())
-        if not (self.numbers or self.only_version or (self.names and self.by_name)):
+        self.codes: dict[int, Index] = {}
+        for place in sorted(range(len(header)), key=lambda at: letters_of(header[at]) == "id"):
+            if by_code and (is_code(header[place]) or (place,) == self.names):
+                self._take_codes(place, rows, [*by_code.values()])
+        if not (self.numbers or self.only_version or self.codes or (self.names and self.by_name)):
             wanted = "student or version" if self.by_name else "version, since the key has no names"
             raise InputError(f"Whose is each row of {source}? It needs a column headed {wanted}.")
 
-    def named(self, name: str) -> Version | None:
+    def _take_codes(self, place: int, rows: Sequence[FileLine], kinds: Sequence[Index]) -> None:
+        """A form heads its count of replies ID, so small numbers must agree with the rest."""
+        codes = [name_key(cell_at(cells, place)) for _, cells in rows]
+        index = max(kinds, key=lambda index: sum(code in index for code in codes))
+        pairs = zip(codes, rows, strict=True)
+        agree = [bool(index[code] & self.whose(row[1])) for code, row in pairs if code in index]
+        may_be_a_count = all(re.fullmatch(r"[1-9]\d{0,2}", cell_at(row, place)) for _, row in rows)
+        if not (may_be_a_count and (self.codes or self.names)) or 2 * sum(agree) > len(agree):
+            self.codes[place] = index
+
+    def named(self, name: str) -> set[int]:
         """Accents and the order of the words matter only where they tell two students apart."""
-        return self.by_name.get(name_key(name)) or self.by_words.get(name_words(name))
+        return self.by_name.get(name_key(name)) or self.by_words.get(name_words(name), set())
+
+    def whose(self, cells: Sequence[str]) -> set[int]:
+        """The versions that a row's ids allow, and of those, any that its name allows too."""
+        named = self.named(name_in(cells, self.names))
+        found = (index.get(name_key(cell_at(cells, at))) for at, index in self.codes.items())
+        coded = set.intersection(*([*filter(None, found)] or [named]))
+        return coded & named or coded
 
     def hand_in(
         self, line: int, cells: Sequence[str], written: Mapping[Heading, str]
     ) -> HandIn | None:
         name, number = name_in(cells, self.names), name_in(cells, self.numbers)
-        named = self.named(name)
+        codes = [code for at in self.codes if (code := cell_at(cells, at))]
         numbered = self.by_number.get(name_key(number.casefold().removeprefix("version")))
-        if name and self.by_name and not named:
-            hint = did_you_mean(name, [version.name for version in self.by_name.values()])
-            fault = f"there is no student {quote(name)}.{hint}"
+        found, named = self.whose(cells), self.named(name)
+        if numbered and numbered.number in found:
+            found = {numbered.number}
+        student = self.versions[min(found)] if found else None
+        # A mistyped id may well be a classmate's, but a mistyped address is nobody's.
+        is_misnamed = bool(named and not named & found)
+        is_by_email = bool(found) and "@" in "".join(codes)
+        if not found and (
+            NOT_A_STUDENT.fullmatch(name) or not (name or number or codes or written)
+        ):
+            return None
+        if is_misnamed and not is_by_email:
+            fault = f"{quote(name)} has given another student's id."
+        elif self.by_name and not student and (name or (codes and not numbered)):
+            hint = did_you_mean(name, [version.name for version in self.versions.values()])
+            fault = f"there is no student {quote(name or codes[0])}.{hint}"
+        elif len(found) > 1:
+            fault = f"{len(found)} students are called {quote(name)}. Add an id or an email."
         elif number and not numbered:
             fault = f"there is no version {quote(number)}. The last is {len(self.by_number)}."
-        elif named and numbered and named is not numbered:
-            fault = f"{named.name} was given version {named.number}, not {numbered.number}."
-        elif not (name or number or written):
-            return None
-        elif version := named or numbered or self.only_version:
-            return HandIn(version, version.student or name or None, written)
+        elif student and numbered and student is not numbered:
+            fault = f"{student.name} was given version {student.number}, not {numbered.number}."
+        elif version := student or numbered or self.only_version:
+            notes = (f"Line {line} has this student's email, but is named {quote(name)}.",)
+            return HandIn(version, version.student or name or None, written, notes * is_misnamed)
         else:
             fault = "nothing says whose sheet this is."
-        self.strangers.append(f"Line {line}: {fault}")
+        self.strangers[line] = fault
         return None
 
     def refuse_strangers(self, *, is_anyone_known: bool) -> None:
         """To go on would report a student as absent who had only misspelt their name."""
         if self.strangers:
-            lines = self.strangers[:MOST_STRANGERS_NAMED]
+            faults = sorted(self.strangers.items())[:MOST_STRANGERS_NAMED]
+            lines = [f"Line {line}: {fault}" for line, fault in faults]
             if more := len(self.strangers) - len(lines):
                 lines.append(f"And {more:,} more.")
             opening = f"Some rows of {self.source} don't fit the key. Mend or delete them."
@@ -244,4 +350,6 @@ class _Register:
                     f"No row of {self.source} fits the key. Check that it is this class's key, "
                     "and that a column headed student or version says whose each row is."
                 )
+                if not any(codes_in(version.identity) for version in self.versions.values()):
+                    opening += " The key has no ids or emails."
             raise InputError("\n".join([opening, *lines]))

@@ -16,11 +16,15 @@ SOUND_DIGITS = 12
 
 @frozen
 class Written:
-    """A number as it was written. One left exact, such as √89 or 4/3, has no `places`."""
+    """A number as it was written. One left exact, such as √89 or 4/3, has no `places`.
+
+    `under_root` is the sum that it was said to be the root of: 169 in `√169 = 13`.
+    """
 
     text: str
     value: Fraction
     places: int | None
+    under_root: Fraction | None = None
 
     @property
     def digits(self) -> int:

@@ -161,8 +161,8 @@ def _agrees(answer: Prediction, working: Working, standard: Standard) -> bool:
     size = max(abs(cast(Fraction, neighbour.row.target)) for neighbour in working.neighbours)
     if not standard.is_stated and abs(answer.value - mean) > size * FAIR_DRIFT:
         return False
-    return any(
-        answer.is_right_for(rough, standard.stated_places) and not answer.is_coarse
+    return (standard.is_stated or not answer.is_coarse) and any(
+        answer.is_right_for(rough, standard.stated_places)
         for places in standard.carried
         for rough in rounded_means(working, places)
     )

@@ -33,6 +33,7 @@ Fits = dict[Slip, bool]
 
 class WrongValue(NamedTuple):
     written: Written
+    true: Fraction
     fits: Fits
 
 
@@ -50,7 +51,9 @@ def diagnose(
     lone = {row: _swap(row, wrongs) or _lone_slip(wrong, is_few) for row, wrong in left.items()}
     # Where much fits nothing, the student worked in some other way, and any match is chance.
     unexplained = [*lone.values()].count(UNKNOWN)
-    if 2 * unexplained > len(wrongs):
+    # Numbers of one digit match so easily that two misfits are enough to show it.
+    are_short = all(wrong.written.digits < 2 for wrong in wrongs.values())
+    if 2 * unexplained > len(wrongs) or (are_short and unexplained >= 2):
         found = {}
     elif unexplained < 2 or 2 * unexplained < len(lone):
         found |= lone
@@ -106,6 +109,10 @@ def _lone_slip(wrong: WrongValue, is_one_of_few: bool) -> Slip:
         return TOO_COARSE
     is_telling = wrong.written.digits >= TELLING_DIGITS or wrong.written.places is None
     slips = [slip for slip in wrong.fits if is_telling or (is_one_of_few and not slip.is_long_shot)]
+    # Leaving out a tiny term moves only the last digit, and so does any slip in taking the root.
+    miss, places = abs(wrong.written.value - wrong.true), wrong.written.places
+    if places and miss < min(Fraction(5, 10**places), wrong.true / 100):
+        slips = [slip for slip in slips if slip.kind is SlipKind.EARLY_ROUNDING]
     # A slip that gives the very number beats one that only rounds to it.
     return max(slips, key=lambda slip: (wrong.fits[slip], not slip.is_long_shot), default=UNKNOWN)
 
@@ -152,7 +159,8 @@ def diagnose_answer(working: Working, answer: Prediction, standard: Standard) ->
     for slip, wrong in _wrong_means(working):
         if answer.is_right_for(wrong, standard.stated_places):
             return slip
-    if answer.matches(cast(Fraction, working.decision.prediction)):
+    true = cast(Fraction, working.decision.prediction)
+    if answer.matches(true) or (standard.is_stated and answer.is_round_figure_for(true)):
         return TOO_COARSE
     rough = (mean for places in (3, 2, 1) for mean in rounded_means(working, places))
     is_rough = answer.digits >= TELLING_DIGITS and any(map(answer.is_right_for, rough))

@@ -1,7 +1,7 @@
 """An exercise: one table and query, worked out once for each part."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import field, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property, partial
@@ -109,15 +109,21 @@ class Exercise:
 
 @frozen
 class Version:
-    """One student's exercises."""
+    """One student's exercises.
+
+    `identity` is their identifying cells in the roster, by header. Only a namesake has a `tag`.
+    """
 
     number: int
     exercises: Sequence[Exercise]
     student: str | None = None
+    identity: Mapping[str, str] = field(default_factory=dict)
+    tag: str = ""
 
     @property
     def name(self) -> str:
-        return self.student or f"Version {self.number}"
+        name = self.student or f"Version {self.number}"
+        return f"{name} ({self.tag})" if self.tag else name
 
 
 def from_table(

@@ -1,35 +1,50 @@
-"""Marking a whole sheet: one mark for each step that is right, or follows from earlier work."""
+"""Marking a whole sheet: one mark for each step that is right, or follows from real work."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
+from itertools import product
+from math import prod
 from typing import TypeVar
 
 from knn_cli.errors import InputError
+from knn_cli.maths.exact import rounded
 from knn_cli.practice.answer_table import HandIn, Heading, headings_of
-from knn_cli.practice.attempt import Attempt, Stage
+from knn_cli.practice.attempt import USUAL_PLACES, Attempt, Stage
 from knn_cli.practice.diagnosis import UNKNOWN
-from knn_cli.practice.exercises import Exercise
+from knn_cli.practice.exercises import Exercise, Version
 from knn_cli.practice.marking import Marks, Verdict, mark, mark_score
 from knn_cli.practice.replies import read_answer, read_distances, read_rows, read_score
 from knn_cli.practice.slips import SlipKind
 
 T = TypeVar("T")
+# Numbers are said to fit another sheet only if some sheet would fit by chance less often than this.
+BY_CHANCE = 1 / 10_000
+FEWEST_BORROWED = 4
 
 
 @dataclass
 class Paper:
-    """One student's marks. A step has no verdict if it was left blank, or is `unread`."""
+    """One student's marks. A step has no verdict if it was left blank, or is `unread`.
+
+    Only in a part with `real_work` does following through earn a mark. `fits` has the parts whose
+    distances belong to another sheet, by the name on that sheet.
+    """
 
     hand_in: HandIn
     headings: Sequence[Heading]
     parts: dict[str, Marks] = field(default_factory=dict)
     verdicts: dict[Heading, Verdict] = field(default_factory=dict)
     unread: dict[Heading, str] = field(default_factory=dict)
+    real_work: set[str] = field(default_factory=set)
+    fits: dict[str, list[str]] = field(default_factory=dict)
 
     def earned(self, heading: Heading) -> bool:
-        return self.verdicts.get(heading) in (Verdict.RIGHT, Verdict.FOLLOWS)
+        verdict = self.verdicts.get(heading)
+        is_real = heading.part in self.real_work
+        return verdict is Verdict.RIGHT or (verdict is Verdict.FOLLOWS and is_real)
 
     @property
     def mark(self) -> int | None:
@@ -46,10 +61,10 @@ class Paper:
         return [kind for kind in kinds if kind is not SlipKind.UNKNOWN]
 
     @property
-    def doubtful_parts(self) -> list[str]:
-        """Any numbers at all can be followed through, so these are for the teacher to judge."""
-        followed = {step.part for step in self.verdicts if self.verdicts[step] is Verdict.FOLLOWS}
-        return [part for part in self.parts if part in followed and _look_made_up(self.parts[part])]
+    def unearned(self) -> list[Heading]:
+        """The steps that follow, but from too little real work."""
+        followed = (step for step in self.headings if self.verdicts.get(step) is Verdict.FOLLOWS)
+        return [step for step in followed if not self.earned(step)]
 
     def read(self, heading: Heading, reader: Callable[[str], T]) -> T | None:
         text = self.hand_in.cells.get(heading)
@@ -60,10 +75,14 @@ class Paper:
             return None
 
 
-def _look_made_up(marks: Marks) -> bool:
-    """Whether the distances fit no slip, but for one that may be right by luck."""
-    unknown = [mark.slip for mark in marks.distances].count(UNKNOWN)
-    return unknown >= max(len(marks.distances) - 1, 2)
+def _is_real_work(marks: Marks, *, asks_distances: bool) -> bool:
+    """Any numbers at all can be followed through, so these must be mostly sound."""
+    working = marks.working
+    if asks_distances:
+        return 2 * sum(mark.slip != UNKNOWN for mark in marks.distances) >= len(working.ranking)
+    chosen = marks.attempt.neighbours or frozenset()
+    true = {neighbour.row.index for neighbour in working.neighbours}
+    return len(chosen) in (working.method.k, len(true)) and 2 * len(chosen & true) > len(chosen)
 
 
 def mark_paper(hand_in: HandIn, headings: Sequence[Heading]) -> Paper:
@@ -83,6 +102,9 @@ def _mark_exercise(paper: Paper, number: int, exercise: Exercise) -> None:
     score = paper.read(heading, lambda text: read_score(text, len(exercise.table)))
     if score is not None:
         paper.verdicts[heading] = mark_score(exercise, score, answers).verdict
+        steps = [step for step in paper.headings if step.number == number and step != heading]
+        if 2 * sum(map(paper.earned, steps)) > len(steps):
+            paper.real_work.add(heading.part)
 
 
 def _mark_part(paper: Paper, number: int, exercise: Exercise, part: int) -> object:
@@ -102,6 +124,8 @@ def _mark_part(paper: Paper, number: int, exercise: Exercise, part: int) -> obje
         answer=paper.read(answer, lambda text: read_answer(text, table)),
     )
     marks = mark(working, attempt, exercise.standard)
+    if _is_real_work(marks, asks_distances=distances in paper.headings):
+        paper.real_work.add(answer.part)
     if distances.letter != letter:
         marks = replace(marks, distances=())  # They were marked in an earlier part.
     elif marks.distances:
@@ -112,6 +136,50 @@ def _mark_part(paper: Paper, number: int, exercise: Exercise, part: int) -> obje
             paper.verdicts[heading] = step.verdict
     paper.parts[answer.part] = marks
     return attempt.answer
+
+
+def find_borrowed(papers: Sequence[Paper]) -> None:
+    """Fills in `fits`, wherever a student's distances fit another sheet too well for chance.
+
+    All of a set but one must fit, row for row, and the set must make no sense for their own sheet.
+    """
+    versions = {paper.hand_in.version.number: paper.hand_in.version for paper in papers}
+    sheets_with = _sheets_by_distance(versions.values())
+    uses = Counter((part, value) for (part, _, value), own in sheets_with.items() for _ in own)
+    for paper in papers:
+        chances: dict[int, dict[str, float]] = {}
+        for part, marks in paper.parts.items():
+            if part in paper.real_work or len(marks.distances) < FEWEST_BORROWED:
+                continue
+            shares: dict[int, list[float]] = {}
+            for given in marks.distances:
+                value = rounded(given.written.value, USUAL_PLACES)
+                share = uses[part, value] / (len(versions) * len(marks.working.ranking))
+                for number in sheets_with.get((part, given.row.index, value), ()):
+                    shares.setdefault(number, []).append(share)
+            for number, own in shares.items():
+                if (misses := len(marks.distances) - len(own)) <= 1:
+                    ways = len(marks.distances) ** misses
+                    chances.setdefault(number, {})[part] = prod(own) * ways
+        chances.pop(paper.hand_in.version.number, None)
+        paper.fits = {
+            versions[number].name: [*by_part]
+            for number, by_part in chances.items()
+            if prod(by_part.values()) * len(versions) < BY_CHANCE
+        }
+
+
+def _sheets_by_distance(versions: Iterable[Version]) -> dict[tuple[str, int, Fraction], set[int]]:
+    """Which versions have each true distance, by part and row."""
+    sheets = defaultdict(set)
+    for version in versions:
+        for number, exercise in enumerate(version.exercises, start=1):
+            for at, working in enumerate(exercise.parts):
+                for ranked, places in product(working.ranking, (1, USUAL_PLACES)):
+                    value = rounded(ranked.measurement.distance, places)
+                    part = f"{number}{exercise.letter(at)}"
+                    sheets[part, ranked.row.index, value].add(version.number)
+    return sheets
 
 
 def commonest_slips(papers: Iterable[Paper]) -> Mapping[SlipKind, int]:

@@ -216,19 +216,25 @@ def _mark_distances(
             redo = Redo(mixups, row, true[row])
             if not _is_fairly_rounded(redo, written, shortcut, standard):
                 redos.append(redo)
-    wrongs, unexplained = {}, 0
+    wrongs, bad_roots, unexplained = {}, {}, 0
     for redo in redos:
         written = given[redo.row]
         is_round_figure = written.is_round_figure_for(expected[redo.row])
         # Once most values fit nothing, any match would be put down to chance, so none is sought.
         is_lost = 2 * unexplained > len(redos) and not is_round_figure
-        fits = {TOO_COARSE: True} if written.matches(expected[redo.row]) else {}
+        is_coarse = written.matches(expected[redo.row]) or (is_round_figure and standard.is_stated)
+        fits = {TOO_COARSE: True} if is_coarse else {}
+        is_root = redo.right.exponent == 2 and written.under_root == redo.right.total
+        if is_root and not (is_coarse or written.value == written.under_root):
+            # The working shows the right sum, so whatever else would give this number is chance.
+            bad_roots[redo.row] = Slip(SlipKind.WRONG_ROOT)
+            continue
         if not is_lost:
             fits |= fitting_slips(redo, written, shortcut, standard)
         if fits or not is_round_figure:
-            wrongs[redo.row] = WrongValue(written, fits)
+            wrongs[redo.row] = WrongValue(written, expected[redo.row], fits)
             unexplained += not fits
-    slips = diagnose(wrongs, given, mixups)
+    slips = diagnose(wrongs, given, mixups) | bad_roots
     return tuple(
         DistanceMark(row, true[row], written, expected[row], slips.get(row))
         for row, written in given.items()

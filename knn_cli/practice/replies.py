@@ -1,6 +1,7 @@
 """Reading what a student writes: distances, neighbours and the answer."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -10,18 +11,23 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.maths.exact import square_root
 from knn_cli.practice.attempt import TIE, Attempt, Prediction, Written
-from knn_cli.reading.cells.labels import is_gap, label_key, with_hyphens
+from knn_cli.reading.cells.labels import is_gap, label_key
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.words import counted, listed
 
+AS_TYPED = str.maketrans(dict.fromkeys("‐‑‒–—―−﹣－", "-") | {"\u2019": "'", "\xa0": " ", "\r": ""})
 DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
-UNIT = r" ?(?:cm|mm|m|kg|g|s|€|units?|\.\.\.|…)| (?!hundred|thousand|lakh|.illion|square)[a-z]{3,}"
+UNIT = r" ?(?:[ckm]?m|k?g|[hs%€]|°[cf]?|…)|(?: (?!hundred|thousand|lakh|.illion|square)[a-z/]{3,})+"
+ITS_PLACES = r",? \(?(?:to )?\d ?(?:d\.?p|s\.?f|decimal places?)\.?\)?"
 PLAIN = re.compile(rf"[$£€¥₹]? ?(?P<number>[-+]?{DIGITS})(?:{UNIT})?")
 ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>{DIGITS})\)?")
 # Arithmetic, after at most one name for its result.
-WORKING = re.compile(r"^(?:[a-z ]*[=≈])?(?:(?:sqrt|[\W\d²x])*[=≈])?")
+WORKING = re.compile(
+    r"^(?:(?:[a-z ]*(?:\([^()]*\) ?)?[=≈:])|is )?(?:(?:sqrt|max|e[-+]|[\W\d²³x])*[=≈])?"
+)
+LAST_ROOT = re.compile(r"(?:√|sqrt) ?\(?(\d+(?:\.\d+)?(?: ?\+ ?\d+(?:\.\d+)?)*)\)? ?[=≈][^=≈]*$")
 FRACTION = re.compile(rf"(?P<number>-?{DIGITS}) ?/ ?(?P<divisor>{DIGITS})")
-LONGEST_NUMBER = 100
+LONGEST_NUMBER, LONGEST_ANSWER = 100, 1000
 
 
 def read_written(text: str) -> Written:
@@ -29,12 +35,15 @@ def read_written(text: str) -> Written:
 
     Of a whole line of working, the result counts.
     """
-    tidy = WORKING.sub("", text.casefold()).replace("−", "-").lstrip("~ ").strip()
+    line = re.sub(ITS_PLACES, "", text.casefold().translate(AS_TYPED))
+    tidy = _unwrapped(WORKING.sub("", line).lstrip("~ ").rstrip(".! "))
     if len(tidy) > LONGEST_NUMBER:
         raise _not_a_number(text)
     if found := PLAIN.fullmatch(tidy):
         digits, value = _number(found["number"], text)
-        return Written(digits, value, max(-int(Decimal(digits).as_tuple().exponent), 0))
+        root = LAST_ROOT.search(line[-LONGEST_NUMBER:])
+        total = sum(map(Fraction, root[1].split("+")), Fraction(0)) if root else None
+        return Written(digits, value, max(-int(Decimal(digits).as_tuple().exponent), 0), total)
     if found := ROOT.fullmatch(tidy):
         times, number = (_number(part or "1", text)[1] for part in found.group("times", "number"))
         return Written(tidy, square_root(times**2 * number), None)
@@ -64,7 +73,8 @@ def _not_a_number(text: str) -> InputError:
 def _unwrapped(text: str) -> str:
     """A list without the brackets around it, or the full stop after it."""
     text = text.strip().removesuffix(".").replace("\N{FULLWIDTH COMMA}", ", ")
-    return text[1:-1] if text[:1] + text[-1:] in ("()", "[]", "{}") else text
+    is_wrapped = text[:1] + text[-1:] in ("()", "[]", "{}") and not re.match(r"\([^(]*\).", text)
+    return text[1:-1] if is_wrapped else text
 
 
 def _parts_between(text: str, separator: str) -> list[str]:
@@ -98,55 +108,64 @@ class _RowNames:
                 f"Several rows are called {quote(name)}. Use the row's number: {numbers}."
             )
         if not found:
-            names = listed([dataset.name(index) for index in range(min(len(dataset), 8))])
-            raise InputError(f"No row is called {quote(name)}. Rows have names like {names}.")
+            raise self.unknown(name)
         return found[0]
+
+    def unknown(self, name: str) -> InputError:
+        names = listed([self.dataset.name(index) for index in range(min(len(self.dataset), 8))])
+        return InputError(f"No row is called {quote(name)}. Rows have names like {names}.")
 
 
 # A sheet has Q as its table's last row, so some fill in its distance too.
 OWN_DISTANCE = r"(?i)(?<=[\d)])[,;\s]+(q\s*[=:]?\s*)?0(\.0*)?$"
+COMMA = r",(?![^()]{0,200}\))"  # One that is not inside brackets.
 # Semicolons come first, because they leave commas free to be decimal commas.
-BETWEEN_NUMBERS = (r"[;\n]", r",?\s+and\s+|,\s+", r",|\sand\s", r"\s")
+BETWEEN_NUMBERS = (r"[;\n]", rf",?\s+and\s+|{COMMA}\s+", rf"{COMMA}|\sand\s", r"\s", r"[,;/|\s]")
+# A number names a row only at the start of an entry, and never inside a sum: `2 = 10`, `d2 = 10`.
+ROW_NUMBER = r"#\d+|(?:^|(?<=[,;\n])|(?<=[\d,;] ))d?\d+(?= ?[=:≈])"
 
 
 def read_distances(text: str, dataset: Dataset) -> Attempt:
     """One for each row, in row order, or any of them by name: `P1=5,P3=13`."""
-    text = _unwrapped(text)
+    # Printed working runs on over several lines.
+    text = re.sub(r"\n *(?=[=≈])", " ", _unwrapped(text))
+    text = re.sub(r"(?i)^distances?( are|:) ?", "", text)
     try:
-        return _distances_in(text, dataset)
+        return _named_distances(text, dataset) or _listed_distances(text, dataset)
     except InputError:
         with suppress(InputError):
-            return _distances_in(re.sub(OWN_DISTANCE, "", text), dataset)
+            text = re.sub(OWN_DISTANCE, "", text)
+            return _named_distances(text, dataset) or _listed_distances(text, dataset)
         raise
 
 
-def _distances_in(text: str, dataset: Dataset) -> Attempt:
-    try:
-        if "=" in text or ":" in text:
-            named = text if "=" in text else text.replace(":", "=")
-            return Attempt(_named_distances(named, dataset))
-        return _listed_distances(text, dataset)
-    except InputError:
-        if distances := _distances_after_names(text, dataset):
-            return Attempt(distances)
-        raise
-
-
-def _distances_after_names(text: str, dataset: Dataset) -> dict[int, Written]:
-    """As working is laid out: `P1 5`, `P1 - 5` or `d(P1, Q) = √25 = 5`. Empty if it isn't."""
+def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
+    """As working is laid out: `P1=5`, `P1 - 5`, `5 (P1)` or `d(P1, Q) = √25 = 5`."""
     rows = _RowNames(dataset, text)
-    names = "|".join(map(re.escape, sorted(rows.named, key=len, reverse=True)))
-    label = rf"(?<![\w.])(?:d\((?:q, ?)?)?({names})(?:(?:, ?q)?\))?(?:[-:=]|\s+-\s|\s)"
-    if not re.search(r"[^\W\d]", names):
-        # A name that is a number can be told from the distances only inside d( ).
-        label = rf"d\((?:q, ?)?({names})(?:, ?q)?\) ?[:=]"
-    start, *parts = re.split(label, text.casefold())
-    values = [part.strip().removesuffix(" and").strip(":,; ") for part in parts[1::2]]
+
+    def its_row(call: re.Match[str]) -> str:
+        """The query may go by any letter, so the row is whichever of the two the table has."""
+        ends = _parts_between(call[1], ",")
+        known = [end for end in ends if end in rows] or [*filter(str.isdecimal, ends)]
+        return f"; {known[0]}" if len(known) == 1 else call[0]
+
+    worded = sorted((name for name in rows.named if re.search(r"[^\d.]", name)), key=len)
+    names = "|".join([*map(re.escape, reversed(worded)), ROW_NUMBER])
+    text = re.sub(r"\b(?:d|dist|distance) ?\(([^()]*)\)", its_row, text.casefold())
+    text = re.sub(rf"(?<![\w.])([\d.]+) ?\(({names})\)", r"\2=\1", text)
+    label = rf"(?<![\w.])(?:(?:distance |q )?to |q ?- ?)?({names})(?: ?(?:->|→)|[-:=≈]| +[-–] |\s)"
+    start, *parts = re.split(label, text)
+    if not parts:
+        return None
+    values = [part.strip().removesuffix(" and").strip(":,; \n") for part in parts[1::2]]
     # A separator inside a value comes before a name that no row has.
-    if start or re.search(r"[;\n]|,(?!\d)", " ".join(values)):
-        return {}
-    distances = dict(zip(map(rows.find, parts[::2]), map(read_written, values), strict=True))
-    return distances if len(distances) == len(values) else {}
+    strays = [stray for value in values for stray in re.split(rf"[;\n]|{COMMA}(?!\d)", value)[1:]]
+    if stray := next(filter(None, [start.strip("; "), *strays]), None):
+        raise rows.unknown(re.split("[=:]", stray)[0].strip())
+    chosen = [rows.find(name if name in rows else name.lstrip("d")) for name in parts[::2]]
+    if len(set(chosen)) < len(chosen):
+        raise InputError("A row is given two distances. Give each row one.")
+    return Attempt(dict(zip(chosen, map(read_written, values), strict=True)))
 
 
 def _listed_distances(text: str, dataset: Dataset) -> Attempt:
@@ -170,39 +189,57 @@ def _in_row_order(parts: Sequence[str]) -> dict[int, Written]:
     return {at: read_written(part) for at, part in enumerate(parts) if not is_gap(part)}
 
 
-def _named_distances(text: str, dataset: Dataset) -> dict[int, Written]:
-    text = re.sub(r"\s*=\s*", "=", text.strip(",; ")).replace("\n", ";")
-    if text.count("=") == 1:
-        parts = [text]
-    elif re.search(r"[,;](?!\d+\s)[^,;=]*=", text):
-        # Only a comma that comes before a name ends a value, so a decimal comma stays in it.
-        parts = re.split(r"[,;]+(?=[^,;=]*=)", text)
-    else:
-        parts = re.split(r"\s+(?=\S+=)", text)
-    rows = _RowNames(dataset, text)
-    distances = {
-        rows.find(name): read_written(value)
-        for name, _, value in (part.rpartition("=") for part in parts)
-    }
-    if len(distances) < len(parts):
-        raise InputError("A row is given two distances. Give each row one.")
-    return distances
-
-
+BRACKETS = r"\(([^()]*)\)"
 ITS_DISTANCE = r"(?<=\w) ?(?:\([\d.]+\)|[=:] ?[\d.]+)"
 # A leave-one-out sheet prints its rows as `(f) P6`.
 ITS_LETTER = r"\([a-z]\) "
 # What people write around the rows that they name: `The 3 nearest are 1. P4, 2. P1 (k = 3)`.
 ASIDES = (
-    r"^(?:the )?(?:\d+ )?(?:(?:nearest|neighbou?rs?|rows?|are|is)\b ?)+"
+    r"^(?:the |my )?(?:\d+ |three )?(?:(?:nearest|closest|neighbou?rs?|rows?|they|are|is)\b ?)+:?"
+    r"|\b(?:(?:are|is) (?:the )?(?:\d+ |three )?(?:nearest|closest)[a-z ]*|then)\b|[!<]|\.$"
     r"|\(?\bk ?= ?\d+\)?|(?<!\S)\d+[.):](?= ?[^\W\d])"
 )
+RUN_ON = r"(?<=\d)-?(?=[A-Za-z]\d)"  # P1P2P3, or P1-P2-P3
 # From the surest to the least sure, since a name may hold an "and" or a space.
-BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", ITS_LETTER, ITS_DISTANCE, r"\s")
+BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", ITS_LETTER, ITS_DISTANCE, r"\s", RUN_ON)
 
 
 def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
-    """`P1,P2,P3`, `p1 p2 p3` or `P1, P2 and P3`. Each may have its class: `P1 (Fit)`."""
+    """`P1,P2,P3`, `p1 p2 and p3`, `P1 (5, Fit)`, or by their values: `(163, 64), (154, 52)`."""
+    by_values = _rows_with_values(text, dataset)
+    try:
+        by_name = _rows_among_remarks(text, dataset)
+    except InputError:
+        if by_values:
+            return by_values
+        raise
+    if by_values and by_values != by_name:
+        raise InputError(
+            f"{quote(text)} could be values or row numbers. Name the rows, as in {dataset.name(0)}."
+        )
+    return by_name
+
+
+def _rows_with_values(text: str, dataset: Dataset) -> frozenset[int]:
+    """Empty unless each point is a row's. A point may end with its class."""
+    points, rest = re.findall(BRACKETS, text), re.sub(BRACKETS, " ", text)
+    if len(dataset.features) == 1 and not points:
+        points, rest = _parts_between(_unwrapped(text), r"[,;\s]|\band\b|\b[xX] ?="), ""
+        if all(point in _RowNames(dataset, point) for point in points):
+            return frozenset()
+    if not points or re.search(r"\w", _without_asides(rest, dataset).replace("and", "")):
+        return frozenset()
+    wanted = Counter(
+        tuple(map(label_key, _parts_between(point.translate(AS_TYPED), "[,;]"))) for point in points
+    )
+    chosen: list[int] = []
+    for row in map(dataset.row, range(len(dataset))):
+        cells = [label_key(it) if isinstance(it, str) else it for it in (*row.point, row.target)]
+        chosen += [row.index for key in wanted if [*key] in (cells, cells[:-1])]
+    return frozenset(chosen if len(chosen) == len(points) else ())
+
+
+def _rows_among_remarks(text: str, dataset: Dataset) -> frozenset[int]:
     try:
         return _rows_named(text, dataset)
     except InputError:
@@ -219,6 +256,12 @@ def _without_asides(text: str, dataset: Dataset) -> str:
     header, rows = re.escape(dataset.name_header.rstrip(".")), _RowNames(dataset, text)
     text = re.sub(rf"(?i)(?<!\w){header}\.? (?=(\d)?)", lambda found: "#" if found[1] else "", text)
     text = re.sub(ASIDES, " ", text, flags=re.IGNORECASE)
+
+    def unless_about_rows(remark: re.Match[str]) -> str:
+        words = re.findall(r"[^\W\d]\w*", remark[1])
+        return remark[0] if any(word in rows or DOUBT.match(word) for word in words) else " "
+
+    text = re.sub(rf"(?<=\w) ?{BRACKETS}", unless_about_rows, text)
     classes = sorted(dataset.classes, key=len, reverse=True)
     if not classes or any(label in rows or label[0].isdigit() for label in classes):
         return text
@@ -244,9 +287,6 @@ def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
     return chosen
 
 
-NEGATIONS = {"not", "no", "non", "isn't"}
-
-
 def read_score(text: str, rows: int) -> int:
     """How many rows were right: `4`, `4 of 6`, `4/6`, `67%` or `0.67`."""
     text = text.strip()
@@ -259,32 +299,106 @@ def read_score(text: str, rows: int) -> int:
     raise InputError(f"{quote(text)} is no share of {rows} rows. Write it like 3 of {rows}.")
 
 
+# The answer. These patterns are for a text in which each class has become ¤.
+
+HEDGE = r"\b(?:maybe|perhaps|possibly|might|could|either|unsure|not sure|t know|idea|as well)\b|\?"
+NEGATION = r"(?:\b(?:not?|non|un|never|neither|nor|cannot|isnt|except|but|than)|n't)\b"
+DOUBT = re.compile(rf"(?i){HEDGE}|{NEGATION}|\bor\b")
+LEAD_IN = (
+    r"(?:[a-z ]+[:=])?(?:\W|\b(?:the|my|final|answer|predict\w*|class\w*|q|it|s|i|think|is|will|"
+    r"would|be|as|an?|new|one|so|majority)\b)*?"
+)
+THEREFORE = r"(?:\b(?:so|therefore|hence|thus|answer|prediction|goes to)\b|[→⇒∴]|[-=]>)"
+# Without one of these, a second class is a second answer.
+REASON = r"\d|\b(?:because|as|since|not|only|than|over|beats|wins|vot|near|clos|major|tie)|\(¤\W+¤"
+TALLY = r"¤ ?(?:(?:[-:=]|has|gets|got)? ?(\d+(?:\.\d+)?)|\((\d+(?:\.\d+)?)(?: votes?)?\))"
+# These are not the class A, or the class 3.
+NO_CLASS = r"\b[Aa] (?=tie|draw)|(?<=[i']s )a (?=[A-Z])|\b[Kk] ?= ?\d+|¤"
+# What may follow a mean.
+ITS_REASON = r" \(.*\)$|,? (?:because|since|which)\b.*|(?<=\d),? (?:as|from|the)\b.*"
+
+
 def read_answer(text: str, dataset: Dataset) -> Prediction:
-    """A class may have more words or fewer than in the table: `Iris Setosa` is `Setosa`."""
+    """The class that it opens with, ends on after `so`, or alone names."""
     if dataset.target is None:
         raise InputError(
             f"This table has no target, so there is no answer to mark. Use {setting('neighbours')}."
         )
+    if len(text) > LONGEST_ANSWER:
+        raise InputError(f"{quote(text)} is too long. Give just the answer.")
     if not dataset.classes:
-        return read_written(text)
+        return _read_mean(text)
     for same in (str, label_key):
         for label in dataset.classes:
             if same(label) == same(text.strip()):
                 return label
-    words = _words(text)
-    if words & {"tie", "tied", "draw"} and not words & NEGATIONS:
+    named, shape = _classes_in(" ".join(text.translate(AS_TYPED).split()), dataset.classes)
+    is_hedged = re.search(rf"{HEDGE}|¤\W*\bor\b|\bor\b\W*(?:\w+ ){{0,2}}¤", shape)
+    at = _place_of_answer(named, shape)
+    if at is not None and not is_hedged:
+        before, after = shape.split("¤")[at : at + 2]
+        is_denied = re.search(rf"{NEGATION}[\w '\"-]*$", re.split(THEREFORE, before)[-1])
+        if not (is_denied or re.match(r" (?:is ?)?(?:n't|not \w|wrong|loses)", after)):
+            return named[at]
+    is_tie = re.search(r"\b(?:tied?|draw)\b", shape) and len(set(named)) == len(named)
+    if is_tie and not DOUBT.search(shape):
         return TIE
-    close = [label for label in dataset.classes if _one_within_other(words, _words(label))]
-    if len(close) == 1 and not (words ^ _words(close[0])) & NEGATIONS:
-        return close[0]
-    raise InputError(f"{quote(text)} is not a class here. Answer {listed(dataset.classes, 'or')}.")
+    fault = "is not one clear answer" if named else "is not a class here"
+    raise InputError(f"{quote(text)} {fault}. Answer {listed(dataset.classes, 'or')}.")
 
 
-def _one_within_other(first: set[str], second: set[str]) -> bool:
-    return bool(first and second) and (first <= second or second <= first)
+def _place_of_answer(named: Sequence[str], shape: str) -> int | None:
+    """Which of the classes that are `named` is given as the answer."""
+    if len(set(named)) == 1:
+        return 0
+    last = len(named) - 1
+    ends = re.search(rf"{THEREFORE}{LEAD_IN}¤[^\w¤]*(?:\([^¤]*)?$|¤ wins\W*$", shape)
+    opens = re.match(rf"{LEAD_IN}(?=¤(?! ?(?:and|vs|[,&/]) ?¤(?!:? ?\d+\W*¤)))", shape)
+    if not (opens and re.search(REASON, rest := shape[opens.end() :])):
+        return (
+            last if ends or re.search(r"\btie\b.*\b(?:near|clos)[\w ]+ is ¤\W*$", shape) else None
+        )
+    # `Fit 1, Unfit 2` opens with a class, but only to count its votes.
+    votes = [float(plain or bracketed) for plain, bracketed in re.findall(TALLY, rest)]
+    is_tally = re.match(TALLY, rest) and len(votes) > 1 and named[0] != named[1]
+    if ends and named[last] != named[0]:
+        return last if is_tally or re.match("¤ (?:has|gets|got) ", rest) else None
+    return None if is_tally and not ends and votes[0] <= max(votes[1:]) else 0
 
 
-def _words(text: str) -> set[str]:
-    """A hyphen parts two words, but is kept at either end of one: the grade A- is not A."""
-    spaced = re.sub(r"(?<=\w)-(?=\w)", " ", with_hyphens(text.casefold()))
-    return set(re.findall(r'[^\s_"“”]+', spaced))
+def _classes_in(text: str, classes: Sequence[str]) -> tuple[list[str], str]:
+    """Each class that the text names, in order, and the text with ¤ in their places."""
+    words = {label: set(re.findall(r"[^\W_]+", label.casefold())) for label in classes}
+    spellings = {label.translate(AS_TYPED): label for label in classes}
+    uses = Counter(word for own in words.values() for word in own)
+    for label, own in words.items():
+        # Setosa will do for Iris setosa. Spam won't for Not spam, nor Very where Good is a class.
+        if len(own) > 1 and not (DOUBT.search(label) or any(it < own for it in words.values())):
+            spellings |= {word: label for word in own if uses[word] == 1}
+    longest_first = sorted(spellings, key=len, reverse=True)
+    # Capitals count only where they tell two classes apart, as in the genotypes Aa and AA.
+    flags = re.IGNORECASE if len({*map(str.casefold, classes)}) == len(classes) else 0
+    any_class = "|".join(f"({_spelt_loosely(spelling)})" for spelling in longest_first)
+    mention = re.compile(rf"(?<!\w)(?<!\d[.-])(?:{any_class})(?![\w+>]|\.\d)", flags)
+    text = re.sub(NO_CLASS, " ", text)
+    named = [spellings[longest_first[(it.lastindex or 1) - 1]] for it in mention.finditer(text)]
+    return named, mention.sub("¤", text).casefold()
+
+
+def _spelt_loosely(label: str) -> str:
+    """`Un-fit` is Unfit. But the grade A- is not A, and `2 votes` is not the class 2."""
+    if label[-1].isdigit() or len(label) <= 3:
+        return rf"{re.escape(label)}(?!-| (?:votes?|of|out|to)\b)"
+    return "[-_ ]?".join(map(re.escape, re.sub(r"(?<=\w)[-_ ](?=\w)", "", label)))
+
+
+def _read_mean(text: str) -> Written:
+    """`The mean is 64.33`, `64.33 (193 / 3)`, or `They add up to 193, so 64.33`."""
+    with suppress(InputError):
+        return read_written(text)
+    said = re.split(THEREFORE, text.casefold())[-1].strip(" .!")
+    said = re.split(r"\b(?:is|be|gives)\b|[=≈:]", re.sub(ITS_REASON, "", said))[-1]
+    if not (DOUBT.search(text) or re.search(r"\b(?:over|under|above|below)\b", said)):
+        with suppress(InputError):
+            return read_written(re.sub(r"^(?:[ ,]|i |[a-z']{2,} )*", "", said))
+    raise _not_a_number(text)

@@ -26,6 +26,9 @@ MOST_CONFUSED = 30
 
 class SlipKind(StrEnum):
     NO_ROOT = "no-root"
+    EXTRA_ROOT = "extra-root"
+    WRONG_ROOT = "wrong-root"
+    MATCHES_COUNTED = "matches-counted"
     SIMILARITY = "similarity"
     DROPPED_TERM = "dropped-term"
     NOT_SQUARED = "not-squared"
@@ -189,6 +192,10 @@ class Redo:
             total, every = metric.gathered(right.terms), self._used_and_every[1]
             if metric.evened(total, every, every) != total:
                 yield Slip(SlipKind.NOT_DIVIDED), Measurement(total, (), right.exponent)
+            elif metric.only_compares:
+                yield Slip(SlipKind.MATCHES_COUNTED), Measurement(every - right.total)
+            elif right.exponent == 1:
+                yield Slip(SlipKind.EXTRA_ROOT), Measurement(right.total, (), Fraction(2))
         elif right.exponent == 1 and right.total != right.distance:
             yield Slip(SlipKind.NOT_DIVIDED), Measurement(right.total)
 

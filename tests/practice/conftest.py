@@ -1,6 +1,7 @@
 """An invented student, who works a key's exercises in plain floats and may make one slip."""
 
 import csv
+import json
 import math
 from collections import Counter
 from pathlib import Path
@@ -43,6 +44,17 @@ def _work(exercise, part, slip):
         "neighbours": " ".join(names[row] for row in nearest),
         "answer": answer,
     }
+
+
+@pytest.fixture
+def set_class(knn):
+    def run(roster, options="--count 1"):
+        Path("roster.csv").write_text(roster, encoding="utf-8")
+        result = knn(f"practice --class roster.csv -o hw {options}")
+        assert result.status == 0, result.err
+        return json.loads(Path("hw/key.json").read_text(encoding="utf-8"))
+
+    return run
 
 
 @pytest.fixture

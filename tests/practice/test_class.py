@@ -19,17 +19,6 @@ SLIPS = [
 ]
 
 
-@pytest.fixture
-def set_class(knn):
-    def run(roster, options="--count 1"):
-        Path("roster.csv").write_text(roster, encoding="utf-8")
-        result = knn(f"practice --class roster.csv -o hw {options}")
-        assert result.status == 0, result.err
-        return json.loads(Path("hw/key.json").read_text(encoding="utf-8"))
-
-    return run
-
-
 def table_in(path):
     with Path(path).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
@@ -137,8 +126,8 @@ def test_a_forms_export_is_marked(knn, set_class):
         ("Di", None, 2),
     ]
     told = knn("mark hw/key.json -", form).words
-    assert "Bo Ray is on lines 2 and 4, and the last counts" in told
-    assert "Ann Lee, 1 neighbours, can't be read" in told
+    assert "Bo Ray: Answered on lines 2 and 4. The latest counts, which is line 4." in told
+    assert "Ann Lee: Can't be read, so no mark: 1 neighbours" in told
 
 
 @pytest.mark.parametrize(
@@ -292,16 +281,6 @@ def test_a_thinner_second_try_is_pointed_out(knn, set_class):
 )
 def test_a_sheet_states_what_its_marks_depend_on(knn, options, words):
     assert words in knn(f"practice fitness --count 1 --key key.json {options}").words
-
-
-def test_marks_that_follow_from_made_up_distances_are_pointed_out(knn):
-    knn("practice fitness --query 160,60 --count 1 --key key.json")
-    answers = (
-        "name,1 distances,1 neighbours\n"
-        "Ann,96 95 94 93 92 91,P4 P5 P6\nBo,50 10 13 15 17 20,P2 P3 P4\n"
-    )
-    told = knn("mark key.json -", answers).words
-    assert "may be made up: Ann (1)." in told
 
 
 def test_each_weight_times_its_target_may_be_rounded_to_the_stated_places(knn):

@@ -67,3 +67,21 @@ def test_leave_one_out_asks_for_each_row_and_then_the_score(knn, sit):
     score = sum(a[-1] == b[-1] for a, b in zip(rows, nearest, strict=True))
     replies = [*(cell for row in nearest for cell in (row[0], row[-1])), f"{score}/6"]
     assert "13 of 13 right first time" in sit(options, replies)
+
+
+@pytest.mark.parametrize("plea", ["?", "help", "Hint"])
+def test_asking_for_help_gives_the_method_and_costs_no_try(sit, plea):
+    shown = sit("fitness --query 160,60", [plea, "5"])
+    assert shown.count("square each difference") == 2
+    assert "1 of 1 right first time." in shown
+
+
+def test_the_distances_are_given_once_they_have_been_right_twice(knn, sit):
+    options = "--topic classify --count 4 --seed 2"
+    exercises = knn(f"practice {options} --format json").json["exercises"]
+    sets = [[f"{math.dist(r[1:-1], it['query']):.2f}" for r in it["rows"]] for it in exercises]
+    sets[0][0] = ""
+    shown = sit(options, [reply for own in sets[:3] for reply in (*own, "", "")])
+    before, after = shown.split("Exercise 4 of 4")
+    assert "here they are" not in before
+    assert f"here they are. D1: {float(sets[3][0]):g}," in after

@@ -1,4 +1,4 @@
-"""What release 0.1.0 gave. The files in released/ were written by it, and must never be remade."""
+"""What earlier releases gave: class.json is from 0.3.0, the rest from 0.1.0. Never remake them."""
 
 import json
 import shutil
@@ -48,3 +48,18 @@ def test_a_released_key_opens_and_its_own_solutions_get_full_marks(knn, name):
     marked = knn("mark key.json - --format json", table).json["students"]
     assert [student["mark"] for student in marked] == [len(rows[0]) - 1] * len(rows)
     assert all(part["correct"] for student in marked for part in student["parts"])
+
+
+def test_a_class_key_without_ids_is_marked_and_its_gradebook_says_what_is_missing(knn):
+    shutil.copy(RELEASED / "class.json", "key.json")
+    first = json.loads(Path("key.json").read_text(encoding="utf-8"))["exercises"][0]
+    answers = f"name,1 answer\nAnn Lee,{first['parts'][0]['prediction']}\n"
+    assert "has only names" in knn("mark key.json - --gradebook week.csv", answers).words
+    assert Path("week.csv").read_text() == 'Student,KNN week\n"Lee, Ann",1\nBo Ray,\n'
+    assert "no ids or emails" in knn("mark key.json -", "email,1 answer\na@b.example,x\n").words
+
+
+def test_a_seed_keeps_each_students_exercises(set_class):
+    roster = 'Student,ID\n  Points Possible,\n"Lee, Ann",007\nBo Ray,012\n"Student, Test",099\n'
+    released = json.loads((RELEASED / "class.json").read_text(encoding="utf-8"))
+    assert set_class(roster, "--count 1 --seed 30")["exercises"] == released["exercises"]

@@ -35,7 +35,9 @@ def key_record(seed: int | None, versions: Sequence[Version], *, solved: bool = 
         for version in versions
         for exercise in version.exercises
     ]
-    return {"format": FORMAT, "seed": seed, "exercises": exercises}
+    record = {"format": FORMAT, "seed": seed, "exercises": exercises}
+    roster = [{"version": it.number, "identity": it.identity, "tag": it.tag} for it in versions]
+    return record | ({"roster": roster} if solved and versions[0].identity else {})
 
 
 def _exercise_record(exercise: Exercise, solved: bool) -> Record:
@@ -77,25 +79,30 @@ def read_key(source: str) -> list[Version]:
             "Upgrade knn."
         )
     try:
-        return _versions(stored)
+        return _versions(stored, key.get("roster", ()))
     except InputError as error:
         raise InputError(f"The key in {name} is damaged. {error.message}") from None
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
         raise InputError(f"The key in {name} is damaged: an exercise in it is not whole.") from None
 
 
-def _versions(stored: Sequence[Record]) -> list[Version]:
+def _versions(stored: Sequence[Record], roster: Sequence[Record]) -> list[Version]:
     by_number: dict[int, list[Record]] = {}
     for record in stored:
         by_number.setdefault(int(record["version"]), []).append(record)
     if not by_number:
         raise InputError("It has no exercises.")
-    return [
-        Version(
+    versions = {
+        number: Version(
             number, [*map(_exercise, records)], (name := records[0].get("student")) and str(name)
         )
         for number, records in by_number.items()
-    ]
+    }
+    for entry in roster:
+        if version := versions.get(entry["version"]):
+            identity = {header: str(cell) for header, cell in entry["identity"].items()}
+            versions[version.number] = replace(version, identity=identity, tag=str(entry["tag"]))
+    return [*versions.values()]
 
 
 def _exercise(record: Record) -> Exercise:

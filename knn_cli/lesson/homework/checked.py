@@ -37,6 +37,9 @@ MOST_EXPLAINED = 8
 # Each slip's cause, and perhaps some advice. Words in braces give way to `Slip.about`.
 SLIPS = {
     SlipKind.NO_ROOT: ("the root is never taken", "Take the root of the sum to finish."),
+    SlipKind.EXTRA_ROOT: ("a square root is taken at the end", "This distance has no root."),
+    SlipKind.WRONG_ROOT: ("the sum is right but its root is not", "Square yours to check it."),
+    SlipKind.MATCHES_COUNTED: ("the features that match are counted", "Count those that differ."),
     SlipKind.SIMILARITY: (
         "the {similarity} is given as the distance",
         "The distance is 1 minus it.",
@@ -80,7 +83,7 @@ SLIPS = {
     SlipKind.EARLY_ROUNDING: ("figures are rounded along the way", "Round only at the end."),
     SlipKind.TOO_COARSE: (
         "the result is rounded too far",
-        "Keep at least two significant digits and, below 100, a decimal place.",
+        "Keep at least two decimal places, and at least two significant digits.",
     ),
     SlipKind.NOT_DIVIDED: ("the sum is never divided", ""),
     SlipKind.DIVIDED_BY_K: (

@@ -1,8 +1,9 @@
 """What marking a class gives: a report for the teacher, and a page for each student."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from knn_cli.errors import quote
 from knn_cli.lesson.blocks import (
     Answer,
     Bar,
@@ -15,7 +16,9 @@ from knn_cli.lesson.blocks import (
     Span,
     Step,
     Table,
+    Text,
     Tone,
+    aside,
     quiet,
     strong,
 )
@@ -38,15 +41,21 @@ from knn_cli.practice.exercises import Exercise
 from knn_cli.practice.gradebook import Paper, commonest_slips
 from knn_cli.practice.marking import Verdict
 from knn_cli.practice.slips import Slip
-from knn_cli.words import counted
+from knn_cli.words import counted, listed
 
-MOST_UNREAD_LISTED = 40
+MOST_QUOTED = 3
+# With fewer cells than this, a few that can't be read say nothing about the key.
+ENOUGH_CELLS = 40
+NO_REAL_WORK = (
+    "Following on earns a mark only if at least half of your distances are right or show a usual "
+    "slip. Where no distances are asked for, you need k neighbours, most of them right."
+)
 
 
 def class_report(
     papers: Sequence[Paper], headings: Sequence[Heading], remarks: Sequence[str]
 ) -> Lesson:
-    """The long table comes first, so that what a teacher must act on stays on the screen."""
+    """What a teacher must act on comes first, and the last line points back to it."""
     present = [paper for paper in papers if paper.mark is not None]
     rows: list[list[Cell]] = [
         [
@@ -61,38 +70,43 @@ def class_report(
     if present:
         steps.append(Step("steps", "Step by step", [_by_step(present, headings)]))
         steps.append(Step("slips", "The commonest slips", [_slips(present)]))
-    if told := [*remarks, *to_look_at(papers)]:
-        steps.append(Step("remarks", "To look at", [Items(told)]))
     marked, rest = strong(f"{len(present):,} of {counted(len(papers), 'student')}"), "."
     if present:
         mean = write(Fraction(sum(paper.mark or 0 for paper in present), len(present)), 1)
         rest += f" The mean mark is {mean.marked}."
+    told: list[Text] = [(strong(f"{name}: "), said) for name, said in to_look_at(papers)]
+    if told := [*remarks, *told]:
+        steps.insert(0, Step("remarks", "To look at", [Items(told)]))
+        rest += f" At the top: {counted(len(told), 'thing')} to look at."
     steps.append(Step("answer", "", [Answer("Marked", marked, rest)]))
     return Lesson("The class's marks", steps, numbered=False)
 
 
-def to_look_at(papers: Sequence[Paper]) -> list[str]:
-    """What the teacher must judge: cells that can't be read, and marks that may be unearned."""
+def to_look_at(papers: Sequence[Paper]) -> list[tuple[str, str]]:
+    """What the teacher must judge, by student. Those whose numbers fit another sheet come first."""
+    filled = sum(paper.hand_in.filled for paper in papers)
     told = [
-        f"{paper.hand_in.name}, {heading}, can't be read and has no mark: {why}"
-        for paper in papers
-        for heading, why in paper.unread.items()
+        (paper.hand_in.name, " ".join(doubts))
+        for paper in sorted(papers, key=lambda paper: (not paper.fits, not paper.unread))
+        if (doubts := [*_doubts(paper), *paper.hand_in.notes])
     ]
-    if more := len(told[MOST_UNREAD_LISTED:]):
-        told[MOST_UNREAD_LISTED:] = [f"And {more:,} more such cells, which the JSON lists."]
-    cells = [cell for paper in papers for cell in paper.hand_in.cells.values() if cell]
-    if 3 * sum(len(paper.unread) for paper in papers) > len(cells) > MOST_UNREAD_LISTED:
-        told.append("So many cells can't be read that this may be the key to another homework.")
-    elif doubtful := [
-        f"{paper.hand_in.name} ({', '.join(parts)})"
-        for paper in papers
-        if (parts := paper.doubtful_parts)
-    ]:
-        told.append(
-            "Marks were given for following from distances that are wrong for no usual reason, "
-            f"and may be made up: {'; '.join(doubtful)}."
-        )
+    if 4 * sum(len(paper.unread) for paper in papers) > filled > ENOUGH_CELLS:
+        return [("The key", "So many cells can't be read that it may be for another homework.")]
     return told
+
+
+def _doubts(paper: Paper) -> Iterator[str]:
+    for name, parts in paper.fits.items():
+        yield f"The distances in {listed(parts)} fit the sheet of {name}."
+    cells = [
+        f"{step} {quote(paper.hand_in.cells[step])}" if at < MOST_QUOTED else str(step)
+        for at, step in enumerate(paper.unread)
+    ]
+    if cells:
+        yield f"Can't be read, so no mark: {listed(cells)}."
+    if parts := [*dict.fromkeys(step.part for step in paper.unearned)]:
+        lost = counted(len(paper.unearned), "mark")
+        yield f"Too little real work in {listed(parts)} to earn {lost} for following through."
 
 
 def _by_step(papers: Sequence[Paper], headings: Sequence[Heading]) -> Table:
@@ -116,8 +130,8 @@ def _slips(papers: Sequence[Paper]) -> Block:
 
 def feedback_page(paper: Paper, detail: Detail) -> Lesson:
     mark = Answer("Mark", strong(f"{paper.mark} of {len(paper.headings)}"), ".")
-    rule = quiet("A step earns its mark if it is right, or right for your own earlier numbers.")
-    steps = [Step("mark", "", [mark, Paragraph(rule)])]
+    rule = "A step earns one mark if it is right, or follows on from your own earlier numbers."
+    steps = [Step("mark", "", [mark, *aside(rule, NO_REAL_WORK if paper.unearned else "")])]
     for number, exercise in enumerate(paper.hand_in.version.exercises, start=1):
         if headings := [heading for heading in paper.headings if heading.number == number]:
             earned = f"{sum(map(paper.earned, headings))} of {len(headings)}"
@@ -158,7 +172,7 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
     }
     blocks: list[Block] = []
     for heading in headings:
-        label = strong(f"Your {heading.stage}: ")
+        label = strong(f"Your {heading.stage} ({int(paper.earned(heading))} of 1): ")
         if heading not in paper.verdicts:
             why = f" {paper.unread[heading]}" if heading in paper.unread else ""
             correction = f".{why} It should be ", true[heading.stage], "."
@@ -169,6 +183,8 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
             blocks.append(Paragraph((label, _verdict(paper, heading), ".")))
         elif heading.stage is Stage.DISTANCES and len(marks.distances) < len(sheet.nearest):
             blocks += [Paragraph((label, "some are missing.")), *explained]
+        elif heading in paper.unearned:
+            blocks += [Paragraph((label, _verdict(paper, heading), ".")), *explained]
         else:
             blocks += [Paragraph(label), *explained]
     return blocks
@@ -179,6 +195,8 @@ def _are_right(paper: Paper, headings: Sequence[Heading]) -> bool:
 
 
 def _verdict(paper: Paper, heading: Heading) -> Span:
+    if heading in paper.unearned:
+        return Span("follows on, but too little of the work before it is right", Tone.WRONG)
     if verdict := paper.verdicts.get(heading):
         return VERDICTS[verdict]
     return Span("can't be read" if heading in paper.unread else "left blank", Tone.WRONG)

@@ -7,6 +7,7 @@ from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Step, Tone, quiet, strong
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.neighbours import ranking_step
+from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.voting import answer_step, deciding_step
 from knn_cli.lesson.homework.checked import CONVENTIONS, hint
 from knn_cli.lesson.homework.worksheet import RULES, each_left_out
@@ -24,19 +25,29 @@ class Prompt:
     stage: Stage
     text: str
     solution: Callable[[], Sequence[Block]]
-    advice: str = ""
+    advice: str
     row: int = 0
 
 
 def rules(stamp: str) -> Block:
-    return Paragraph(quiet(f"{stamp} {RULES} Enter alone shows the answer, and q stops."))
+    keys = "Type ? for a hint. Enter alone shows the answer, and q stops."
+    return Paragraph(quiet(f"{stamp} {RULES} {keys}"))
+
+
+def distances_given(sheet: Sheet) -> list[Block]:
+    """For a student who has shown that they can work them out."""
+    each = ", ".join(f"{it.row.name}: {sheet.distance(it).text}" for it in sheet.in_file_order)
+    scaling = scaling_step(sheet).blocks if sheet.is_scaled else []
+    told = Paragraph("You have had the distances right twice, so here they are.")
+    return [*scaling, told, Paragraph(strong(each))]
 
 
 def prompts(sheet: Sheet, stages: Sequence[Stage]) -> Iterator[Prompt]:
     if Stage.DISTANCES in stages:
         for ranked in sheet.in_file_order:
             text, solution = f"Distance to {ranked.row.name}", partial(worked, sheet, ranked)
-            yield Prompt(Stage.DISTANCES, text, solution, row=ranked.row.index)
+            advice = f"{'Scale the values first. ' * sheet.is_scaled}{sheet.method.metric.recipe}"
+            yield Prompt(Stage.DISTANCES, text, solution, advice, ranked.row.index)
     k = sheet.method.k
     text = "The nearest row" if k == 1 else f"The {k} nearest rows"
 

@@ -43,7 +43,7 @@ TITLES = {
     None: "Predict a new row",
 }
 # The quiz and `mark` hold students to these.
-RULES = f"Two decimal places are enough. {TIED_VOTE_RULE}"
+RULES = f"Round to two decimal places, unless an exercise asks for more. {TIED_VOTE_RULE}"
 
 MORALS = {
     Theme.K: "The answer depends on k: one near row can be outvoted by the next ones.",
@@ -58,7 +58,7 @@ WIDEST_GRID = 8
 
 def question_steps(version: Version, label: str, detail: Detail) -> list[Step]:
     """The sheet that a student is given."""
-    name = Paragraph(strong(version.student)) if version.student else Blanks(["Name"])
+    name = Paragraph(strong(version.name)) if version.student else Blanks(["Name"])
     steps = [Step("name", "", [name, *aside(label, RULES)])]
     for number, exercise in enumerate(version.exercises, start=1):
         blocks = scene(exercise, detail, _columns_to_fill(exercise, detail))
@@ -92,7 +92,7 @@ def _columns_to_fill(exercise: Exercise, detail: Detail) -> list[str]:
 
 def worked_steps(version: Version, label: str, detail: Detail) -> list[Step]:
     """The key to one sheet, with all its working."""
-    title = f"Key for {version.student}" if version.student else "Key"
+    title = f"Key for {version.name}" if version.student else "Key"
     steps = [Step("key", title, [Paragraph(quiet(label))])]
     for number, exercise in enumerate(version.exercises, start=1):
         blocks = [*_worked(exercise, detail, is_first=number == 1), *closing(exercise, detail)]

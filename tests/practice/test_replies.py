@@ -1,0 +1,116 @@
+"""Working as students write it. For fitness, P1, P2 and P3 are nearest, and vote Fit by 2 to 1."""
+
+import shlex
+
+import pytest
+
+RIGHT, WRONG, UNREAD = 0, 1, 2
+ANSWERS = {
+    RIGHT: [
+        "Fit!",
+        "Fit, by 2 votes to 1 for Unfit",
+        "Fit (1 Unfit, 2 Fit)",
+        "Fit, not Unfit",
+        "Fit because it is not near P6",
+        "Category: Fit, since only P3 is Unfit",
+        "Unfit 1, Fit 2, so it is Fit",
+        "Fit 2, Unfit 1",
+        "No tie, Fit",
+    ],
+    WRONG: ["Unfit, only P1 is Fit", "Un-fit", "Fit 1, Unfit 2, so Unfit"],
+    UNREAD: [
+        "Fit (or Unfit)",
+        "Fit/Unfit",
+        "Fit, Unfit",
+        "Fit?",
+        "maybe Fit",
+        "It isn't Fit",
+        "non-fit",
+        "Fit is wrong",
+        "Fit 1, Unfit 2",
+        "Fit 50% Unfit 50%",
+        "Outfit",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"), [(answer, status) for status in ANSWERS for answer in ANSWERS[status]]
+)
+def test_an_answer_is_the_class_that_it_opens_with_or_alone_names(knn, answer, status):
+    assert knn(f"check fitness --answer {shlex.quote(answer)}").status == status
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "answer", "status"),
+    [
+        ("No", "Yes", "No, by 2 votes to 1", RIGHT),
+        ("No", "Yes", "no idea", UNREAD),
+        ("1", "2", "2 votes for 1", RIGHT),
+        ("1", "2", "1.5", UNREAD),
+        ("Not spam", "Spam", "not spam, 2 to 1", RIGHT),
+        ("Not spam", "Ham", "spam!", UNREAD),
+        ("Iris-setosa", "Iris-virginica", "Setosa (2 votes)", RIGHT),
+        ("B", "A", "It is a B", RIGHT),
+    ],
+)
+def test_a_class_may_look_like_another_word(knn, first, second, answer, status):
+    table = f"x,y\n1,{first}\n2,{first}\n3,{second}\n9,{second}\n"
+    line = f"check --query 0 --task classification --answer '{answer}'"
+    assert knn(line, table).status == status
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("The mean of the 3 nearest is –3.33", RIGHT),
+        ("-3.33 (-10 / 3)", RIGHT),
+        ("They add up to -10, so −3.33 to 2 d.p.", RIGHT),
+        ("not -3.33", UNREAD),
+        ("under -3.33", UNREAD),
+    ],
+)
+def test_a_mean_may_stand_in_a_sentence(knn, answer, status):
+    table = "x,y\n1,-2\n2,-3\n3,-5\n9,4.5\n"
+    assert knn(f"check --query 0 --answer='{answer}'", table).status == status
+
+
+@pytest.mark.parametrize(
+    ("working", "status"),
+    [
+        ("--metric manhattan --distances '3 + 4 = 7, |-6| + |-8| = 14, 17, 21, 23, 28'", RIGHT),
+        ("--distances 'd(E, P1) = √(3² + 4²)\n = √25 = 5\nd(P2, E) ≈ 10.00'", RIGHT),
+        ("--distances '5 (P1), 10 (P2)'", RIGHT),
+        ("--distances 'd2 = 10, d1 = 5'", RIGHT),
+        ("--distances 'd(P1, P2) = 5'", UNREAD),
+        ("--neighbours '(163, 64), (154, 52, Fit) and (165, 72)'", RIGHT),
+        ("--neighbours 'P1 (5, Fit), P2 (10, Fit), P3 (13, Unfit)'", RIGHT),
+        ("--neighbours P1-P2-P3", RIGHT),
+        ("--neighbours '(163, 64), (154, 52), (151, 72)'", WRONG),
+        ("--neighbours '(163, 64), (154, 52), (1, 1)'", UNREAD),
+        ("--neighbours 'P1, P2, P3 (or P4)'", UNREAD),
+    ],
+)
+def test_working_is_read_as_it_is_printed(knn, working, status):
+    assert knn(f"check fitness {working}").status == status
+
+
+@pytest.mark.parametrize(("row", "status"), [("7", RIGHT), ("#3", RIGHT), ("3", UNREAD)])
+def test_a_number_may_be_a_value_or_a_rows_number_but_not_both(knn, row, status):
+    table = "x,y\n1,A\n2,A\n7,B\n3,B\n"
+    assert knn(f"check --query 6.5 --k 1 --neighbours '{row}'", table).status == status
+
+
+@pytest.mark.parametrize(
+    ("working", "kind"),
+    [
+        ("--metric manhattan --distances P1=2.65", "extra-root"),  # √(3 + 4)
+        ("--metric hamming --query 163,64 --distances P1=2,P2=0", "matches-counted"),
+        ("--distances 'P3 = √(25 + 144) = 12'", "wrong-root"),
+        ("--distances 'P3 = √144 = 12'", "dropped-term"),
+        ("--query 162,44 --distances P1=20.00", "unknown"),  # √(1 + 400) is 20.02.
+    ],
+)
+def test_slips_with_roots_and_counts(knn, working, kind):
+    slips = knn(f"check fitness {working} --format json").json["slips"]
+    assert {slip["kind"] for slip in slips} == {kind}
