@@ -60,7 +60,7 @@ class Paper:
         kinds = dict.fromkeys(step.slip.kind for step in steps if step and step.slip)
         return [kind for kind in kinds if kind is not SlipKind.UNKNOWN]
 
-    @property
+    @cached_property
     def unearned(self) -> list[Heading]:
         """The steps that follow, but from too little real work."""
         followed = (step for step in self.headings if self.verdicts.get(step) is Verdict.FOLLOWS)

@@ -150,10 +150,12 @@ def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
         return f"; {known[0]}" if len(known) == 1 else call[0]
 
     worded = sorted((name for name in rows.named if re.search(r"[^\d.]", name)), key=len)
-    names = "|".join([*map(re.escape, reversed(worded)), ROW_NUMBER])
+    # Where semicolons part the entries, the 5 of `√6,5 = 2,55` is no row.
+    number = rf"(?<!\d,)(?:{ROW_NUMBER})" if ";" in text else ROW_NUMBER
+    names = "|".join([*map(re.escape, reversed(worded)), number])
     text = re.sub(r"\b(?:d|dist|distance) ?\(([^()]*)\)", its_row, text.casefold())
     text = re.sub(rf"(?<![\w.])([\d.]+) ?\(({names})\)", r"\2=\1", text)
-    label = rf"(?<![\w.])(?:(?:distance |q )?to |q ?- ?)?({names})(?: ?(?:->|→)|[-:=≈]| +[-–] |\s)"
+    label = rf"(?<![\w.])(?:(?:distance |q )?to |q ?- ?)?({names})(?: ?(?:->|→)|[-:=≈]| +[-–—] |\s)"
     start, *parts = re.split(label, text)
     if not parts:
         return None
@@ -177,6 +179,8 @@ def _listed_distances(text: str, dataset: Dataset) -> Attempt:
                 return Attempt(_in_row_order(parts), is_unnamed=True)
             except InputError as error:
                 refusal = refusal or error
+    if not refusal and (name := re.match(r"([^\W\d][\w #]*?) ?=", text)):
+        raise _RowNames(dataset, text).unknown(name[1])
     given = next((len(parts) for parts in splits if len(parts) > 1), len(splits[0]))
     raise refusal or InputError(
         f"You gave {counted(given, 'distance')} for {counted(len(dataset), 'known row')}. "

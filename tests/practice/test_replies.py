@@ -82,6 +82,7 @@ def test_a_mean_may_stand_in_a_sentence(knn, answer, status):
         ("--distances 'd(E, P1) = √(3² + 4²)\n = √25 = 5\nd(P2, E) ≈ 10.00'", RIGHT),
         ("--distances '5 (P1), 10 (P2)'", RIGHT),
         ("--distances 'd2 = 10, d1 = 5'", RIGHT),
+        ("--distances 'P1 = 2,5 + 2,5 = 5; P2 = 10'", RIGHT),
         ("--distances 'd(P1, P2) = 5'", UNREAD),
         ("--neighbours '(163, 64), (154, 52, Fit) and (165, 72)'", RIGHT),
         ("--neighbours 'P1 (5, Fit), P2 (10, Fit), P3 (13, Unfit)'", RIGHT),

@@ -112,7 +112,11 @@ def _doubts(paper: Paper) -> Iterator[str]:
 def _by_step(papers: Sequence[Paper], headings: Sequence[Heading]) -> Table:
     rows: list[list[Cell]] = []
     for heading in headings:
-        verdicts = [paper.verdicts.get(heading) for paper in papers if heading in paper.headings]
+        verdicts = [
+            Verdict.WRONG if heading in paper.unearned else paper.verdicts.get(heading)
+            for paper in papers
+            if heading in paper.headings
+        ]
         counts = [Number(str(verdicts.count(verdict))) for verdict in (*Verdict, None)]
         rows.append([str(heading), *counts, Bar(verdicts.count(Verdict.RIGHT) / len(papers))])
     return Table(["Step", "Right", "Follows", "Wrong", "Blank or unread", "Share right"], rows)
@@ -196,7 +200,7 @@ def _are_right(paper: Paper, headings: Sequence[Heading]) -> bool:
 
 def _verdict(paper: Paper, heading: Heading) -> Span:
     if heading in paper.unearned:
-        return Span("follows on, but too little of the work before it is right", Tone.WRONG)
+        return Span("too little of the work before this is right", Tone.WRONG)
     if verdict := paper.verdicts.get(heading):
         return VERDICTS[verdict]
     return Span("can't be read" if heading in paper.unread else "left blank", Tone.WRONG)
