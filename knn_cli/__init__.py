@@ -4,8 +4,8 @@
 >>> knn.explain("fitness", query=[160, 60], k=3).prediction
 'Fit'
 
-A table is a path, a bundled table's name, a pandas or polars frame, a list of rows or of dicts,
-or `(X, y)`. Keywords are the commands' options, with Python values:
+A table is a path, a bundled table's name, a pandas, polars or pyarrow frame, a list of rows or of
+dicts, or `(X, y)`. Keywords are the commands' options, with Python values:
 
     metric, p, scale, weights, bandwidth, ties     how to measure and vote
     scale_by, feature_weights, order, missing      what an exercise says about single features

@@ -22,7 +22,19 @@ def settings_in(text: str) -> Fix:
 
 
 def spelt(text: str, spell: Spell) -> str:
+    text = text.original if isinstance(text, Remark) else text
     return _MENTION.sub(lambda found: spell(found[1], found[2]), text)
+
+
+class Remark(str):
+    """A text that names its options as Python does, and that the command line can still respell."""
+
+    original: str
+
+    def __new__(cls, original: str) -> "Remark":
+        remark = super().__new__(cls, spelt(original, as_keyword))
+        remark.original = original
+        return remark
 
 
 def as_keyword(keyword: str, value: str | None) -> str:
@@ -57,7 +69,7 @@ class InputError(Exception):
     """
 
     def __init__(self, message: str, *fixes: Fix) -> None:
-        super().__init__(message, *fixes)
+        super().__init__(spelt(message, as_keyword), *fixes)
         self.message, self.fixes = message, fixes
 
     def spelt(self, spell: Spell) -> str:
@@ -66,6 +78,10 @@ class InputError(Exception):
     def __str__(self) -> str:
         fixes = (f"Try: {as_keywords(fix)}" for fix in self.fixes)
         return "\n".join([self.spelt(as_keyword), *fixes])
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows. The fault is in the input, so our own frames would not help."""
+        return [f"InputError: {self}"]
 
 
 def quote(text: str, limit: int = 40) -> str:

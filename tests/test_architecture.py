@@ -60,8 +60,8 @@ def import_graph(*packages):
 def test_the_interfaces_have_no_circle_of_imports():
     graph = import_graph("api", "cli", "present")
     order = list(TopologicalSorter(graph).static_order())  # A circle raises CycleError.
-    # `question` imports this one lazily.
-    assert order.index("api.common.scikit_learn") < order.index("api.common.question")
+    # `job` imports this one lazily.
+    assert order.index("api.common.pipeline") < order.index("api.common.job")
 
 
 @pytest.mark.parametrize("package", ["api/common", "present"])

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, Unpack
+from fractions import Fraction
+from typing import Any, NamedTuple, Unpack
 
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import (
@@ -14,10 +15,19 @@ from knn_cli.api.common.options import (
     Whole,
     Wholes,
     detail_of,
+    number_in,
     several_ks,
 )
-from knn_cli.api.common.question import chosen_axes, labels_of, method_for, queries_of, table_of
+from knn_cli.api.common.question import (
+    chosen_axes,
+    labels_of,
+    method_for,
+    queries_of,
+    table_of,
+    target_type,
+)
 from knn_cli.api.common.result import (
+    Frame,
     Record,
     Result,
     decision_record,
@@ -25,13 +35,19 @@ from knn_cli.api.common.result import (
     ranked_record,
     reading_record,
 )
+from knn_cli.columns import TextColumn, Value
 from knn_cli.core.method import Method
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.units import UnitsCheck, check_units
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.metrics.refusals import check_method
+from knn_cli.reading.frames import is_list
+from knn_cli.reading.frames.scalars import text_of
 from knn_cli.reading.problem import Problem, read_problems
+from knn_cli.reading.query.typed_values import spelled_as
 from knn_cli.search.single import answer
+from knn_cli.words import counted, listed
 
 MOST_KS = 25
 
@@ -50,6 +66,7 @@ def explain(
     query: Query | None = None,
     k: Wholes | None = None,
     *,
+    truth: Any = None,
     digits: Whole = DIGITS,
     rows: Whole | None = None,
     axes: Names | None = None,
@@ -59,7 +76,8 @@ def explain(
     """The hand calculation for a query: distances, ranking, neighbours, vote.
 
     `query` is the values, a row's name, or a list of those. With several queries or several k,
-    each attribute of the result is a list. `help(knn_cli)` explains the other keywords.
+    each attribute of the result is a list. `truth` is the query's true target, to check the
+    prediction against. `help(knn_cli)` explains the other keywords.
 
     >>> explain("fitness", query=[160, 60], k=3).prediction
     'Fit'
@@ -69,17 +87,24 @@ def explain(
     detail = detail_of(digits, rows, no_plot)
     table = table_of(data, options)
     problems = read_problems(table, queries_of(query, table))
+    # So far, only a row that was hidden to be the query has a true target.
+    hidden = [problem.truth is not None for problem in problems]
+    problems = problems if truth is None else _with_truths(problems, truth)
     solved = []
     for problem in problems:
         dataset, usual = problem.dataset, method_for(problem, options, is_example=query is None)
         ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_KS)
         shown = replace(detail, axes=chosen_axes(dataset, axes))
         solved.append(_solve(problem, [replace(usual, k=each_k) for each_k in ks], shown))
-    from_model = None
+    from_model, own_steps = None, []
     if (like := options.get("like")) is not None:
-        from knn_cli.api.common.scikit_learn import ask_model
+        from knn_cli.api.common.scikit_learn import ask_model, own_columns_step
 
-        from_model = ask_model(like, [sheet for asked in solved for sheet in asked.sheets])
+        sheets = [sheet for asked in solved for sheet in asked.sheets]
+        each = [flag for asked, flag in zip(solved, hidden, strict=True) for _ in asked.sheets]
+        from_model = ask_model(like, sheets, each)
+        pairs = zip(solved, like.queries, strict=False)
+        own_steps = [own_columns_step(like, asked.sheets[-1], values) for asked, values in pairs]
 
     def lesson() -> Lesson:
         from knn_cli.lesson.explain.steps import Asked, explain_several
@@ -87,14 +112,65 @@ def explain(
         plain = explain_several(
             [Asked(asked.sheets, asked.problem.notes, asked.units) for asked in solved]
         )
-        return replace(plain, steps=[*plain.steps, from_model.step()]) if from_model else plain
+        *working, last = plain.steps
+        models = [from_model.step()] if from_model else []
+        return replace(plain, steps=[*working, *own_steps, last, *models])
 
     def record() -> Record | list[Record]:
         every = [_record(asked, sheet) for asked in solved for sheet in asked.sheets]
         every = from_model.added_to(every) if from_model else every
         return every if len(every) > 1 else every[0]
 
-    return Result(lesson, record, labels=labels_of(problems[0]))
+    return Result(lesson, record, labels=labels_of(problems[0]), frame=lambda: _frame(solved))
+
+
+def _with_truths(problems: Sequence[Problem], truth: Any) -> list[Problem]:
+    truths = list(truth) if is_list(truth) else [truth]
+    if len(truths) != len(problems):
+        raise InputError(
+            f"{setting('truth')} has {counted(len(truths), 'value')}, for "
+            f"{counted(len(problems), 'query', 'queries')}. Give one for each."
+        )
+    pairs = zip(problems, map(text_of, truths), strict=True)
+    return [replace(problem, truth=_truth(problem, text)) for problem, text in pairs]
+
+
+def _truth(problem: Problem, text: str) -> Value | None:
+    if (target := problem.dataset.target) is None:
+        raise InputError(f"{setting('truth')} is a true target, and this table has no target.")
+    if not text:
+        return None
+    if isinstance(target, TextColumn):
+        label = text if text in target.labels else spelled_as(target, [text], exact=False)[text]
+        # A test row may be of a class that no known row has, but it will be of the same kind.
+        if any((number_in(label) is None) == (number_in(known) is None) for known in target.labels):
+            return label
+        wanted = listed(target.labels, "or")
+    elif (number := number_in(target.words.get(text, text))) is not None:
+        return number
+    else:
+        wanted = "a number"
+    raise InputError(f"{setting('truth')} is {quote(text)}, but {target.name} is {wanted}.")
+
+
+def _frame(solved: Sequence[Solved]) -> Frame:
+    """The rows that the lesson ranks, and any other that votes. Several rankings follow on."""
+    problem, rows, lines = solved[0].problem, [], []
+    labels = labels_of(problem)
+    sheets = [sheet for asked in solved for sheet in asked.sheets]
+    for sheet in sheets:
+        working = sheet.working
+        votes = {neighbour.row.index: neighbour.vote for neighbour in working.neighbours}
+        for ranked in working.ranking[: max(len(sheet.nearest), len(votes))]:
+            row, target = ranked.row, ranked.row.target
+            own = float(target) if isinstance(target, Fraction) else labels.get(str(target), target)
+            distance, vote = float(ranked.measurement.distance), float(votes.get(row.index, 0))
+            rows.append(row.number - 1)
+            lines.append((sheet.query_name, working.method.k, ranked.rank, distance, own, vote))
+    names = ("query", "k", "rank", "distance", "target", "vote")
+    columns = [*zip(names, map(list, zip(*lines, strict=True)), strict=True)]
+    kept = columns if len(sheets) > 1 else columns[2:]
+    return Frame(dict(kept), problem.table, rows, {"target": target_type(problem)})
 
 
 def _solve(problem: Problem, methods: Sequence[Method], detail: Detail) -> Solved:

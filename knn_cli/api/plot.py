@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Unpack
+from typing import Any, Unpack
 
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import (
@@ -45,10 +45,13 @@ def plot(
     *,
     axes: Names | None = None,
     bare: bool = False,
+    ax: Any = None,
     digits: Whole = DIGITS,
     **options: Unpack[Options],
 ) -> Result:
     """The neighbourhood and the decision regions, with a panel for each k.
+
+    `ax` is a matplotlib Axes to draw on, in the units of the data, or one for each k.
 
     >>> plot("iris", k=[1, 5, 25]).save("regions.png")
     """
@@ -74,6 +77,14 @@ def plot(
     warnings = [units_warning(ranges)] if ranges else []
     blocks = [reading(dataset, problem.notes), figure, *map(Paragraph, warnings)]
     heading = "The known rows" if bare else "Decision regions"
+    if ax is not None:
+        from knn_cli.render.axes import Unit, draw_on
+
+        # A constant feature has no spread, and any will do for it.
+        scales = zip(plane.features, (plane.scaling[axis] for axis in plane.axes), strict=True)
+        units = [Unit(name, float(own.centre), float(own.spread or 1)) for name, own in scales]
+        # A close-up is left out, since an Axes can be zoomed.
+        draw_on(ax, replace(figure, panels=figure.panels[: len(ks)]), units)
 
     def picture(format: str) -> bytes:
         from knn_cli.render.picture import saving

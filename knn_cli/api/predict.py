@@ -1,14 +1,15 @@
 """Many queries at once."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
 from typing import Unpack
 
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import Data, Options, Progress, Whole
-from knn_cli.api.common.question import labels_of, method_for, second_table, table_of
-from knn_cli.api.common.result import TABLE_FORMATS, Result
+from knn_cli.api.common.question import labels_of, method_for, second_table, table_of, target_type
+from knn_cli.api.common.result import TABLE_FORMATS, Frame, Result
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, setting
 from knn_cli.experiments.units import lopsided_ranges
@@ -17,27 +18,42 @@ from knn_cli.lesson.explain.question import reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.metrics.refusals import check_method
+from knn_cli.reading.cells.fields import Purpose
+from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.problem import Problem
 from knn_cli.reading.query.second_table import QueryFile, read_queries
 from knn_cli.render.spreadsheet import Answered
 from knn_cli.search import many
 from knn_cli.words import counted
 
 MOST_PROBABILITIES = 20_000_000
+MOST_COLUMNS_SHOWN = 6
 
 
 class PredictionTable(Result):
     def __init__(
-        self, answered: Answered, remarks: Sequence[str], labels: Mapping[str, object]
+        self, answered: Answered, remarks: Sequence[str], problem: Problem, queries: InputTable
     ) -> None:
         super().__init__(
-            lambda: _first_few(answered, remarks),
+            lambda: _first_few(answered, remarks, queries),
             answered.as_records,
             formats=TABLE_FORMATS,
             own={"csv": lambda: answered.as_csv(for_terminal=False)},
             remarks=remarks,
-            labels=labels,
+            labels=labels_of(problem),
+            frame=lambda: self._as_frame(problem, queries),
         )
         self.answered = answered
+
+    def _as_frame(self, problem: Problem, queries: InputTable) -> Frame:
+        answered = self.answered
+        columns: dict[str, Sequence[object]] = {"prediction": self.predictions}
+        columns["tie"] = answered.in_place(answered.ties, False)
+        for label, shares in answered.shares.items():
+            columns[f"probability_{label}"] = answered.in_place(shares, math.nan)
+        # The mean of whole numbers need not be one.
+        types = {"prediction": target_type(problem)} if problem.dataset.classes else {}
+        return Frame(columns, queries, range(len(queries)), types)
 
     @cached_property
     def predictions(self) -> list[object]:
@@ -79,8 +95,12 @@ def predict(
     if unanswered := found.values.count(None):
         queries = counted(unanswered, "query", "queries")
         remarks.append(f"No prediction for {queries} with too little in common with any known row.")
+    if (like := options.get("like")) is not None:
+        from knn_cli.api.common.scikit_learn import remarks_on
+
+        remarks += remarks_on(like, dataset, method, asked.features, found)
     classes = dataset.classes if probabilities else ()
-    return PredictionTable(_answered(asked, found, classes), remarks, labels_of(problem))
+    return PredictionTable(_answered(asked, found, classes), remarks, problem, asked.table)
 
 
 def _refuse_probabilities(dataset: Dataset, queries: int) -> None:
@@ -107,16 +127,26 @@ def _answered(asked: QueryFile, found: many.Predictions, classes: Sequence[str])
     return Answered(asked.header, asked.columns(), rows, values, ties, by_class)
 
 
-def _first_few(answered: Answered, remarks: Sequence[str]) -> Lesson:
-    added = answered.texts()
+def _first_few(answered: Answered, remarks: Sequence[str], queries: InputTable) -> Lesson:
+    added, given = answered.texts(), [*zip(answered.header, answered.columns, strict=True)]
+    # The answers come before the queries' values, which are left out if there are many.
+    given = given if len(given) <= MOST_COLUMNS_SHOWN else []
+    names = getattr(queries, "row_names", None)
+    given = given[1:] if queries.fields[0].purpose is Purpose.NAMES and names else given
     rows = [
-        [*(cells[row] for cells in answered.columns), *(cells[place] for cells in added.values())]
+        [
+            names[row] if names else str(row + 1),
+            *(cells[place] for cells in added.values()),
+            *(cells[row] for _, cells in given),
+        ]
         for place, row in enumerate(answered.rows[:SMALL_TABLE])
     ]
     count = counted(len(answered.rows), "prediction")
     said = f"{count}." if len(rows) == len(answered.rows) else f"The first {len(rows)} of {count}."
+    reading, *others = remarks
     blocks: list[Block] = [
-        Table([*answered.header, *added], rows),
-        Paragraph(quiet(" ".join([said, *remarks]))),
+        Table(["Index" if names else "Query", *added, *(header for header, _ in given)], rows),
+        Paragraph(" ".join([said, *others])),
+        Paragraph(quiet(reading)),
     ]
     return Lesson("Predictions", [Step("predictions", "Predictions", blocks)], numbered=False)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
-from typing import Unpack
+from typing import Any, Unpack
 
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import (
@@ -21,6 +22,7 @@ from knn_cli.api.common.question import labels_of, method_for, problem_of, secon
 from knn_cli.api.common.result import (
     LESSON_FORMATS,
     PICTURE_FORMATS,
+    Frame,
     Record,
     Result,
     method_record,
@@ -38,6 +40,7 @@ from knn_cli.lesson.tune.scores import Scoreboard
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.numbers import read_number
+from knn_cli.reading.problem import Problem
 from knn_cli.reading.query.second_table import read_test
 from knn_cli.reading.roles.distance_tables import find_matrix
 from knn_cli.words import counted, listed
@@ -60,13 +63,14 @@ def tune(
     digits: Whole = DIGITS,
     rows: Whole | None = None,
     no_plot: bool = False,
+    ax: Any = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Choose k by testing each one on rows whose answer is known.
 
     With `folds` and either `split` or `test`, the folds of the training set choose k, and `final`
-    is that k's score on the test set.
+    is that k's score on the test set. `ax` is a matplotlib Axes to draw the chart on.
 
     >>> tune("iris", k=[1, 5]).best_k
     5
@@ -88,7 +92,7 @@ def tune(
     notes: Sequence[str] = ()
     if test is not None:
         tested = read_test(problem, second_table(table, test, "the test rows"))
-        hiding, notes = TestRows(_told_apart(tested.dataset)), tested.notes
+        hiding, notes = TestRows(_told_apart(tested)), tested.notes
         _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:
         raise InputError(
@@ -106,6 +110,14 @@ def tune(
     if unanswered := sum(part.evaluation.unanswered for part in (tuning, tuning.final) if part):
         why = "too little in common with the others to be measured"
         notes = [*notes, f"Not tested: {counted(unanswered, 'row')} with {why}."]
+    if (like := options.get("like")) is not None:
+        from knn_cli.api.common.scikit_learn import tuning_notes
+
+        notes = [*notes, *tuning_notes(like, hides_rows=test is None or folds is not None)]
+    if ax is not None:
+        from knn_cli.render.axes import draw_on
+
+        draw_on(ax, _scoreboard(tuning).chart())
     return Result(
         lambda: tuning_lesson(
             tuning, detail, [*problem.notes, *notes], lopsided_ranges(trial.known, method)
@@ -113,6 +125,7 @@ def tune(
         lambda: reading_record(problem, notes) | tuning_record(tuning),
         formats=FORMATS,
         labels=labels_of(problem),
+        frame=lambda: _frame(tuning),
         own={format: partial(_chart, tuning, format) for format in PICTURE_FORMATS},
     )
 
@@ -165,11 +178,13 @@ def _ks_to_try(trial: Trial, k: Wholes | None, k_max: Whole | None) -> Sequence[
     return ks
 
 
-def _told_apart(tested: Dataset) -> Dataset:
+def _told_apart(tested: Problem) -> Dataset:
     """Known rows with no names are P1, P2 and so on, so test rows with none are T1, T2."""
-    if tested.names is not None:
-        return tested
-    return replace(tested, names=[f"T{number}" for number in as_list(tested.numbers)])
+    dataset, index = tested.dataset, getattr(tested.table, "row_names", None)
+    if dataset.names is not None:
+        return dataset
+    numbers = as_list(dataset.numbers)
+    return replace(dataset, names=[index[n - 1] if index else f"T{n}" for n in numbers])
 
 
 def _refuse_foreign_classes(known: Dataset, tested: Dataset) -> None:
@@ -180,12 +195,22 @@ def _refuse_foreign_classes(known: Dataset, tested: Dataset) -> None:
         )
 
 
+def _scoreboard(tuning: Tuning) -> Scoreboard:
+    if len(tuning.evaluation.scores) == 1:
+        raise InputError("A chart needs two or more values of k.")
+    return Scoreboard(tuning, DIGITS)
+
+
+def _frame(tuning: Tuning) -> Frame:
+    scores = tuning_record(tuning)["scores"]
+    plain = [{n: float(v) if isinstance(v, Fraction) else v for n, v in s.items()} for s in scores]
+    return Frame({name: [score[name] for score in plain] for name in plain[0]})
+
+
 def _chart(tuning: Tuning, format: str) -> bytes:
     from knn_cli.render.picture.saving import picture
 
-    if len(tuning.evaluation.scores) == 1:
-        raise InputError("A chart needs two or more values of k.")
-    board = Scoreboard(tuning, DIGITS)
+    board = _scoreboard(tuning)
     title = f"The {board.measure} is least at k = {tuning.evaluation.best_k:,}"
     return picture(board.chart(), title, format)
 

@@ -1,7 +1,9 @@
 """A lesson as one self-contained page, for a phone or for A4, or as a part of another page."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 
 from knn_cli.lesson.blocks import (
@@ -18,6 +20,7 @@ from knn_cli.lesson.blocks import (
     Paragraph,
     Plain,
     Span,
+    Step,
     Table,
     Text,
     Tone,
@@ -44,8 +47,11 @@ from knn_cli.render.layout import SHORT_TABLE, Column, columns_of, on_paper
 
 UPRIGHT = '<mi mathvariant="normal">{}</mi>'
 TIGHT = '<mo lspace="0" rspace="0" stretchy="false">{}</mo>'
+# An untrusted notebook drops the tags of MathML and keeps their text. So each sign that typesetting
+# shows by position alone is written too, unseen, and what is left is the formula as a line of text.
+UNSEEN = '<mtext style="display: none">{}</mtext>'
 SIGNS = {
-    " ": "",
+    " ": " ",
     "...": "<mi>…</mi>",
     ",": "<mo>,</mo>",
     **{sign: UPRIGHT.format(sign) for sign in "ΔΣ"},
@@ -79,7 +85,9 @@ style-src 'unsafe-inline'">
 
 def write(lesson: Lesson, document: Document) -> str:
     style = stylesheet() + template("page.css")
-    page = PAGE.format(title=_escaped(lesson.title), style=style, body=_steps(lesson))
+    # A page keeps its tags, and a program that converts it would show the unseen signs.
+    body = re.sub(UNSEEN.format("[^<]*"), "", _steps(lesson))
+    page = PAGE.format(title=_escaped(lesson.title), style=style, body=body)
     return page.encode("ascii", "xmlcharrefreplace").decode() if document.ascii else page
 
 
@@ -92,19 +100,32 @@ def _steps(lesson: Lesson) -> str:
     for number, step in lesson.headed_steps():
         parts.append(f'<section class="{step.kind}-step{" new-page" if step.new_page else ""}">')
         if step.title:
-            badge = f'<span class="step">{number}</span>' if number else ""
+            badge = f'<span class="step">{number}</span> ' if number else ""
             parts.append(f"<h2>{badge}{text_as_html(step.title)}</h2>")
         parts += [blocks_as_html(step.blocks), "</section>"]
     return "\n".join(parts)
 
 
 def fragment(lesson: Lesson) -> str:
-    """For a notebook, whose font and colours it takes. Its rules reach nothing outside it."""
+    """For a notebook, whose font and colours it takes. Its rules reach nothing outside it.
+
+    The answer comes first as well as last, since the working may run to several screens.
+    """
+    answers = [step.blocks for step in lesson.steps if step.kind in ("answer", "model")]
+    steps = [*(Step("lead", "", blocks) for blocks in answers), *lesson.steps]
+    body = re.sub(r"(?s)<svg .*?</svg>", _as_image, _steps(replace(lesson, steps=steps)))
     # Repeating the class makes these rules outrank the notebook's own for tables and headings.
     style = stylesheet().replace(".knn", ".knn.knn.knn")
     # The other classes stop the notebook reading a user's $ signs as maths.
     start = '<div class="knn tex2jax_ignore mathjax_ignore">'
-    return f"{start}<style>\n{style}</style>\n{_steps(lesson)}\n</div>"
+    return f"{start}<style>\n{style}</style>\n{body}\n</div>"
+
+
+def _as_image(svg: re.Match[str]) -> str:
+    """An untrusted notebook keeps an image whole. It can't take the page's colours, though."""
+    source = f"data:image/svg+xml;base64,{b64encode(svg[0].encode()).decode()}"
+    described = "".join(re.findall('aria-label="([^"]*)"', svg[0])[:1])
+    return f'<img src="{source}" alt="{described}" style="background-color: white">'
 
 
 def blocks_as_html(blocks: Iterable[Block], width: int = PAGE_WIDTH) -> str:
@@ -122,7 +143,8 @@ def _block(block: Plain) -> str:
             return f'<p class="answer">{text_as_html(block.text)}</p>'
         case Formula():
             steps = " ".join(map(_formula_step, signed_steps(block)))
-            return f'<div class="formula">{mathml(block.head)} <div>{steps}</div></div>'
+            rest = f'<div style="display: inline">{steps}</div>'
+            return f'<div class="formula">{mathml(block.head)} {rest}</div>'
         case Table():
             return _table(block)
         case Command(text):
@@ -135,7 +157,7 @@ def _block(block: Plain) -> str:
 
 def _formula_step(step: Expression) -> str:
     wide, narrow = (
-        "".join(map(mathml, terms_of(step, width, typeset_size)))
+        " ".join(map(mathml, terms_of(step, width, typeset_size)))
         for width in (FORMULA_WIDTH, PHONE_WIDTH)
     )
     if wide == narrow:
@@ -149,9 +171,11 @@ def _table(table: Table) -> str:
     rows: list[str] = []
     for cells in zip(*map(_column, columns), strict=True):
         is_ruled = len(rows) + 1 == table.rule_after < len(table.rows)
-        start = '<tr class="rule">' if is_ruled else "<tr>"
+        start = '<tr class="rule" style="border-bottom: 2px dashed">' if is_ruled else "<tr>"
         rows.append(f"{start}{''.join(cells)}</tr>")
     body, look = "\n".join(rows), "scroll short" if len(rows) <= SHORT_TABLE else "scroll"
+    if table.headers[-1] == "Distance":
+        look += " to-distance"
     inner = f"<thead><tr>{head}</tr></thead>\n{body}"
     return f'<div class="{look}"><table>\n{inner}\n</table></div>'
 
@@ -219,14 +243,24 @@ def _element(expression: Expression) -> str:
         case Run((Symbol("-"), negated)):
             return f"<mrow>{TIGHT.format('−')}{_element(negated)}</mrow>"
         case Over(top, bottom, False):
-            return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
+            above, *_, below = pieces(expression)
+            return f"<mfrac>{_typeset(top, above)}{_typeset(bottom, below, ' / ')}</mfrac>"
         case Power(base, exponent):
-            return f"<msup>{_element(base)}{_element(exponent)}</msup>"
+            is_digits = isinstance(exponent, Numeral) and exponent.text.isdigit()
+            raised = _typeset(exponent, exponent if is_digits else Fenced(exponent), "^")
+            return f"<msup>{_element(base)}{raised}</msup>"
         case Root(inner):
-            return f"<msqrt>{_element(inner)}</msqrt>"
+            return f"<msqrt>{_typeset(inner, pieces(expression)[-1], '√')}</msqrt>"
         case Fenced(inner, fences) if is_tall(inner):
             return f"<mrow><mo>{fences[0]}</mo>{_element(inner)}<mo>{fences[1]}</mo></mrow>"
     return f"<mrow>{''.join(map(_element, pieces(expression)))}</mrow>"
+
+
+def _typeset(part: Expression, in_a_line: Expression, sign: str = "") -> str:
+    """A part that in a line of text would follow a `sign`, and perhaps be in brackets."""
+    before, after = (sign, "") if in_a_line is part else (f"{sign}(", ")")
+    before, after = (text and UNSEEN.format(text) for text in (before, after))
+    return f"<mrow>{before}{_element(part)}{after}</mrow>" if before else _element(part)
 
 
 def stylesheet() -> str:
@@ -247,4 +281,5 @@ def _span(span: Span) -> str:
     text = BARE_ROOT.sub(lambda root: mathml(Root(Numeral(root[1]))), text).replace("≈ ", "≈&nbsp;")
     if span.tone is Tone.PLAIN:
         return text
-    return f'<span class="{span.tone.name.lower()}">{text}</span>'
+    tag = "span" if span.tone is Tone.QUIET else "b"
+    return f'<{tag} class="{span.tone.name.lower()}">{text}</{tag}>'

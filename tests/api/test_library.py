@@ -56,7 +56,9 @@ def test_every_option_of_a_command_is_in_its_functions_signature_and_help(name):
     options = {option.name for option in Commands().get_command(None, name).params}
     keywords = set(inspect.signature(function).parameters)
     assert options - keywords <= {"format", "output", "ascii", "step"}
-    assert keywords - options - {"progress"} == (set() if name == "distance" else {"like"})
+    assert keywords - options - {"progress", "truth", "ax"} == (
+        set() if name == "distance" else {"like"}
+    )
     assert "metric=None" in pydoc.render_doc(function)
 
 
@@ -120,5 +122,5 @@ def test_the_example_notebook_runs_in_a_kernel(program, request):
     lesson = outputs[1].data
     assert "Fit, with 2 of 3 votes" in lesson["text/plain"]
     assert "<math" in lesson["text/html"]
-    assert "<svg" in lesson["text/html"]
+    assert "<img" in lesson["text/html"]
     assert "<html" not in lesson["text/html"]

@@ -1,12 +1,24 @@
 """`like=` mirrors a scikit-learn model, and says why when it answers differently."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, RadiusNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MinMaxScaler,
+    OneHotEncoder,
+    PolynomialFeatures,
+    RobustScaler,
+    StandardScaler,
+)
 
 import knn_cli as knn
 
@@ -69,7 +81,7 @@ def test_a_different_answer_is_explained(fitted_on, k, query, says):
     [
         (RadiusNeighborsClassifier(), "RadiusNeighborsClassifier"),
         (make_pipeline(PCA(), KNeighborsClassifier()), "PCA"),
-        (make_pipeline(MinMaxScaler(clip=True), KNeighborsClassifier()), "clip=True"),
+        (make_pipeline(MinMaxScaler(clip=True), KNeighborsClassifier()), "Fit the model first"),
         (KNeighborsClassifier(metric="mahalanobis"), "mahalanobis"),
         (KNeighborsClassifier(weights=np.exp), "a function for weights"),
         (KNeighborsClassifier(metric_params={"w": [1, 2]}), "metric_params"),
@@ -108,3 +120,113 @@ def test_the_rounding_in_a_models_distances_is_not_taken_for_other_values(kind):
     rows, classes = (X + 1000).astype(kind), ["a"] * len(X)
     model = KNeighborsClassifier(1, algorithm="brute").fit(rows, classes)
     assert not any(knn.explain((rows, classes), row, like=model).model["reasons"] for row in rows)
+
+
+# Pipelines, against the model's own `kneighbors`
+
+
+def messy_frame():
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(
+        {
+            "age": random.normal(40, 12, 60).round(1),
+            "pay": random.lognormal(10, 0.4, 60).astype("float32"),
+            "town": random.choice(["Ayr", "Bath", "Cork"], 60),
+            "zone": pd.Categorical(random.choice([1, 5, 20], 60)),
+            "year": [2020] * 50 + [2023] * 10,
+            "gaps": np.where(random.random(60) < 0.3, np.nan, random.normal(size=60)),
+        },
+        index=random.permutation(60) + 100,
+    )
+    frame.loc[frame.index[[3, 51]], "town"] = np.nan
+    return frame, pd.Series(random.integers(0, 3, 60), frame.index, name="kind")
+
+
+def by_column(**keywords):
+    words = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder())
+    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    return make_column_transformer(
+        (numbers, ["age", "gaps"]), (words, ["town"]), (OneHotEncoder(), ["zone"]), **keywords
+    )
+
+
+MESSY, KINDS = messy_frame()
+NUMBERS = ["age", "pay"]
+PIPELINES = {
+    "by column": (list(MESSY), [by_column()]),
+    "sparse": (list(MESSY), [by_column(sparse_threshold=1)]),
+    "by column, then scaled": (list(MESSY), [by_column(remainder="passthrough"), MinMaxScaler()]),
+    "imputed": ([*NUMBERS, "gaps"], [SimpleImputer(add_indicator=True), StandardScaler()]),
+    "numbered categories": (["age", "zone"], []),
+    "numbered categories, scaled": (["age", "zone"], [StandardScaler()]),
+    "constant column": ([*NUMBERS, "year"], [StandardScaler()]),
+    "clipped": (NUMBERS, [MinMaxScaler(clip=True)]),
+    "two scalers": (NUMBERS, [RobustScaler(), MinMaxScaler()]),
+    "components": (NUMBERS, [StandardScaler(), PCA()]),
+    "function": (NUMBERS, [FunctionTransformer(np.log), StandardScaler()]),
+    "nested": (NUMBERS, [make_pipeline(StandardScaler(), PolynomialFeatures())]),
+}
+
+
+def fitted(name):
+    columns, steps = PIPELINES[name]
+    known, new = (MESSY[columns][:50], KINDS[:50]), MESSY[columns][50:]
+    model = make_pipeline("passthrough", *steps, KNeighborsClassifier(3, weights="distance"))
+    return clone(model).fit(*known), known, new
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_any_fitted_pipeline_gives_the_models_own_neighbours(name):
+    model, known, new = fitted(name)
+    distances, rows = model[-1].kneighbors(model[:-1].transform(new))
+    for at, query in enumerate([new.iloc[0], list(new.iloc[1]), new.iloc[[2]]]):
+        lesson = knn.explain(known, query, like=model)
+        nearest = lesson.to_frame()[:3]
+        assert list(nearest.distance) == pytest.approx(distances[at], rel=1e-4, abs=1e-5)
+        assert set(nearest.index) == set(known[0].index[rows[at]]) or lesson.distance_tie
+        assert lesson.model["agrees"] or lesson.distance_tie
+    answers = knn.predict(known, new, like=model).to_frame()
+    assert ((answers.prediction == model.predict(new)) | answers.tie).all()
+
+
+def test_a_step_that_is_run_is_named_and_the_neighbours_keep_their_own_columns():
+    model, known, new = fitted("by column")
+    lesson = knn.explain(known, new.iloc[0], like=model)
+    assert lesson.features == list(model[:-1].get_feature_names_out())
+    text = " ".join(str(lesson).split())
+    assert "ColumnTransformer was run first" in text
+    nearest = known[0].loc[lesson.to_frame().index[0]]
+    assert re.search(f"{nearest.name} .*{nearest.age:g} .*{nearest.town}", text.split("own col")[1])
+    whole = pd.concat(known, axis=1)
+    assert knn.explain(whole, new.iloc[0], like=model).ranking == lesson.ranking
+
+
+def test_a_scaler_is_worked_by_hand_only_where_that_gives_its_own_output():
+    for name, scale in [("imputed", "zscore"), ("constant column", "none")]:
+        model, known, new = fitted(name)
+        assert knn.explain(known, new.iloc[0], like=model).scale == scale
+
+
+def test_a_known_row_as_the_query_is_hidden_and_the_table_is_not_blamed():
+    model, known, _ = fitted("function")
+    lesson = knn.explain(known, known[0].index[4], like=model)
+    distances, _ = model[-1].kneighbors(model[:-1].transform(known[0][4:5]))
+    assert list(lesson.to_frame().distance[:2]) == pytest.approx(distances[0][1:], rel=1e-4)
+    assert "its own nearest neighbour" in lesson.model["reasons"][0]
+
+
+def test_predict_and_tune_say_that_ties_can_make_the_model_differ():
+    table = [[0], [4], [9]], [1, 0, 0]
+    model = KNeighborsClassifier(2).fit(*table)
+    said = " ".join(knn.predict(table, [[1], [8]], like=model).remarks)
+    assert "a tie in 1 prediction" in said
+    assert "answers 1 query differently" in said
+    assert "scores can differ" in " ".join(knn.tune(table, like=model).notes)
+
+
+def test_tune_scores_a_pipeline_as_it_scores_itself_and_warns_of_a_leak():
+    model, known, new = fitted("components")
+    tested = knn.tune(known, test=(new, KINDS[50:]), k=3, like=model)
+    assert tested.scores[0]["accuracy"] == model.score(new, KINDS[50:])
+    assert "too good" not in " ".join(tested.notes)
+    assert "too good" in " ".join(knn.tune(known, like=model).notes)

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, cast
 
 from knn_cli.api.common.options import (
@@ -19,7 +21,7 @@ from knn_cli.api.common.options import (
     reading_of,
 )
 from knn_cli.columns import NumberColumn
-from knn_cli.core.dataset import Dataset, Point
+from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import DEFAULT_K, Method
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError, quote, setting
@@ -28,13 +30,14 @@ from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Metric
 from knn_cli.reading.cells.table import InputTable, read_table
 from knn_cli.reading.frames import is_list
-from knn_cli.reading.frames.scalars import is_bool, text_of
+from knn_cli.reading.frames.scalars import is_bool, plain, refuse_durations, text_of
 from knn_cli.reading.problem import Problem, read_problem
 from knn_cli.reading.query.own_rows import row_called
 from knn_cli.reading.query.typed import Typed
-from knn_cli.reading.roles.clues import Clues
+from knn_cli.reading.roles.clues import Clues, counts_rows
 from knn_cli.reading.roles.names import check_once_each, find_columns
 from knn_cli.reading.roles.readings import find_roles
+from knn_cli.reading.roles.target import find_task
 from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 
@@ -92,12 +95,7 @@ def table_of(data: Data, options: Options) -> InputTable:
         return read_table(os.fspath(data), reading)
     from knn_cli.reading.frames.building import frame_table
 
-    table = frame_table(data, reading)
-    if options.get("like") is not None and not reading.no_target:
-        from knn_cli.api.common.scikit_learn import check_table_like
-
-        check_table_like(options["like"], len(table.fields))
-    return table
+    return frame_table(data, reading)
 
 
 def second_table(table: InputTable, data: Data, name: str) -> str | InputTable:
@@ -118,28 +116,80 @@ def labels_of(problem: Problem) -> Mapping[str, object]:
     return own_labels(problem.roles.target)
 
 
+def target_type(problem: Problem) -> Any:
+    """As the caller's own array or series has it, if there is one."""
+    frame, target = getattr(problem.table, "frame", None), problem.roles.target
+    if frame is None or target is None or target in problem.table.order:
+        return None
+    return getattr(frame.series[target.index].values, "dtype", None)
+
+
 # Queries as Python gives them: text, a list of values, a dict, a frame's row, or several
 
 
+class Given(NamedTuple):
+    """One query's values as Python has them. `is_row` says that it was a row of a frame."""
+
+    values: list[Any]
+    names: list[str] | None = None
+    is_row: bool = False
+
+
 def queries_of(query: Any, table: InputTable) -> list[str | Typed]:
+    return [
+        point if isinstance(point, str) else _for_table(point, table)
+        for point in points_of(query, table)
+    ]
+
+
+def points_of(query: Any, table: InputTable) -> list[str | Given]:
+    """Text is left for the reader, which can tell values from a row's name."""
     if query is None:
         return []
     if isinstance(query, str | Repeated):
         return [query] if isinstance(query, str) else list(query)
+    if isinstance(query, Integral) and not is_bool(query):
+        return [str(query)]  # It may be a row's name in the index.
+    several: list[str | Given]
     if hasattr(query, "columns"):
-        rows = zip(*(query[name].to_numpy() for name in query.columns), strict=True)
-        several: list[Any] = [dict(zip(query.columns, row, strict=True)) for row in rows]
-    elif _names_its_values(query) or not is_list(query):
-        several = [query]
+        from knn_cli.reading.frames.building import rows_beside
+
+        columns = rows_beside(query, (), "the query", is_wide=False).columns
+        names = [str(series.header) for series in columns] if columns[0].header else None
+        rows = zip(*(_values(series.values) for series in columns), strict=True)
+        several = [Given(list(row), names, is_row=True) for row in rows]
+    elif hasattr(query, "keys") or not is_list(query):
+        several = [_given(query)]
     else:
-        items = list(query)
-        several = items if all(_is_whole_query(item, table) for item in items) else [items]
+        items = _values(query)
+        whole = items if all(_is_whole_query(item, table) for item in items) else [items]
+        several = [item if isinstance(item, str) else _given(item) for item in whole]
     if not several:
         raise InputError("The query is empty. Give a value for each feature.")
-    return [_for_table(typed(point, commas=table.groups_with_points), table) for point in several]
+    return several
 
 
-def typed(point: Any, *, commas: bool = False) -> str | Typed:
+def _given(point: Any) -> Given:
+    """A dict names its values, and so does a pandas series that isn't only numbered."""
+    values = _values(point.values() if isinstance(point, Mapping) else point)
+    names = [*map(str, point.keys())] if hasattr(point, "keys") else None
+    is_only_numbered = names == [str(place) for place in range(len(values))]
+    is_row = hasattr(point, "iloc") and point.name is not None
+    return Given(values, None if is_only_numbered else names, is_row)
+
+
+def _values(values: Any) -> list[Any]:
+    # Going through a series itself would widen each float32.
+    if hasattr(values, "to_numpy"):
+        return [*map(plain, values.__array__())]
+    return list(values) if is_list(values) else [values]
+
+
+def typed(point: Any) -> str | Typed:
+    return point if isinstance(point, str) else _typed(_given(point))
+
+
+def _typed(point: Given, *, commas: bool = False) -> Typed:
     """With `commas`, for a table in which a point would group thousands."""
 
     def text(value: object) -> str:
@@ -147,53 +197,60 @@ def typed(point: Any, *, commas: bool = False) -> str | Typed:
             raise InputError("A query has one value for each feature, and this holds a list.")
         if isinstance(value, str):
             return value
+        refuse_durations("The query", [value])
         written = text_of(int(bool(value)) if is_bool(value) else value) or "?"
         return written.replace(".", ",") if commas else written
 
-    if isinstance(point, str):
-        return point
-    names = [*map(str, point.keys())] if _names_its_values(point) else None
-    values = point.values() if isinstance(point, Mapping) else point
-    # Going through a series itself would widen each float32.
-    values = values.to_numpy() if hasattr(values, "to_numpy") else values
-    texts = [*map(text, values if is_list(values) else [values])]
-    is_only_numbered = names == [str(place) for place in range(len(texts))]
-    return Typed(texts, None if is_only_numbered else names)
-
-
-def _names_its_values(point: object) -> bool:
-    """A dict, or a pandas series."""
-    return hasattr(point, "keys")
+    return Typed([*map(text, point.values)], point.names)
 
 
 def _is_whole_query(item: object, table: InputTable) -> bool:
     """Whether a list's item is a query in itself, such as `160,60` or a row's name."""
     if not isinstance(item, str):
         return is_list(item)
-    if item[:1].isalpha() and row_called(table, Clues(table).row_names(None), item) is not None:
+    is_name = item[:1].isalpha() or table.options.row_names
+    if is_name and row_called(table, Clues(table).row_names(None), item) is not None:
         return True
     return "=" in item[1:] or ("," in item and not any(item in f.sample for f in table.fields))
 
 
-def _for_table(query: str | Typed, table: InputTable) -> str | Typed:
+def _for_table(point: Given, table: InputTable) -> Typed:
+    values, names, _ = point
+    if names and not table.has_header and not set(names) <= set(table.names):
+        names = None
+    if table.text is None:
+        from knn_cli.reading.frames.building import check_all_of_x, known_cells
+        from knn_cli.reading.frames.series import as_held
+
+        pairs = zip(values, known_cells(table, names or [None] * len(values)), strict=True)
+        values = [as_held([v], own)[0] if isinstance(v, float) else v for v, own in pairs]
+    if names:
+        unused = _unmeasured(Given(values, names, point.is_row), table)
+        kept = [name not in unused for name in names]
+        values, names = [*compress(values, kept)], [*compress(names, kept)]
+        if table.text is None:
+            check_all_of_x(table, names, "The query")
+    return _typed(Given(values, names), commas=table.groups_with_points)
+
+
+def _unmeasured(point: Given, table: InputTable) -> set[str]:
     """A row from the table's own frame still has its name and its answer, which aren't measured."""
-    if isinstance(query, str) or query.names is None:
-        return query
-    if not table.has_header and not set(query.names) <= set(table.names):
-        return Typed(query.values)
     clues = Clues(table, needs_target=not table.options.no_target)
-    unused = {clues.id.name} if clues.id else set()
+    value_of = dict(zip(point.names or (), point.values, strict=True))
     with suppress(InputError):
         roles = find_roles(clues)
-        has_answer = roles.target and roles.target.name in query.names and not roles.target_is_guess
-        if has_answer or table.options.features:
-            unused = set(table.names) - {field.name for field in roles.features}
-    names = [name for name in query.names if name not in unused]
-    if table.text is None:
-        from knn_cli.reading.frames.building import check_all_of_x
-
-        check_all_of_x(table, names, "The query")
-    return Typed([query.values[query.names.index(name)] for name in names], names)
+        used = roles.features
+        if table.options.features:
+            return set(table.names) - {field.name for field in used}
+        if (target := roles.target) and target.name in value_of:
+            # Numbers at the end may be one more feature, unless the query shows that they aren't.
+            is_class = find_task(table, target) is Task.CLASSIFICATION
+            shown = [target] if is_class else [target, *used]
+            is_known = (text_of(value_of.get(f.name)) in f.cells.text_counts for f in shown)
+            if point.is_row or not roles.target_is_guess or all(is_known):
+                counts = [f for f in clues.codes if f.holds_numbers and counts_rows(table, f)]
+                return set(table.names) - {field.name for field in (*used, *counts)}
+    return {clues.id.name} if clues.id in table.fields and clues.id else set()
 
 
 # The method, for this table
@@ -206,9 +263,7 @@ def method_for(
     method, dataset, bundled = method_of(options), problem.dataset, problem.table.bundled
     usual = bundled.k if bundled and is_example else DEFAULT_K
     if k is None and (like := options.get("like")) is not None:
-        from knn_cli.api.common.scikit_learn import k_like
-
-        k = k_like(like)
+        k = like.method.k
     return replace(
         method,
         metric=_metric_for(problem, method.metric, options),

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -13,9 +14,20 @@ from knn_cli.api.common.options import options_of
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working
-from knn_cli.errors import Fix, Spell, as_flag, as_keyword, as_keywords, settings_in, spelt
+from knn_cli.errors import (
+    Fix,
+    InputError,
+    Remark,
+    Spell,
+    as_flag,
+    as_keyword,
+    as_keywords,
+    settings_in,
+    spelt,
+)
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Lesson
+from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.problem import Problem
 from knn_cli.render.formats import WRITTEN_FORMATS, written
 
@@ -29,6 +41,9 @@ T = TypeVar("T")
 Record = dict[str, Any]
 # A longer table holds data, and mentions no options.
 MOST_ROWS = 40
+# The keys of the JSON that hold classes, and those that hold a number for each class.
+CLASSES = ("prediction", "scaled_prediction", "truth", "labels")
+BY_CLASS = ("votes", "counts", "probabilities")
 
 
 class Interface(NamedTuple):
@@ -70,6 +85,18 @@ class Interface(NamedTuple):
         return lambda: self._worded(make())
 
 
+class Frame(NamedTuple):
+    """What `to_frame` makes. Its index is these `rows` of a `table`, or else the first column.
+
+    `types` has the caller's own type for a column of targets.
+    """
+
+    columns: Mapping[str, Sequence[Any]]
+    table: InputTable | None = None
+    rows: Sequence[int] = ()
+    types: Mapping[str, Any] = {}
+
+
 class Result:
     """A lesson to print, show or save. Each key of its JSON is an attribute."""
 
@@ -82,16 +109,18 @@ class Result:
         own: Mapping[str, Callable[[], str | bytes]] | None = None,
         remarks: Sequence[str] = (),
         labels: Mapping[str, object] | None = None,
+        frame: Callable[[], Frame] | None = None,
     ) -> None:
         """`own` makes the formats that are not the lesson, such as a picture alone or a CSV.
 
         Those have no place to say how the table was read, so `remarks` do.
         """
         self._lesson, self._record, self._own = lesson, record, own or {}
-        self.formats, self.remarks = formats, remarks
+        self.formats, self._frame = formats, frame
+        self.remarks: Sequence[str] = [*map(Remark, remarks)]
         self.inputs: Sequence[str] = ()
         self.interface = Interface()
-        # JSON has a class as text, and `prediction` gives it back as the caller's table has it.
+        # JSON has a class as text, and the attributes give it back as the caller's table has it.
         self.labels = labels or {}
 
     @cached_property
@@ -103,6 +132,29 @@ class Result:
         import json
 
         return json.loads(self._json(ascii=False))
+
+    def to_frame(self) -> Any:
+        """A pandas frame: the ranking of `explain`, the answers of `predict`, the scores of `tune`.
+
+        Rows keep the index that they came with, and targets keep their type.
+        """
+        if self._frame is None:
+            raise InputError("Only explain, predict and tune give a frame. Try to_dict().")
+        try:
+            pandas = import_module("pandas")
+        except ImportError:
+            raise InputError("to_frame needs pandas. Install it, or use to_dict().") from None
+        columns, table, rows, types = self._frame()
+        frame = pandas.DataFrame(columns)
+        for name, own in types.items():
+            # Where a query has no answer, whole numbers need pandas' type that can have a gap.
+            has_gap = None in columns[name] and getattr(own, "kind", "") in ("b", "i", "u")
+            if has_gap or hasattr(own, "kind"):
+                frame[name] = pandas.array(columns[name], None if has_gap else own)
+        if table is None:
+            return frame.set_index(frame.columns[0])
+        index = getattr(getattr(table, "frame", None), "row_index", None)
+        return frame.set_axis(list(rows) if index is None else index.take(rows))
 
     def save(
         self, path: str | os.PathLike[str], format: str | None = None, *, ascii: bool = False
@@ -148,13 +200,26 @@ class Result:
     @cached_property
     def _keys(self) -> dict[str, Any]:
         """A list of records gives a list for each key."""
-        record = self.to_dict()
-        for entry in record if isinstance(record, list) else [record]:
-            for key in entry.keys() & {"prediction", "truth"}:
-                entry[key] = self.labels.get(entry[key], entry[key])
+        record = self._labelled(self.to_dict())
         if isinstance(record, dict):
             return record
         return {key: [entry.get(key) for entry in record] for key in (record[0] if record else ())}
+
+    def _labelled(self, part: Any, key: str = "") -> Any:
+        """A part of the JSON, found under `key`, with each class as the caller's own value."""
+        if isinstance(part, list) and self.labels:
+            return [self._labelled(entry, key) for entry in part]
+        if isinstance(part, dict) and key in BY_CLASS:
+            return {self.labels.get(label, label): value for label, value in part.items()}
+        if isinstance(part, dict):
+            # In the ranking, `target` is a row's class. Elsewhere it is the column's name.
+            return {
+                name: self._labelled(
+                    value, "truth" if (key, name) == ("ranking", "target") else name
+                )
+                for name, value in part.items()
+            }
+        return self.labels.get(part, part) if isinstance(part, str) and key in CLASSES else part
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or hasattr(type(self), name):

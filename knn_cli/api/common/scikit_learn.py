@@ -5,17 +5,25 @@ Only the model's public parameters are read, and scikit-learn is never imported.
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from knn_cli.api.common.options import ALSO_CALLED, Options, method_of
+import numpy as np
+
+from knn_cli.api.common.options import ALSO_CALLED, Options
 from knn_cli.api.common.result import Record
-from knn_cli.columns import NumberColumn
+from knn_cli.columns import Column, NumberColumn, column_of
+from knn_cli.core.dataset import Dataset
+from knn_cli.core.method import Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError, setting
-from knn_cli.lesson.blocks import Block, Items, Paragraph, Step, notice
+from knn_cli.lesson.blocks import Block, Cell, Items, Paragraph, Step, Table, notice
 from knn_cli.lesson.sheet import Sheet
+from knn_cli.reading.frames.building import Series
+from knn_cli.reading.frames.scalars import text_of
+from knn_cli.search.many import Predictions
 from knn_cli.words import counted, listed
 
 TASKS = {
@@ -23,7 +31,6 @@ TASKS = {
     "KNeighborsRegressor": "regression",
     "NearestNeighbors": None,
 }
-SCALERS = {"StandardScaler": "zscore", "MinMaxScaler": "minmax"}
 SAME_METRICS = (
     "euclidean",
     "manhattan",
@@ -36,28 +43,37 @@ SAME_METRICS = (
 POWERS = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
 
 
+class Mirror(NamedTuple):
+    """What a job gets as `like`: the `model`, its `method`, and any scaler that we work by hand.
+
+    If steps were run before the job, `columns` are the caller's own, and `queries` has each query's
+    values in them.
+    """
+
+    model: Any
+    scalers: Sequence[Any]
+    method: Method
+    columns: Mapping[str, Series] = {}
+    queries: Sequence[Sequence[Any]] = ()
+
+    @property
+    def can_predict(self) -> bool:
+        return hasattr(self.model, "n_samples_fit_") and hasattr(self.model, "predict")
+
+    def is_followed_by(self, method: Method) -> bool:
+        return replace(method, ties=self.method.ties) == self.method
+
+
 def steps_of(like: Any) -> list[Any]:
     """The last is the neighbours model. A fitted search stands for its best model."""
     model = getattr(like, "best_estimator_", like)
-    steps = [step for _, step in getattr(model, "steps", [("", model)])]
-    return [step for step in steps if step not in (None, "passthrough")] or [model]
+    parts = [part for _, part in getattr(model, "steps", ()) if part not in (None, "passthrough")]
+    # A step that resamples the rows acts only while the model is being fitted.
+    steps = [step for part in parts if not hasattr(part, "fit_resample") for step in steps_of(part)]
+    return steps or [model]
 
 
-def k_like(like: Any) -> Any:
-    return steps_of(like)[-1].n_neighbors
-
-
-def check_table_like(like: Any, columns: int) -> None:
-    model = steps_of(like)[-1]
-    if hasattr(model, "predict") and getattr(model, "n_features_in_", 0) >= columns:
-        raise InputError(
-            f"The model has {counted(model.n_features_in_, 'feature')}, so this table has no "
-            "column left for its target. Give the table as (X, y)."
-        )
-
-
-def options_like(like: Any) -> Options:
-    *before, model = steps_of(like)
+def options_like(model: Any) -> Options:
     if isinstance(model, type):
         raise InputError(f"{setting('like')} takes a model, not its class: {model.__name__}().")
     # A subclass could do anything, so only the classes themselves are taken.
@@ -66,12 +82,7 @@ def options_like(like: Any) -> Options:
     weights = getattr(model, "weights", None) or "uniform"
     if not isinstance(weights, str):
         raise _refusal("a function for weights")
-    options = Options(weights=weights, task=TASKS[kind]) | _metric(model)
-    if len(before) > 1 and all(type(step).__name__ in SCALERS for step in before):
-        raise _refusal("one scaler after another")
-    for step in before:
-        options["scale"] = _scale(step, options)
-    return options
+    return Options(weights=weights, task=TASKS[kind]) | _metric(model)
 
 
 def _metric(model: Any) -> Options:
@@ -90,24 +101,33 @@ def _metric(model: Any) -> Options:
     return Options(metric=ours)
 
 
-def _scale(scaler: Any, options: Options) -> str:
-    if (kind := type(scaler).__name__) not in SCALERS:
-        raise _refusal(kind)
-    if options["metric"] == "jaccard":
-        raise _refusal(f"{kind} before Jaccard distance")
-    usual = {"with_mean": True, "with_std": True, "feature_range": (0, 1), "clip": False}
-    for name, value in usual.items():
-        if getattr(scaler, name, value) != value:
-            raise _refusal(f"{kind}({name}={getattr(scaler, name)})")
-    return SCALERS[kind]
-
-
 def _refusal(what: str) -> InputError:
     return InputError(
         f"{setting('like')} can't mirror {what}. It takes a KNeighborsClassifier or "
-        "KNeighborsRegressor, alone or after a plain StandardScaler or MinMaxScaler. "
-        "Transform the table first and pass the last step, or set the keywords yourself."
+        "KNeighborsRegressor, alone or at the end of a pipeline, with a metric and weights that "
+        "we have too. Otherwise, set the keywords yourself."
     )
+
+
+def in_models_order(step: Any, names: Sequence[str]) -> list[int]:
+    """The place of each of its columns among these, if it knows them by name."""
+    own = [*getattr(step, "feature_names_in_", ())]
+    return [*map(names.index, own)] if {*own} == {*names} else [*range(len(names))]
+
+
+@contextmanager
+def asking(task: str) -> Iterator[None]:
+    """Around a call of the model, which may be the user's own code and fail in any way."""
+    try:
+        # It would warn that a plain row has no column names.
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"The model given as {setting('like')} can't {task}. It says: {cause}\n"
+            "Give the values in the columns and the form that it was fitted on."
+        ) from None
 
 
 # What a fitted model answers, and why the working may give something else
@@ -117,6 +137,10 @@ def _refusal(what: str) -> InputError:
 CLOSE = 1e-6
 # It finds a distance from the squares of whole rows, so a small one has few true digits.
 ROUGHLY = 1e-3
+MOST_ACROSS, MOST_DOWN = 6, 40
+OTHER_TIES = (
+    "scikit-learn settles a tie for the last place, or a tied vote, by other rules than ours"
+)
 
 
 class ModelAnswer(NamedTuple):
@@ -151,74 +175,114 @@ class ModelAnswers(NamedTuple):
         return [record | {"model": answer._asdict()} for record, answer in pairs]
 
 
-def ask_model(like: Any, sheets: Sequence[Sheet]) -> ModelAnswers | None:
-    """None if the model isn't fitted, or if there is nothing to predict."""
-    model = steps_of(like)[-1]
-    can_predict = hasattr(model, "n_samples_fit_") and hasattr(model, "predict")
-    if not can_predict or sheets[0].dataset.target is None:
+def ask_model(like: Mirror, sheets: Sequence[Sheet], hidden: Sequence[bool]) -> ModelAnswers | None:
+    """None if it isn't fitted, or there is nothing to predict. A `hidden` query is a known row."""
+    if not like.can_predict or sheets[0].dataset.target is None:
         return None
-    return ModelAnswers(sheets, [_model_answer(like, sheet.working) for sheet in sheets])
+    pairs = zip(sheets, hidden, strict=True)
+    return ModelAnswers(sheets, [_model_answer(like, *pair) for pair in pairs])
 
 
-def _model_answer(like: Any, working: Working) -> ModelAnswer:
-    *before, model = steps = steps_of(like)
-    ours = working.decision.prediction or 0
-    try:
-        # It would warn that a plain row has no column names.
-        with warnings.catch_warnings(action="ignore"):
-            query = [_as_row(working, getattr(steps[0], "feature_names_in_", ()))]
-            for step in before:
-                query = step.transform(query)
-            (theirs,), (distances,) = model.predict(query).ravel(), model.kneighbors(query)[0]
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"The model given as {setting('like')} can't answer this query, whose features are "
-            f"{listed(working.dataset.feature_names)}: {str(error).splitlines()[0]}"
-        ) from None
-    if isinstance(ours, str):
-        theirs, agrees = _label(theirs, working), _label(theirs, working) == ours
-    else:
-        theirs, agrees = float(theirs), math.isclose(theirs, ours, rel_tol=CLOSE, abs_tol=1e-12)
-    if not _is_mirrored(like, working):
+def _model_answer(like: Mirror, sheet: Sheet, is_hidden: bool) -> ModelAnswer:
+    working, dataset = sheet.working, sheet.dataset
+    query = [*map(column_of, dataset.feature_names, ([value] for value in working.query))]
+    with asking(f"answer this query, whose features are {listed(dataset.feature_names)}"):
+        row = _as_rows(like, query)
+        (theirs,), (distances,) = _answers(like, row, dataset), like.model.kneighbors(row)[0]
+    agrees = _is_same(theirs, working.decision.prediction)
+    if not like.is_followed_by(working.method):
         changed = "Your keywords set another k or method than the model's own."
         return ModelAnswer(theirs, agrees, [] if agrees else [changed])
-    reasons = _other_table(like, working, distances)
+    if is_hidden and like.model.n_samples_fit_ == len(dataset) + 1:
+        voted = (
+            f"It was fitted on {sheet.query_name} too, so it counts that row as its own nearest "
+            "neighbour. Here the row is hidden, as a fair test needs."
+        )
+        return ModelAnswer(theirs, agrees, [voted])
+    reasons = _other_rows(like, dataset) or _other_values(working, distances)
     return ModelAnswer(theirs, agrees, reasons if agrees or reasons else _tie_reasons(working))
 
 
-def _as_row(working: Working, model_names: Any) -> list[float]:
-    values = {}
-    for feature, value in zip(working.dataset.features, working.query, strict=True):
-        if not isinstance(feature, NumberColumn):
-            raise ValueError(f"{feature.name} is text.")
-        values[feature.name] = math.nan if value is None else float(value)
-    return [values[name] for name in (model_names if {*model_names} == {*values} else values)]
-
-
-def _label(answer: Any, working: Working) -> str:
-    """A model that was fitted on floats answers 1.0 for the class 1."""
-    text = str(answer)
-    return text if text in working.dataset.classes else text.removesuffix(".0")
-
-
-def _is_mirrored(like: Any, working: Working) -> bool:
-    mirror = replace(method_of(options_like(like)), k=k_like(like))
-    return replace(working.method, ties=mirror.ties) == mirror
-
-
-def _other_table(like: Any, working: Working, distances: Any) -> list[str]:
-    rows = len(working.dataset)
-    if (fitted := steps_of(like)[-1].n_samples_fit_) != rows:
-        return [
-            f"It was fitted on {counted(fitted, 'row')}, and {rows:,} are known here. "
-            "Give the table that it was fitted on."
+def remarks_on(
+    like: Mirror, dataset: Dataset, method: Method, queries: Sequence[Column], found: Predictions
+) -> list[str]:
+    """For many queries: where the model could answer differently, and where it does."""
+    remarks = []
+    if ties := sum(found.ties):
+        remarks.append(
+            f"There is a tie in {counted(ties, 'prediction')}. {OTHER_TIES}, so there your model "
+            "can differ."
+        )
+    if not (like.can_predict and like.is_followed_by(method) and found.values):
+        return remarks
+    with asking(f"answer these queries, whose features are {listed(dataset.feature_names)}"):
+        theirs = _answers(like, _as_rows(like, queries), dataset)
+    answers = zip(theirs, found.values, found.ties, strict=True)
+    tied = [tie for answer, ours, tie in answers if not _is_same(answer, ours)]
+    if not tied:
+        return [*remarks, "Your model gives the same answers.", *_other_rows(like, dataset)]
+    remarks.append(f"Your model answers {counted(len(tied), 'query', 'queries')} differently.")
+    if not all(tied):
+        remarks += _other_rows(like, dataset) or [
+            f"For the reason, give explain {setting('like')}."
         ]
-    if not _same_distances(working, distances):
-        return [
-            "Its nearest rows are at other distances, so it or its scaler was fitted on other "
-            "values than this table's."
-        ]
-    return []
+    return remarks
+
+
+def tuning_notes(like: Mirror, *, hides_rows: bool) -> list[str]:
+    notes = [f"{OTHER_TIES}. Where there are ties, as often with an even k, its scores can differ."]
+    if like.columns and hides_rows:
+        notes.append(
+            "Your model's steps were fitted once, on the hidden rows too, so these scores may be "
+            "too good. For a fair score, give rows that it has never seen as "
+            f"{setting('test')}."
+        )
+    return notes
+
+
+def _as_rows(like: Mirror, columns: Sequence[Column]) -> Any:
+    """As the model takes them, after its scaler."""
+    floats = []
+    for column in columns:
+        if not isinstance(column, NumberColumn):
+            raise ValueError(f"{column.name} is text.")
+        values = np.array(column.digits, float) / 10.0 ** np.array(column.places)
+        floats.append(values if column.filled is None else np.where(column.filled, values, np.nan))
+    order = in_models_order([*like.scalers, like.model][0], [column.name for column in columns])
+    rows = np.column_stack(floats)[:, order]
+    for scaler in like.scalers:
+        rows = scaler.transform(rows)
+    return rows
+
+
+def _answers(like: Mirror, rows: Any, dataset: Dataset) -> list[Any]:
+    """A class is its text here, as it is in the working."""
+    return [*map(text_of if dataset.classes else float, like.model.predict(rows).ravel())]
+
+
+def _is_same(theirs: Any, ours: Any) -> bool:
+    if isinstance(theirs, str) or ours is None:
+        return bool(theirs == ours)
+    return math.isclose(theirs, ours, rel_tol=CLOSE, abs_tol=1e-12)
+
+
+def _other_rows(like: Mirror, dataset: Dataset) -> list[str]:
+    if (fitted := like.model.n_samples_fit_) == len(dataset):
+        return []
+    return [
+        f"It was fitted on {counted(fitted, 'row')}, and {len(dataset):,} are known here. "
+        "Give the table that it was fitted on."
+    ]
+
+
+def _other_values(working: Working, theirs: Any) -> list[str]:
+    ours = [float(ranked.measurement.distance) for ranked in working.ranking]
+    # scikit-learn's Hamming distance is a share of the features.
+    factor = len(working.query) if str(working.method.metric) == "hamming" else 1
+    pairs = zip(ours, theirs, strict=False)
+    if all(math.isclose(a, b * factor, abs_tol=CLOSE + ROUGHLY * ours[-1]) for a, b in pairs):
+        return []
+    return ["Its nearest rows are at other distances, so it was fitted on other values than these."]
 
 
 def _tie_reasons(working: Working) -> list[str]:
@@ -240,9 +304,28 @@ def _tie_reasons(working: Working) -> list[str]:
     ]
 
 
-def _same_distances(working: Working, theirs: Any) -> bool:
-    ours = [float(ranked.measurement.distance) for ranked in working.ranking]
-    # scikit-learn's Hamming distance is a share of the features.
-    factor = len(working.query) if str(working.method.metric) == "hamming" else 1
-    pairs = zip(ours, theirs, strict=False)
-    return all(math.isclose(a, b * factor, abs_tol=CLOSE + ROUGHLY * ours[-1]) for a, b in pairs)
+# The neighbours as the caller knows them, before the pipeline's steps
+
+
+def own_columns_step(like: Mirror, sheet: Sheet, query: Sequence[Any]) -> Step:
+    columns = {name: [*series.values] for name, series in [*like.columns.items()][:MOST_DOWN]}
+    rows: list[Sequence[Cell]] = [[sheet.query_name, *map(_shown, query[:MOST_DOWN])]]
+    for neighbour in sheet.neighbours:
+        row = neighbour.row
+        rows.append([row.name, *(_shown(values[row.number - 1]) for values in columns.values())])
+    if len(columns) <= MOST_ACROSS:
+        table = Table([sheet.dataset.name_header, *columns], rows, rule_after=1)
+    else:
+        names, *down = zip(*rows, strict=True)
+        lines = [[name, *cells] for name, cells in zip(columns, down, strict=True)]
+        table = Table(["Column", *map(str, names)], lines)
+    more = len(like.columns) - len(columns)
+    said = f"{sheet.query_name} and its neighbours, nearest first, before your model changed them."
+    said += f" The last {counted(more, 'column is', 'columns are')} not shown." if more else ""
+    return Step("own-columns", "In your own columns", [Paragraph(said), table])
+
+
+def _shown(value: Any) -> str:
+    text = text_of(value)
+    is_long = isinstance(value, float | np.floating) and len(text) > 10
+    return f"≈ {value:.6g}" if is_long else text or "(gap)"

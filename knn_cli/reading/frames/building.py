@@ -1,20 +1,27 @@
 """A frame, an array, a list of rows or of dicts, or `(X, y)`, as an InputTable.
 
-pandas and polars are known by what their objects can do, so neither is ever imported.
+pandas, polars and pyarrow are known by what their objects can do, so none is imported here.
 """
 
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple, cast
 
+import numpy as np
+
+from knn_cli.columns import pick
 from knn_cli.errors import InputError, setting
-from knn_cli.reading.cells.fields import Content, Field, Purpose
+from knn_cli.frozen import frozen_by_identity
+from knn_cli.reading.cells.fields import Cells, Content, Field, Purpose
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.frames import is_list
-from knn_cli.reading.frames.series import ValueCells, cells_of, order_of
+from knn_cli.reading.frames.scalars import refuse_durations, text_of
+from knn_cli.reading.frames.series import ValueCells, as_held, cells_of, order_of
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_COLUMNS
+from knn_cli.reading.roles.clues import FEW_ROWS
 from knn_cli.reading.roles.names import columns_called, find_column, is_named_like_target
 from knn_cli.words import counted, listed
 
@@ -29,18 +36,46 @@ class Series(NamedTuple):
 
 
 class PythonTable(NamedTuple):
-    """With a `target` of its own, every one of the `columns` is a feature."""
+    """With a `target` of its own, every one of the `columns` is a feature.
+
+    `row_index` is pandas' index. If it has a name, or isn't whole numbers, it is also the first
+    column, `names`.
+    """
 
     columns: list[Series]
     names: Series | None = None
     target: Series | None = None
+    row_index: Any = None
 
     @property
     def series(self) -> list[Series]:
         return [series for series in (self.names, *self.columns, self.target) if series]
 
 
-def frame_table(data: Any, options: ReadingOptions) -> InputTable:
+class IndexedField(Field):
+    """Its `lines` are the index's names for the rows."""
+
+    def place(self, row: int) -> str:
+        return f"Index {self.lines[row]}, {self.name}"
+
+
+@frozen_by_identity
+class FrameTable(InputTable):
+    """It keeps the caller's own `frame`, so that results can lead back to it."""
+
+    frame: PythonTable = PythonTable([])
+
+    @property
+    def row_names(self) -> Sequence[str] | None:
+        first = self.fields[0]
+        return cast(Sequence[str], first.lines) if isinstance(first, IndexedField) else None
+
+    def lines_of(self, rows: Sequence[int]) -> str:
+        names = self.row_names
+        return f"index {listed(pick(names, rows))}" if names else super().lines_of(rows)
+
+
+def frame_table(data: Any, options: ReadingOptions) -> FrameTable:
     if options.transpose:
         raise InputError(f"{setting('transpose', True)} is for files. Turn a frame with its .T.")
     frame = frame_of(data, options.header)
@@ -67,13 +102,11 @@ def frame_table(data: Any, options: ReadingOptions) -> InputTable:
 
 def frame_beside(table: InputTable, data: Any, name: str) -> InputTable:
     """Queries or test rows. A flat list is one row, unless the table has just one feature."""
-    if is_flat(data) and len(table.fields) > 2:
-        data = data.to_frame().T.infer_objects() if hasattr(data, "iloc") else [data]
-    try:
-        frame = frame_of(data, None if _starts_with_names(table, data) else False)
-    except InputError as error:
-        raise InputError(f"In {name}: {error.message}") from None
-    check_all_of_x(table, [series.header for series in frame.columns], f"Each of {name}")
+    frame = rows_beside(data, table.names, name, is_wide=len(table.fields) > 2)
+    headers = [series.header for series in frame.columns]
+    pairs = zip(frame.columns, known_cells(table, headers), strict=True)
+    frame = frame._replace(columns=[Series(s.header, as_held(s.values, own)) for s, own in pairs])
+    check_all_of_x(table, headers, f"Each of {name}")
     texts = {field.name for field in table.fields if not field.holds_numbers}
     if frame.target and (targets := [f for f in table.fields if f.purpose is Purpose.TARGET]):
         header = targets[0].name if frame.columns[0].header and table.has_header else None
@@ -82,6 +115,28 @@ def frame_beside(table: InputTable, data: Any, name: str) -> InputTable:
     # An index names the rows, and must not be matched by position as one of their values.
     frame = frame if frame.columns[0].header and table.has_header else frame._replace(names=None)
     return _table(name, frame, ReadingOptions(), lambda column: column in (*texts, target))
+
+
+def rows_beside(data: Any, known: Sequence[str], name: str, *, is_wide: bool) -> PythonTable:
+    """A first row that holds any of the `known` columns' names is a header."""
+    if is_wide and (is_flat(data) or (isinstance(data, Mapping) and is_flat([*data.values()]))):
+        data = data.to_frame().T.infer_objects() if hasattr(data, "iloc") else [data]
+    first = data[0] if isinstance(data, list) and data else ()
+    cells = first if isinstance(first, list | tuple) else ()
+    try:
+        return frame_of(
+            data, None if any(isinstance(c, str) and c in known for c in cells) else False
+        )
+    except InputError as error:
+        raise InputError(f"In {name}: {error.message}") from None
+
+
+def known_cells(table: InputTable, headers: Sequence[str | None]) -> list[Cells | None]:
+    """The known column that each of a query's stands for, by its header or else by its place."""
+    fields = [field for field in table.fields if field.purpose is not Purpose.NAMES]
+    by_name = {field.name: field.cells for field in fields}
+    by_place = dict(enumerate(by_name.values()))
+    return [by_name.get(header or "", by_place.get(at)) for at, header in enumerate(headers)]
 
 
 def check_all_of_x(table: InputTable, headers: Sequence[str | None], who: str) -> None:
@@ -112,8 +167,14 @@ def is_flat(data: Any) -> bool:
 
 
 def frame_of(data: Any, header: bool | None = None) -> PythonTable:
-    if isinstance(data, tuple) and len(data) == 2 and all(map(is_list, data)):
+    if isinstance(data, PythonTable):
+        return data
+    is_pair = isinstance(data, tuple) or (isinstance(data, list) and data and _is_2d(data[0]))
+    if is_pair and len(data) == 2 and all(is_list(part) or _is_2d(part) for part in data):
         frame = _frame(data[0], header=False)._replace(target=_target(data[1]))
+        # Scaling X by hand leaves an array, while y still knows which rows these are.
+        if frame.row_index is None and hasattr(data[1], "iloc"):
+            frame = frame._replace(row_index=data[1].index)
     else:
         frame = _frame(data, header)
     sizes = {len(series.values): series for series in frame.series if series is not frame.names}
@@ -128,22 +189,31 @@ def frame_of(data: Any, header: bool | None = None) -> PythonTable:
     return frame
 
 
+def _is_2d(data: object) -> bool:
+    return len(getattr(data, "shape", ())) == 2
+
+
 def _frame(data: Any, header: bool | None) -> PythonTable:
     if hasattr(data, "iloc"):
         return _from_pandas(data if data.ndim == 2 else data.to_frame(data.name or "x"))
     if hasattr(data, "get_columns"):
         return PythonTable([Series(column.name, column) for column in data.get_columns()])
+    if hasattr(data, "column_names") and hasattr(data, "columns"):
+        return PythonTable([*map(Series, data.column_names, map(values_in, data.columns))])
     if names := getattr(getattr(data, "dtype", None), "names", None):
         return PythonTable([Series(name, data[name]) for name in names])
     if isinstance(data, Mapping) and all(map(is_list, data.values())):
-        return PythonTable([Series(str(name), _sized(values)) for name, values in data.items()])
-    if hasattr(data, "__array__") and len(data.shape) == 2 and data.dtype.kind in "biuf":
-        return PythonTable([Series(None, column) for column in data.__array__().T])
-    if not is_list(data) or isinstance(data, Mapping) or hasattr(data, "toarray"):
+        return PythonTable([Series(str(name), values_in(values)) for name, values in data.items()])
+    if hasattr(data, "__array__") and _is_2d(data) and data.dtype.kind in "biuf":
+        array = data if np.ma.is_masked(data) else np.asarray(data)
+        return PythonTable([Series(None, column) for column in array.T])
+    if hasattr(data, "toarray"):
+        raise InputError("The table is a sparse matrix. Give its .toarray().")
+    if not is_list(data) or isinstance(data, Mapping):
         raise InputError(f"A table is {KINDS}. It can't be of the type {type(data).__name__}.")
-    rows = [row._asdict() if hasattr(row, "_asdict") else row for row in data]
-    if rows and all(isinstance(row, Mapping) for row in rows):
-        keys = dict.fromkeys(name for row in rows for name in row)
+    rows = [row._asdict() if hasattr(row, "_asdict") else row for row in values_in(data)]
+    if rows and all(hasattr(row, "keys") for row in rows):
+        keys = dict.fromkeys(chain.from_iterable(row.keys() for row in rows))
         return PythonTable([Series(str(name), [row.get(name) for row in rows]) for name in keys])
     return _from_rows([list(row) if is_list(row) else [row] for row in rows], header)
 
@@ -153,11 +223,11 @@ def _from_pandas(frame: Any) -> PythonTable:
     is_bare = list(frame.columns) == list(range(frame.shape[1]))
     columns = [Series(None if is_bare else str(name), values) for name, values in frame.items()]
     index = frame.index
-    if index.nlevels > 1:
-        names = [" ".join(map(str, parts)) for parts in index]
-        return PythonTable(columns, Series(" ".join(filter(None, index.names)) or "Row", names))
-    names_rows = index.name is not None or index.dtype.kind not in "iu"
-    return PythonTable(columns, Series(str(index.name or "Row"), index) if names_rows else None)
+    if index.name is None and index.dtype.kind in "iu":
+        return PythonTable(columns, row_index=index)
+    header = " ".join(str(name) for name in index.names if name is not None) or "Row"
+    names = [" ".join(map(text_of, parts)) for parts in index] if index.nlevels > 1 else index
+    return PythonTable(columns, Series(header, names), row_index=index)
 
 
 def _from_rows(rows: list[list[Any]], header: bool | None) -> PythonTable:
@@ -194,32 +264,46 @@ def _target(y: Any) -> Series:
             raise InputError(f"y has {y.shape[1]} columns. Give one, since there is one target.")
         (column,) = _frame(y, header=False).columns
         return Series(column.header or "y", column.values)
-    return Series(str(getattr(y, "name", None) or "y"), _sized(y))
+    return Series(str(getattr(y, "name", None) or "y"), values_in(y))
 
 
-def _sized(values: Any) -> Any:
+def values_in(values: Any) -> Any:
+    """Something with a length, whose items are Python's or NumPy's values."""
+    if hasattr(values, "to_pylist"):
+        # pyarrow's list would widen a float32.
+        return np.asarray(values) if str(values.type) == "float" else values.to_pylist()
     return values if hasattr(values, "dtype") else list(values)
-
-
-def _starts_with_names(table: InputTable, data: Any) -> bool:
-    first = data[0] if isinstance(data, list) and data else ()
-    is_row = isinstance(first, list | tuple)
-    return is_row and any(isinstance(cell, str) and cell in table.names for cell in first)
 
 
 def _table(
     name: str, frame: PythonTable, options: ReadingOptions, holds_labels: Callable[[str], bool]
-) -> InputTable:
+) -> FrameTable:
     if len(frame.series) > MOST_COLUMNS:
         raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns.")
-    fields = []
+    fields, row_names = [], _row_names(frame)
     for place, (called, series) in enumerate(zip(_names(frame), frame.series, strict=True)):
+        purpose = _purpose(series, frame)
+        if purpose is Purpose.FEATURE and options.features is None:
+            refuse_durations(called, islice(series.values, FEW_ROWS))
         cells, holds_numbers = cells_of(called, series.values, holds_labels=holds_labels(called))
         content = Content.NUMBERS if holds_numbers else Content.TEXT
-        field = Field(place, called, series.header, cells, range(1, len(cells) + 1), content)
-        purpose = _purpose(series, frame)
+        lines = cast(Sequence[int], row_names or range(1, len(cells) + 1))
+        kind = IndexedField if row_names else Field
+        field = kind(place, called, series.header, cells, lines, content)
         fields.append(replace(field, purpose=purpose, mark=DecimalMark.POINT, is_exact=True))
-    return InputTable(name, None, options, ",", fields, [])
+    if row_names and not frame.names:
+        options = replace(options, row_names=("Index", row_names))
+    return FrameTable(name, None, options, ",", fields, [], frame=frame)
+
+
+def _row_names(frame: PythonTable) -> Cells | None:
+    """Any index names the rows, apart from the one that pandas gives by default."""
+    index = frame.row_index
+    if frame.names:
+        return ValueCells(np.fromiter(frame.names.values, object))
+    if index is None or (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1):
+        return None
+    return ValueCells(np.asarray(index))
 
 
 def _purpose(series: Series, frame: PythonTable) -> Purpose | None:

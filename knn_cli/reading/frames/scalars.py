@@ -1,13 +1,18 @@
 """Single values from Python, NumPy, pandas or polars."""
 
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Number
+from typing import Any
+
+from knn_cli.errors import InputError
 
 
 def is_null(value: object) -> bool:
-    """None, NaN, and pandas' NA and NaT."""
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+    """None, NaN, NumPy's `masked`, and pandas' NA and NaT."""
+    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return True
     return isinstance(value, Number) and value != value
 
@@ -16,14 +21,32 @@ def is_bool(value: object) -> bool:
     return type(value).__name__ in ("bool", "bool_")
 
 
+def refuse_durations(name: str, values: Iterable[object]) -> None:
+    """As text, one hour would be just as far from two hours as from a week."""
+    if any(isinstance(plain(value), timedelta) for value in values):
+        raise InputError(
+            f"{name} holds a length of time, and a distance needs a number. Give it in one unit, "
+            "as .dt.total_seconds() does."
+        )
+
+
+def plain(value: Any) -> Any:
+    """NumPy's times as Python's own, so that one time has one text, and any gap as None."""
+    if (kind := type(value).__name__) in ("datetime64", "timedelta64"):
+        return value.astype(f"{kind}[us]").item()
+    return None if is_null(value) else value
+
+
 def text_of(value: object) -> str:
     """A float is the decimal that it prints as, 2.0 is 2, and a gap is empty."""
     if type(value) is str:
         return value
-    if is_null(value):
+    if (value := plain(value)) is None:
         return ""
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     text = str(float(value) if isinstance(value, Fraction) else value)
-    if not isinstance(value, Number) or is_bool(value):
+    if not isinstance(value, Number) or isinstance(value, complex) or is_bool(value):
         return text
     # A short exponent is written out, so that a number has one text.
     if "e" in text.lower() and abs(Decimal(text).adjusted()) < 20:

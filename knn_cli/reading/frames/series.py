@@ -12,7 +12,7 @@ from knn_cli.columns import NumberColumn
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.cells.fields import Cells
 from knn_cli.reading.cells.numbers import Form, LimitError
-from knn_cli.reading.frames.scalars import is_bool, is_null, text_of
+from knn_cli.reading.frames.scalars import is_bool, is_null, plain, text_of
 from knn_cli.reading.large.array_cells import AlikeCells, ArrayCells
 from knn_cli.reading.large.array_numbers import INT64_LIMIT, Array, ArrayNumbers
 from knn_cli.reading.limits import MOST_EXPONENT
@@ -92,19 +92,20 @@ class NumberCells(ValueCells):
 
     def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
         if self.values.dtype.kind == "f":
-            digits, places = decimals(self._finite(name))
+            digits, places = decimals(self._finite())
         else:
             digits = self.values.astype(object if self.values.max() >= 2**63 else np.int64)
             places = np.broadcast_to(np.int16(0), len(self))
         return ArrayNumbers(name, cast(Sequence[int], digits), cast(Sequence[int], places))
 
-    def _finite(self, name: str) -> Array:
+    def _finite(self) -> Array:
         floats = np.where(np.isnan(self.values), 0, self.values) if len(self._gaps) else self.values
         sizes, limit = np.abs(floats, dtype=np.float64), 10.0**MOST_EXPONENT
         if len(beyond := np.flatnonzero((sizes > limit) | ((sizes < 1 / limit) & (sizes > 0)))):
-            place, value = f"Line {beyond[0] + 1}, {name}", floats[beyond[0]]
-            fault = f"{value} is not a value. Use NaN for a gap."
-            raise InputError(f"{place}: {fault if np.isinf(value) else LimitError(str(value))}")
+            error = LimitError(self.text(beyond[0]))
+            if np.isinf(floats[beyond[0]]):
+                error.message = f"{error.text} is not a value. Use NaN for a gap."
+            raise error
         return floats
 
 
@@ -118,13 +119,13 @@ def order_of(values: Any) -> tuple[str, ...]:
 
 def cells_of(name: str, series: Any, *, holds_labels: bool) -> tuple[Cells, bool]:
     """The cells, and whether they are numbers. True and False are, unless it `holds_labels`."""
-    if isinstance(series, list):
+    if isinstance(series, list) or np.ma.is_masked(series):
         return _mixed_cells(name, np.fromiter(series, object, len(series)), holds_labels)
     # Categories are text, even if they are numbered.
     if str(series.dtype) == "category":
         return ValueCells(np.asarray(series.astype(object))), False
     array = np.asarray(series)
-    if array.dtype.kind in "Mm":
+    if array.dtype.kind in "Mmc":
         array = np.fromiter(series, object, len(series))
     if array.dtype.kind in "iuf":
         return NumberCells(np.ascontiguousarray(array)), True
@@ -139,6 +140,10 @@ def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, bo
     """Where the type is each value's own, and not the column's."""
     values = array.tolist()
     kinds = set(map(type, values))
+    if kinds & {np.datetime64, np.timedelta64, type(np.ma.masked)}:
+        return cells_of(name, [*map(plain, values)], holds_labels=holds_labels)
+    if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
+        raise InputError(f"{name} holds complex numbers. Give their two parts a column each.")
     if any(issubclass(kind, Collection) and not issubclass(kind, str) for kind in kinds):
         raise InputError(f"{name} holds several values in one cell. Give each its own column.")
     if not any(issubclass(kind, Number | np.bool_) for kind in kinds):
@@ -153,6 +158,21 @@ def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, bo
             "Make them all numbers, with None for a gap, or all text."
         )
     return (ValueCells(array), False) if words else (_number_cells(values), True)
+
+
+def as_held(values: Any, cells: Cells | None) -> Any:
+    """A query's numbers in the type of the known ones, if that changes none of them.
+
+    Taking a row from a frame widens a float32, and 5.1 would then print as 5.099999904632568.
+    """
+    if not (isinstance(cells, NumberCells) and cells.values.dtype in (np.float32, np.float16)):
+        return values
+    wide = np.asarray(values)
+    if wide.dtype != np.float64 or np.ma.is_masked(values):
+        return values
+    with np.errstate(over="ignore"):
+        narrow = wide.astype(cells.values.dtype)
+    return narrow if np.array_equal(narrow, wide, equal_nan=True) else values
 
 
 def _number_cells(values: list[Any]) -> Cells:
