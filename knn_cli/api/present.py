@@ -1,7 +1,10 @@
 """The lesson as slides: full screen in a terminal, or as a web page."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from typing import NamedTuple, Unpack
 
 from knn_cli.api.common.options import (
@@ -14,8 +17,9 @@ from knn_cli.api.common.options import (
     Whole,
     detail_of,
 )
-from knn_cli.api.common.question import chosen_axes, pose
+from knn_cli.api.common.question import chosen_axes, pose, problem_of
 from knn_cli.api.common.result import Interface, Result
+from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.refusals import check_method
@@ -29,12 +33,29 @@ class Presentation(NamedTuple):
     problem: Problem
     what_if: WhatIf
 
+    def _for_the_class(self, interface: Interface) -> WhatIf:
+        """How the table was read is told to the teacher, and stays off the slides."""
+        for note in self.what_if.notes:
+            interface.remark(interface.worded(note))
+        return replace(self.what_if, notes=[])
+
     def as_web_page(self, interface: Interface, ascii: bool, progress: Progress | None) -> Result:
         from knn_cli.present.deck import deck
 
-        page = deck(self.what_if, interface, progress)
+        page = deck(self._for_the_class(interface), progress)
         content = page.encode("ascii" if ascii else "utf-8", "xmlcharrefreplace")
         return Result(lambda: Lesson("", []), formats=["html"], own={"html": lambda: content})
+
+    def run_in_browser(self, interface: Interface, announce: Callable[[str], None]) -> None:
+        """Serves the slides until Ctrl-C. `announce` is given their address."""
+        from knn_cli.present.live import Live
+        from knn_cli.present.server import Server
+
+        live = Live(self._for_the_class(interface), partial(read_query, self.problem))
+        with Server(live) as server, suppress(KeyboardInterrupt):
+            announce(server.address)
+            import_module("numpy")  # While the browser opens, so that no key waits for it.
+            server.serve_forever()
 
     def run_in_terminal(self, interface: Interface, ascii: bool) -> int:
         """Takes over the screen until the teacher quits, and gives the exit status."""
@@ -66,4 +87,10 @@ def present(
     # The first slide shows what is predicted, and has no room to say why.
     obvious = taken_for_being_last(problem.roles.target) if problem.roles.target else ""
     notes = [note for note in problem.notes if note != obvious]
-    return Presentation(problem, WhatIf.about(sheet, notes))
+    whole = dataset
+    if problem.truth is not None:  # The query is a row, which `tune` would test with the rest.
+        with suppress(InputError):
+            tuned = problem_of(problem.table, None, options, needs_target=True).dataset
+            if sheet.distances_are_given or tuned.feature_names == dataset.feature_names:
+                whole = tuned
+    return Presentation(problem, WhatIf(sheet, notes, sheet, point, whole))

@@ -4,7 +4,6 @@ import asyncio
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import ClassVar
@@ -23,8 +22,6 @@ from knn_cli.errors import InputError
 from knn_cli.present.frame import Screenful, frame, projected, room_for_page
 from knn_cli.present.pages import Pager
 from knn_cli.present.show import Show
-from knn_cli.present.storyboard import MOST_ROWS_CHARTED, PLAYGROUND, has_curves
-from knn_cli.present.views import views_of
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.query.typed_values import written_point
 from knn_cli.render.characters import visible
@@ -65,8 +62,8 @@ class Projector(App[None]):
         ("j,J,shift+left", "move(-1, 0)", ""),
         ("k,K,shift+down", "move(0, -1)", ""),
         ("l,L,shift+right", "move(1, 0)", ""),
-        ("r,R", "regions", ""),
-        ("c,C", "curves", ""),
+        ("r,R", "switch('regions')", ""),
+        ("c,C", "switch('curves')", ""),
         ("0", "afresh", ""),
         Binding("e,E", "edit(True)", priority=True),
         ("escape", "edit(False)", ""),
@@ -129,15 +126,8 @@ class Projector(App[None]):
         return is_done
 
     def _ask(self, change: Callable[[WhatIf], WhatIf]) -> bool:
-        """Changes the question. The axes grow if Q has left them, but never under the pointer."""
-
-        def changed() -> None:
-            what_if = change(self.show.what_if)
-            if not (self.grabbed or views_of(what_if).holds_query):
-                what_if = replace(what_if, anchor=what_if.query)
-            self.show.change(what_if)
-
-        return self._do(changed)
+        show = self.show
+        return self._do(lambda: show.ask(change(show.what_if), is_dragging=bool(self.grabbed)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """While the query is being typed, an e is only a letter."""
@@ -161,23 +151,8 @@ class Projector(App[None]):
     def action_afresh(self) -> None:
         self._ask(WhatIf.afresh)
 
-    def action_regions(self) -> None:
-        can = self.show.storyboard.views.has_regions
-        self._switch("regions", "" if can else "This picture has no regions to shade.")
-
-    def action_curves(self) -> None:
-        why = (
-            f"The curves need a target, and 3 to {MOST_ROWS_CHARTED:,} rows to test on each other."
-        )
-        self._switch("curves", "" if has_curves(self.show.what_if.sheet) else why)
-
-    def _switch(self, layer: str, refusal: str) -> None:
-        def switched(what_if: WhatIf) -> WhatIf:
-            if refusal or self.show.chapter != PLAYGROUND:
-                raise InputError(refusal or f"The {layer} are on the last screen. End goes there.")
-            return replace(what_if, **{layer: not getattr(what_if, layer)})  # type: ignore[arg-type]
-
-        self._ask(switched)
+    def action_switch(self, layer: str) -> None:
+        self._do(lambda: self.show.switch(layer))
 
     def action_contrast(self) -> None:
         self.board.dark = not self.board.dark
@@ -225,4 +200,4 @@ class Projector(App[None]):
         found = self.grabbed and self.pointer and self.grabbed.spot_at(*self.pointer)
         plane, self.pointer = self.show.page.slide.plane, None
         if plane and found:
-            self._ask(lambda what_if: what_if.with_query_at(plane, *found))
+            self._ask(lambda asked: asked.with_query(asked.placed(asked.query, plane, *found)))

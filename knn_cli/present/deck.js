@@ -1,17 +1,16 @@
 
-// Shows one slide at a time. Every number is in the page already: nothing is calculated here.
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const root = document.documentElement;
+// The written deck shows one slide at a time. Every number is in the page already.
 const sections = all("section");
 const ks = all("footer [data-ks]").map((line) => line.dataset.ks);
 const placeOf = (section) => section.dataset.place.split(" ").map(Number);
 const lastChapter = placeOf(sections[sections.length - 1])[0];
-const [LARGEST_TYPE, SMALLEST_TYPE] = [1.1, 0.3];
+const isOffered = (layer) => all(`[data-key="${layer}"]`).length > 0;
+const wasOn = (layer) => isOffered(layer) && kept.get(layer) === "true";
 
-let k = document.body.dataset.k;
-const layers = { r: false, c: false };
+let k = ks.find((k) => k === kept.get("k")) ?? all("footer [data-ks]:not([hidden])")[0].dataset.ks;
+const layers = { r: wasOn("r"), c: wasOn("c") };
 let slides = [];
-let current = sections.find((section) => !section.hidden);
+let current = sections.find(({ dataset }) => dataset.place === kept.get("place")) ?? sections[0];
 
 // Picks the slides for this k, and keeps the place: the last one that is no further on.
 function choose() {
@@ -36,6 +35,7 @@ function show(at) {
   current.classList.remove("current");
   current = slides[Math.max(0, Math.min(at, slides.length - 1))];
   current.classList.add("current");
+  all("#counter")[0].textContent = `Slide ${slides.indexOf(current) + 1}/${slides.length}`;
   for (const key of Object.keys(layers)) {
     for (const button of all(`[data-key="${key}"]`)) {
       button.hidden = placeOf(current)[0] !== lastChapter;
@@ -43,17 +43,7 @@ function show(at) {
     }
   }
   fit(current);
-}
-
-// The type gets smaller only as far as it must.
-function fit(slide) {
-  const text = slide.querySelector(".text");
-  const spills = () =>
-    text.scrollHeight > text.clientHeight + 1 || text.scrollWidth > text.clientWidth + 1;
-  for (let size = LARGEST_TYPE; size > SMALLEST_TYPE; size *= 0.96) {
-    text.style.fontSize = `${size}rem`;
-    if (!spills()) break;
-  }
+  keep({ place: current.dataset.place, k, ...layers });
 }
 
 function changeK(by) {
@@ -67,43 +57,28 @@ function toggle(layer) {
   choose();
 }
 
-const move = (by) => show(slides.indexOf(current) + by);
-const ACTIONS = [
-  [["\u2192", "arrowright", "arrowdown", "pagedown", " ", "enter"], () => move(1)],
-  [["\u2190", "arrowleft", "arrowup", "pageup", "backspace"], () => move(-1)],
-  [["home"], () => show(0)],
-  [["end"], () => show(slides.length)],
-  [["+", "="], () => changeK(1)],
-  [["-", "_"], () => changeK(-1)],
-  [["r"], () => toggle("r")],
-  [["c"], () => toggle("c")],
-  [["t"], () => root.classList.toggle("dark")],
-];
-const actionFor = (key) => ACTIONS.find(([keys]) => keys.includes(key.toLowerCase()))?.[1];
+const ACTIONS = {
+  "\u2192": () => show(slides.indexOf(current) + 1),
+  "\u2190": () => show(slides.indexOf(current) - 1),
+  home: () => show(0),
+  end: () => show(slides.length),
+  "+": () => changeK(1),
+  "-": () => changeK(-1),
+  r: () => toggle("r"),
+  c: () => toggle("c"),
+};
+function press(key) {
+  ACTIONS[key]?.();
+  return key in ACTIONS;
+}
 
-addEventListener("keydown", (event) => {
-  const action = actionFor(event.key);
-  const isForButton = event.target.closest("button") && [" ", "Enter"].includes(event.key);
-  if (!action || isForButton || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  action();
-});
-document.body.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  if (!button) return move(event.clientX < innerWidth / 4 ? -1 : 1);
-  actionFor(button.dataset.key)();
-  // After a tap, the space bar should turn the page and not press this button again.
-  if (event.detail) button.blur();
-});
 addEventListener("resize", () => fit(current));
 addEventListener("beforeprint", () => {
   root.classList.add("printing");
-  slides.forEach(fit);
+  for (const slide of slides) fit(slide);
 });
 addEventListener("afterprint", () => {
   root.classList.remove("printing");
   fit(current);
 });
-
-document.body.classList.add("live");
 choose();

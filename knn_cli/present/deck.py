@@ -1,23 +1,27 @@
-"""The slides as one HTML file. Every k is worked out here, and the page only shows and hides."""
+"""Slides as HTML, and the deck: one file that has every k worked out, and only shows and hides."""
 
 import base64
 import hashlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from knn_cli.api.common.options import Progress
 from knn_cli.api.common.result import Interface
+from knn_cli.lesson.blocks import Block, Formula, Paragraph, Plain, quiet, spans
 from knn_cli.lesson.explain.steps import TITLE
-from knn_cli.lesson.figure import Figure
-from knn_cli.present.pages import Page, Pager, Slide
+from knn_cli.lesson.figure import Figure, Spot
+from knn_cli.present.pages import GUTTER, Page, Pager, Piece, Slide
 from knn_cli.present.storyboard import (
     CHANGE_K,
     CURVES,
     MOVE,
     PLAYGROUND,
     REGIONS,
+    THEME,
+    WHAT_IF,
     Hint,
     Storyboard,
     hints,
@@ -25,10 +29,14 @@ from knn_cli.present.storyboard import (
     playground,
 )
 from knn_cli.present.what_if import WhatIf
+from knn_cli.render.breaking import is_tall
 from knn_cli.render.html import blocks_as_html, stylesheet, text_as_html
+from knn_cli.render.layout import laid_out, on_paper
 from knn_cli.render.picture.saving import panels_as_svg
+from knn_cli.render.terminal.pen import Pen
 
 KS = (1, 2, 3, 4, 5, 6, 7, 9, 11, 15, 25)
+# So much text fits a slide in its smallest type, which is 28 pixels high on a 1080p screen.
 COLUMNS, LINES = 84, 20
 # The size of a slide's body in a picture's points, which sets how large its lettering looks.
 BODY_WIDTH, BODY_HEIGHT = 530, 262
@@ -41,18 +49,116 @@ DOCUMENT = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
-style-src 'unsafe-inline'; script-src 'sha256-{digest}'">
+style-src 'unsafe-inline'; connect-src '{server}'; script-src 'sha256-{digest}'">
 <title>{title}</title>
 <style>
 {style}</style>
 </head>
-<body class="knn" data-k="{k}">
-{slides}
-<footer><span>{methods}</span> <nav>{buttons}</nav></footer>
+<body class="knn">
+{body}
+<footer><span id="method">{method}</span><span id="counter"></span><nav>{buttons}</nav></footer>
 <script>{script}</script>
 </body>
 </html>
 """
+FULL_SCREEN = Hint("f", "full screen")
+# The brackets, or else the sentence, round an option that is mentioned with no value.
+ADVICE = re.compile(r" ?\([^()]*\ufdd0\w+\ufdd1[^()]*\)|[^.(]*\ufdd0\w+\ufdd1[^.]*\.?")
+
+
+class WebPager(Pager):
+    """The browser sets the type as large as fits, and these pages fit it at its smallest."""
+
+    def pages(self, slide: Slide) -> list[Page]:
+        if slide.title == WHAT_IF and slide.picture:
+            # Whatever the text is, the picture must not move from under the pointer.
+            picture, width = replace(slide.picture, notes=()), (self.width - GUTTER) // 2
+            blank = Page(slide, [], picture, width, self.height)
+            return self._flow(blank, self._needed(slide, width))
+        return self._arranged(slide)
+
+    def _pieces(self, blocks: Sequence[Block], width: int) -> list[Piece]:
+        parts = on_paper(laid_out(blocks, width, Pen()), COLUMNS)
+        pieces = super()._pieces([*filter(None, map(_without_advice, parts))], width)
+        for block, lines in pieces:
+            if isinstance(block, Formula) and any(map(is_tall, block.steps)):
+                # A fraction is stacked, so it takes two lines and some space round them.
+                lines += [[] for _ in range(len(lines) + 1)]
+        return pieces
+
+
+def _in_words(keyword: str, value: str | None) -> str:
+    return f"{value} scaling" if keyword == "scale" else f'the rule "{value}"'
+
+
+PAGER = WebPager(COLUMNS, LINES, Interface(_in_words))
+
+
+def _without_advice(block: Plain) -> Plain | None:
+    """Advice such as "(--rows shows more)" is no use to the class."""
+    text = "".join(span.text for span in spans(block.text)) if isinstance(block, Paragraph) else ""
+    if not ADVICE.search(text):
+        return block
+    return Paragraph(quiet(rest)) if (rest := ADVICE.sub("", text).strip()) else None
+
+
+def document(body: str, method: str, offered: Sequence[Hint], *, is_live: bool) -> str:
+    script = _resource("slides.js") + _resource("live.js" if is_live else "deck.js")
+    return DOCUMENT.format(
+        server="self" if is_live else "none",
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        title=TITLE,
+        style=stylesheet() + _resource("deck.css") + (_resource("live.css") if is_live else ""),
+        body=body,
+        method=method,
+        buttons="".join(map(button, [MOVE, *offered, THEME, FULL_SCREEN])),
+        script=script,
+    )
+
+
+def _resource(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def button(hint: Hint, is_on: bool | None = None) -> str:
+    if hint in (MOVE, CHANGE_K):
+        buttons = "".join(f'<button data-key="{key}">{key}</button>' for key in hint.keys)
+        return f"<span>{buttons} {hint.does}</span>"
+    state = "" if is_on is None else f' aria-pressed="{str(is_on).lower()}"'
+    return f'<button data-key="{hint.keys}"{state}><kbd>{hint.keys}</kbd> {hint.does}</button>'
+
+
+def text_of(blocks: Sequence[Block]) -> str:
+    """A header such as bill_length_mm may break after each _, as it does in a terminal."""
+    html = blocks_as_html(blocks, 10 * COLUMNS)  # Wide tables are in parts already.
+    return re.sub(r"<th\b.*?</th>", lambda header: header[0].replace("_", "_<wbr>"), html)
+
+
+def opening_of(page: Page, number: int, asked: str) -> str:
+    """A slide's HTML as far as its picture. One <div> is left open."""
+    text = text_of([piece.block for piece in page.pieces])
+    if page.slide.chart:
+        size = BODY_WIDTH * page.width / COLUMNS - AROUND_WIDTH, CHART_HEIGHT
+        text += f'<div class="chart">{panels_as_svg(page.slide.chart, size)[0]}</div>'
+    layout, share = "alone", 1.0
+    if page.picture and page.width < COLUMNS:
+        layout, share = "beside", page.width / COLUMNS
+    elif page.picture:
+        layout, share = "beneath", page.height / LINES
+    return (
+        f'<h2><span class="step">{number}</span>{text_as_html(page.slide.title)} '
+        f'<span class="asked">{text_as_html(asked)}</span></h2>\n'
+        f'<div class="{layout}"><div class="text" style="flex-basis: {share:.0%}">{text}</div>'
+    )
+
+
+def picture_size(page: Page, picture: Figure) -> Spot:
+    """In points, inside the axes."""
+    width, lines = BODY_WIDTH * (1 - page.width / COLUMNS), page.height
+    if page.width == COLUMNS:
+        width, lines = BODY_WIDTH, LINES - page.height
+    height = BODY_HEIGHT * lines / LINES - AROUND_HEIGHT
+    return width - AROUND_WIDTH, height if picture.panels[0].y_name else NUMBER_LINE_HEIGHT
 
 
 class Card(NamedTuple):
@@ -64,38 +170,23 @@ class Card(NamedTuple):
     picture: str
 
 
-def deck(what_if: WhatIf, interface: Interface, progress: Progress | None = None) -> str:
+def deck(what_if: WhatIf, progress: Progress | None = None) -> str:
     first, rows = what_if.method.k, len(what_if.sheet.dataset)
     ks = sorted({first, *(k for k in KS if k <= rows)})
-    offered = [
-        hint for hint in hints(Storyboard(what_if, LINES), PLAYGROUND) if not hint.recalculates
-    ]
-    writer = CardWriter(Pager(COLUMNS, LINES, interface), offered)
+    offered = hints(Storyboard(what_if, LINES), PLAYGROUND)
+    writer = CardWriter([hint for hint in offered if hint in (REGIONS, CURVES)])
     cards: dict[Card, list[int]] = {}
     methods = []
     for done, k in enumerate(ks, start=1):
         question = what_if.with_k(k)
         for card in writer.cards(question):
             cards.setdefault(card, []).append(k)
-        line = text_as_html(interface.worded(method_line(question)))
+        line = text_as_html(method_line(question))
         methods.append(f'<span data-ks="{k}"{"" if k == first else " hidden"}>{line}</span>')
         if progress:
             progress(done, len(ks))
-    script = _resource("deck.js")
-    return DOCUMENT.format(
-        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        title=TITLE,
-        style=stylesheet() + _resource("deck.css"),
-        k=first,
-        slides="\n".join(_sections(cards, first)),
-        methods="".join(methods),
-        buttons=" ".join(map(_buttons, sorted(offered, key=lambda hint: hint != MOVE))),
-        script=script,
-    )
-
-
-def _resource(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    slides = "\n".join(_sections(cards, first))
+    return document(slides, "".join(methods), [CHANGE_K, *writer.offered], is_live=False)
 
 
 def _sections(cards: dict[Card, list[int]], first: int) -> Iterator[str]:
@@ -115,16 +206,9 @@ def _sections(cards: dict[Card, list[int]], first: int) -> Iterator[str]:
         )
 
 
-def _buttons(hint: Hint) -> str:
-    if hint in (MOVE, CHANGE_K):
-        buttons = "".join(f'<button data-key="{key}">{key}</button>' for key in hint.keys)
-        return f"<span>{buttons} {hint.does}</span>"
-    return f'<button data-key="{hint.keys}"><b>{hint.keys}</b> {hint.does}</button>'
-
-
 class CardWriter:
-    def __init__(self, pager: Pager, offered: list[Hint]) -> None:
-        self.pager, self.offered = pager, offered
+    def __init__(self, offered: list[Hint]) -> None:
+        self.offered = offered
         # Most pictures are the same for every k.
         self.drawn: dict[str, str] = {}
 
@@ -145,40 +229,15 @@ class CardWriter:
     def _cards_of(
         self, slide: Slide, place: tuple[int, int], layers: str, what_if: WhatIf
     ) -> Iterator[Card]:
-        for turn, page in enumerate(self.pager.pages(slide)):
-            opening = self._opening(page, place[0] + 1, what_if.sheet.asked)
-            yield Card((*place, turn), layers, opening, self._picture(page))
+        for turn, page in enumerate(PAGER.pages(slide)):
+            opening = opening_of(page, place[0] + 1, what_if.sheet.asked)
+            svg = page.picture and self._svg(page.picture, picture_size(page, page.picture))
+            yield Card((*place, turn), layers, opening, svg or "")
 
-    def _opening(self, page: Page, number: int, asked: str) -> str:
-        """All that comes before the picture."""
-        text = blocks_as_html(piece.block for piece in page.pieces)
-        if page.slide.chart:
-            width = BODY_WIDTH * page.width / COLUMNS - AROUND_WIDTH
-            text += f'<div class="chart">{self._svg(page.slide.chart, width, CHART_HEIGHT)}</div>'
-        layout, share = "alone", 1.0
-        if page.picture and page.width < COLUMNS:
-            layout, share = "beside", page.width / COLUMNS
-        elif page.picture:
-            layout, share = "beneath", page.height / LINES
-        return (
-            f'<h2><span class="step">{number}</span>{text_as_html(page.slide.title)} '
-            f'<span class="asked">{text_as_html(asked)}</span></h2>\n'
-            f'<div class="{layout}"><div class="text" style="flex-basis: {share:.0%}">{text}</div>'
-        )
-
-    def _picture(self, page: Page) -> str:
-        if page.picture is None:
-            return ""
-        width, height = BODY_WIDTH * (1 - page.width / COLUMNS), float(BODY_HEIGHT)
-        if page.width == COLUMNS:
-            width, height = BODY_WIDTH, BODY_HEIGHT * (1 - page.height / LINES)
-        height = height - AROUND_HEIGHT if page.picture.panels[0].y_name else NUMBER_LINE_HEIGHT
-        return self._svg(page.picture, width - AROUND_WIDTH, height)
-
-    def _svg(self, figure: Figure, width: float, height: float) -> str:
+    def _svg(self, figure: Figure, size: Spot) -> str:
         panel = figure.panels[0]
         # Regions are functions, which their text can't tell apart.
-        key = "" if panel.regions or panel.voronoi else repr((figure, width, height))
+        key = "" if panel.regions or panel.voronoi else repr((figure, size))
         if not key or key not in self.drawn:
-            self.drawn[key] = panels_as_svg(figure, (width, height))[0]
+            self.drawn[key] = panels_as_svg(figure, size)[0]
         return self.drawn[key]

@@ -82,10 +82,7 @@ def frame(show: Show, width: int, height: int, message: str = "") -> Screenful:
     heading = _bar(pen.clean(title), pen.clean(show.what_if.sheet.asked), width)
     body, drawing, (left, down) = _body(show, pen)
 
-    position = f"Step {show.chapter_index + 1}/{len(show.chapters)}"
-    if len(show.pages) > 1:
-        position += f", page {show.page_index + 1}/{len(show.pages)}"
-    status = [_bar(position, pen.clean(method_line(show.what_if)), width)]
+    status = [_bar(show.position, pen.clean(method_line(show.what_if)), width)]
     if message:
         status = indented(pen.wrap(notice(message), show.pager.width), MARGIN)
     bottom = [*status, _keys(hints(show.storyboard, show.chapter), pen, width)]

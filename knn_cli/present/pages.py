@@ -1,6 +1,6 @@
 """Fitting a slide to a screen. Nothing is cropped: what doesn't fit goes on the next page.
 
-Sizes are in characters. The deck's type is not, but it takes much the same room.
+Sizes are in a terminal's characters. The deck has a Pager of its own, for type that is set.
 """
 
 import io
@@ -8,9 +8,11 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from rich.cells import cell_len
+from rich.segment import Segment
 
 from knn_cli.api.common.result import Interface
 from knn_cli.frozen import frozen
@@ -25,19 +27,21 @@ from knn_cli.render.terminal.screen import Terminal, lines_of
 class Extra(NamedTuple):
     """Blocks that are shown only if there is room, `or_else` some that need less.
 
-    An earlier Extra has the first claim on it, unless it `gives_way` to all the others.
+    An earlier Extra has the first claim on it, unless it `gives_way` to all the others. With no
+    room for either, it is `at_least` these.
     """
 
     blocks: Sequence[Block]
     or_else: Sequence[Block] = ()
     gives_way: bool = False
+    at_least: Sequence[Block] = ()
 
 
 @frozen
 class Slide:
     """The `picture` goes with the blocks wherever it fits, and a `chart` goes under them.
 
-    A slide that `needs_picture` gives it a page of its own sooner than go without.
+    A slide that `needs_picture` shows it with only its opening words, sooner than go without.
     """
 
     title: str
@@ -89,19 +93,29 @@ class Pager(NamedTuple):
     ascii: bool = False
 
     def pages(self, slide: Slide) -> list[Page]:
+        return [part for page in self._arranged(slide) for part in _cut_to_size(page)]
+
+    def _arranged(self, slide: Slide) -> list[Page]:
         """The picture goes beside the text, or else beneath it. A number line prefers beneath."""
-        picture = slide.picture and replace(slide.picture, notes=())
-        if picture and picture.panels[0].y_name and (pages := self._beside(slide, picture)):
-            return pages
-        needed = self._needed(slide, self.width)
-        if picture and (pages := self._beneath(slide, picture, needed)):
-            return pages
-        if picture and not picture.panels[0].y_name and (pages := self._beside(slide, picture)):
-            return pages
-        pages = self._flow(Page(slide, [], None, self.width, self.height), needed)
-        if picture and slide.needs_picture:
-            pages.append(Page(slide, [], picture, self.width, 0))
-        return pages
+        if picture := slide.picture and replace(slide.picture, notes=()):
+            ways = [self._beside, self._beneath]
+            for way in ways if picture.panels[0].y_name else reversed(ways):
+                if pages := way(slide, picture):
+                    return pages
+        if not (picture and slide.needs_picture):
+            blank = Page(slide, [], None, self.width, self.height)
+            return self._flow(blank, self._needed(slide, self.width))
+        opening = [*takewhile(lambda block: isinstance(block, Paragraph), slide.blocks)]
+        first = self._beside(replace(slide, blocks=[*opening, notes_of(slide.picture)]), picture)
+        if first and opening:
+            rest = [
+                block for block in slide.blocks[len(opening) :] if block != notes_of(slide.picture)
+            ]
+            return first + self._arranged(replace(slide, blocks=rest, picture=None))
+        return [
+            *self._arranged(replace(slide, picture=None)),
+            Page(slide, [], picture, self.width, 0),
+        ]
 
     def _beside(self, slide: Slide, picture: Figure) -> list[Page]:
         """Only a few widths are tried, so that the picture seldom changes its size."""
@@ -119,7 +133,8 @@ class Pager(NamedTuple):
                 return self._flow(Page(slide, [], picture, width, self.height), needed)
         return []
 
-    def _beneath(self, slide: Slide, picture: Figure, needed: list[list[Piece]]) -> list[Page]:
+    def _beneath(self, slide: Slide, picture: Figure) -> list[Page]:
+        needed = self._needed(slide, self.width)
         least, share = PLANE_BENEATH if picture.panels[0].y_name else NUMBER_LINE_BENEATH
         height = self.height - max(least, round(self.height * share))
         if len(lines_of(_all(needed))) > _room(slide, height):
@@ -134,7 +149,7 @@ class Pager(NamedTuple):
     def _needed(self, slide: Slide, width: int) -> list[list[Piece]]:
         """The pieces of each block, with a place kept for each Extra."""
         return [
-            [] if isinstance(block, Extra) else self._pieces([block], width)
+            self._pieces(block.at_least if isinstance(block, Extra) else [block], width)
             for block in slide.blocks
         ]
 
@@ -145,11 +160,11 @@ class Pager(NamedTuple):
         extras = {at: block for at, block in enumerate(slide.blocks) if isinstance(block, Extra)}
         for at in sorted(extras, key=lambda at: extras[at].gives_way):
             for blocks in extras[at].blocks, extras[at].or_else:
-                if not groups[at] and len(lines_of(_all(groups))) < room:
-                    groups[at] = self._pieces(blocks, width)
-                    is_whole = all(_is_whole(piece, width) for piece in groups[at])
-                    if not is_whole or len(lines_of(_all(groups))) > room:
-                        groups[at] = []
+                groups[at] = self._pieces(blocks, width)
+                is_whole = all(_is_whole(piece, width) for piece in groups[at])
+                if groups[at] and is_whole and len(lines_of(_all(groups))) <= room:
+                    break
+                groups[at] = needed[at]
         pages: list[list[Piece]] = [[]]
         for whole in _all(groups):
             left = height - len(lines_of(pages[-1])) - 1 if pages[-1] else height
@@ -177,6 +192,23 @@ class Pager(NamedTuple):
                     break
             yield part
             start, room = start + count, height
+
+
+def _cut_to_size(page: Page) -> Iterator[Page]:
+    """A sum of many features may be longer than the screen, and a number may be wider."""
+    whole = lines_of(page.pieces)
+    lines = [part for line in whole for part in _folded(line, page.width)]
+    if len(lines) == len(whole) <= page.height:
+        yield page
+        return
+    for start in range(0, len(lines), page.height):
+        piece = Piece(page.pieces[0].block, lines[start : start + page.height])
+        yield page._replace(pieces=[piece])
+
+
+def _folded(line: Line, width: int) -> Iterable[Line]:
+    size = width_of(line)
+    return Segment.divide(line, range(width, size + width, width)) if size > width else [line]
 
 
 def _all(groups: Iterable[list[Piece]]) -> list[Piece]:

@@ -1,14 +1,12 @@
 """Where the class is in the lesson: which chapter, which of its slides, and which page of that."""
 
-from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from rich.segment import Segment
-
-from knn_cli.present.pages import Page, Pager, Piece
-from knn_cli.present.storyboard import Storyboard
+from knn_cli.errors import InputError
+from knn_cli.present.pages import Page, Pager
+from knn_cli.present.storyboard import MOST_ROWS_CHARTED, PLAYGROUND, Storyboard, has_curves
+from knn_cli.present.views import views_of
 from knn_cli.present.what_if import WhatIf
-from knn_cli.render.terminal.pen import Line, width_of
-from knn_cli.render.terminal.screen import lines_of
 
 
 class Show:
@@ -34,6 +32,15 @@ class Show:
     def page(self) -> Page:
         return self.pages[self.page_index]
 
+    @property
+    def position(self) -> str:
+        places = [
+            ("Step", self.chapter_index, len(self.chapters)),
+            ("slide", self.slide_index, len(self.slides)),
+            ("page", self.page_index, len(self.pages)),
+        ]
+        return ", ".join(f"{name} {at + 1}/{count}" for name, at, count in places if count > 1)
+
     def go_to(self, chapter: int, slide: int = 0, page: int = 0) -> None:
         """-1 is the last of each."""
         self.chapter_index = chapter % len(self.chapters)
@@ -42,8 +49,7 @@ class Show:
 
     def _turn_to(self, slide: int, page: int) -> None:
         self.slide_index = min(slide, len(self.slides) - 1) % len(self.slides)
-        pages = self.pager.pages(self.slides[self.slide_index])
-        self.pages = [part for whole in pages for part in _cut_to_size(whole)]
+        self.pages = self.pager.pages(self.slides[self.slide_index])
         self.page_index = min(page, len(self.pages) - 1) % len(self.pages)
 
     def forward(self) -> None:
@@ -75,19 +81,20 @@ class Show:
                 max(self.chapters.index(name) for name in earlier if name in self.chapters), -1
             )
 
+    def ask(self, what_if: WhatIf, *, is_dragging: bool = False) -> None:
+        """Changes the question. The axes grow if Q has left them, but never under the pointer."""
+        if not (is_dragging or views_of(what_if).holds_query):
+            what_if = replace(what_if, anchor=what_if.query)
+        self.change(what_if)
 
-def _cut_to_size(page: Page) -> Iterator[Page]:
-    """A sum of many features may be longer than the screen, and a number may be wider."""
-    whole = lines_of(page.pieces)
-    lines = [part for line in whole for part in _folded(line, page.width)]
-    if len(lines) == len(whole) <= page.height:
-        yield page
-        return
-    for start in range(0, len(lines), page.height):
-        piece = Piece(page.pieces[0].block, lines[start : start + page.height])
-        yield page._replace(pieces=[piece])
-
-
-def _folded(line: Line, width: int) -> Iterable[Line]:
-    size = width_of(line)
-    return Segment.divide(line, range(width, size + width, width)) if size > width else [line]
+    def switch(self, layer: str) -> None:
+        """Turns the playground's regions or curves on or off."""
+        what_if = self.what_if
+        if layer == "regions" and not self.storyboard.views.has_regions:
+            raise InputError("This picture has no regions to shade.")
+        if layer == "curves" and not has_curves(what_if.sheet):
+            rows = f"3 to {MOST_ROWS_CHARTED:,} rows"
+            raise InputError(f"The curves need a target, and {rows} to test on each other.")
+        if self.chapter != PLAYGROUND:
+            raise InputError(f"The {layer} are on the last screen. End goes there.")
+        self.change(replace(what_if, **{layer: not getattr(what_if, layer)}))  # type: ignore[arg-type]

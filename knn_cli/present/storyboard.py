@@ -39,38 +39,57 @@ from knn_cli.lesson.explain.voting import (
     deciding_step,
     mean_formula,
     tally_table,
+    totals_of,
     weights_table,
 )
 from knn_cli.lesson.figure import Figure, Mark, Role
-from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
+from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span, names_of
 from knn_cli.lesson.tune.scores import Scoreboard
 from knn_cli.maths.expression import Atom
 from knn_cli.present.pages import Extra, Slide, notes_of
 from knn_cli.present.views import Views, views_of
 from knn_cli.present.what_if import WhatIf
-from knn_cli.words import listed
+from knn_cli.words import counted, listed
 
 # The curves run to a multiple of this, so that their axes seldom change with k.
 KS_CHARTED = 25
 # Testing every row of a larger table would keep the class waiting.
 MOST_ROWS_CHARTED = 5_000
+MOST_CLASSES_OFFERED = 4
+WHAT_IF = "What if?"
 
 
 def playground(what_if: WhatIf, views: Views) -> Slide:
     sheet, picture = what_if.sheet, views.live(regions=what_if.regions)
     blocks: list[Block | Extra] = [answer_line(sheet), Extra(against_truth(sheet))]
     if sheet.dataset.classes:
-        blocks.append(Extra(tally_table(sheet, naming_voters=False)))
+        blocks.append(Extra(tally_table(sheet, naming_voters=False), at_least=_votes(sheet)))
     elif sheet.dataset.target is not None:
         blocks.append(Extra([mean_formula(sheet)]))
-    blocks += [Extra(_tie(sheet)), Extra(chosen(sheet)), notes_of(picture)]
+    named = Paragraph(f"Neighbours: {names_of(sheet.working.neighbours)}.")
+    blocks += [Extra(_tie(sheet)), Extra(chosen(sheet), [named]), notes_of(picture)]
     chart = None
     if what_if.curves and has_curves(sheet):
         try:
-            chart = _error_curves(sheet)
+            chart = _error_curves(what_if)
         except InputError as error:  # A row that can't be tested mustn't stop the other keys.
             blocks.insert(1, Paragraph((notice("No curves: "), error.message)))
-    return Slide("What if?", blocks, picture, views.plane, needs_picture=True, chart=chart)
+    return Slide(WHAT_IF, blocks, picture, views.plane, needs_picture=True, chart=chart)
+
+
+def _votes(sheet: Sheet) -> list[Block]:
+    """The tally in one sentence, for when its table has no room."""
+    votes, totals = (
+        sheet.working.decision.votes or {},
+        totals_of(sheet.working, sheet.detail.digits),
+    )
+    leaders = sorted(filter(votes.get, votes), key=lambda label: -votes[label])
+    counts: list[Text] = [
+        (f"{totals[label].marked} for ", class_span(sheet.dataset, label))
+        for label in leaders[:MOST_CLASSES_OFFERED]
+    ]
+    end = ", ..." if len(counts) < len(leaders) else "."
+    return [Paragraph((strong("Votes: "), *joined(counts), end))]
 
 
 def _tie(sheet: Sheet) -> list[Block]:
@@ -87,12 +106,15 @@ def has_curves(sheet: Sheet) -> bool:
     )
 
 
-def _error_curves(sheet: Sheet) -> Figure:
+def _error_curves(what_if: WhatIf) -> Figure:
     """The error of each k, with the current one marked in place of the best."""
-    dataset, k = sheet.dataset, sheet.working.method.k
+    sheet, k = what_if.sheet, what_if.method.k
+    dataset = what_if.whole if sheet.dataset is what_if.first.dataset else sheet.dataset
     most = min(k + -k % KS_CHARTED, len(dataset) - 1)
     chart = _chart(dataset, replace(sheet.working.method, k=1), most, sheet.detail.digits)
-    panel = chart.panels[0]
+    # A query may name only some of the features, and `tune` would then test more than this does.
+    used = "" if sheet.distances_are_given else f", {counted(len(dataset.features), 'feature')}"
+    panel = replace(chart.panels[0], x_name=f"k (tested on {len(dataset):,} rows{used})")
     # One word each keeps the legend to a line, and the axis says what they measure.
     curves = [curve._replace(name=curve.name.split()[0]) for curve in panel.curves[:2]]
     marks = [Mark(spot, f"k = {k:,}", role=Role.RINGED) for spot in curves[0].spots if spot[0] == k]
@@ -111,9 +133,6 @@ def _chart(dataset: Dataset, method: Method, most: int, digits: int) -> Figure:
 
 # In a table of up to this many rows, every distance is worked out. Otherwise a few are.
 ALL_WORKED, FEW_WORKED = 8, 3
-# With more features than this, one worked distance is enough to sit through.
-LONG_SUM = 12
-MOST_CLASSES_OFFERED = 4
 MOST_COLUMNS = 4
 # What the opening slide needs besides its table's rows.
 OPENING_LINES = 14
@@ -166,12 +185,12 @@ class Storyboard:
         sheet, title = self.sheet, distances_step(self.sheet).title
         rows = sheet.in_file_order
         few = rows if len(sheet.dataset) <= ALL_WORKED else rows[:FEW_WORKED]
-        if len(sheet.dataset.features) > LONG_SUM:
-            few = rows[:1]
+        if sheet.is_wide:  # One long sum is enough to sit through.
+            few = [sheet.nearest[0]]
         how, slides = introduction(sheet), []
         for count, ranked in enumerate(few, start=1):
             rule = how if count == 1 else [block for block in how if isinstance(block, Formula)]
-            so_far = _distances_so_far(sheet, rows[:ALL_WORKED], count)
+            so_far = _distances_so_far(sheet, few if sheet.is_wide else rows[:ALL_WORKED], count)
             picture = self.views.measured(few[:count], ranked)
             blocks = [
                 *rule,
@@ -203,10 +222,10 @@ class Storyboard:
         answer = [*_held_back(step.blocks), *answer_step(self.sheet).blocks]
         slides = [
             self._slide(step.title, [voters, *_unspoilt(step), Paragraph(asking)], picture),
-            self._slide("The answer", [*recap, *answer], picture),
+            self._slide("The answer", [*recap, *answer], self.views.ringed(answered=True)),
         ]
         if _held_back(tie := ties_among(self.sheet)):
-            slides.append(self._slide("Other rules for the tie", tie, picture))
+            slides.append(self._slide("Other rules for the tie", tie, slides[-1].picture))
         return slides
 
     def _units(self) -> list[Slide]:
@@ -215,7 +234,8 @@ class Storyboard:
         step, scaled = units_step(self.sheet, check), replace(self.sheet, working=check.scaled)
         views = views_of(replace(self.what_if, sheet=scaled))
         blocks = [*_held_back(step.blocks), Extra(chosen(scaled))]
-        once_scaled = Slide("If the features were scaled", blocks, views.ringed(), views.plane)
+        picture = views.ringed(answered=True)
+        once_scaled = Slide("If the features were scaled", blocks, picture, views.plane)
         return [self._slide(step.title, _unspoilt(step), self.views.ringed()), once_scaled]
 
 
@@ -294,15 +314,12 @@ def _and_so_on(shown: int, total: int, columns: int) -> list[list[Cell]]:
 
 
 class Hint(NamedTuple):
-    """A key that `recalculates` needs the program, so a deck doesn't have it."""
-
     keys: str
     does: str
-    recalculates: bool = False
 
 
 MOVE, CHANGE_K, THEME = Hint("←→", "move"), Hint("+-", "k"), Hint("t", "theme")
-REGIONS, CURVES = Hint("r", "regions"), Hint("c", "curves")
+REGIONS, CURVES, RESET = Hint("r", "regions"), Hint("c", "curves"), Hint("0", "reset")
 
 
 def method_line(what_if: WhatIf) -> str:
@@ -313,19 +330,19 @@ def hints(storyboard: Storyboard, chapter: str) -> list[Hint]:
     """The most useful first, since a narrow screen shows only the first few."""
     what_if, views = storyboard.what_if, storyboard.views
     settings = [
-        Hint(setting[0], setting, recalculates=True)
+        Hint(setting[0], setting)
         for setting in ("scale", "metric", "weights")
         if what_if.others(setting)
     ]
     if not what_if.sheet.distances_are_given:
-        settings.append(Hint("e", "edit Q", recalculates=True))
+        settings.append(Hint("e", "edit Q"))
     if chapter != PLAYGROUND:
         return [MOVE, CHANGE_K, *settings, THEME]
     first = [CHANGE_K]
     if views.plane:
-        first.append(Hint("drag/ijkl", "Q", recalculates=True))
+        first.append(Hint("drag/ijkl", "Q"))
     if views.has_regions:
         first.append(REGIONS)
     if has_curves(what_if.sheet):
         first.append(CURVES)
-    return [*first, *settings, Hint("0", "reset", recalculates=True), THEME, MOVE]
+    return [*first, *settings, RESET, THEME, MOVE]

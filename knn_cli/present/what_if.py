@@ -7,8 +7,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, cast
 
-from knn_cli.columns import NumberColumn
-from knn_cli.core.dataset import Point
+from knn_cli.columns import Column, NumberColumn, TextColumn, Value, as_list, column_of, name_order
+from knn_cli.core.dataset import Dataset, Point
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.frozen import frozen
@@ -36,19 +36,17 @@ class WhatIf:
     """Each change gives a new WhatIf, or raises InputError and leaves this one as it was.
 
     `first` is the question as it was asked. The axes make room for the rows and the `anchor`,
-    not for the query itself, so they stay still while it moves.
+    not for the query itself, so they stay still while it moves. `whole` is the table that
+    `tune` would test, which also has the query if that is one of its rows.
     """
 
     sheet: Sheet
     notes: Sequence[str]
     first: Sheet
     anchor: Point
+    whole: Dataset
     regions: bool = False
     curves: bool = False
-
-    @classmethod
-    def about(cls, sheet: Sheet, notes: Sequence[str]) -> "WhatIf":
-        return cls(sheet, notes, sheet, sheet.working.query)
 
     @property
     def method(self) -> Method:
@@ -58,13 +56,12 @@ class WhatIf:
     def query(self) -> Point:
         return self.sheet.working.query
 
-    def _asking(self, query: Point, method: Method) -> "WhatIf":
-        dataset, detail = self.sheet.dataset, self.sheet.detail
+    def _asking(self, query: Point, method: Method, dataset: Dataset | None = None) -> "WhatIf":
+        dataset, detail = dataset or self.sheet.dataset, self.sheet.detail
         working = answer(dataset, query, method, detail.rows_wanted(len(dataset)))
         # A row of the table has its name and its true answer only while it stays where it was.
-        is_first = query == self.first.working.query
-        sheet = replace(self.first, working=working) if is_first else Sheet(working, detail)
-        return replace(self, sheet=sheet)
+        sheet = self.first if query == self.first.working.query else Sheet(working)
+        return replace(self, sheet=replace(sheet, working=working, detail=detail))
 
     def with_k(self, k: int) -> "WhatIf":
         rows = len(self.sheet.dataset)
@@ -97,6 +94,17 @@ class WhatIf:
             return not self.sheet.distances_are_given
         return dataset.target is not None
 
+    def with_choice(self, setting: str, name: str) -> "WhatIf":
+        for method in self.method, *self.others(setting):
+            if getattr(method, setting).name == name:
+                return self._asking(self.query, method)
+        raise InputError(f"That {NOUNS[setting]} doesn't suit this table.")
+
+    def with_axes(self, axes: tuple[int, ...]) -> "WhatIf":
+        return replace(
+            self, sheet=replace(self.sheet, detail=replace(self.sheet.detail, axes=axes))
+        )
+
     def with_next(self, setting: str) -> "WhatIf":
         for method in self.others(setting):
             with suppress(InputError):  # This query may be one that the method can't measure.
@@ -113,12 +121,12 @@ class WhatIf:
         same_gaps = [value is None for value in query] == [value is None for value in self.anchor]
         return moved if same_gaps else replace(moved, anchor=query)
 
-    def with_query_at(self, plane: Plane, spot: Spot, cell: Spot) -> "WhatIf":
-        """Rounded to about one `cell` of the picture, so that the arithmetic stays simple."""
-        query = list(self.query)
+    def placed(self, point: Point, plane: Plane, spot: Spot, cell: Spot) -> Point:
+        """Moved to a spot, and rounded to about one `cell`, so that the arithmetic stays simple."""
+        values = list(point)
         for axis, place, size in zip(plane.axes, spot, cell, strict=False):
-            query[axis] = self._snapped(plane, axis, plane.scaling[axis].undo(place), size)
-        return self.with_query(tuple(query))
+            values[axis] = self._snapped(plane, axis, plane.scaling[axis].undo(place), size)
+        return tuple(values)
 
     def with_query_moved(self, plane: Plane, way: tuple[int, int], cell: Spot) -> "WhatIf":
         """By about one `cell`, right or up for 1 and left or down for -1."""
@@ -142,11 +150,54 @@ class WhatIf:
         has_words = cast(NumberColumn, self.sheet.dataset.features[axis]).words
         if has_words or self.method.metric.diet is Diet.YES_OR_NO:
             return Fraction(1)
-        return Fraction(10) ** round(
-            math.log10(size * float(plane.scaling[axis].spread) or 1) - 0.2
-        )
+        return round_step(size * float(plane.scaling[axis].spread))
+
+    def with_row(self, index: int, point: Point, target: Value | None) -> "WhatIf":
+        """In place of the row at `index`, or as a new one if that is just past the end."""
+        old = self.sheet.dataset
+        features = (_with_cell(*pair, index) for pair in zip(old.features, point, strict=True))
+        new = replace(old, features=tuple(features))
+        if old.target is not None:
+            new = replace(new, target=_with_cell(old.target, target, index))
+        if index == len(old):
+            # No row of the file has had this number, so no two rows get the same name.
+            number = int(max(old.numbers[-1], self.whole.numbers[-1])) + 1
+            names = None if old.names is None else [*old.names, ""]
+            new = replace(new, numbers=[*as_list(old.numbers), number], names=names)
+        check_method(new, self.method)
+        return self._asking(self.query, self.method, new)
+
+    def without_row(self, index: int) -> "WhatIf":
+        rows = len(self.sheet.dataset) - 1
+        if not rows:
+            raise InputError("The last row must stay, or there is nothing to predict from.")
+        left = self.sheet.dataset.take([*range(index), *range(index + 1, rows + 1)])
+        return self._asking(self.query, replace(self.method, k=min(self.method.k, rows)), left)
 
     def afresh(self) -> "WhatIf":
-        """The first question again."""
+        """The first question again, on the table as it was read."""
         notes = self.with_query(self.first.working.query).notes
         return replace(self, sheet=self.first, notes=notes, anchor=self.first.working.query)
+
+
+def round_step(size: float) -> Fraction:
+    """A power of ten that is near this size."""
+    return Fraction(10) ** round(math.log10(size or 1) - 0.2)
+
+
+def _with_cell(column: Column, value: Value | None, index: int) -> Column:
+    def put(cells: Sequence[Any], cell: object) -> list[Any]:
+        return [*as_list(cells[:index]), cell, *as_list(cells[index + 1 :])]
+
+    filled = put(
+        [True] * len(column) if column.filled is None else column.filled, value is not None
+    )
+    gaps = None if all(filled) else filled
+    if isinstance(column, TextColumn):
+        # A class keeps its place, and so its colour, even if no row has it any more.
+        texts = put([column.labels[code] for code in column.codes], value or column.labels[0])
+        labels = tuple(sorted({*column.labels, *texts}, key=name_order))
+        return TextColumn(column.name, [*map(labels.index, texts)], labels, gaps)
+    places = max(cast(NumberColumn, column_of("", [value])).most_places, min(column.places[:20]))
+    digits = put(column.digits, int(Fraction(value or 0) * 10 ** int(places)))
+    return NumberColumn(column.name, digits, put(column.places, int(places)), gaps, column.words)

@@ -1,6 +1,13 @@
+from functools import partial
 from pathlib import Path
+from threading import Thread
 
 import pytest
+
+from knn_cli.api.present import present
+from knn_cli.present.live import Live
+from knn_cli.present.server import Server
+from knn_cli.reading.problem import read_query
 
 TABLES = {
     "given.csv": "Name,Distance,Class\nA,2.5,Cat\nB,1,Dog\nC,2.5,Dog\nD,4,Cat\nE,0.5,Cat\n",
@@ -10,6 +17,24 @@ TABLES = {
     "words.csv": "Sky,Wind,Play\nsun,low,yes\nrain,high,no\nsun,high,yes\nrain,low,no\n",
     "bits.csv": "a,b,c,Class\n1,0,1,u\n0,0,1,v\n1,1,0,u\n0,1,0,v\n",
     "line.csv": "x,Class\n1,a\n2,a\n4,b\n7,b\n",
+    "foods.csv": "Name,Sweetness,Crunchiness,Juiciness,Weight,Kind of food\n"
+    + "".join(
+        f"Food {chr(65 + n)},{n * 3 % 10},{n * 7 % 9},{n * n % 8},{n * 5 % 11},"
+        f"{('fruit', 'vegetable', 'protein')[n % 3]}\n"
+        for n in range(14)
+    ),
+    "sepals.csv": "Sepal length (cm),Sepal width (cm),Petal length (cm),Petal width (cm),Species\n"
+    + "".join(
+        f"{4 + n * 7 % 5}.{n},{2 + n % 2}.{n * 3 % 10},{1 + n % 6}.4,0.{9 - n},"
+        f"Iris-{('setosa', 'versicolor')[n % 2]}\n"
+        for n in range(10)
+    ),
+    "results.csv": "Name,Hours of revision each week,Attendance in percent,Outcome of the year\n"
+    + "".join(
+        f"Alexandria Montgomery-{chr(65 + n)},{n * 7 % 20},{40 + n * 13 % 60},"
+        f"{('Passed with distinction and a prize', 'Needs to take the exam again')[n % 2]}\n"
+        for n in range(14)
+    ),
 }
 
 
@@ -18,3 +43,20 @@ def homework(usual_environment):
     """Small invented tables, one for each form that homework takes, in the current folder."""
     for name, text in TABLES.items():
         Path(name).write_text(text)
+
+
+@pytest.fixture
+def serve(homework):
+    """Starts the live slides for a table, in this process."""
+    servers = []
+
+    def start(data, **options):
+        problem, what_if = present(data, **options)
+        servers.append(Server(Live(what_if, partial(read_query, problem))))
+        Thread(target=servers[-1].serve_forever, args=[0.01], daemon=True).start()
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

@@ -312,6 +312,30 @@ def test_regions_and_error_curves_follow_k():
     teach(script)
 
 
+def test_the_curve_is_tune_s_when_the_query_is_one_of_the_rows(knn):
+    tuned = [100 * score["error"] for score in knn("tune villages --format json").json["scores"]]
+
+    async def script(teacher):
+        await teacher.press("end c")
+        held_out, _ = teacher.show.page.slide.chart.panels[0].curves
+        assert [error for _, error in held_out.spots] == pytest.approx(tuned)
+        assert "7 rows" in teacher.sees
+
+    teach(script, "villages")
+
+
+@pytest.mark.parametrize(("data", "query"), [("foods.csv", "5,5,5,5"), ("results.csv", "9,70")])
+def test_the_first_screen_has_the_picture_and_the_last_has_the_tally_too(data, query):
+    async def script(teacher):
+        assert teacher.show.page.picture
+        for key in "end", "c":
+            await teacher.press(key)
+            assert teacher.show.page.picture
+            assert re.search("Prediction.*Votes", words_on(teacher.show.page))
+
+    teach(script, data, query=query)
+
+
 def test_without_a_terminal_it_offers_the_slides(knn):
     result = knn("present fitness")
     assert result.status == 2

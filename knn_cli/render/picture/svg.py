@@ -7,6 +7,7 @@ from itertools import pairwise
 from knn_cli.lesson.figure import Spot
 from knn_cli.render.characters import visible
 from knn_cli.render.picture.scene import BLACK, Lettering, Part, Scene, Stamp, Strands
+from knn_cli.render.picture.symbols import CROSS
 
 ANCHORS = {0: "start", 0.5: "middle", 1: "end"}
 
@@ -68,6 +69,8 @@ def _stamp(stamp: Stamp) -> str:
     look = f'fill="{colour}" stroke="#fff" stroke-width="0.4"'
     if hollow:
         look = f'fill="none" stroke="{colour}"'
+    if corners is CROSS:
+        look += ' class="query"'
     return f'<path d="{"".join(f"M{_spots([spot])}{outline}" for spot in spots)}" {look}/>'
 
 
