@@ -1,6 +1,7 @@
 """A working as it goes onto paper: which rows are shown, and how their numbers are written."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import starmap
@@ -8,7 +9,7 @@ from typing import cast
 
 from knn_cli.columns import Column, NumberColumn, TextColumn, Value
 from knn_cli.core.choosing import Neighbour
-from knn_cli.core.dataset import Dataset, Point, Row
+from knn_cli.core.dataset import Dataset, Point, Row, target_of
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.working import Working
@@ -29,7 +30,7 @@ from knn_cli.maths.numerals import (
 )
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Shown, pair_up
-from knn_cli.scales import NO_SCALING
+from knn_cli.scales import NO_SCALING, Scaling
 from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 
@@ -152,6 +153,16 @@ class Sheet:
         is_rough = self._has_rounded_cells and is_long(write(number, self.detail.digits))
         return Approximation(number) if is_rough else number
 
+    @cached_property
+    def scaling(self) -> Scaling:
+        """As it is shown, for a metric that writes each feature's range into its sum."""
+        if not (self.method.metric.own_scale and self._has_rounded_cells):
+            return self.working.scaling
+        return tuple(
+            replace(scale, spread_squared=self.as_known(scale.spread) ** 2)
+            for scale in self.working.scaling
+        )
+
     def shortened(self, place: int, value: Atom) -> Atom:
         """A long value of this feature is rounded, but never so far as to hide a difference."""
         if not is_long(value):
@@ -217,7 +228,7 @@ class Sheet:
     def shown(self, ranked: Ranked) -> Shown:
         """All that a metric needs to write out this row's working."""
         working, distance, values = self.working, self.distance(ranked), self.values(ranked.row)
-        pairs = pair_up(ranked.row.point, working.query, working.scaling)
+        pairs = pair_up(ranked.row.point, working.query, self.scaling)
         return Shown(
             row_name=Word(ranked.row.name),
             query_name=Word(self.query_name),
@@ -252,13 +263,30 @@ class Sheet:
         target = self.dataset.target
         if isinstance(target, TextColumn):
             return [class_span(self.dataset, row.target)]
-        return [] if target is None else [Number(in_column(target, row.index).text)]
+        if target is None:
+            return []
+        value = self.target_value(row)
+        return [value.cell() if isinstance(value, Numeral) else Number(value.text)]
+
+    def target_value(self, row: Row) -> Atom:
+        value = in_column(target_of(self.dataset), row.index)
+        if not is_long(value):
+            return value
+        return write_finely(Approximation(value.text), self.detail.digits)
+
+
+def like_target(dataset: Dataset, number: Fraction) -> Fraction:
+    """A long result of targets that are shown rounded is to be rounded too."""
+    first = (in_column(target_of(dataset), row) for row in range(min(len(dataset), SMALL_TABLE)))
+    return (
+        Approximation(number) if is_long(write(number, 0)) and any(map(is_long, first)) else number
+    )
 
 
 def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
     """A predicted class in its colour, or a predicted number."""
     if not isinstance(prediction, str):
-        return Span(write_finely(prediction, digits).marked, Tone.STRONG)
+        return Span(write_finely(like_target(dataset, prediction), digits).marked, Tone.STRONG)
     # A hidden row may have been the only one of its class.
     if prediction not in dataset.classes:
         return Span(class_name(prediction), Tone.STRONG)

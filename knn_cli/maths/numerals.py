@@ -11,7 +11,7 @@ from knn_cli.maths.expression import Atom, Numeral, Word
 
 # Nobody checks more digits than this by hand, so a longer result is rounded like a root.
 LONGEST_RESULT = 24
-LONGEST_INPUT = 8
+LONGEST_INPUT, ROUNDED_INPUT = 8, 5
 GAP = Word("?")
 MOST_ZEROS = 20
 
@@ -85,6 +85,8 @@ def write_apart(numbers: Iterable[Fraction], digits: int) -> dict[Fraction, Nume
 
 def typed(number: Fraction, places: int = 0) -> Numeral:
     """A number from a table or an option, in full, with zeros up to `places`: `5.0`."""
+    if isinstance(number, Approximation):
+        return write_finely(number, ROUNDED_INPUT)
     exact = Context(prec=LONGEST_DECIMAL).divide(number.numerator, number.denominator)
     if -MOST_ZEROS <= -places < int(exact.as_tuple().exponent):
         return Numeral(f"{exact:.{places}f}")

@@ -42,6 +42,7 @@ BEYOND_ESCAPES = re.compile(r"[$\\@]|:[\w+-]+:|://|www\.")
 FITS_IN_MATHS = re.compile(rf"(?:(?!{MATHS_IN_PROSE.pattern})[^\W_]|[ .,'()/?+=]|-(?!-))*")
 # These mark maths until a line is whole. They can't be a user's: those are made visible.
 OPEN, CLOSE = "\0", "\1"
+UNBROKEN = str.maketrans({OPEN: OPEN + "{", CLOSE: "}" + CLOSE})
 # GitHub doesn't see a dollar sign that touches a word, unless something parts them.
 TOUCHING = re.compile(f"(?<=[^ (*\\n])(?={OPEN})|(?<={CLOSE})(?=\\w)")
 
@@ -111,8 +112,12 @@ class _Writer:
         headers = [self.header(header) for header in table.headers]
         # pandoc shares out the page's width by the lengths of these rules.
         rules = ["-" * round(column.size) + (":" if column.numbers else "-") for column in columns]
+        if table.mixed_units:
+            rules[0] += "-" * (len(rules[0]) // 3)  # A long name can't wrap.
         rows = [headers, rules, *zip(*map(self.cells, columns), strict=True)]
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        # Its columns are tight, and braces keep a number on the same line as its sign.
+        return text.translate(UNBROKEN) if table.mixed_units else text
 
     def header(self, header: str | Expression) -> str:
         if isinstance(header, str):

@@ -104,10 +104,12 @@ def test_the_question_lists_no_bare_numbers(knn):
 
 
 @pytest.mark.parametrize("features", [2, 10])
-@pytest.mark.parametrize("options", ["", "--scale minmax", "--scale zscore --metric cosine"])
+@pytest.mark.parametrize(
+    "options", ["", "--scale minmax", "--scale zscore --metric cosine", "--metric gower"]
+)
 def test_long_inputs_are_rounded_but_not_in_json(knn, features, options):
     x = load_diabetes().data[:30, -features:]
-    table = csv(x.tolist(), "ab" * 15)
+    table = csv(x.tolist(), np.sqrt(np.arange(30) + 0.5).tolist())
     shown = knn(f"explain --query P1 {options}", table).out
     assert f"{x[0][-1]:.5f}"[:-1] in shown
     assert not re.search(r"[1-9]\d{8}", shown)

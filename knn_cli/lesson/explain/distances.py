@@ -182,7 +182,7 @@ class _TermTables:
 
     def __init__(self, sheet: Sheet, metric: TermMetric) -> None:
         self.sheet, self.metric = sheet, metric
-        features, scaling = sheet.dataset.features, sheet.working.scaling
+        features, scaling = sheet.dataset.features, sheet.scaling
         self.is_text = [isinstance(feature, TextColumn) for feature in features]
         self.deltas = [Run((Symbol("Δ"), Word(feature.name))) for feature in features]
         self.term_headers = list(map(metric.weighted_term, self.deltas, scaling, self.is_text))

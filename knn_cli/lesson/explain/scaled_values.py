@@ -160,9 +160,10 @@ def ranges_table(sheet: Sheet) -> list[Block]:
     """Each feature's range, for a metric such as Gower's that divides by it inside the sum."""
     method = sheet.method
     rows: list[list[Cell]] = []
-    for feature, fit in zip(sheet.dataset.features, sheet.working.scaling, strict=True):
+    for feature, fit in zip(sheet.dataset.features, sheet.scaling, strict=True):
         if isinstance(feature, NumberColumn) and method.is_scaled and feature.summary.rows:
-            *ends, _ = map(typed, method.scale_of(feature).figures(feature.summary).values())
+            figures = method.scale_of(feature).figures(feature.summary).values()
+            *ends, _ = map(typed, map(sheet.as_known, figures))
             working = minus(ends[1], ends[0]) if ends else None
             rows.append([feature.name, typed(fit.spread).cell(working)])
     return [Table(["Feature", "Range"], rows)] if rows else []

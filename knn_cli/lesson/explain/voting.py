@@ -30,7 +30,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.lesson.explain.neighbours import more_neighbours
 from knn_cli.lesson.explain.question import TIED_VOTE_RULE
 from knn_cli.lesson.figure import class_name
-from knn_cli.lesson.sheet import Sheet, class_span, names_of, who_shares
+from knn_cli.lesson.sheet import Sheet, class_span, like_target, names_of, who_shares
 from knn_cli.maths.exact import settle
 from knn_cli.maths.expression import (
     DISTANCE,
@@ -43,7 +43,7 @@ from knn_cli.maths.expression import (
     plus,
     times,
 )
-from knn_cli.maths.numerals import as_share, in_column, write_apart, write_finely, write_operands
+from knn_cli.maths.numerals import as_share, write_apart, write_finely, write_operands
 from knn_cli.metrics.metric import Measurement
 from knn_cli.weightings import UNIFORM, VANISHED
 from knn_cli.words import counted, listed
@@ -168,7 +168,8 @@ def mean_formula(sheet: Sheet) -> Formula:
     working, shown, digits = sheet.working, sheet.neighbours, sheet.detail.digits
     targets = [Fraction(target[neighbour.row.index]) for neighbour in shown]
     votes = [neighbour.vote for neighbour in shown]
-    total, divided_by = write_operands([working.weighted_sum, working.votes_cast], truediv, digits)
+    weighted_sum = like_target(sheet.dataset, working.weighted_sum)
+    total, divided_by = write_operands([weighted_sum, working.votes_cast], truediv, digits)
     more = [DOTS] if len(shown) < len(working.neighbours) else []
     divisor: Expression = divided_by
     if not sheet.is_weighted:
@@ -182,12 +183,12 @@ def mean_formula(sheet: Sheet) -> Formula:
             for vote, weight in zip(votes, weights, strict=True)
         ]
         divisor = plus([*weights, *more])
-    values = (in_column(target, neighbour.row.index) for neighbour in shown)
+    values = (sheet.target_value(neighbour.row) for neighbour in shown)
     terms = [
         value if weight == UNITY else times(weight, value)
         for weight, value in zip(weights, values, strict=True)
     ]
-    result = write_finely(working.weighted_sum / working.votes_cast, digits)
+    result = write_finely(like_target(sheet.dataset, weighted_sum / working.votes_cast), digits)
     summed = Over(plus([*terms, *more]), divisor)
     steps: list[Expression] = [summed, Over(total, divided_by), result]
     return Formula(Word("mean"), list(dict.fromkeys(steps)))
@@ -249,7 +250,8 @@ def verdict_on(sheet: Sheet) -> Span:
         return Span("right", Tone.RIGHT)
     if isinstance(prediction, Fraction) and isinstance(truth, Fraction):
         way = "high" if prediction > truth else "low"
-        return strong(f"{sheet.write(abs(prediction - truth)).marked} too {way}")
+        error = like_target(sheet.dataset, abs(prediction - truth))
+        return strong(f"{sheet.write(error).marked} too {way}")
     return Span("wrong", Tone.WRONG)
 
 
