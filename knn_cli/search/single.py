@@ -14,15 +14,15 @@ from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working, work_out
 from knn_cli.search.job import DIFFERENCES_PER_IMPORT, Job
 
-# A table of up to this many rows is ranked in full, whatever was asked for.
-FEW_ROWS = 40
+# A table of up to this many rows is ranked in full, whatever was asked for, unless it is very wide.
+FEW_ROWS, MANY_FEATURES = 40, 100
 # The rows of a larger tie than this are only worked out if someone looks at them.
 HUGE_TIE = 500
 
 
 def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Working:
     """The ranking holds at least the nearest `rows` rows, and every voter."""
-    is_searched = len(dataset) > max(rows, FEW_ROWS) and 1 <= method.k <= len(dataset)
+    is_searched = len(dataset) > rows and not _is_small(dataset) and 1 <= method.k <= len(dataset)
     if not is_searched or method.metric.query_refusal(query):
         return work_out(dataset, query, method)
     wanted = max(rows, method.k)
@@ -45,8 +45,12 @@ def answer(dataset: Dataset, query: Point, method: Method, rows: int = 0) -> Wor
 def expect_answers(dataset: Dataset, count: int) -> None:
     """Loads NumPy if so many answers will repay it, though no single one would."""
     cells = len(dataset) * len(dataset.features)
-    if len(dataset) > FEW_ROWS and count * cells > DIFFERENCES_PER_IMPORT:
+    if not _is_small(dataset) and count * cells > DIFFERENCES_PER_IMPORT:
         import_module("numpy")
+
+
+def _is_small(dataset: Dataset) -> bool:
+    return len(dataset) <= FEW_ROWS and len(dataset.features) <= MANY_FEATURES
 
 
 def _with_tied_rows(working: Working, rows: list[int]) -> Working:
