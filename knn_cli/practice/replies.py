@@ -229,17 +229,16 @@ def _rows_with_values(text: str, dataset: Dataset) -> frozenset[int]:
     points, rest = re.findall(BRACKETS, text), re.sub(BRACKETS, " ", text)
     if len(dataset.features) == 1 and not points:
         points, rest = _parts_between(_unwrapped(text), r"[,;\s]|\band\b|\b[xX] ?="), ""
-        if all(point in _RowNames(dataset, point) for point in points):
+        if _RowNames(dataset, text).named.keys() >= {*map(str.casefold, points)}:
             return frozenset()
     if not points or re.search(r"\w", _without_asides(rest, dataset).replace("and", "")):
         return frozenset()
-    wanted = Counter(
-        tuple(map(label_key, _parts_between(point.translate(AS_TYPED), "[,;]"))) for point in points
-    )
-    chosen: list[int] = []
+    typed = (_parts_between(point.translate(AS_TYPED), "[,;]") for point in points)
+    wanted, chosen = {tuple(map(label_key, cells)) for cells in typed}, []
     for row in map(dataset.row, range(len(dataset))):
         cells = [label_key(it) if isinstance(it, str) else it for it in (*row.point, row.target)]
-        chosen += [row.index for key in wanted if [*key] in (cells, cells[:-1])]
+        if tuple(cells) in wanted or tuple(cells[:-1]) in wanted:
+            chosen.append(row.index)
     return frozenset(chosen if len(chosen) == len(points) else ())
 
 
