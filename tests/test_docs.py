@@ -33,7 +33,7 @@ def test_shown_output_is_what_the_command_prints(knn, page):
 @pytest.mark.parametrize("page", ["README.md", "docs/teaching.md", "docs/exercises.md"])
 def test_the_commands_to_try_work(knn, page):
     lines = re.findall(r"`knn ([^`]+)`", text_of(page))
-    needs_more = re.compile(r"DATA|\.csv|explain - |^present \w+$")
+    needs_more = re.compile(r"DATA|\.csv|explain - |^present \w+( --browser)?$")
     runnable = [line for line in lines if not needs_more.search(line)]
     statuses = {line: knn(line).status for line in runnable}
     assert statuses == {line: int(line.startswith("check")) for line in runnable}

@@ -55,9 +55,8 @@ def present(output: Output, data: str, browser: bool = False, **options: Any) ->
     else:
         raise InputError(
             'present needs a terminal and its keyboard. "knn explain" prints the same steps, and '
-            "slides for a browser need neither.",
+            "--browser or a file of slides needs neither.",
             {"output": "slides.html"},
-            {"browser": True},
         )
 
 

@@ -42,7 +42,7 @@ function show(at) {
       button.setAttribute("aria-pressed", layers[key]);
     }
   }
-  fit(current);
+  fit(textOf(current));
   keep({ place: current.dataset.place, k, ...layers });
 }
 
@@ -72,13 +72,13 @@ function press(key) {
   return key in ACTIONS;
 }
 
-addEventListener("resize", () => fit(current));
+addEventListener("resize", () => fit(textOf(current)));
 addEventListener("beforeprint", () => {
   root.classList.add("printing");
-  for (const slide of slides) fit(slide);
+  for (const slide of slides) fit(textOf(slide));
 });
 addEventListener("afterprint", () => {
   root.classList.remove("printing");
-  fit(current);
+  fit(textOf(current));
 });
 choose();

@@ -6,7 +6,7 @@ const FLEETING = ["drag", "point", "k", "ping"];
 const [slide, controls, gone] = all("#slide, #controls, #gone");
 const waiting = [];
 const shown = {};
-let typeSize;
+let typeSize, viewBox;
 let fromScreen = null; // While the button is down: from the screen to the picture's own points.
 
 // One event is under way at a time, so the slides never fall behind the pointer.
@@ -34,6 +34,10 @@ function swap(parts) {
     if (id === "controls") swapControls(html, parts.message);
     else if (html !== shown[id]) document.getElementById(id).innerHTML = shown[id] = html;
   }
+  // A note under the picture may come and go, and the axes mustn't shift under the pointer.
+  const picture = slide.querySelector("[data-tool] svg");
+  if (fromScreen) picture?.setAttribute("viewBox", viewBox);
+  else viewBox = picture?.getAttribute("viewBox");
   refit();
 }
 
@@ -54,8 +58,9 @@ function swapControls(html, wasRefused) {
 
 // While Q is dragged the type may shrink but not grow, or it would flicker between sizes.
 function refit() {
-  fit(slide, fromScreen ? typeSize : all(".playground").length ? 0.9 : undefined);
-  typeSize = parseFloat(slide.querySelector(".text").style.fontSize);
+  fit(textOf(slide), fromScreen ? typeSize : all(".playground").length ? 0.9 : undefined);
+  typeSize = parseFloat(textOf(slide).style.fontSize);
+  for (const working of all("aside")) fit(working, 0.69);
 }
 
 function press(key) {
@@ -82,7 +87,7 @@ slide.addEventListener("pointermove", (event) => {
   else if (axes()) sendPointer("point", event, axes());
 });
 slide.addEventListener("lostpointercapture", () => {
-  fromScreen = null;
+  fromScreen = shown.slide = null;
   send("look", "");
 });
 
@@ -94,7 +99,7 @@ controls.addEventListener("change", ({ target }) => {
   target.blur();
   send(target.name, target.value);
 });
-controls.addEventListener("keydown", ({ target, key }) => {
+controls.addEventListener("keyup", ({ target, key }) => {
   if (key === "Escape" && target.matches("input")) target.value = target.defaultValue;
   if (target.name && ["Escape", "Enter"].includes(key)) target.blur();
 });

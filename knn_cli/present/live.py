@@ -7,13 +7,12 @@ from fractions import Fraction
 from html import escape
 from typing import cast
 
-from knn_cli.api.common.result import Interface
 from knn_cli.columns import Value
 from knn_cli.core.dataset import Point
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import work_out
 from knn_cli.errors import InputError, as_flag, quote
-from knn_cli.lesson.blocks import Paragraph, strong
+from knn_cli.lesson.blocks import Paragraph, Text, strong
 from knn_cli.lesson.explain.distances import term_metric
 from knn_cli.lesson.figure import Figure, Link, Panel, Spot
 from knn_cli.lesson.pictures.plane import Plane, drawable
@@ -104,7 +103,7 @@ class Live:
         self.target: Value | None = what_if.sheet.working.neighbours[0].row.target
 
     def reply(self, event: object) -> dict[str, str]:
-        """The HTML of each part of the page, by its id. A refused change gives a message."""
+        """The HTML of each part of the page, by its id. A refusal stays up until a change."""
         before, row = vars(self.show).copy(), self.row
         try:
             match event:
@@ -121,11 +120,11 @@ class Live:
                     self._use(control, value)
                 case _:
                     raise UnknownEventError
-            return self._parts("")
+            return self._parts() | ({} if event == ["look", ""] else {"message": ""})
         except InputError as error:
             vars(self.show).update(before)
             self.row = None
-            return self._parts(Interface(as_flag).worded(error.message))
+            return self._parts() | {"message": text_as_html(error.spelt(as_flag))}
 
     def _use(self, control: str, value: str) -> None:
         show, what_if = self.show, self.show.what_if
@@ -229,7 +228,7 @@ class Live:
 
     # The parts of the page
 
-    def _parts(self, message: str) -> dict[str, str]:
+    def _parts(self) -> dict[str, str]:
         show, page, ranked = self.show, self.show.page, self._pointed()
         slide = opening_of(page, show.chapter_index + 1, show.what_if.sheet.asked)
         if canvas := self.canvas:
@@ -245,7 +244,6 @@ class Live:
             "controls": f'<div class="{look}">{"".join(self._controls())}</div>',
             "method": text_as_html(method_line(show.what_if)),
             "counter": show.position,
-            "message": text_as_html(message),
         }
 
     def _pointed(self) -> Ranked | None:
@@ -274,19 +272,18 @@ class Live:
 
     def _working(self, ranked: Ranked) -> str:
         sheet, row = self.show.what_if.sheet, ranked.row
-        target = () if row.target is None else (": ", sheet.outcome(row.target))
         name = point_text(row.name, sheet.cells(row)) if sheet.has_short_rows else row.name
-        heading = Paragraph((strong(name), *target))
+        heading: Text = strong(name)
+        for target in sheet.target_header:
+            heading = strong(name), f", {target}: ", sheet.outcome(row.target)
         metric = term_metric(sheet) or sheet.method.metric
         formulas = metric.worked(sheet.shown(ranked), briefly=len(row.point) > MOST_TERMS)
-        return f"<aside>{text_of([heading, *map(abridged, formulas)])}</aside>"
+        return f"<aside>{text_of([Paragraph(heading), *map(abridged, formulas)])}</aside>"
 
     @property
     def _features(self) -> dict[str, str]:
-        dataset = self.show.what_if.sheet.dataset
-        return {
-            str(at): dataset.features[at].name for at in drawable(dataset, self.show.what_if.query)
-        }
+        dataset, query = self.show.what_if.sheet.dataset, self.show.what_if.query
+        return {str(at): dataset.features[at].name for at in drawable(dataset, query)}
 
     @property
     def _classes(self) -> dict[str, str]:
@@ -296,9 +293,8 @@ class Live:
         what_if, offered = self.show.what_if, hints(self.show.storyboard, PLAYGROUND)
         dataset, k = what_if.sheet.dataset, what_if.method.k
         slider = f'type="range" min="1" max="{max(min(len(dataset), LARGEST_K), k)}"'
-        yield f"<div><output>k = {k:,}</output>" + _input(
-            "k", "", str(k), f'{slider} aria-label="k"'
-        )
+        yield f"<div><output>k = {k:,}</output>"
+        yield _input("k", "", str(k), f'{slider} aria-label="k"')
         if not what_if.sheet.distances_are_given:
             typed = written_point(dataset.features, what_if.query)
             yield _input("query", "<kbd>e</kbd> Q =", typed)

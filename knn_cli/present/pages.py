@@ -100,22 +100,22 @@ class Pager(NamedTuple):
         if picture := slide.picture and replace(slide.picture, notes=()):
             ways = [self._beside, self._beneath]
             for way in ways if picture.panels[0].y_name else reversed(ways):
-                if pages := way(slide, picture):
+                # In a narrow column, tables may be cut into many more pages than they need.
+                pages = way(slide, picture)
+                if pages and (len(pages) <= 2 or len(pages) <= len(self._alone(slide))):
                     return pages
         if not (picture and slide.needs_picture):
-            blank = Page(slide, [], None, self.width, self.height)
-            return self._flow(blank, self._needed(slide, self.width))
+            return self._alone(slide)
         opening = [*takewhile(lambda block: isinstance(block, Paragraph), slide.blocks)]
-        first = self._beside(replace(slide, blocks=[*opening, notes_of(slide.picture)]), picture)
-        if first and opening:
-            rest = [
-                block for block in slide.blocks[len(opening) :] if block != notes_of(slide.picture)
-            ]
-            return first + self._arranged(replace(slide, blocks=rest, picture=None))
-        return [
-            *self._arranged(replace(slide, picture=None)),
-            Page(slide, [], picture, self.width, 0),
-        ]
+        notes = notes_of(slide.picture)
+        if opening and (first := self._beside(replace(slide, blocks=[*opening, notes]), picture)):
+            rest = [block for block in slide.blocks[len(opening) :] if block != notes]
+            return first + self._alone(replace(slide, blocks=rest))
+        return [*self._alone(slide), Page(slide, [], picture, self.width, 0)]
+
+    def _alone(self, slide: Slide) -> list[Page]:
+        blank = Page(slide, [], None, self.width, self.height)
+        return self._flow(blank, self._needed(slide, self.width))
 
     def _beside(self, slide: Slide, picture: Figure) -> list[Page]:
         """Only a few widths are tried, so that the picture seldom changes its size."""

@@ -21,18 +21,17 @@ function keep(values) {
 }
 
 // The type gets smaller only as far as it must. Only then are long sums and names broken.
-function fit(slide, largest = TYPE_SIZES[0]) {
-  for (const text of all(".text, aside", slide)) {
-    const fitsAt = (size) => {
-      text.style.fontSize = `${size}rem`;
-      return text.scrollHeight <= text.clientHeight && text.scrollWidth <= text.clientWidth;
-    };
-    [false, true].some((isTight) => {
-      text.classList.toggle("tight", isTight);
-      return TYPE_SIZES.some((size) => size <= largest && fitsAt(size));
-    });
-  }
+function fit(text, largest = TYPE_SIZES[0]) {
+  const fitsAt = (size) => {
+    text.style.fontSize = `${size}rem`;
+    return text.scrollHeight <= text.clientHeight && text.scrollWidth <= text.clientWidth;
+  };
+  [false, true].some((isTight) => {
+    text.classList.toggle("tight", isTight);
+    return TYPE_SIZES.some((size) => size <= largest && fitsAt(size));
+  });
 }
+const textOf = (slide) => slide.querySelector(".text");
 
 function act(key) {
   if (key === "t") keep({ dark: root.classList.toggle("dark") });

@@ -65,7 +65,8 @@ def playground(what_if: WhatIf, views: Views) -> Slide:
     if sheet.dataset.classes:
         blocks.append(Extra(tally_table(sheet, naming_voters=False), at_least=_votes(sheet)))
     elif sheet.dataset.target is not None:
-        blocks.append(Extra([mean_formula(sheet)]))
+        mean = mean_formula(sheet)
+        blocks.append(Extra([mean], at_least=[Formula(mean.head, mean.steps[-2:])]))
     named = Paragraph(f"Neighbours: {names_of(sheet.working.neighbours)}.")
     blocks += [Extra(_tie(sheet)), Extra(chosen(sheet), [named]), notes_of(picture)]
     chart = None

@@ -250,6 +250,17 @@ def test_keys_and_taps_drive_the_written_deck_and_it_prints_a_slide_a_page(knn, 
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 13
 
 
+@pytest.mark.parametrize(("data", "query"), [("results.csv", "9,70"), ("haystack", "P3")])
+def test_the_live_playground_and_a_row_s_working_fit(teach, page, data, query):
+    teacher = teach(data, query=query, scale="zscore")
+    assert "Votes" in teacher.press("c")
+    canvas = teacher.server.live.canvas
+    page.evaluate("(at) => send('point', at)", canvas.position(canvas.panel.marks[0].spot))
+    teacher.sees("aside")
+    assert page.evaluate("""() => all(".text, aside, #controls div").every((part) =>
+      part.scrollHeight <= part.clientHeight && part.scrollWidth <= part.clientWidth)""")
+
+
 AWKWARD = [
     ("penguins", {"k": 11}),
     ("flowers", {"scale": "zscore", "metric": "cosine"}),
