@@ -230,3 +230,12 @@ def test_tune_scores_a_pipeline_as_it_scores_itself_and_warns_of_a_leak():
     assert tested.scores[0]["accuracy"] == model.score(new, KINDS[50:])
     assert "too good" not in " ".join(tested.notes)
     assert "too good" in " ".join(knn.tune(known, like=model).notes)
+
+
+def test_a_file_goes_through_the_pipeline_too(tmp_path):
+    model, known, new = fitted("by column")
+    pd.concat(known, axis=1).to_csv(tmp_path / "known.csv", index=False)
+    lesson = knn.explain(tmp_path / "known.csv", new.iloc[0], like=model)
+    distances, rows = model[-1].kneighbors(model[:-1].transform(new[:1]))
+    nearest = lesson.to_frame().distance[:3].to_dict()
+    assert nearest == pytest.approx(dict(zip(rows[0], distances[0], strict=True)))

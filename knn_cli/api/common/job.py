@@ -72,9 +72,9 @@ def _are_x_and_y(values: Sequence[Any]) -> bool:
     from knn_cli.reading.frames.building import is_flat
 
     x, y = values[:2]
-    first = x.columns if hasattr(x, "columns") else next(iter(x), None)
-    is_table = not isinstance(x, tuple | dict)
-    return is_table and is_flat(y) and isinstance(first, Sized) and len(y) == len(x) > len(first)
+    first: Any = x.columns if hasattr(x, "columns") else next(iter(x), None)
+    width = len(first) if isinstance(first, Sized) else 1
+    return not isinstance(x, tuple | dict) and is_flat(y) and len(y) == len(x) > width
 
 
 def _spelt_out(function: Callable[..., Result]) -> Signature:

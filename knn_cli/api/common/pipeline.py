@@ -6,6 +6,7 @@ other step is run as it is, on the table and on the queries, so none can be mirr
 
 import math
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,11 +16,20 @@ import numpy as np
 
 from knn_cli.api.common.options import Options, method_of, reading_of
 from knn_cli.api.common.question import Given, points_of, table_of
-from knn_cli.api.common.scikit_learn import Mirror, asking, in_models_order, options_like, steps_of
+from knn_cli.api.common.scikit_learn import (
+    Mirror,
+    as_floats,
+    asking,
+    in_models_order,
+    options_like,
+    steps_of,
+)
 from knn_cli.columns import NumberColumn
+from knn_cli.core.dataset import Task
 from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError, setting
+from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.frames.building import (
@@ -141,13 +151,18 @@ def _row_called(text: str, table: InputTable) -> int | None:
 
 def _transformed(given: Arguments, steps: Sequence[Any]) -> Arguments:
     """The table and the queries as they leave these steps."""
-    known = _known_rows(given, steps)
+    known = _known_rows(given)
     data = given["data"][0] if isinstance(given["data"], tuple) else given["data"]
     headers = [series.header or f"x{at}" for at, series in enumerate(known.columns, 1)]
 
+    kind_of_frame = type(data) if hasattr(data, "columns") else None
+    if steps and hasattr(steps[0], "feature_names_in_"):
+        # It was fitted on a frame, and may ask for its columns by name.
+        kind_of_frame = kind_of_frame or getattr(sys.modules.get("pandas"), "DataFrame", None)
+
     def run(columns: Sequence[Series], what: str) -> list[Series]:
         with asking(f"take {what}"):
-            return _run(steps, columns, type(data) if hasattr(data, "columns") else None)
+            return _run(steps, columns, kind_of_frame)
 
     unchosen = cast(Options, given | dict.fromkeys(["target", "id", "features", "order"]))
     reading = replace(reading_of(unchosen), no_target=known.target is None)
@@ -177,12 +192,16 @@ def _transformed(given: Arguments, steps: Sequence[Any]) -> Arguments:
         own.append([series.values[0] for series in columns])
     if queries:
         changed["query"] = queries
+    elif "query" in given and "bare" not in given:
+        # Only a plot can do without one, and the job would ask for it in the new features.
+        asked = f"Give a value for {listed(headers, most=12)} with {setting('query')}."
+        raise InputError(f"There is no query. {asked}")
     if steps:
         changed["own_rows"] = dict(zip(headers, known.columns, strict=True)), own
     return changed
 
 
-def _known_rows(given: Arguments, steps: Sequence[Any]) -> PythonTable:
+def _known_rows(given: Arguments) -> PythonTable:
     """The columns that the model was fitted on, as the caller holds them, and the target."""
     data, names = given["data"], getattr(steps_of(given["like"])[0], "feature_names_in_", ())
     if isinstance(data, tuple) and not given["features"]:
@@ -191,16 +210,23 @@ def _known_rows(given: Arguments, steps: Sequence[Any]) -> PythonTable:
         chosen = [series for series in frame.columns if series.header in {*names}]
         return frame._replace(columns=chosen) if 0 < len(chosen) == len(names) else frame
     table = _models_table(given)
-    if not isinstance(table, FrameTable):
-        raise InputError(
-            f"{setting('like')} has to run {_called(steps) or 'the model'} on the values that it "
-            "was fitted on. Give those as (X, y), not as a file."
-        )
     roles = find_roles(Clues(table, needs_target=not table.options.no_target))
-    series = dict(zip(table.fields, table.frame.series, strict=True))
-    row_names, target = (series.get(field) if field else None for field in roles[:2])
-    features = [series[field] for field in roles.features]
-    return PythonTable(features, row_names, target, table.frame.row_index)
+
+    def series(field: Field) -> Series:
+        if isinstance(table, FrameTable):
+            return table.frame.series[field.index]
+        is_amount = field in roles.features or table.options.task is Task.REGRESSION
+        values: Sequence[Any] = list(field.cells)
+        if is_amount and field.holds_numbers:
+            values = as_floats(table.numbers_in(field, range(len(table)))).tolist()
+        gaps = set(table.gaps(field))
+        return Series(field.header, [math.nan if at in gaps else v for at, v in enumerate(values)])
+
+    row_names, target = (
+        series(field) if field and field.index >= 0 else None for field in roles[:2]
+    )
+    index = table.frame.row_index if isinstance(table, FrameTable) else None
+    return PythonTable([*map(series, roles.features)], row_names, target, index)
 
 
 def _as_table(point: str | Given, headers: Sequence[str]) -> PythonTable:

@@ -240,16 +240,17 @@ def tuning_notes(like: Mirror, *, hides_rows: bool) -> list[str]:
     return notes
 
 
+def as_floats(column: Column) -> Any:
+    if not isinstance(column, NumberColumn):
+        raise ValueError(f"{column.name} is text.")
+    values = np.array(column.digits, float) / 10.0 ** np.array(column.places)
+    return values if column.filled is None else np.where(column.filled, values, np.nan)
+
+
 def _as_rows(like: Mirror, columns: Sequence[Column]) -> Any:
     """As the model takes them, after its scaler."""
-    floats = []
-    for column in columns:
-        if not isinstance(column, NumberColumn):
-            raise ValueError(f"{column.name} is text.")
-        values = np.array(column.digits, float) / 10.0 ** np.array(column.places)
-        floats.append(values if column.filled is None else np.where(column.filled, values, np.nan))
     order = in_models_order([*like.scalers, like.model][0], [column.name for column in columns])
-    rows = np.column_stack(floats)[:, order]
+    rows = np.column_stack([*map(as_floats, columns)])[:, order]
     for scaler in like.scalers:
         rows = scaler.transform(rows)
     return rows
