@@ -144,7 +144,7 @@ def _block(block: Plain) -> str:
         case Formula():
             steps = " ".join(map(_formula_step, signed_steps(block)))
             rest = f'<div style="display: inline">{steps}</div>'
-            return f'<div class="formula">{mathml(block.head)} {rest}</div>'
+            return f'<div class="formula"><span class="head">{mathml(block.head)}</span> {rest}</div>'
         case Table():
             return _table(block)
         case Command(text):
@@ -162,7 +162,8 @@ def _formula_step(step: Expression) -> str:
     )
     if wide == narrow:
         return f"<span>{wide}</span>"
-    return f'<span class="wide">{wide}</span><span class="narrow" hidden>{narrow}</span>'
+    # An untrusted notebook drops an attribute that has no value.
+    return f'<span class="wide">{wide}</span><span class="narrow" hidden="hidden">{narrow}</span>'
 
 
 def _table(table: Table) -> str:

@@ -118,7 +118,7 @@ def test_the_example_notebook_runs_in_a_kernel(program, request):
     notebook = nbformat.read(request.config.rootpath / "docs" / "fitness.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=120).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert {output.output_type for output in outputs} == {"execute_result"}
+    assert {output.output_type for output in outputs} == {"execute_result", "display_data"}
     lesson = outputs[1].data
     assert "Fit, with 2 of 3 votes" in lesson["text/plain"]
     assert "<math" in lesson["text/html"]

@@ -234,7 +234,7 @@ class Untrusted(HTMLParser):
         if tag == "img":
             self.images.append(dict(attributes))
         else:
-            self.open.append(tag == "style" or "hidden" in dict(attributes))
+            self.open.append(tag == "style" or dict(attributes).get("hidden"))
         self.text += " ¦ " if tag in ("td", "th") else " " * (tag in self.BLOCKS)
 
     def handle_endtag(self, tag):
