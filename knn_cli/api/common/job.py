@@ -37,12 +37,12 @@ def job(function: Callable[P, R]) -> Callable[P, R]:
                 hint = _hint(keyword, list(signature.parameters))
                 raise InputError(f"{name} has no keyword {keyword}.{hint}")
         try:
-            bound = signature.bind(*values, **keywords)
             if keywords.get("like") is None:
                 result = function(*values, **keywords)
             else:
                 from knn_cli.api.common.pipeline import mirrored
 
+                bound = signature.bind(*values, **keywords)
                 bound.apply_defaults()
                 result = cast(Callable[..., R], function)(**mirrored(bound.arguments))
         except (InputError, TypeError):
