@@ -143,8 +143,8 @@ def _block(block: Plain) -> str:
             return f'<p class="answer">{text_as_html(block.text)}</p>'
         case Formula():
             steps = " ".join(map(_formula_step, signed_steps(block)))
-            rest = f'<div style="display: inline">{steps}</div>'
-            return f'<div class="formula"><span class="head">{mathml(block.head)}</span> {rest}</div>'
+            head = f'<span class="head">{mathml(block.head)}</span>'
+            return f'<div class="formula">{head} <div style="display: inline">{steps}</div></div>'
         case Table():
             return _table(block)
         case Command(text):

@@ -239,3 +239,11 @@ def test_a_file_goes_through_the_pipeline_too(tmp_path):
     distances, rows = model[-1].kneighbors(model[:-1].transform(new[:1]))
     nearest = lesson.to_frame().distance[:3].to_dict()
     assert nearest == pytest.approx(dict(zip(rows[0], distances[0], strict=True)))
+
+
+def test_predict_answers_with_fewer_features_and_says_that_the_model_cannot():
+    model = KNeighborsRegressor().fit(X, AMOUNTS)
+    answers = knn.predict((X, AMOUNTS), X[:3, :2], features=[1, 2], like=model)
+    narrower = KNeighborsRegressor().fit(X[:, :2], AMOUNTS)
+    assert answers.predictions == pytest.approx(narrower.predict(X[:3, :2]))
+    assert "can't answer these queries" in answers.remarks[-1]

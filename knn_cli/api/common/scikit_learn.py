@@ -215,8 +215,12 @@ def remarks_on(
         )
     if not (like.can_predict and like.is_followed_by(method) and found.values):
         return remarks
-    with asking(f"answer these queries, whose features are {listed(dataset.feature_names)}"):
-        theirs = _answers(like, _as_rows(like, queries), dataset)
+    try:
+        with asking("answer these queries"):
+            theirs = _answers(like, _as_rows(like, queries), dataset)
+    except InputError as error:
+        # The caller may have chosen other features, or kept gaps, and our answers still stand.
+        return [*remarks, error.message.partition("\n")[0]]
     answers = zip(theirs, found.values, found.ties, strict=True)
     tied = [tie for answer, ours, tie in answers if not _is_same(answer, ours)]
     if not tied:
