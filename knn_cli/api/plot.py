@@ -26,6 +26,7 @@ from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step
 from knn_cli.lesson.explain.question import reading, reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
+from knn_cli.lesson.figure import Role
 from knn_cli.lesson.pictures.decision_regions import Plot
 from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import Sheet
@@ -83,8 +84,15 @@ def plot(
         # A constant feature has no spread, and any will do for it.
         scales = zip(plane.features, (plane.scaling[axis] for axis in plane.axes), strict=True)
         units = [Unit(name, float(own.centre), float(own.spread or 1)) for name, own in scales]
-        # A close-up is left out, since an Axes can be zoomed.
-        draw_on(ax, replace(figure, panels=figure.panels[: len(ks)]), units)
+        is_slice = sheets and not (bare or plane.has_every_feature)
+        held = f"\nOther features are held at {problem.query_name}'s values" if is_slice else ""
+        panels = [replace(panel, title=panel.title + held) for panel in figure.panels]
+        if len(panels) > len(ks):
+            # An Axes can be zoomed, so it needs only the rings of the close-up.
+            whole, close_up = panels
+            ringed = [mark for mark in close_up.marks if mark.role is Role.RINGED]
+            panels = [replace(whole, marks=[*whole.marks, *ringed])]
+        draw_on(ax, replace(figure, panels=panels), units)
 
     def picture(format: str) -> bytes:
         from knn_cli.render.picture import saving

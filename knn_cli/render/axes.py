@@ -104,4 +104,4 @@ def _shade(axes: Any, predictions: Sequence[float], legend: Legend, extent: list
 
 def _text(text: str) -> str:
     """matplotlib would read what lies between two $ signs as maths."""
-    return visible(text).replace("$", r"\$")
+    return "\n".join(map(visible, text.split("\n"))).replace("$", r"\$")

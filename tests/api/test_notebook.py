@@ -191,6 +191,13 @@ def test_a_plot_is_drawn_in_the_units_of_the_data_even_when_scaled():
     assert (len(ringed), query, ax.get_xlabel()) == (3, [QUERY], "Height")
 
 
+def test_a_slice_through_the_query_says_so_and_rings_its_neighbours():
+    ax = Figure().subplots()
+    knn.plot("iris", [6, 3, 4.8, 1.7], k=1, ax=ax)
+    assert "held at Q's values" in ax.get_title()
+    assert [len(points.get_offsets()) for points in ax.collections[-2:]] == [1, 1]
+
+
 def test_the_regions_lie_under_their_rows():
     ax = Figure().subplots()
     knn.plot(PEOPLE, k=1, ax=ax)
