@@ -88,9 +88,9 @@ def plot(
         held = f"\nOther features are held at {problem.query_name}'s values" if is_slice else ""
         panels = [replace(panel, title=panel.title + held) for panel in figure.panels]
         if len(panels) > len(ks):
-            # An Axes can be zoomed, so it needs only the rings of the close-up.
+            # An Axes can be zoomed, so it takes the close-up's rings, with no room for names.
             whole, close_up = panels
-            ringed = [mark for mark in close_up.marks if mark.role is Role.RINGED]
+            ringed = [m._replace(label="") for m in close_up.marks if m.role is Role.RINGED]
             panels = [replace(whole, marks=[*whole.marks, *ringed])]
         draw_on(ax, replace(figure, panels=panels), units)
 
