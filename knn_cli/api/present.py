@@ -87,10 +87,10 @@ def present(
     # The first slide shows what is predicted, and has no room to say why.
     obvious = taken_for_being_last(problem.roles.target) if problem.roles.target else ""
     notes = [note for note in problem.notes if note != obvious]
-    whole = dataset
+    whole = None
     if problem.truth is not None:  # The query is a row, which `tune` would test with the rest.
         with suppress(InputError):
             tuned = problem_of(problem.table, None, options, needs_target=True).dataset
             if sheet.distances_are_given or tuned.feature_names == dataset.feature_names:
                 whole = tuned
-    return Presentation(problem, WhatIf(sheet, notes, sheet, point, whole))
+    return Presentation(problem, WhatIf.about(sheet, notes, whole))

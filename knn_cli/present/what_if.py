@@ -48,6 +48,10 @@ class WhatIf:
     regions: bool = False
     curves: bool = False
 
+    @classmethod
+    def about(cls, sheet: Sheet, notes: Sequence[str], whole: Dataset | None = None) -> "WhatIf":
+        return cls(sheet, notes, sheet, sheet.working.query, whole or sheet.dataset)
+
     @property
     def method(self) -> Method:
         return self.sheet.working.method
