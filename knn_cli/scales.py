@@ -108,10 +108,10 @@ class NoScaling(Scale):
 class MinMax(Scale):
     name = "minmax"
     recipe = (
-        "Min-max scaling makes each feature run from 0 to 1, so that none wins because of its "
-        "units. The figures come from the known rows, never from {query}."
+        "Min-max scaling makes each feature run from 0 to 1, so that large numbers don't take "
+        "over. The min and max come from the training rows, not from {query}."
     )
-    rule = "The min and max come from the known rows alone."
+    rule = "The min and max come from the training rows only."
 
     @property
     def title(self) -> str:
@@ -136,10 +136,10 @@ class MinMax(Scale):
 class ZScore(Scale):
     name, title = "zscore", "z-scores"
     recipe = (
-        "A z-score counts standard deviations (SD) from the mean, so that no feature wins because "
-        "of its units. The figures come from the n = {rows} known rows, never from {query}."
+        "A z-score counts standard deviations (SD) from the mean, so that large numbers don't "
+        "take over. The mean and SD come from the n = {rows} training rows, not from {query}."
     )
-    rule = "The mean and SD come from the n known rows alone, and the variance divides by n."
+    rule = "The mean and SD come from the n training rows only, and the variance divides by n."
     # The variance divides by the number of rows, less this many.
     spared: ClassVar[int] = 0
 
@@ -167,7 +167,7 @@ class ZScore(Scale):
 
 class SampleZScore(ZScore):
     name, title, spared = "zscore-sample", "sample z-scores", 1
-    rule = "The mean and SD come from the n known rows alone, and the variance divides by n - 1."
+    rule = "The mean and SD come from the n training rows only, and the variance divides by n - 1."
 
 
 @frozen
@@ -176,7 +176,7 @@ class OwnRange(MinMax):
     highest: Fraction
 
     name = "own-range"
-    recipe = "Min-max scaling, with the ends that the exercise gives."
+    recipe = "Min-max scaling, with the min and max that the exercise gives."
 
     @property
     def title(self) -> str:

@@ -149,8 +149,8 @@ class Gaussian(Weighting):
         if not self.offset:
             return rule
         return (
-            f"{rule} These would all be too small to read, so the nearest row's d² is taken off "
-            "each d² first. That changes no row's share of the vote."
+            f"{rule} These weights would be too small to read, so we first subtract the nearest "
+            "row's d² from each d². Every row keeps the same share of the vote."
         )
 
     def _exponent(self, measurement: Measurement) -> Fraction:
@@ -185,7 +185,7 @@ class Gaussian(Weighting):
 
 
 class NothingAlike(Uniform):
-    recipe = "No neighbour has a similarity above 0, so none outweighs another: they count equally."
+    recipe = "No neighbour has a similarity above 0, so they all count equally."
 
 
 class Similarity(Weighting):
@@ -210,7 +210,7 @@ class Similarity(Weighting):
     def refusal(self, metric: Metric) -> str | None:
         if metric.similarity:
             return None
-        return f"Similarity weights are 1 - d, and under {metric.title} that is no similarity."
+        return f"Similarity weights need a metric such as cosine. They can't use {metric.title}."
 
 
 UNIFORM = Uniform()

@@ -8,6 +8,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
+def mention(header: str) -> str:
+    """A header within a sentence. One that is a phrase, such as a form's question, gets quotes."""
+    return f'"{header}"' if "?" in header or len(header.split()) > 3 else header
+
+
 def listed(items: Sequence[object], last: str = "and", most: int = 8) -> str:
     """`P1, P2 and P3`, or `P1, P2 and 40 more` for a long list."""
     words = [str(item) for item in items[:most]]

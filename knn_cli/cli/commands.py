@@ -33,10 +33,11 @@ from knn_cli.cli.output import Output
 from knn_cli.cli.streams import has_keyboard, progress_bar, tell
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
+from knn_cli.render.formats import WRITTEN_FORMATS
 
 STEP = Option("--step", "", "Wait for a key after each step.", "Showing")
 PROMPT = "Press a key for the next step, or q to stop."
-SEVERAL_KS = K._replace(help="How many neighbours vote (3), or several numbers: 1,3.")
+SEVERAL_KS = K._replace(help="How many neighbours vote (default 3), or a list: 1,3.")
 
 
 @command(
@@ -146,7 +147,7 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
     if queries is None:
         if data == "-" or sys.stdin.isatty():
             raise InputError(
-                "predict needs two tables, the known rows and the queries: "
+                "predict needs two tables, the training set and the queries: "
                 "knn predict DATA QUERIES."
             )
         queries, output = "-", output.reading_stdin()
@@ -164,14 +165,17 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
         output.show(result)
 
 
-@command(Option("topic", "TOPIC", "Leave it out for the list.", repeats=True))
+TOPIC = Option("topic", "TOPIC", "Leave it out for the list.", repeats=True)
+
+
+@command(TOPIC, formats=WRITTEN_FORMATS)
 def learn(output: Output, topic: Sequence[str] = ()) -> None:
     """Terms and misconceptions, each with a command that demonstrates it.
 
     Examples:
       knn learn
       knn learn lazy learner
-      knn learn units
+      knn learn units -o units.html
     """
     from knn_cli.api import learn as api
 

@@ -58,34 +58,34 @@ QUERY = Option(
     "Question",
     repeats=True,
 )
-K = Option("--k -k", "N", "How many neighbours vote (3).", "Question")
+K = Option("--k -k", "N", "How many neighbours vote (default 3).", "Question")
 KS = Option("--k -k", "LIST", "The values of k: 1,3,5 or a range, 1-9.", "Question")
 
 METRIC = _choice("--metric", METRICS, "The distance")
-POWER = Option("--p", "P", "Minkowski's power, 1 to 10 (3).", RARE)
+POWER = Option("--p", "P", "Minkowski's power, 1 to 10 (default 3).", RARE)
 DECIMAL = Option(
     "--decimal", "MARK", "point or comma, if the numbers could be read either way.", RARE, DECIMALS
 )
 GAPS = Option(
-    "--missing", "RULE", "drop rows with gaps (default), or skip the gaps.", RARE, MISSING
+    "--missing", "RULE", "drop rows with gaps (default), or skip just the gaps.", RARE, MISSING
 )
 # One for each of the library's Options but `like`.
 SHARED = (
     METRIC,
     _choice("--scale", SCALES, "Feature scaling"),
     _choice("--weights", WEIGHTINGS, "A vote's weight"),
-    _choice("--ties", Ties, "Rows tied for the last place"),
+    _choice("--ties", Ties, "If rows tie for k-th nearest"),
     Option("--target", "COL", "The column to predict: its header or position.", "Reading"),
     Option("--id", "COL", "The column that names the rows.", "Reading"),
     Option("--features", "A,B", "The columns to measure with.", "Reading"),
     Option("--task", "NAME", "classification or regression.", "Reading", [*Task]),
     POWER,
-    Option("--bandwidth", "H", "The width of Gaussian weights, such as sqrt(2) (1).", RARE),
-    Option("--scale-by", "LIST", "Own divisors or ranges: Age=2,Pay=10..90.", RARE, repeats=True),
-    Option("--feature-weights", "LIST", "Multiply a feature's term: Age=2.", RARE, repeats=True),
+    Option("--bandwidth", "H", "The width of Gaussian weights (default 1).", RARE),
+    Option("--scale-by", "LIST", "Your divisor or range: Age=2,Pay=10..90.", RARE, repeats=True),
+    Option("--feature-weights", "LIST", "Make a feature count more: Age=2.", RARE, repeats=True),
     Option("--order", "COL=LIST", "Count words as 1, 2, 3: Size=S,M,L.", RARE, repeats=True),
     GAPS,
-    Option("--transpose", "", "The table runs across the page.", RARE),
+    Option("--transpose", "", "Swap the table's rows and columns.", RARE),
     Option("--no-target", "", "Only rank the rows.", RARE),
     Option("--header/--no-header", "", "Whether the first row names the columns.", RARE),
     Option("--sheet", "NAME", "The sheet of a workbook.", RARE),
@@ -94,7 +94,7 @@ SHARED = (
     Option("--exact-labels", "", "Keep Fit and FIT apart, and read NA as a label.", RARE),
 )
 
-DIGITS = Option("--digits", "N", "Decimal places for rounded numbers (3).", "Showing")
+DIGITS = Option("--digits", "N", "Decimal places for rounded numbers (default 3).", "Showing")
 ROWS = Option("--rows", "N|all", "How many rows to show.", "Showing")
 NO_PLOT = Option("--no-plot", "", "Leave out the picture.", "Showing")
 AXES = Option("--axes", "A,B", "The two features to draw.", "Showing")
@@ -104,7 +104,7 @@ def output_options(formats: Sequence[str]) -> list[Option]:
     options = []
     if len(formats) > 1:
         names = listed([f"{formats[0]} (default)", *formats[1:]], "or", most=len(formats))
-        where = "Write to a file, in the format of its ending."
+        where = "Write to a file. Its ending chooses the format."
         options.append(Option("--format", "NAME", f"{names}.", "Showing", formats))
         options.append(Option("-o --output", "FILE", where, "Showing"))
     if "text" in formats:

@@ -9,11 +9,11 @@ from knn_cli.cli.streams import progress_bar
 
 TESTING = (
     Option("--k -k", "LIST", "Score only these values of k: 5, or 1,3,9.", "Test"),
-    Option("--k-max", "N", "Try k from 1 to this (25).", "Test"),
-    Option("--folds", "N", "Choose k by N folds of the training set.", "Test"),
-    Option("--split", "SHARE", "Hide this share of the rows, once: 0.3.", "Test"),
-    Option("--seed", "N", "Picks the rows for --folds or --split (0).", "Test"),
-    Option("--test", "FILE", "Score on the rows of this table.", "Test", is_read=True),
+    Option("--k-max", "N", "Try k from 1 to N (default 25).", "Test"),
+    Option("--folds", "N", "Cross-validate with N folds.", "Test"),
+    Option("--split", "SHARE", "Use this share of the rows as the test set: 0.3.", "Test"),
+    Option("--seed", "N", "Change the random --folds or --split (default 0).", "Test"),
+    Option("--test", "FILE", "Use this table as the test set.", "Test", is_read=True),
 )
 
 

@@ -150,7 +150,7 @@ def evaluate(
         if (guess >= 0 if classifies else not math.isnan(guess))
     ]
     if not kept:
-        raise InputError("No tested row has enough in common with another row to be measured.")
+        raise InputError("Too many values are missing to measure a distance for any test row.")
     guesses = {k: [found[k][at] for at in kept] for k in ks}
     trial = replace(trial, tested=trial.tested.take(kept))
     return Evaluation(trial, method, guesses, unanswered=len(first) - len(kept))

@@ -24,7 +24,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, reading
 from knn_cli.lesson.explain.voting import against_truth, tally_text
 from knn_cli.lesson.sheet import Sheet, names_of
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 MOST_NAMED = 6
 # Surviving fewer changes than this says little.
@@ -36,7 +36,7 @@ def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]
     method, report = comparison.base.method, _Report(comparison, sheet)
     question = (
         "How firm is the prediction of ",
-        strong(sheet.target_header[0]),
+        strong(mention(sheet.target_header[0])),
         " for ",
         strong(sheet.asked),
         f"? Start from k = {method.k:,}, {in_words(method)}, and change one thing at a time.",
@@ -61,17 +61,17 @@ class _Report:
             [Number(str(variant.choice)), _names(variant.working), *self._result(variant)]
             for variant in self.comparison.of("k")
         ]
-        results = ["Tally", "Prediction"] if self.classifies else ["Prediction"]
+        results = ["Votes", "Prediction"] if self.classifies else ["Prediction"]
         return Table(["k", "Neighbours", *results], rows)
 
     def by_method(self) -> list[Block]:
         blocks: list[Block] = []
         if rows := [self._line(variant) for variant in self.counted if variant.setting != "k"]:
-            evidence = "Tally" if self.classifies else "Neighbours"
+            evidence = "Votes" if self.classifies else "Neighbours"
             blocks.append(Table(["Option", evidence, "Prediction"], rows))
         variants, is_base = self.comparison.variants, self.comparison.is_base
         if idle := [variant for variant in variants if not variant.counts and not is_base(variant)]:
-            told = "Not counted, because here they are bound to repeat an answer above"
+            told = "Some changes can't give a new answer here, so we don't count them"
             blocks += aside(f"{told}: {_changes(idle, 'and', 20)}.")
         return blocks or [Paragraph("No other method suits this table.")]
 
@@ -95,7 +95,7 @@ class _Report:
         decisions = [variant.working.decision for variant in self.comparison.of("k")]
         notes = []
         if any(decision.vote_tie for decision in decisions):
-            notes.append(f"{TIED_VOTE_RULE} If that ties too, the first by name wins.")
+            notes.append(f"{TIED_VOTE_RULE} If that ties too, alphabetical order decides.")
         if any(decision.distance_tie for decision in decisions):
             notes.append(f"In a distance tie, {TIE_RULES[self.comparison.base.method.ties]}.")
         return aside(*notes)
@@ -110,12 +110,12 @@ class _Report:
         if base.decision.vote_tie:
             return " is shaky: it only wins a tied vote."
         if not tried:
-            return ". None of these changes could alter it, so they can't show how firm it is."
+            return ". None of these changes could alter it, so we can't tell how firm it is."
         if changed and not self.classifies:
             workings = [base, *(variant.working for variant in tried)]
             values = [cast(Fraction, working.decision.prediction) for working in workings]
             low, high = (self.sheet.write(end(values)).marked for end in (min, max))
-            return f", but with {changes} it moves between {low} and {high}."
+            return f". With the {changes} above, it ranges from {low} to {high}."
         if changed:
             how = "fairly firm" if 4 * len(changed) <= len(tried) else "shaky"
             survived = f"it survives {len(tried) - len(changed)} of {changes}"
@@ -123,7 +123,7 @@ class _Report:
         tied = [variant for variant in tried if variant.working.decision.vote_tie]
         though = f", though the vote is tied with {_changes(tied, 'or', 4)}" if tied else ""
         if len(tried) < FEWEST_FOR_FIRM:
-            return f" stays{though}. With just {changes} that could alter it, that says little."
+            return f" stays{though}. But only {changes} could alter it, so that proves little."
         return f" is firm: it survives all {changes} that could alter it{though}."
 
 

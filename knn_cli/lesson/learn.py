@@ -55,21 +55,22 @@ def topics() -> list[Topic]:
 
 
 def find_topic(wanted: str) -> Topic:
-    """By any of its names, then by the start of one or a word in one, then by a near miss."""
-    names = {_bare(topic.name): topic for topic in topics()}
-    names |= {
-        _bare(name): topic for topic in topics() for name in topic.also if _bare(name) not in names
-    }
+    """By a whole name, else by part of one, else by a misspelling. It never picks among several."""
+    own = {_bare(topic.name): topic for topic in topics()}
+    names = {_bare(name): topic for topic in topics() for name in topic.also} | own
     bare = _bare(wanted)
-    found = [
-        *(name for name in names if name == bare),
-        *(name for name in names if name.startswith(bare) and len(bare) > 2),
-        *(name for name in names if bare in name.split()),
-        *get_close_matches(bare, names, n=1, cutoff=0.75),
-    ]
-    if not found:
-        raise InputError(f'There is no topic like {quote(wanted)}. "knn learn" lists them all.')
-    return names[found[0]]
+    found = (
+        [name for name in names if bare in (name, f"{name}s")]
+        or [name for name in own if len(bare) > 2 and f" {bare}" in f" {name}"]
+        or [name for name in names if len(bare) > 2 and f" {bare}" in f" {name}"]
+        or get_close_matches(bare, names, n=1, cutoff=0.85)
+    )
+    if len({names[name].name for name in found}) == 1:
+        return names[found[0]]
+    near = found or get_close_matches(bare, names, cutoff=0.72)
+    commands = "".join(dict.fromkeys(f"\n  knn learn {names[name].name}" for name in near))
+    advice = f"Perhaps you want:{commands}" if near else '"knn learn" lists them all.'
+    raise InputError(f"There is no topic called {quote(wanted)}. {advice}")
 
 
 def _bare(name: str) -> str:
@@ -112,7 +113,7 @@ def units_example(unscaled: Sequence[Sheet], scaled: Sequence[Sheet]) -> list[Bl
 
     return [
         side_by_side(unscaled),
-        Paragraph("Only the unit changed, and the order flipped. After min-max scaling it can't:"),
+        Paragraph("Only the unit changed, but the order flipped. Min-max scaling prevents that:"),
         side_by_side(scaled),
     ]
 
@@ -126,8 +127,8 @@ def noise_example(hazes: Sequence[Haze]) -> list[Block]:
 
     headers = ["Noise features", "Nearest", "Farthest", "Ratio", "Accuracy", ""]
     told = (
-        "The distances are from a row to its nearest and farthest rows, on average. Accuracy "
-        f"is by leave-one-out at k = {K}. With enough noise, the nearest row is hardly nearer "
+        "The table gives the mean distance from a row to its nearest and farthest rows, and the "
+        f"leave-one-out accuracy at k = {K}. With enough noise, the nearest row is hardly nearer "
         "than the farthest, and KNN is little better than tossing a coin."
     )
     return [Table(headers, [*map(line, hazes)]), Paragraph(told)]

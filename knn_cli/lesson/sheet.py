@@ -304,19 +304,13 @@ def names_of(rows: Sequence[Ranked], most: int = 8) -> str:
     return listed(names + [""] * (len(rows) - most), most=most)
 
 
-def last_places(working: Working) -> str:
-    """`the last place` or `the last 2 places`: what the rows in a distance tie compete for."""
-    places = working.method.k - working.tied_for_last_place[0].rank + 1
-    return "the last place" if places == 1 else f"the last {places:,} places"
-
-
 def who_shares(working: Working) -> str:
-    """` (P6 and P10 share the last place)`, to explain why more than k rows count. Or nothing."""
+    """` (P6 and P10 are tied, so each counts as 1/2)`, to explain why there are more than k."""
     if not working.has_shared_places:
         return ""
     tied = working.tied_for_last_place
-    who = names_of(tied) if len(tied) <= MOST_SHARERS_NAMED else f"{len(tied):,} tied rows"
-    return f" ({who} share {last_places(working)})"
+    who = names_of(tied) if len(tied) <= MOST_SHARERS_NAMED else f"{len(tied):,} rows"
+    return f" ({who} are tied, so each counts as {working.neighbours[-1].share})"
 
 
 def point_text(name: str, values: Sequence[Atom]) -> str:

@@ -14,7 +14,7 @@ class Chebyshev(TermMetric):
         "Chebyshev distance. Subtract, drop any minus signs, and keep only the largest difference."
     )
     triangle = "The distance is the longer of the two dashed sides."
-    gap_rule = "A feature with a gap is skipped."
+    gap_rule = "If a value is missing, skip that feature."
 
     def gathered(self, terms: Iterable[Fraction]) -> Fraction:
         return max(terms)

@@ -44,11 +44,11 @@ ROW_SQUARES, QUERY_SQUARES = Run((SIGMA, squared(P))), Run((SIGMA, squared(Q)))
 class Correlation(DirectionMetric):
     name, title = "correlation", "correlation distance"
     geometry, similarity = Geometry.CENTRED_ANGLE, "correlation"
-    flaw = "has one value throughout{}, so it has no ups and downs to correlate."
+    flaw = "has the same value for every feature{}, so its correlation can't be worked out."
     recipe = (
-        "Correlation distance asks whether two rows rise and fall together. Take each one's own "
-        "mean off its values, which gives p for the row and q for the query. "
-        "Pearson's r then runs from 1 (in step) to -1 (opposite)."
+        "Correlation distance asks whether two rows rise and fall together. Subtract the row's "
+        "mean from its values to get p, and do the same for the query to get q. "
+        "Pearson's r is 1 if they move together, and -1 if they move in opposite directions."
     )
 
     def between(self, pairs: Sequence[Pair], scaling: Scaling) -> Angle | None:

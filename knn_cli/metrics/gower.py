@@ -18,10 +18,10 @@ class Gower(TermMetric):
     own_scale = MINMAX
     why_own_scale = "Gower distance divides by each feature's range, so no other scaling is used."
     recipe = (
-        "Gower distance. Divide each difference by its feature's range (max - min), so that "
-        "numbers and text count alike, and take the mean."
+        "Gower distance. Divide each difference by its feature's range (max - min), so that every "
+        "feature counts equally. Then take the mean."
     )
-    gap_rule = "A feature with a gap is skipped, and the mean is of those that are left."
+    gap_rule = "If a value is missing, skip that feature and take the mean of the rest."
 
     def evened(self, total: Fraction, used: Fraction, every: Fraction) -> Fraction:
         return total / used

@@ -16,7 +16,7 @@ class Hamming(TermMetric):
     is_length, only_compares, compares_characters = False, True, True
     own_scale = NO_SCALING
     why_own_scale = "Scaling is skipped, because it can't change whether two values are the same."
-    recipe = "Hamming distance. Count the features that differ, by however much."
+    recipe = "Hamming distance. Count the features that differ. It doesn't matter by how much."
 
     def misfit(self, dataset: Dataset) -> str | None:
         """Measurements are hardly ever exactly equal, so every row would tie."""

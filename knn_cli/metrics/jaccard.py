@@ -50,8 +50,8 @@ class Jaccard(Metric):
     own_scale = NO_SCALING
     why_own_scale = "Scaling is skipped, because Jaccard distance only counts the 1s."
     recipe = (
-        "Jaccard distance. Count the features where both have a 1, and those where either has. "
-        "Where both have a 0, nothing is counted."
+        "Jaccard distance. Count the features where both have a 1, and divide by the number where "
+        "at least one has a 1. Subtract the result from 1."
     )
 
     def between(self, pairs: Sequence[Pair], scaling: Scaling) -> Measurement:

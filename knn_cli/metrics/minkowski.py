@@ -29,7 +29,7 @@ class Minkowski(TermMetric):
         p = typed(self.p).text
         return (
             "Minkowski distance. Subtract, drop any minus signs, raise each difference to the "
-            f"power p = {p}, add, and undo the power with 1/{p}."
+            f"power p = {p}, add, and raise the sum to the power 1/{p}."
         )
 
     def written_term(

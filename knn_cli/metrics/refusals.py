@@ -20,8 +20,8 @@ def check_method(dataset: Dataset, method: Method) -> None:
         raise InputError("These are distances already, so there are no features to scale.")
     if method.feature_weights and not isinstance(metric, TermMetric):
         raise InputError(
-            f"{setting('feature_weights')} multiplies each feature's term in a distance, and "
-            f"there are no such terms in {metric.title}."
+            f"{setting('feature_weights')} can't be used with {metric.title}, which has no "
+            "separate term for each feature."
         )
     weights, own_scales = dict(method.feature_weights), dict(method.own_scales)
     if not any(weights.get(name, 1) for name in dataset.feature_names):

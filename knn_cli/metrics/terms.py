@@ -29,8 +29,8 @@ class TermMetric(Metric):
     # Whether numbers too are only compared, as text is, and not subtracted.
     only_compares: ClassVar[bool] = False
     gap_rule: ClassVar[str] = (
-        "A feature with a gap is skipped. To make up for it, the sum is multiplied by "
-        "all the features / those used."
+        "If a value is missing, skip that feature and scale the sum up to make up for it. "
+        "With 2 features used out of 3, for example, multiply by 3/2."
     )
 
     def between(self, pairs: Sequence[Pair], scaling: Scaling) -> Measurement | None:

@@ -76,12 +76,12 @@ class Selection:
         self.row_numbers = table.fields[0].cells.rows_except(self._left_out, first=1)
         self.notes: list[str] = []
         if faulty:
-            lacking = [f.name for f in self.fields if not faulty.isdisjoint(table.gaps(f))]
-            subject = f"{counted(len(faulty), 'row')} with no {listed(lacking, 'or', 4)}"
+            lacking = [f for f in self.fields if not faulty.isdisjoint(table.gaps(f))]
+            subject = f"{counted(len(faulty), 'row')} with no value for {listed(lacking, 'or', 4)}"
             verb = "is" if len(faulty) == 1 else "are"
             self.notes.append(f"{subject} {verb} {fate}: {table.lines_of(sorted(faulty))}.")
         if len(unmeasurable) > max(FEW_ROWS, len(table) / 10) and not table.options.keeps_gaps:
-            self.notes.append(f"{setting('missing', 'skip')} would keep them.")
+            self.notes[-1] += f" {setting('missing', 'skip')} would keep them."
 
     def check_not_empty(self) -> None:
         if not len(self.rows):
@@ -105,8 +105,8 @@ class Selection:
         counts = self.texts(field)
         if self.table.options.exact_labels or field.is_exact:
             return self.labelled(field, {text: text for text in counts})
-        label_of = merge_spellings(counts, field.name)
-        self.notes += merging_notes(label_of, field.name)
+        label_of = merge_spellings(counts, str(field))
+        self.notes += merging_notes(label_of, str(field))
         return self.labelled(field, label_of)
 
     def texts(self, field: Field) -> Mapping[str, int]:
@@ -196,7 +196,7 @@ def _check_not_amounts(field: Field) -> None:
     for pattern, how in _IN_TWO_PARTS.items():
         if words and all(re.fullmatch(pattern, cell) for cell in words):
             raise InputError(
-                f"{field.name} holds amounts such as {words[0]}, and a distance needs each as one "
+                f"{field} holds amounts such as {words[0]}, and a distance needs each as one "
                 f"number. Write them {how} or, if they are only labels, use "
                 f"{setting('exact_labels', True)}.",
                 {"exact_labels": True},
@@ -212,12 +212,12 @@ def _read_target(field: Field, selection: Selection) -> Column:
             return selection.numbers(field)
     except StrayError as error:
         raise InputError(
-            f"{error.message} Fix the cell or, if {field.name} holds classes, say so with "
+            f"{error.message} Fix the cell or, if {field} holds classes, say so with "
             f"{setting('task', 'classification')}."
         ) from None
     if field.holds_numbers and table.options.task is None:
         selection.notes.append(
-            f"The numbers in {field.name} are read as classes. "
+            f"The numbers in {field} are read as classes. "
             f"{setting('task', 'regression')} would average them."
         )
     return selection.labels(field)
@@ -232,26 +232,24 @@ def _role_notes(clues: Clues, roles: Roles) -> list[str]:
     is_chosen = table.options.features or ((clues.values or clues.named) and first not in clues.ids)
     if first in roles.features and not is_chosen and counts_rows(table, first):
         notes.append(
-            f"{first.name} counts up, and is a feature. "
-            f"If it only numbers the rows, use {setting('id')}."
+            f"{first} is used as a feature. If it only numbers the rows, use {setting('id')}."
         )
     if clues.matrix and table.options.diet is not Diet.DISTANCES:
         notes.append("The headers are the rows' names, so the table holds their distances.")
     if names and table.options.id is None and not names.purpose and _could_be_measured(names):
-        label = names.name if names.header else "The first column"
+        label = names if names.header else "The first column"
         notes.append(f"{label} names the rows and is not a feature.")
     if roles.target is None and not table.options.no_target:
         last = roles.features[-1]
         is_class = len(table) > FEW_ROWS and not last.is_nearly_unique and clues.named
-        hint = f" To predict {last.name}, leave it out of the query." if is_class else ""
+        hint = f" To predict {last}, leave it out of the query." if is_class else ""
         notes.append(f"No column is left to predict, so the rows are only ranked.{hint}")
     if roles.target and roles.target_is_last and not table.bundled:
         notes.append(taken_for_being_last(roles.target) + _doubt_about(roles.target, table))
     if roles.target and roles.target_is_from_query:
-        name = roles.target.name
-        notes.append(f"{name} is taken as the target because the query fits the other columns.")
+        notes.append(f"The target is {roles.target}, because the query fits the other columns.")
     used = {names, roles.target, *roles.features}
-    if ignored := [field.name for field in table.fields if field not in used]:
+    if ignored := [field for field in table.fields if field not in used]:
         verb = "is" if len(ignored) == 1 else "are"
         hint = "" if clues.stated_features else f" {setting('features')} chooses the columns."
         notes.append(f"{listed(ignored)} {verb} ignored.{hint}")
@@ -264,7 +262,7 @@ def _could_be_measured(names: Field) -> bool:
 
 
 def _doubt_about(target: Field, table: InputTable) -> str:
-    rivals = [f.name for f in table.fields if f is not target and mentions_a_target(f.name)]
+    rivals = [f for f in table.fields if f is not target and mentions_a_target(f.name)]
     if rivals:
         return f" To predict {listed(rivals, 'or')} instead, use {setting('target')}."
     if len(table) > 3 and could_name_rows(target):

@@ -22,7 +22,7 @@ from knn_cli.reading.roles.distance_tables import columns_named_like_distance
 from knn_cli.reading.roles.names import check_once_each, did_you_mean, is_named_like_similarity
 from knn_cli.reading.roles.readings import Roles, doubting_target, find_roles
 from knn_cli.reading.trying import with_tried_fixes
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 
 class MissingQueryError(InputError):
@@ -36,7 +36,7 @@ def read_problems(
 ) -> list[Problem]:
     """One for each query. With none given, they are the rows marked ?, or a bundled example."""
     if len(queries) > MOST_QUERIES:
-        raise InputError(f"One lesson works at most {MOST_QUERIES} queries. For more, use predict.")
+        raise InputError(f"A lesson shows at most {MOST_QUERIES} queries. For more, use predict.")
 
     problems = _read(table, queries, needs_target, MOST_QUERIES)
     return [
@@ -223,7 +223,7 @@ def _unasked(clues: Clues, roles: Roles, rows: list[int]) -> Problem:
 
 
 def _too_many_questions(clues: Clues, roles: Roles, rows: list[int], most: int) -> InputError:
-    limit = "this command takes one query" if most == 1 else f"a lesson works at most {most}"
+    limit = "this command takes one query" if most == 1 else f"a lesson shows at most {most}"
     return InputError(
         f"{counted(len(rows), 'row')} have no known answer, on {clues.table.lines_of(rows)}, and "
         f"{limit}. Choose one with {setting('query')}.",
@@ -240,7 +240,7 @@ def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
     ordinary = next(place for place in range(len(dataset)) if place not in odd)
     names, example = dataset.feature_names, written_point(dataset.features, dataset.point(ordinary))
     fixes: list[Fix] = [{"query": dataset.name(odd[0])}] if odd in ([0], [len(dataset) - 1]) else []
-    message = f"There is no query. Give a value for {listed(names, most=12)} with {ask}."
+    message = f"There is no query. Use {ask} to give {listed([*map(mention, names)], most=12)}."
     lone = [
         field
         for field in problem.roles.features
@@ -248,7 +248,7 @@ def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
     ]
     if distances := columns_named_like_distance(clues.table) or lone:
         message += (
-            f" If {distances[0].name} holds each row's distance from the query, "
+            f" If {distances[0]} holds each row's distance from the query, "
             f"use {setting('metric', 'given')}."
         )
         fixes.append({"metric": "given"})

@@ -33,7 +33,11 @@ from knn_cli.render.tex import MATHS_IN_PROSE, PLAIN_NUMBER, aligned_lines, as_t
 PAGE_WIDTH = 68
 BAR_WIDTH = 10
 RULE = r"\_" * 16
-PAGE_BREAK = '<div style="break-before: page"></div>'
+# pandoc drops a style, so Word and LaTeX get breaks of their own. Browsers hide what is in <rp>.
+PAGE_BREAK = (
+    '<div style="break-before: page"><rp>'
+    '`<w:r><w:br w:type="page"/></w:r>`{=openxml}`\\newpage`{=latex}</rp></div>'
+)
 MARKUP = re.compile(r"[`*\[\]<>|~^&#{}]|(?<![^\W_])_|_(?![^\W_])|(?<=-)-")
 STARTS_A_LIST = re.compile(r"^[-+=:(]|^\w{1,9}\b(?=[.)]( |$))")
 # Maths, emoji, links and mentions are found after escapes are undone. Only code is safe from them.

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +11,7 @@ from knn_cli.reading.source.loading import bundled_tables
 # What each topic's command must print, for its claim to be true.
 SHOWS = {
     "knn": ["Fit, with 2 of 3 votes"],
-    "training-data": ["Student,Height,Weight,Category"],
+    "training-set": ["Student,Height,Weight,Category"],
     "feature": ["Features: Petal Length and Petal Width."],
     "k": ["3 Fit, 3 Unfit │ ● Fit vote tie"],
     "neighbour": ["Fit │ nobody", "P5, P6, P3"],
@@ -19,6 +20,7 @@ SHOWS = {
     "classification": ["Virginica │ nobody", "Prediction: ● Setosa"],
     "regression": ["Prediction: 14.2"],
     "prediction": ["Setosa is firm"],
+    "weighted-voting": ["Fit, with a weight of"],
     "probability": ["Faulty, with 3 of 5 votes"],
     "lazy-learner": ["All 150 distances were computed"],
     "hyperparameter": ["House changes"],
@@ -40,11 +42,11 @@ SHOWS = {
     "dimensionality": ["noise20"],
     "decision-boundary": ["k = 1:", "k = 7:"],
     "voronoi-cell": ["Voronoi", "Fit"],
-    "overfitting": ["0.0% wrong on its training rows but 27.3% wrong", "That is overfitting"],
+    "overfitting": ["0.0% wrong on the training rows but 27.3% wrong", "That is overfitting"],
     "underfitting": ["5 Gentoo │ ■ Gentoo", "Adelie changes"],
     "bias-and-variance": ["k = 1:", "k = 12:", "Sales"],
-    "test-data": ["Hide 45 rows", "the other 105"],
-    "cross-validation": ["hide each of the 6 rows", "2/6"],
+    "test-set": ["Pick 45 rows", "the other 105"],
+    "cross-validation": ["test on each of the 6 rows", "2/6"],
     "training-error": ["1 │ 41/150 ≈ 27.3% │ 0/150", "Best k: 7"],
     "confusion-matrix": [
         "setosa │ 50 │ 0 │ 0",
@@ -55,7 +57,7 @@ SHOWS = {
     "imbalance": ["92.0% accurate, and finds 3 of those 10"],
     "model": ["Q = (155, 70)"],
     "bigger-k": ["Best k: 5", "k = 125 is too large, with 38.7% wrong", "has 38.7% wrong"],
-    "units": ["Weight(g) supplies >99.9%"],
+    "units": ["Weight(g) drowns out", ">99.9%"],
     "best-k": ["Best k:"],
 }
 
@@ -140,7 +142,11 @@ def test_the_best_k_really_moves_with_the_scaling(knn):
         ("overfiting", "overfitting"),
         ("scaling", "feature-scaling"),
         ("voting", "majority-voting"),
-        ("test", "test-data"),
+        ("test", "test-set"),
+        ("weighted", "weighted-voting"),
+        ("weights", "weighted-voting"),
+        ("features", "feature"),
+        ("training data", "training-set"),
         ("cross validation", "cross-validation"),
         ("curse of dimensionality", "dimensionality"),
         ("bias", "bias-and-variance"),
@@ -150,6 +156,21 @@ def test_the_best_k_really_moves_with_the_scaling(knn):
 )
 def test_a_near_miss_finds_its_topic(typed, name):
     assert find_topic(typed).name == name
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [("train", ["training-set", "training-error"]), ("fitting", ["overfitting", "underfitting"])],
+)
+def test_a_word_that_fits_several_topics_lists_them(knn, typed, names):
+    result = knn(f"learn {typed}")
+    assert result.status == 2
+    assert re.findall(r"knn learn (\S+)", result.err) == names
+
+
+def test_a_topic_can_be_written_to_a_file(knn):
+    knn("learn overfitting -o topic.md")
+    assert "## Overfitting" in Path("topic.md").read_text(encoding="utf-8")
 
 
 def test_units_shows_the_flip_and_its_cure(knn):

@@ -31,7 +31,7 @@ def test_regression_writes_out_its_mse(knn):
 
 def test_the_curves_show_both_faults_where_the_rows_can_tell(knn):
     shown = knn("tune river").words
-    assert "k = 1 is too small, with 0.0% wrong on its training rows" in shown
+    assert "k = 1 is too small, with 0.0% wrong on the training rows" in shown
     assert "That is overfitting" in shown
     assert "That is underfitting" in shown
 

@@ -74,9 +74,9 @@ def test_a_hidden_rows_error_is_told(knn):
     [
         (SIZES, "--query M,4 --metric jaccard", "Size"),
         (VISITS, "--query 2,0,0 --metric jaccard", "2|query"),
-        (RATINGS, "--query 2,2,2 --task regression --metric correlation", "one value throughout"),
-        (RATINGS, "--query 1,2,3 --task regression --metric cosine --feature-weights A=2", "terms"),
-        (SIZES, "--query M,4 --weights similarity", "no similarity"),
+        (RATINGS, "--query 2,2,2 --task regression --metric correlation", "the same value"),
+        (RATINGS, "--query 1,2,3 --task regression --metric cosine --feature-weights A=2", "term"),
+        (SIZES, "--query M,4 --weights similarity", "such as cosine"),
         (SIZES, "--query M,4 --scale-by Size=2", "Size is text"),
         (SIZES, "--query M,4 --feature-weights Size=0,Age=0", "weight of 0"),
         (MATRIX, "--query C --scale zscore", "no features to scale"),

@@ -87,7 +87,7 @@ def test_the_units_check_appears_only_when_one_feature_dominates(knn):
 
 def test_a_constant_column_is_named(knn):
     shown = knn("explain --query 1,9 --scale zscore", "x,flat,label\n1,7,a\n2,7,b\n").words
-    assert "adds nothing: flat" in shown
+    assert "scaled to 0: flat" in shown
 
 
 def test_a_large_table_says_what_is_left_out(knn):
@@ -117,7 +117,7 @@ def test_a_crowded_query_gets_a_close_up_with_every_label(knn):
 
 
 def test_a_picture_that_would_be_flat_is_stretched_and_says_so(knn):
-    assert "Siblings is stretched" in knn("explain income").words
+    assert "Siblings axis is stretched" in knn("explain income").words
 
 
 @pytest.mark.parametrize(("metric", "scale"), list(product([*METRICS][:6], SCALES.values())))
@@ -184,3 +184,14 @@ def test_neighbours_beyond_the_rows_asked_for_are_still_told_apart(knn):
 def test_weights_drop_no_neighbour_when_nothing_votes(knn):
     result = knn("explain --query 1,1 --k 2 --weights distance --format json", "x,y\n1,1\n2,2\n")
     assert result.json["neighbours"] == [1, 2]
+
+
+def test_a_forms_questions_are_quoted_and_each_note_has_a_line(knn):
+    form = "Timestamp,How long do you sleep?,Early riser?\n" + "".join(
+        f"2026/10/01 9:00:0{hours},{hours}.5,{answer}\n"
+        for hours, answer in enumerate(["No", "No", "Yes", "yes", "Yes"], 4)
+    )
+    lines = knn("explain --query 7", form).out.splitlines()
+    assert lines[1].startswith('Predict "Early riser?" for Q')
+    assert '• Feature: "How long do you sleep?".' in lines
+    assert '• The target is "Early riser?", because it is the last column.' in lines

@@ -95,8 +95,8 @@ def test_of_very_many_features_the_rest_are_added_up_in_one_line(knn):
 
 
 def test_rows_gives_the_terms_of_more_rows(knn):
-    assert "its term" not in knn("explain --query P1", wine()).out
-    assert "its term" in knn("explain --query P1 --rows 4", wine()).out
+    assert "value's term" not in knn("explain --query P1", wine()).out
+    assert "value's term" in knn("explain --query P1 --rows 4", wine()).out
 
 
 def test_the_question_lists_no_bare_numbers(knn):

@@ -158,7 +158,8 @@ def test_a_metric_that_only_compares_has_no_regions(figure_of, metric):
 def test_a_row_with_a_gap_is_not_drawn_at_zero_but_is_named(figure_of):
     figure = figure_of(GAPS, [2, 3], missing="skip")
     assert {mark.spot for mark in figure.panels[0].marks} == {(1, 2), (3, 4), (5, 1), (2, 3)}
-    assert {"2 rows with a gap can't be drawn.", "Neighbours with a gap: Bob."} <= {*figure.notes}
+    assert "2 rows with a gap can't be drawn." in figure.notes
+    assert "Not drawn, as a value is missing: Bob." in figure.notes
 
 
 def test_a_query_with_a_gap_is_drawn_on_the_feature_that_it_has(figure_of, knn):
@@ -179,7 +180,7 @@ def test_a_row_as_the_query_keeps_its_name_and_is_not_among_the_known(figure_of)
     figure = figure_of("fitness", "P1")
     assert named(figure.panels[0], Role.QUERY) == {"P1"}
     assert named(figure.panels[0], Role.RINGED) == {"P3", "P4", "P5"}
-    assert len(figure.panels[0].marks) == 6 and "It is really Fit." in " ".join(figure.notes)
+    assert len(figure.panels[0].marks) == 6 and "It is actually Fit." in " ".join(figure.notes)
 
 
 def test_given_distances_have_no_picture(figure_of, knn):

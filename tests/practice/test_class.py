@@ -275,7 +275,7 @@ def test_a_thinner_second_try_is_pointed_out(knn, set_class):
     [
         ("--scale zscore", "divides by n."),
         ("--scale zscore-sample", "divides by n - 1."),
-        ("--metric gower", "known rows alone"),
+        ("--metric gower", "training rows only"),
         ("--feature-weights Height=2", "multiplies its term"),
     ],
 )

@@ -35,7 +35,7 @@ def test_a_typed_gap(small, query):
 
 def test_a_typed_gap_stops_unless_gaps_are_kept(small):
     assert small.refusal(GAPPY, "25,?").fixes == ({"missing": "skip"},)
-    assert "only gaps" in str(small.refusal(GAPPY, "?,?", keep_gaps=True))
+    assert "has no values" in str(small.refusal(GAPPY, "?,?", keep_gaps=True))
 
 
 def test_a_mixed_diet_uses_text_and_gaps_unasked(read):

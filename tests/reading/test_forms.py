@@ -49,11 +49,11 @@ NOTED_FORMS = {
     "group names": (",Body,Body,\n" + CLEAN, "Body"),
     "units row": (f"{HEADER}\n,cm,(kg),\n{BODY}", "Line 2 gives units"),
     "note below": (CLEAN.replace(",", "   ") + "\nNewcomer Z:  155 cm,  Class = ?\n", "Newcomer"),
-    "total": (CLEAN + "Total,640,204,\n", "Line 6 sums up"),
-    "unlabelled total": (CLEAN + ",640,204,\n", "Line 6 sums up"),
-    "summary": (CLEAN + "Max,171,61,\nAverage,160.0,51,\n", "Lines 6 and 7 sum up"),
-    "spelling": (CLEAN.replace("61,Red", "61,RED"), '"RED" as "Red"'),
-    "missing cell": (CLEAN + "Eve,NA,50,Blue\n", "no Height is left out: line 6"),
+    "total": (CLEAN + "Total,640,204,\n", "Line 6 is a summary"),
+    "unlabelled total": (CLEAN + ",640,204,\n", "Line 6 is a summary"),
+    "summary": (CLEAN + "Max,171,61,\nAverage,160.0,51,\n", "Lines 6 and 7 are summaries"),
+    "spelling": (CLEAN.replace("61,Red", "61,RED"), '"RED" is read as "Red"'),
+    "missing cell": (CLEAN + "Eve,NA,50,Blue\n", "no value for Height is left out: line 6"),
 }
 
 

@@ -65,7 +65,7 @@ def test_the_reading_that_fits_the_query_is_taken(read, content, query, expected
 
 
 def test_a_role_that_the_query_changed_is_remarked_on(small):
-    assert "Hours counts up, and is a feature" in small(COUNTED.format("Hours"), "3,8").notes[0]
+    assert "Hours is used as a feature" in small(COUNTED.format("Hours"), "3,8").notes[0]
     assert "fits the other columns" in small("k,x,y\na,1,20\na,3,40\nb,5,70\n", "2,30").notes[0]
 
 

@@ -120,7 +120,9 @@ def test_a_bad_query_is_refused(small, query, words):
 
 
 def test_a_query_far_from_its_column_is_remarked_on(small):
-    assert "1.6, is far outside the table's 150 to 171" in small(PUPILS, "1.6,50").notes[-1]
+    assert (
+        "1.6, is far outside the table's range of 150 to 171" in small(PUPILS, "1.6,50").notes[-1]
+    )
 
 
 def test_the_row_marked_with_a_question_is_the_query(read):

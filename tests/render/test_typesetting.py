@@ -81,6 +81,16 @@ def test_pandoc_makes_word_equations_and_keeps_users_text(knn):
     assert [name for name in [*NAMES, "[a]*", "a--b", "@b"] if name not in words] == []
 
 
+@needs("pandoc")
+def test_in_word_the_key_starts_a_new_page(knn):
+    knn("practice --count 1 --seed 7 -o sheet.md")
+    run("pandoc", "sheet.md", "-o", "sheet.docx")
+    with zipfile.ZipFile("sheet.docx") as docx:
+        sheet, key = docx.read("word/document.xml").decode().split('<w:br w:type="page"/>')
+    assert ">Key<" in key and ">Key<" not in sheet
+    assert "openxml}" not in sheet + key
+
+
 @needs("pandoc", "pdflatex", "pdftotext")
 def test_pandoc_makes_a_pdf(knn):
     knn("explain fitness --scale zscore --weights distance -o a.md")

@@ -129,7 +129,7 @@ def _left_out(sheet: Sheet) -> list[Block]:
     if shown == len(ranking) < sheet.detail.rows_wanted(total) and total - shown <= SMALL_TABLE:
         measured = {ranked.row.index for ranked in ranking}
         names = listed([dataset.name(index) for index in range(total) if index not in measured])
-        why = f"Gaps leave too little to compare with {sheet.query_name}"
+        why = f"Too many values are missing to compare with {sheet.query_name}"
         return [Paragraph(f"{why}, so there is no distance for {names}.")]
     done = "are in the table" if sheet.distances_are_given else "were computed"
     counts = f"All {total:,} distances {done}. Here are the nearest {shown:,}; "
@@ -262,7 +262,7 @@ class _TermTables:
             for value, written in zip(sheet.working.query, sheet.query_values, strict=True)
         ]
         return [
-            Paragraph(quiet(f"Each value → its difference from {sheet.query_name}, Δ:")),
+            Paragraph(quiet(f"After each arrow is Δ, the difference from {sheet.query_name}:")),
             Table(table.headers, [[strong(sheet.query_name), *query], *table.rows], 1),
         ]
 
@@ -290,7 +290,7 @@ class _TermTables:
         table = Table(
             headers, [*zip(*columns, strict=True)], len(places) + len(rest), mixed_units=True
         )
-        return [Paragraph(quiet("Each value → its term:")), in_parts(table, 2)]
+        return [Paragraph(quiet("After each arrow is that value's term:")), in_parts(table, 2)]
 
     def _terms_table(self) -> Table:
         headers, endings = self._endings
@@ -312,7 +312,7 @@ class _TermTables:
         if not any(cell.working for cell in evened):
             columns = {"Sum": sums, "Distance": distances} if has_root else {"Distance": distances}
         elif has_root:
-            columns = {"Sum": sums, "For gaps": evened, "Distance": distances}
+            columns = {"Sum": sums, "Adjusted for gaps": evened, "Distance": distances}
         else:
             columns = {"Sum": sums, "Distance": evened}
         return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]

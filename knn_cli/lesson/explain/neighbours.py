@@ -23,9 +23,9 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.explain.question import TIE_RULES
 from knn_cli.lesson.pictures.neighbourhood import neighbourhood
-from knn_cli.lesson.sheet import Sheet, last_places, names_of
+from knn_cli.lesson.sheet import Sheet, names_of
 from knn_cli.maths.expression import DISTANCE
-from knn_cli.words import counted, listed
+from knn_cli.words import listed
 
 
 def ranking_step(sheet: Sheet) -> Step:
@@ -64,8 +64,7 @@ def chosen(sheet: Sheet) -> list[Block]:
 def more_neighbours(sheet: Sheet) -> list[Paragraph]:
     """The note under a table of neighbours that was cut short."""
     more = len(sheet.working.neighbours) - len(sheet.neighbours)
-    noun = "more row" if sheet.working.has_shared_places else "more neighbour"
-    return aside(f"... and {counted(more, noun)}.") if more else []
+    return aside(f"... and {more:,} more.") if more else []
 
 
 def ties_among(sheet: Sheet) -> list[Block]:
@@ -79,21 +78,21 @@ def _without_a_vote(sheet: Sheet) -> list[Block]:
         return [Paragraph(weighting.recipe)] if weighting.recipe else []
     last, k = working.neighbours[-1].rank, sheet.method.k
     silent = [ranked.row.name for ranked in working.ranking if last < ranked.rank <= k]
-    return [Paragraph(f"No weight, and so no vote: {listed(silent)}.")] if silent else []
+    return [Paragraph(f"A weight of 0 means no vote for {listed(silent)}.")] if silent else []
 
 
 def _tie(sheet: Sheet) -> list[Block]:
     working, rule = sheet.working, sheet.method.ties
     if not (tied := working.tied_for_last_place):
         return []
-    names, left = names_of(tied), last_places(working)
+    k = sheet.method.k
     settled = TIE_RULES[rule]
     if rule is Ties.SHARE:
         settled += f", so each counts as {working.neighbours[-1].share}"
     told = (
         notice("Distance tie: "),
-        f"{names} are equally far away ({sheet.distance(tied[0]).marked}), and tie for {left}. "
-        f"Here {settled}.",
+        f"{names_of(tied)} are equally far away ({sheet.distance(tied[0]).marked}), but "
+        f"k = {k:,} leaves room for only {k - tied[0].rank + 1:,} of them. Here {settled}.",
     )
     others = Items([_under_rule(sheet, other) for other in Ties if other is not rule])
     return [Paragraph(told), Spoiler([others])]

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Ties
-from knn_cli.lesson.blocks import Block, Paragraph, Step, Text, aside, quiet, strong
+from knn_cli.lesson.blocks import Block, Items, Paragraph, Step, Text, aside, quiet, strong
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.maths.numerals import typed
 from knn_cli.metrics.diet import Diet
 from knn_cli.scales import NO_SCALING
 from knn_cli.weightings import UNIFORM
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 MOST_FEATURES_NAMED = 40
 # Where the working will name them, line by line.
 FEW_FEATURES_NAMED = 10
-TIED_VOTE_RULE = "A tied vote goes to the class with the nearest member."
+TIED_VOTE_RULE = "A tied vote goes to whichever tied class has the nearest neighbour."
 TIE_RULES = {
-    Ties.SHARE: "the tied rows share the places that are left",
-    Ties.FIRST: "the tied rows that come first in the file take the places",
-    Ties.ALL: "every tied row counts in full",
+    Ties.SHARE: "the tied rows share the remaining places equally",
+    Ties.FIRST: "the tied rows that come first in the table are chosen",
+    Ties.ALL: "every tied row counts as a whole neighbour",
 }
 
 
@@ -29,12 +29,13 @@ def question_step(sheet: Sheet, notes: Sequence[str], ks: Sequence[int] = ()) ->
     dataset, query = sheet.dataset, strong(sheet.asked)
     k = listed([f"{value:,}" for value in ks or [sheet.method.k]], most=12)
     rows = counted(len(dataset), "row" if sheet.truth is None else "other row")
-    nearest = f"k = {k} nearest of {rows}"
+    nearest = f"k = {k} nearest of the {rows}"
     asked: Text
     if dataset.target is None:
         asked = ("For ", query, f", find the {nearest}. There is no target to predict.")
     else:
-        asked = ("Predict ", strong(dataset.target.name), " for ", query, f" from its {nearest}.")
+        target = strong(mention(dataset.target.name))
+        asked = ("Predict ", target, " for ", query, f", using the {nearest}.")
     blocks: list[Block] = [Paragraph(asked)]
     remarks = [*notes, *_skipped_scaling(sheet)]
     if not sheet.distances_are_given:
@@ -52,7 +53,9 @@ def _skipped_scaling(sheet: Sheet) -> list[str]:
 
 
 def reading(dataset: Dataset, notes: Sequence[str], most: int = MOST_FEATURES_NAMED) -> Block:
-    return Paragraph(quiet(" ".join([_features_sentence(dataset, most), *notes])))
+    """How the table was read. Several notes run together unless each has a line of its own."""
+    said = [_features_sentence(dataset, most), *notes]
+    return Items([*map(quiet, said)]) if notes[1:] else Paragraph(quiet(" ".join(said)))
 
 
 def _features_sentence(dataset: Dataset, most: int = MOST_FEATURES_NAMED) -> str:
@@ -60,13 +63,13 @@ def _features_sentence(dataset: Dataset, most: int = MOST_FEATURES_NAMED) -> str
     if len(names) >= len(dataset) > 1 and {*map(dataset.name, range(len(dataset)))} <= {*names}:
         return "There is a column of distances for each row."
     noun = "Feature" if len(names) == 1 else "Features"
-    return f"{noun}: {listed(names, most=most)}."
+    return f"{noun}: {listed([*map(mention, names)], most=most)}."
 
 
 def reading_in_full(dataset: Dataset, notes: Sequence[str]) -> str:
     """For commands that have no first step, because their output is data or a picture."""
-    target = "No target." if dataset.target is None else f"Target: {dataset.target.name}."
-    used = f"{counted(len(dataset), 'known row')}."
+    target = "No target." if dataset.target is None else f"Target: {mention(dataset.target.name)}."
+    used = f"{counted(len(dataset), 'training row')}."
     return " ".join([target, _features_sentence(dataset), used, *notes])
 
 
@@ -76,7 +79,7 @@ def words_as_numbers(dataset: Dataset) -> list[Block]:
     for feature in dataset.features:
         if isinstance(feature, NumberColumn) and feature.words:
             rule = ", ".join(f"{word} = {number}" for word, number in feature.words.items())
-            names_by_rule.setdefault(rule, []).append(feature.name)
+            names_by_rule.setdefault(rule, []).append(mention(feature.name))
     told = (
         f"In {listed(names, most=MOST_FEATURES_NAMED)}, count {rule}."
         for rule, names in names_by_rule.items()

@@ -23,11 +23,11 @@ from knn_cli.maths.expression import Numeral, Over, Word, in_brackets, minus, si
 from knn_cli.maths.numerals import like_column, typed, write_finely, write_operands
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.scales import NO_SCALING, FeatureScale, Scale
-from knn_cli.words import listed
+from knn_cli.words import listed, mention
 
 SHORTCUT = (
-    "Only differences matter, so there is a shortcut: subtract the two values first, and divide "
-    "afterwards. The next step does that for every feature."
+    "The next step takes a shortcut that gives the same distances: "
+    "it subtracts the two values first, and then divides the difference."
 )
 
 
@@ -52,7 +52,7 @@ def scaling_step(sheet: Sheet) -> Step:
     for name in dict.fromkeys(column.scale.name for column in columns):
         blocks += _figures(sheet, [column for column in columns if column.scale.name == name])
     if constant := [column.feature.name for column in columns if not column.fit.spread_squared]:
-        why = "A constant column can't tell rows apart, so it is scaled to 0 and adds nothing"
+        why = "A feature that is the same in every row can't tell them apart, so it is scaled to 0"
         blocks.append(Paragraph(f"{why}: {listed(constant, most=8)}."))
     if plain := [column.feature.name for column in numbers if column.scale == NO_SCALING]:
         blocks.append(Paragraph(f"Not scaled: {listed(plain, most=8)}."))
@@ -84,7 +84,7 @@ def _figures(sheet: Sheet, columns: Sequence[_Fitted]) -> list[Block]:
         rows.append(cells)
     recipe = scale.recipe.format(rows=f"{len(sheet.dataset):,}", query=sheet.query_name)
     if any(column.feature.summary.rows < len(sheet.dataset) for column in columns):
-        recipe += " Gaps don't count."
+        recipe += " Missing values are skipped."
     examples = [column for column in shown if _is_example(sheet, column)]
     return [
         Paragraph(recipe or f"Use {scale.title}."),
@@ -122,7 +122,7 @@ def _example(sheet: Sheet, column: _Fitted) -> Formula:
     centre, spread = _centre_and_spread(sheet, column)
     has_centre = len(column.scale.figures(column.feature.summary)) > 1
     division = Over(minus(value, centre) if has_centre else value, spread)
-    name = Word(f"{sheet.query_name}'s {column.feature.name}")
+    name = Word(f"{sheet.query_name}'s {mention(column.feature.name)}")
     return Formula(name, [division, sheet.query_values[column.place]])
 
 

@@ -90,5 +90,5 @@ def _answers(sheets: Sequence[Sheet]) -> Table:
         elif has_truth:
             row += ["", ""]
         rows.append(row)
-    headers = ["Query", "k", "Neighbours", "Prediction", "Truth", "Result"]
+    headers = ["Query", "k", "Neighbours", "Prediction", "Actual", "Result"]
     return Table(headers[: len(rows[0])], rows)

@@ -23,7 +23,7 @@ from knn_cli.lesson.sheet import MOST_ACROSS, Sheet, who_shares
 from knn_cli.maths.exact import ZERO
 from knn_cli.maths.expression import Atom, Numeral, Word, raised
 from knn_cli.maths.numerals import like_column, percent, typed
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 SCALE_THEM = setting("scale", "minmax")
 
@@ -31,9 +31,9 @@ SCALE_THEM = setting("scale", "minmax")
 def units_step(sheet: Sheet, check: UnitsCheck) -> Step:
     ranges = check.ranges
     finding = (
-        notice(f"{ranges.widest_first[0].name} supplies {percent(max(ranges.shares))}"),
-        " of the distance from one end of the table to the other. "
-        "Its range is so wide that the rest hardly count.",
+        notice(f"{mention(ranges.widest_first[0].name)} drowns out the other features."),
+        " Its values are so spread out that the others hardly change a distance. Compare the "
+        "most that each feature can add:",
     )
     once_scaled = Spoiler([Paragraph(_once_scaled(sheet, check))])
     return Step("units", "Units check", [Paragraph(finding), _table(sheet, ranges), once_scaled])
@@ -89,11 +89,12 @@ def _ends(feature: Column, shortened: Callable[[Atom], Atom] = lambda end: end) 
 def drowning_out(ranges: Ranges) -> str:
     """The finding in one sentence, for commands that have no room for the table."""
     widest, second = ranges.widest_first[:2]
-    other = f"{second.name} is text, which differs by at most 1"
+    first_name, second_name = mention(widest.name), mention(second.name)
+    how = "is text, which differs by at most 1"
     if isinstance(second, NumberColumn):
-        other = f"{second.name} only from {_ends(second)}"
-    rest = "the other features" if len(ranges.features) > 2 else second.name
-    return f"{widest.name} drowns out {rest}: it runs from {_ends(widest)}, and {other}."
+        how = f"only from {_ends(second)}"
+    rest = "the other features" if len(ranges.features) > 2 else second_name
+    return f"{first_name} drowns out {rest}: it runs from {_ends(widest)}, and {second_name} {how}."
 
 
 def units_warning(ranges: Ranges) -> str:

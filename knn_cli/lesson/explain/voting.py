@@ -46,7 +46,7 @@ from knn_cli.maths.expression import (
 from knn_cli.maths.numerals import as_share, write_apart, write_finely, write_operands
 from knn_cli.metrics.metric import Measurement
 from knn_cli.weightings import UNIFORM, VANISHED
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 # Beyond this, a shared vote is easier to read as a decimal than as a fraction.
 FINEST_SHARE = 100
@@ -60,9 +60,9 @@ def deciding_step(sheet: Sheet) -> Step:
     target, weights = sheet.dataset.target, weights_table(sheet)
     if not isinstance(target, NumberColumn):
         return Step("vote", "Vote", [*weights, *tally_table(sheet), *_tied_vote(sheet)])
-    intro = f"{target.name} is a number, so the neighbours don't vote: we take their mean."
+    intro = f"{mention(target.name)} is a number, so we take the neighbours' mean, not a vote."
     if sheet.working.has_shared_places:
-        intro += " A row that shares a place counts only by its share."
+        intro += " Each tied row's value is multiplied by its share."
     title = "Weighted average" if sheet.is_weighted else "Average"
     return Step("vote", title, [Paragraph(intro), *weights, Spoiler([mean_formula(sheet)])])
 
@@ -84,7 +84,7 @@ def _tied_vote(sheet: Sheet) -> list[Block]:
     else:
         why = (
             f"{names_of(members)} are equally near ({distance}), "
-            "so the data can't decide the tied vote. We take the first class by name: "
+            "so the data can't decide the tied vote. We take the first in alphabetical order: "
         )
     settled = Paragraph((why, sheet.prediction, ".", *_odd_k_advice(working)))
     return [Paragraph(tie), Spoiler([settled])]
@@ -205,20 +205,12 @@ def answer_line(sheet: Sheet) -> Answer:
     value = sheet.prediction
     if isinstance(prediction, Fraction):
         mean = "weighted mean" if sheet.is_weighted else "mean"
-        of = _averaged_rows(working)
-        return Answer("Prediction", value, f", the {mean} {sheet.target_header[0]} of {of}")
+        rows = working.method.k if working.has_shared_places else len(working.neighbours)
+        of = f"{mention(sheet.target_header[0])} of {counted(rows, 'neighbour')}"
+        return Answer("Prediction", value, f", the {mean} {of}{who_shares(working)}")
     tie = ", after a tie" if working.decision.vote_tie else ""
     votes = _votes_won(sheet, prediction)
     return Answer("Prediction", value, f", with {votes}{tie}{who_shares(working)}")
-
-
-def _averaged_rows(working: Working) -> str:
-    rows = len(working.neighbours)
-    if not working.has_shared_places:
-        return counted(rows, "neighbour")
-    if rows == len(working.tied_for_last_place):
-        return f"{rows:,} equally near rows"
-    return f"the {working.method.k:,} nearest{who_shares(working)}"
 
 
 def _votes_won(sheet: Sheet, label: str) -> str:

@@ -47,14 +47,14 @@ PRODUCTS: dict[Geometry | None, str] = {
     Geometry.OVERLAP: "Both",
 }
 ANGLES = (
-    "Divide each row's values by its length, and {query}'s too. A feature's term is half "
-    "the square of their difference, and these terms add up to the distance. "
+    "To find a feature's term, divide the row's value by the row's length, and do the same for "
+    "{query}. Subtract, square and halve. These terms add up to the distance. "
 )
 SHARES_EXPLAINED: dict[Geometry | None, str] = {
     Geometry.LARGEST: "Only each row's largest term counts here. ",
     Geometry.OVERLAP: "A feature's term is 1 if only one of the two has it. ",
     Geometry.ANGLE: ANGLES,
-    Geometry.CENTRED_ANGLE: f"Take off each row's mean. {ANGLES}",
+    Geometry.CENTRED_ANGLE: f"First subtract each row's mean from its values. {ANGLES}",
 }
 
 
@@ -292,7 +292,7 @@ def side_by_side(sheet: Sheet) -> list[Block]:
     )
     how = SHARES_EXPLAINED.get(sheet.method.metric.geometry, "").format(query=sheet.query_name)
     total = sheet.write_term(whole).marked
-    how += f"A share is the feature's terms in these rows, out of {total} for all."
+    how += f"For a share, add the feature's terms in these rows, and divide by the total, {total}."
     if len(rows) < (neighbours := len(sheet.working.neighbours)):
         how = f"These are the nearest {len(rows):,} of the {neighbours:,} neighbours. {how}"
     return [Paragraph(told), in_parts(table, 3, fewest=3), *aside(how)]

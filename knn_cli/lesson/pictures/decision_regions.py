@@ -16,16 +16,14 @@ from knn_cli.lesson.sheet import Sheet, names_of, who_shares
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.weightings import UNIFORM
-from knn_cli.words import listed
+from knn_cli.words import listed, mention
 
 MARGIN = 0.1
 MOST_CELLS = 30
 CURVE_SPOTS = 600
 # This many neighbours can be named in the picture, however close together they are.
 FEW_NAMES = 3
-ROWS_DIFFER = (
-    "The rows are not all in this slice, so they may not match the prediction around them."
-)
+ROWS_DIFFER = "The rows have other values there, so a row may not match the shading around it."
 
 
 @frozen
@@ -44,7 +42,7 @@ class Plot:
     @property
     def title(self) -> str:
         target = self.plane.dataset.target
-        title = f"Predicting {target.name}" if target else "The nearest rows"
+        title = f"Predicting {mention(target.name)}" if target else "The nearest rows"
         return f"{title} for {self.sheets[0].asked}" if self.sheets else title
 
     def bare(self) -> Figure:
@@ -148,7 +146,7 @@ class Plot:
         plane, method = self.plane, self.methods[0]
         notes, is_filled = [f"Method: {in_words(method)}."], self.is_filled
         if not self._has_regions:
-            notes.append("It only asks which values match, so there are no regions between them.")
+            notes.append("This metric only asks which values match, so it has no regions to shade.")
         elif is_filled and not plane.shows_target:
             notes.append("The shading is the prediction at each spot.")
         if self._has_regions and any(map(self._has_cells, self.methods)):
@@ -159,13 +157,13 @@ class Plot:
             notes += [*used, "The predictions ignore the others."] if is_filled else used
         if is_filled and len(self.methods) > 1:
             notes.append(
-                "A smaller k bends around single rows (overfitting); a larger one smooths the "
-                f"{'curve' if plane.shows_target else 'borders'}, until real detail is lost "
+                "A small k follows the noise (overfitting). A large k smooths the "
+                f"{'curve' if plane.shows_target else 'boundary'} until the pattern is lost "
                 "(underfitting)."
             )
         if self.sheets and (truth := self.sheets[0].truth) is not None:
             name, told = self.sheets[0].query_name, self.sheets[0].outcome(truth).text
-            notes.append(f"{name} is hidden from the known rows. It is really {told}.")
+            notes.append(f"{name} is left out of the training set. It is actually {told}.")
         return notes
 
     def _features_used(self) -> list[str]:

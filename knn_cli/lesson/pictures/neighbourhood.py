@@ -182,17 +182,17 @@ def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
     elif any(mark.note for mark in panel.marks if mark.role is Role.RINGED):
         key = ["Neighbours are ringed, with their distances."]
     if panel.walls:
-        key.append(f"The dotted lines are as far from {name} as the last of them.")
+        key.append(f"The dotted lines are as far from {name} as its farthest neighbour.")
     elif panel.boundary:
         shape = _shape_name(panel.boundary) if panel.equal else "line"
-        key.append(f"The dotted {shape} is as far from {name} as the last of them.")
+        key.append(f"The dotted {shape} is as far from {name} as its farthest neighbour.")
     elif not sheet.method.metric.is_length:
-        key.append("This metric is not a length, so near may not look near.")
+        key.append("With this metric, the nearest rows may not look nearest.")
     if plane.shows_target and not plane.hidden(sheet.working.query):
-        key.append(f"Only {plane.features[0]} counts in a distance: height on the page does not.")
+        key.append("Distance is measured across the page only, not up it.")
     rows = [neighbour.row for neighbour in sheet.working.neighbours[:MOST_RINGS]]
     if unseen := [row.name for row in rows if not plane.can_draw(row.index)]:
-        key.append(f"Neighbours with a gap: {listed(unseen, most=MOST_LABELLED)}.")
+        key.append(f"Not drawn, as a value is missing: {listed(unseen, most=MOST_LABELLED)}.")
     return key
 
 

@@ -124,7 +124,7 @@ class Plane:
             )
         elif not (panel.equal or self.shows_target):
             narrow = self.features[panel.window.height < panel.window.width]
-            remarks.append(f"{narrow} is stretched to be seen, so near may not look near.")
+            remarks.append(f"The {narrow} axis is stretched, so distances can look wrong.")
         drawn = sum(map(self.can_draw, self.sample))
         if len(self.sample) < rows:
             remarks.append(f"About {drawn:,} of the {rows:,} rows are drawn.")

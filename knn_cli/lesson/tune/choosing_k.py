@@ -47,7 +47,7 @@ from knn_cli.maths.expression import (
 )
 from knn_cli.maths.numerals import write_finely, write_float
 from knn_cli.weightings import UNIFORM
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 MOST_MISTAKES = 5
 MOST_WORKED = 1_000
@@ -95,27 +95,26 @@ def tuning_lesson(
 
 def _test(tuning: Tuning) -> str:
     trial, split, method = tuning.evaluation.trial, tuning.split, tuning.evaluation.method
-    rows, target = counted(len(trial.known), "row"), target_of(trial.known).name
+    rows, target = counted(len(trial.known), "row"), mention(target_of(trial.known).name)
+    tested = counted(len(trial.tested), "row")
     match split:
         case TestRows():
-            test = f"Predict {target} for {counted(len(trial.tested), 'test row')} from the {rows}"
+            test = f"Use the {rows} as the training set, and {tested} as the test set"
         case OneSplit(seed=seed):
             test = (
-                f"Hide {counted(len(trial.tested), 'row')}, picked at random (seed {seed}), "
-                f"predict {target} from the other {len(trial.known):,}"
+                f"Pick {tested} at random (seed {seed}) as the test set, and train on the other "
+                f"{len(trial.known):,}"
             )
         case Folds(count, seed):
             test = (
-                f"Deal the {rows} into {count} folds (seed {seed}). "
-                f"Hide one fold at a time, predict its {target} from the others"
+                f"Split the {rows} at random into {count} folds (seed {seed}). "
+                "Test on each fold in turn, and train on the others"
             )
         case _:
-            test = (
-                f"Leave one out: hide each of the {rows} in turn, "
-                f"predict its {target} from the others"
-            )
-    fitted = " The scaling is fitted without the hidden rows." if method.is_scaled else ""
-    test = f"{test}, and compare with the truth. Method: {in_words(method)}.{fitted}"
+            test = f"Leave one out: test on each of the {rows} in turn, and train on the others"
+    test += f". Predict {target}, and compare with the actual value. Method: {in_words(method)}."
+    if method.is_scaled:
+        test += " The scaling is worked out from the training rows only."
     if not (final := tuning.final):
         return test
     kept = counted(len(final.evaluation.trial.tested), "row")
@@ -130,7 +129,7 @@ def _final_test(final: Tuning, detail: Detail) -> list[Block]:
     board, trial = Scoreboard(final, detail.digits), final.evaluation.trial
     told = (
         f"Now predict the {counted(len(trial.tested), 'test row')} from all {len(trial.known):,} "
-        f"training rows, with this k only: {board.in_full(final.evaluation.best)}."
+        f"training rows. The score is {board.in_full(final.evaluation.best)}."
     )
     fair = "These rows had no part in choosing k, so this is the score to report."
     said = [_leak_warning(board)] if final.copies else [fair, _against_baseline(board)]
@@ -143,7 +142,7 @@ def _untested(evaluation: Evaluation) -> list[Block]:
     if not names:
         return []
     who, them = ("Classes {} were", "them") if names[1:] else ("Class {} was", "it")
-    why = f"No tested row belongs to {them}, so we can't tell how well KNN finds {them}."
+    why = f"No test row belongs to {them}, so we can't tell how well KNN finds {them}."
     return [Paragraph(f"{who.format(listed(names, most=8))} not tested. {why}")]
 
 
@@ -214,7 +213,7 @@ def _table(sheets: Sequence[Sheet], results: Results, with_distances: bool) -> l
         truth, names = _value(sheet, sheet.truth), _neighbours(sheet, with_distances)
         rows.append([sheet.query_name, truth, names, *results(sheet).values()])
     neighbours = "Neighbours (distance)" if with_distances else "Neighbours"
-    return [Table([sheets[0].dataset.name_header, "Truth", neighbours, *results(sheets[0])], rows)]
+    return [Table([sheets[0].dataset.name_header, "Actual", neighbours, *results(sheets[0])], rows)]
 
 
 def _neighbours(sheet: Sheet, with_distances: bool) -> str:
@@ -254,9 +253,9 @@ def _mse(sheets: Sequence[Sheet], digits: int) -> list[Formula]:
 def _tie_notes(sheets: Sequence[Sheet]) -> list[Paragraph]:
     workings, notes = [sheet.working for sheet in sheets], []
     if any(working.has_shared_places for working in workings):
-        notes.append("Rows in [ ] are equally far away, and share the places that are left.")
+        notes.append("Rows in [ ] are equally far away, so they share the remaining places.")
     elif any(working.decision.distance_tie for working in workings):
-        notes.append(f"In a tie for the last place, {TIE_RULES[workings[0].method.ties]}.")
+        notes.append(f"In a distance tie, {TIE_RULES[workings[0].method.ties]}.")
     if any(working.decision.vote_tie for working in workings):
         notes.append(TIED_VOTE_RULE)
     return aside(*notes)
@@ -275,7 +274,7 @@ def _mistakes(evaluation: Evaluation, detail: Detail) -> list[Block]:
 
     truths, guesses = evaluation.key.truths, evaluation.predictions
     rows = [[tested.name(index), cell(truths[index]), cell(guesses[index])] for index in wrong]
-    blocks: list[Block] = [Table([tested.name_header, "Truth", "Prediction"], rows)]
+    blocks: list[Block] = [Table([tested.name_header, "Actual", "Prediction"], rows)]
     if not evaluation.labels:
         count, total = Numeral(str(best.rows)), write_score(best.error * best.rows, detail.digits)
         rule = Over(Run((Symbol("Σ"), squared(Word("error")))), Word("rows"))
@@ -296,9 +295,9 @@ def _meaning(board: Scoreboard) -> list[str]:
     best_k, *level = evaluation.best_ks
     best = f"k = {best_k:,} does best, with {board.error(evaluation.best)}"
     if level:
-        best += f". So does k = {listed(level, 'or', 4)}, but the smallest is kept"
+        best += f". So does k = {listed(level, 'or', 4)}; we take the smallest"
     return [
-        f"{best}. These rows picked it, so that score is optimistic.",
+        f"{best}. We picked the best score, so expect a slightly worse one on new rows.",
         *_over_and_underfitting(board),
         _against_baseline(board),
     ]
@@ -306,12 +305,9 @@ def _meaning(board: Scoreboard) -> list[str]:
 
 def _leak_warning(board: Scoreboard) -> str:
     rows, copies = len(board.evaluation.trial.tested), board.tuning.copies
-    if copies == rows:
-        found = "Every test row is also a training row, so these are training scores"
-    else:
-        found = f"{copies:,} of the {rows:,} test rows are also training rows"
     return (
-        f"{found}. Such a row finds itself at distance 0, which flatters a small k. "
+        f"{copies:,} of the {rows:,} test rows are also training rows. "
+        "Such a row is its own nearest neighbour, so a small k looks better than it is. "
         f"For a fair score, test on new rows, or leave out {setting('test')}."
     )
 
@@ -347,11 +343,11 @@ def _over_and_underfitting(board: Scoreboard) -> list[str]:
 def _verdict(board: Scoreboard, k: int) -> str:
     error = board.error(board.evaluation.scores[k])
     if k > board.evaluation.best_k:
-        harm = "outvote the near ones" if board.classifies else "blur the mean"
+        harm = "outvote the near ones" if board.classifies else "pull the mean away"
         return f"k = {k:,} is too large, with {error}: distant rows {harm}. That is underfitting."
     if training := board.tuning.training.get(k):
-        error = f"{board.error(training)} on its training rows but {error} on hidden ones"
-    return f"k = {k:,} is too small, with {error}: it copies odd rows. That is overfitting."
+        error = f"{board.error(training)} on the training rows but {error} on unseen rows"
+    return f"k = {k:,} is too small, with {error}: it follows the noise. That is overfitting."
 
 
 def _mistakes_in_a_line(evaluation: Evaluation) -> list[Block]:

@@ -27,14 +27,13 @@ from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Stroke, Wind
 from knn_cli.lesson.sheet import outcome
 from knn_cli.maths.expression import Expression, Numeral, Over, Word, plus
 from knn_cli.maths.numerals import percent, write_float
-from knn_cli.weightings import Inverse
 
 LONGEST_COLUMN = 10
 MOST_SIDE_BY_SIDE = 3
 MOST_RECALLS_WRITTEN = 8
 RATIOS_EXPLAINED = (
-    "Precision: of the rows called this class, how many truly are. Recall: of those that truly "
-    "are, how many were found. F1 = 2 × precision × recall / their sum."
+    "Precision: when KNN predicts this class, how often is it right? Recall: what share of this "
+    "class does KNN find? F1 = 2 × precision × recall / their sum."
 )
 
 
@@ -114,17 +113,13 @@ class Scoreboard:
     def _key(self) -> str:
         key = "Error is the share of rows that are predicted wrongly."
         if not self.classifies:
-            key = "MSE is the mean squared error, RMSE its root, and MAE the errors' mean size."
+            key = "MSE is the mean squared error, RMSE its root, and MAE the mean absolute error."
         if self.tuning.final:
-            key += f" Validation {self.measure} is on the hidden folds."
+            key += f" Validation {self.measure} is measured on each fold in turn."
         if len(self.columns) == 1:
             return key
-        flaw = "each row is its own nearest neighbour"
-        if self.classifies:
-            flaw += ", and wins a tied vote"
-        if isinstance(self.evaluation.method.weights, Inverse):
-            flaw = "at any k each row finds itself at distance 0, and that decides it"
-        return f"{key} Training {self.measure} hides nothing, so {flaw}."
+        why = "each row is its own nearest neighbour"
+        return f"{key} Training {self.measure} is measured on the training rows, where {why}."
 
     def _table(self, parts: int) -> list[Block]:
         """A long list is cut into `parts` that stand side by side."""
@@ -160,7 +155,7 @@ def by_class(confusion: Confusion, known: Dataset) -> list[Block]:
     def table(headers: list[str], cells: Callable[[Sequence[int]], list[Cell]]) -> list[Block]:
         lines = zip(confusion.labels, counts, ratios, strict=True)
         rows = [[outcome(known, label, 0), *cells(line), *three] for label, line, three in lines]
-        return [Table(["Truly", *headers, "Precision", "Recall", "F1"], rows)]
+        return [Table(["Actual", *headers, "Precision", "Recall", "F1"], rows)]
 
     def in_columns(line: Sequence[int]) -> list[Cell]:
         return [Number(str(count)) for count in line]
@@ -170,9 +165,9 @@ def by_class(confusion: Confusion, known: Dataset) -> list[Block]:
         return [", ".join(count_of(f"{count:,}", label) for count, label in pairs if count)]
 
     layouts = [
-        lambda: table([f"Called {name}" for name in names], in_columns),
-        lambda: [Paragraph("Each column is what the rows were called."), *table(names, in_columns)],
-        lambda: table(["Called"], as_list),
+        lambda: table([f"Predicted {name}" for name in names], in_columns),
+        lambda: [Paragraph("Each column is a predicted class."), *table(names, in_columns)],
+        lambda: table(["Predicted"], as_list),
     ]
     return [Choice(layouts), Paragraph(quiet(RATIOS_EXPLAINED)), *_imbalance(confusion)]
 
@@ -188,7 +183,7 @@ def _imbalance(confusion: Confusion) -> list[Block]:
     told = (
         notice("Imbalance: "),
         f"class {rare_name} has only {truly[rare]:,} of the {rows:,} rows, "
-        "so accuracy hardly sees it. "
+        "so getting it wrong hardly lowers the accuracy. "
         f"Always saying {common_name} would be {percent(Fraction(truly[common], rows))} accurate. "
         f"KNN is {percent(accuracy)} accurate, and finds {counts[rare][rare]:,} of those "
         f"{truly[rare]:,}. Balanced accuracy counts each class equally.",

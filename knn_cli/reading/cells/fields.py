@@ -28,6 +28,7 @@ from knn_cli.reading.cells.numbers import (
     shape_of,
 )
 from knn_cli.reading.roles.names import unit_in_name
+from knn_cli.words import mention
 
 
 class Cells(Sequence[str]):
@@ -296,13 +297,13 @@ class Field:
 
     def number_notes(self, mark: DecimalMark, doubt_points: bool) -> list[str]:
         """Says how numbers were read, where a person might have read them another way."""
-        notes = [f"The unit of {self.name} is {self.unit}."] if self.unit else []
+        notes = [f"The unit of {self} is {self.unit}."] if self.unit else []
         grouped = [s for s in self._two_way_shapes if _GROUP_MARKS[mark] in s]
         if shapes := grouped or (self._two_way_shapes if doubt_points else []):
             cell = quote(self.cells[self.cells.rows_shaped(shapes)[0]])
             reading = "thousands" if grouped else "a decimal"
             option = setting("decimal")
-            notes.append(f"In {self.name}, {cell} is read as {reading}. {option} can change that.")
+            notes.append(f"In {self}, {cell} is read as {reading}. {option} can change that.")
         return notes
 
     def gaps(self, exact: bool) -> list[int]:
@@ -322,8 +323,11 @@ class Field:
             return set(filter(is_gap, self.cells.text_counts))
         return missing_labels(self.cells.text_counts, exact or self.is_exact)
 
+    def __str__(self) -> str:
+        return mention(self.name)
+
     def place(self, row: int) -> str:
-        return f"Line {self.lines[row]}, {self.name}"
+        return f"Line {self.lines[row]}, {self}"
 
 
 class StrayError(InputError):

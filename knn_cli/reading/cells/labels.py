@@ -98,14 +98,14 @@ def _check_not_codes(spellings: list[str], column: str) -> None:
 
 def merging_notes(label_of: Mapping[str, str], column: str) -> list[str]:
     merged = [
-        f"{quote(text)} as {quote(label)}"
+        f"{quote(text)} is read as {quote(label)}"
         for text, label in sorted(label_of.items())
         if text != label
     ]
     if not merged:
         return []
     option = setting("exact_labels", True)
-    return [f"{column}: read {listed(merged, most=4)}. {option} keeps them apart."]
+    return [f"In {column}, {listed(merged, most=4)}. {option} keeps them apart."]
 
 
 def ordered_words(column: str, words: Sequence[str]) -> dict[str, int]:

@@ -88,9 +88,9 @@ def without_summaries(
     )
     lines, notes = listed(pick(fields[0].lines, rows)), []
     if len(rows) == 1:
-        notes.append(f"Line {lines} sums up the other rows, so it is left out.")
+        notes.append(f"Line {lines} is a summary of the other rows, so it is left out.")
     elif rows:
-        notes.append(f"Lines {lines} sum up the other rows, so they are left out.")
+        notes.append(f"Lines {lines} are summaries of the other rows, so they are left out.")
     for row in sorted(set(chain(*_labelled_ends(fields))).difference(rows)):
         label = _label(fields, row)
         if (
@@ -99,7 +99,7 @@ def without_summaries(
             and not is_target(fields, label, target)
         ):
             line = f"Line {label.lines[row]}, {quote(label.cells[row])},"
-            notes.append(f"{line} does not sum up the other rows, so it is a row.")
+            notes.append(f"{line} is not a summary of the other rows, so it is kept.")
     return _without(fields, rows) if rows else fields, notes
 
 

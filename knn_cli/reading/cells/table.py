@@ -171,7 +171,7 @@ def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
         notes += remarks
     for column, word in _labels_in_digits(fields, options).items():
         fields[column.index] = replace(column, content=Content.TEXT)
-        notes.append(f"{column.name} has {quote(word)} among its numbers, so all are labels.")
+        notes.append(f"{column} has {quote(word)} among its numbers, so it is read as text.")
     separator = extent.dialect.separator
     return InputTable(text.name, text.bundled, options, separator, fields, notes, text)
 

@@ -61,7 +61,7 @@ def turned(text: LoadedText) -> LoadedText:
     dialect, top = dialect_of(text)
     records = list(islice(read_records(text.data, dialect, top, len(text.data)), MOST_COLUMNS + 1))
     if len(records) > MOST_COLUMNS:
-        raise InputError(f"Turned, the table would be over the limit of {MOST_COLUMNS:,} columns.")
+        raise InputError(f"Transposed, the table is over the limit of {MOST_COLUMNS:,} columns.")
     if not records:
         return text
     [(width, _)] = width_scores(records).most_common(1)

@@ -16,6 +16,7 @@ from knn_cli.reading.cells.labels import (
 )
 from knn_cli.reading.cells.numbers import DecimalMark, in_full, is_bare_number, is_number, number_in
 from knn_cli.reading.cells.table import InputTable
+from knn_cli.words import mention
 
 ADVICE = "Check its unit and the order of the values."
 
@@ -90,7 +91,8 @@ def rows_far_outside(column: NumberColumn, values: NumberColumn) -> list[int]:
 
 def far_outside(column: NumberColumn, value: Fraction) -> str:
     lowest, highest = map(in_full, column.range)
-    return f"{column.name}, {in_full(value)}, is far outside the table's {lowest} to {highest}."
+    name = mention(column.name)
+    return f"{name}, {in_full(value)}, is far outside the table's range of {lowest} to {highest}."
 
 
 def query_notes(features: Sequence[Column], query: Point) -> list[str]:
@@ -98,7 +100,7 @@ def query_notes(features: Sequence[Column], query: Point) -> list[str]:
     for column, value in zip(features, query, strict=True):
         if isinstance(column, TextColumn):
             if value is not None and value not in column.labels:
-                notes.append(f"No row has {quote(str(value))} as its {column.name}.")
+                notes.append(f"No row has {quote(str(value))} for {mention(column.name)}.")
         elif isinstance(value, Fraction) and is_far_outside(column, value):
             notes.append(f"The query's {far_outside(column, value)} {ADVICE}")
     if len(notes) > 3:

@@ -61,7 +61,7 @@ def check_not_own_row(problem: Problem, clues: Clues) -> None:
             raise InputError(
                 f"The row on {table.lines_of([row])} has the query's values, and no other row has "
                 f"its class, {quote(roles.target.cells[row])}. It may be the query itself, which "
-                "mustn't vote. Ask for it by name, and it is left out of the known rows.",
+                "mustn't vote. Ask for it by name, and it is left out of the training set.",
                 fix,
             )
 
@@ -122,7 +122,7 @@ def hide_row(clues: Clues, roles: Roles, row: int) -> Problem:
     if not clues.matrix and row in unmeasurable_rows(table, roles.features):
         lacking = next(field for field in roles.features if not table.fills(field, row))
         raise InputError(
-            f"{row_name(roles.names, row)} has no {lacking.name}, so it can't be the query. "
+            f"{row_name(roles.names, row)} has no value for {lacking}, so it can't be the query. "
             f"{setting('missing', 'skip')} measures on the features that it has.",
             {"missing": "skip"},
         )

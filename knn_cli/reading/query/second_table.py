@@ -105,7 +105,7 @@ def read_test(problem: Problem, source: str | InputTable) -> Problem:
     names = _counterpart(table, other, roles.names) if roles.names else None
     named = pick(names.cells, selection.rows) if names else None
     tests = Dataset(tuple(features), target, selection.row_numbers, named, dataset.name_header)
-    said = tuple(f"In the test rows: {note}" for note in other.notes + notes + selection.notes)
+    said = tuple(f"In the test set: {note}" for note in other.notes + notes + selection.notes)
     found = Roles(names, theirs[-1], theirs[:-1])
     return Problem(tests, None, said, selection.skipped, other, found, problem.diet)
 
@@ -156,7 +156,7 @@ def _read_beside(
         text = read_text(source, options)
     except SheetError:
         raise InputError(
-            f"{source} has several tables, and {setting('sheet')} is for the known rows. "
+            f"{source} has several tables, and {setting('sheet')} is for the training set. "
             "Save the sheet you need as a file of its own."
         ) from None
     headless = replace(options, header=False)
@@ -277,7 +277,7 @@ def _is_measured(plain: Clues, own: Field, theirs: Field, usual: Roles | None) -
         return False
     features = sorted([own, *usual.features], key=lambda field: field.index)
     raise InputError(
-        f"{own.name} looks like an id, but the queries have it too. If it is a feature, say so "
+        f"{own} looks like an id, but the queries have it too. If it is a feature, say so "
         f"with {setting('features')}; if it only names the rows, use {setting('id')}.",
         {"features": table.option_for(*features)},
         {"id": table.option_for(own)},
@@ -313,7 +313,7 @@ def _match_columns(
     found = [field for field in by_name if field]
     if len(set(found)) == len(ours):
         return found, []
-    needed = listed([field.name for field in ours], most=12)
+    needed = listed(ours, most=12)
     if found:
         lost = ours[by_name.index(None) if None in by_name else -1].name
         hint = did_you_mean(lost, [field.name for field in other.fields if field not in found])
@@ -340,8 +340,8 @@ def _check_not_misplaced(table: InputTable, own: Field, field: Field) -> None:
     for other in table.fields:
         if resembles(field.name, other.name):
             raise InputError(
-                f"{field.name} stands where the known rows have {own.name}, but its header is more "
-                f"like {other.name}. Give the columns the same headers in both tables."
+                f"{field} is where the training set has {own}, but its header is more "
+                f"like {other}. Give the columns the same headers in both tables."
             )
 
 
@@ -409,7 +409,7 @@ def _read_like(problem: Problem, selection: Selection) -> tuple[Column, ...]:
 def _labels_like(model: TextColumn, field: Field, selection: Selection) -> Column:
     label_of = spelled_as(model, selection.texts(field), selection.table.options.exact_labels)
     if new := [quote(label) for label in sorted(set(label_of.values()) - set(model.labels))]:
-        selection.notes.append(f"No known row has {listed(new, 'or', 4)} as its {model.name}.")
+        selection.notes.append(f"No training row has {listed(new, 'or', 4)} for {field}.")
     return replace(selection.labelled(field, label_of), name=model.name)
 
 
@@ -423,7 +423,7 @@ def _numbers_like(
     ours, theirs = (f.unit or unit_in_name(f.name) for f in (own, field))
     if ours and theirs and ours != theirs:
         raise InputError(
-            f"{field.name} is in {theirs}, and the known rows' {own.name} is in {ours}. "
+            f"{field} is in {theirs}, and the training set's {own} is in {ours}. "
             "Convert the values, so that both tables use one unit."
         )
     if accepts_unit(own, field.unit):
@@ -432,7 +432,7 @@ def _numbers_like(
         places = [count + 2 for count in as_list(column.places)]
         return NumberColumn(column.name, as_list(column.digits), places, column.filled)
     raise InputError(
-        f"{field.name} is in {field.unit}, and the known rows don't say that they are. "
+        f"{field} is in {field.unit}, but the training set gives no unit. "
         "Convert the values if need be, and leave the unit out."
     )
 

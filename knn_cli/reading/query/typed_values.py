@@ -33,7 +33,7 @@ from knn_cli.reading.query.typed import Typed, in_order_of, typed_form
 from knn_cli.reading.roles.distance_tables import negative_distance
 from knn_cli.reading.roles.names import words_of
 from knn_cli.reading.roles.readings import wrong_length
-from knn_cli.words import listed
+from knn_cli.words import listed, mention
 
 
 def check_length(fields: Sequence[Field], typed: Typed) -> None:
@@ -52,14 +52,14 @@ def typed_point(problem: Problem, typed: Typed) -> Point:
     for field, text, value in zip(fields, texts, point, strict=True):
         if value is None and (problem.diet is Diet.DISTANCES or not table.options.keeps_gaps):
             raise InputError(
-                f"In the query, {quote(text)} is no value for {field.name}. Give one, or measure "
+                f"In the query, {quote(text)} leaves {field} missing. Give a value, or measure "
                 f"on the other features with {setting('missing', 'skip')}.",
                 {"missing": "skip"},
             )
         if problem.diet is Diet.DISTANCES and isinstance(value, Fraction) and value < 0:
-            raise negative_distance(f"In the query, {field.name}", text)
+            raise negative_distance(f"In the query, {field}", text)
     if all(value is None for value in point):
-        raise InputError("The query has only gaps. Give a value for at least one feature.")
+        raise InputError("The query has no values. Give a value for at least one feature.")
     _check_words_are_known(problem.dataset.features, point)
     return point
 
@@ -70,11 +70,11 @@ def _check_words_are_known(features: Sequence[Column], point: Point) -> None:
     words = [(c, word) for c, word in pairs if isinstance(c, TextColumn) and isinstance(word, str)]
     new = [(column, word) for column, word in words if word not in column.labels]
     if 2 * len(new) > len(words) and (len(new) > 1 or len(point) == 1):
-        lacked = listed([f"{quote(word)} as its {column.name}" for column, word in new], "or", 4)
+        lacked = listed([f"{quote(word)} for {mention(own.name)}" for own, word in new], "or", 4)
         column = new[0][0]
         raise InputError(
             f"No row has {lacked}. Check the spelling and the order of the query's values. "
-            f"{column.name} can be {listed(column.labels, 'or')}."
+            f"{mention(column.name)} can be {listed(column.labels, 'or')}."
         )
 
 
@@ -85,7 +85,7 @@ def _read_value(table: InputTable, field: Field, column: Column, text: str) -> V
     if is_gap(text) and text not in words:
         return None
     if column.words or (words and not is_number(text)):
-        return counted_word(f"In the query, {field.name}", text, words)
+        return counted_word(f"In the query, {field}", text, words)
     grouped = form_of(shape_of(text), DecimalMark.COMMA) if table.groups_with_points else None
     form = grouped or typed_form(text, table.marks_shown)
     if form and accepts_unit(field, form.unit):
@@ -94,7 +94,7 @@ def _read_value(table: InputTable, field: Field, column: Column, text: str) -> V
         return value_of(text, form) / 100
     wanted = "a plain number" if form and not field.unit else "a number"
     raise InputError(
-        f"In the query, {quote(text)} does not fit {field.name}, which needs {wanted} "
+        f"In the query, {quote(text)} does not fit {field}, which needs {wanted} "
         f"like {next(iter(field.sample), '1')}."
     )
 
@@ -124,7 +124,7 @@ def _read_label(column: TextColumn, text: str, exact: bool) -> str | None:
     is_initial = any(len(known) > 2 and known[0].upper() == text.upper() for known in column.labels)
     if is_initial or (is_bare_number(label) and not any(map(is_bare_number, column.labels))):
         raise InputError(
-            f"In the query, {quote(text)} does not fit {column.name}, which holds text: "
+            f"In the query, {quote(text)} does not fit {mention(column.name)}, which holds text: "
             f"{listed(column.labels, 'or')}."
         )
     return None if is_missing(text) else label

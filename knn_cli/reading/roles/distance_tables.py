@@ -186,15 +186,15 @@ def check_one_column(table: InputTable, features: Sequence[Field]) -> None:
         raise InputError(
             f"{setting('metric', 'given')} needs one column of distances, or a square matrix with "
             f"0 down its diagonal. This table has {counted(len(table), 'row')}, and the columns "
-            f"{listed([field.name for field in features])}. "
+            f"{listed(features)}. "
             f"Choose one with {setting('features')}.",
             *({"features": table.option_for(field)} for field in features[:4]),
         )
     (field,) = features
     if not field.holds_numbers:
-        raise InputError(f"{field.name} holds text, so it can't be the distances.")
+        raise InputError(f"{field} holds text, so it can't be the distances.")
     if is_named_like_similarity(field.name):
-        raise InputError(f"{field.name} holds similarities, and not distances. {_TURN_ROUND}")
+        raise InputError(f"{field} holds similarities, and not distances. {_TURN_ROUND}")
     check_not_negative(table, field)
 
 

@@ -93,7 +93,7 @@ def _roles(
 ) -> Roles:
     if target in columns:
         raise InputError(
-            f"{target.name} is the target, so it can't be a feature too. "
+            f"{target} is the target, so it can't be a feature too. "
             f"Leave it out of the features and the query, or choose another {setting('target')}."
         )
     place = _place_of_own_name(clues, target, columns)
@@ -236,8 +236,8 @@ def _is_rival(reading: Reading, best: Reading) -> bool:
 
 
 def _described(reading: Reading) -> str:
-    names = listed([field.name for field in reading.columns], most=6)
-    return f"{names} (to predict {reading.target.name})" if reading.target else names
+    names = listed(reading.columns, most=6)
+    return f"{names} (to predict {reading.target})" if reading.target else names
 
 
 def _as_fix(clues: Clues, reading: Reading) -> Fix:
@@ -253,7 +253,7 @@ def _without_a_fit(
     """The usual reading, if it has the query's length: reading the values names the wrong one."""
     table = clues.table
     features, sets = _usual_columns(clues, target), _column_sets(clues, target)
-    ids = [f.name for r in offered[:1] if r.target is target for f in r.columns if f in clues.ids]
+    ids = [f for r in offered[:1] if r.target is target for f in r.columns if f in clues.ids]
     for columns in sets:
         if not ids and len(columns) == len(values) and clues.row_names(target) not in columns:
             return Reading(Preference.USUAL, target, columns)
@@ -299,7 +299,7 @@ def _first_that_fit(table: InputTable, columns: list[Field], values: Sequence[st
 
 
 def wrong_length(features: Sequence[Field], values: Sequence[str]) -> str:
-    names = listed([field.name for field in features], most=12)
+    names = listed(features, most=12)
     return (
         f"The query has {counted(len(values), 'value')}, "
         f"but the table has {counted(len(features), 'feature')}: {names}."
@@ -336,7 +336,7 @@ def _check_header(table: InputTable) -> None:
     if table.has_header:
         # `Red,Small,Cherry` may be a row of a rare class, and `Fever,Cough,Illness` a header.
         is_unclear = all(not f.holds_numbers and f.header in f.sample for f in others)
-        doubt = "The words of the first line come again in their columns, so it may be a row."
+        doubt = "The words in the first line also appear lower down, so it may not be a header."
     else:
         is_unclear = _starts_like_a_header(others[0], others[1:], last)
         doubt = "The first line is unlike the others, so it may be a header."

@@ -38,7 +38,7 @@ def usual_targets(clues: Clues) -> tuple[Sequence[Field | None], InputError | No
     last = last_column(clues)
     signs = _signs_of_target(clues, last)
     if len(signs) > 1:
-        doubt = f"The target could be {listed([field.name for field in signs], 'or')}."
+        doubt = f"The target could be {listed(signs, 'or')}."
         return signs, which_target(clues, doubt, signs)
     target = signs[0] if signs else _left_by_features(clues) or _last_if_unrivalled(clues, last)
     if target is None:
@@ -121,7 +121,7 @@ def _last_or_its_rivals(clues: Clues, last: Field) -> tuple[list[Field], InputEr
     """Being last is a weak sign, which names or notes there, or classes elsewhere, put in doubt."""
     if last.holds_numbers:
         first = clues.usable[0]
-        doubt = f"The target could be the first column, {first.name}, or the last, {last.name}."
+        doubt = f"The target could be the first column, {first}, or the last, {last}."
         if _has_classes_first(clues, first, last):
             return [first, last], which_target(clues, doubt, [first, last])
         return [last], None
@@ -133,7 +133,7 @@ def _last_or_its_rivals(clues: Clues, last: Field) -> tuple[list[Field], InputEr
             return [last], None
         targets = [*rivals, last]
     others = [field for field in likely_targets(clues) if field is not last]
-    doubt = f"The last column, {last.name}, looks more like names or notes than classes."
+    doubt = f"The last column, {last}, looks more like names or notes than classes."
     return targets, which_target(clues, doubt, [*others[:3], last])
 
 
@@ -190,28 +190,28 @@ def which_target(clues: Clues, doubt: str, choices: Sequence[Field] = ()) -> Inp
 
 
 def taken_for_being_last(target: Field) -> str:
-    return f"{target.name} is taken as the target because it is the last column."
+    return f"The target is {target}, because it is the last column."
 
 
 def find_task(table: InputTable, target: Field) -> Task:
     stated = table.options.task
     if target in table.order and stated is None:
         raise InputError(
-            f"{target.name} is the target, and {setting('order')} makes numbers of its words. "
-            f"Say with {setting('task')} whether to average those or to vote on the words.",
+            f"{target} is the target, and {setting('order')} turns its words into numbers. "
+            f"Use {setting('task')} to say whether to average the numbers or vote on the words.",
             *({"task": task.value} for task in Task),
         )
     if stated is Task.REGRESSION and not (target.holds_numbers or target in table.order):
         example = quote(next(iter(target.sample), ""))
         raise InputError(
-            f"{target.name} holds text such as {example}, which can't be averaged. "
+            f"{target} holds text such as {example}, which can't be averaged. "
             f"Leave out {setting('task')}, or choose a number column with {setting('target')}."
         )
     task = stated or _likely_task(table, target)
     if task is None:
         raise InputError(
-            f"{target.name} holds whole numbers that could be classes to vote on or amounts to "
-            f"average. Say which with {setting('task')}.",
+            f"{target} holds whole numbers. They could be classes to vote on (classification) or "
+            f"amounts to average (regression). Say which with {setting('task')}.",
             *({"task": task.value} for task in Task),
         )
     return task

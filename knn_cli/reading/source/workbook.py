@@ -78,7 +78,7 @@ def _open(data: bytes, wanted: str | None, name: str) -> tuple[CalamineSheet, Ma
         markup = xlsx_markup(archive, sheet.name)
     else:
         markup = Markup()
-        notes.append("In this format hidden cells are read too, and 85% is 0.85. xlsx avoids that.")
+        notes.append("Hidden cells are read too, and 85% becomes 0.85. Save as xlsx to avoid that.")
     for (top, left), (bottom, right) in sheet.merged_cell_ranges:
         markup.merges.append((range(top, bottom + 1), range(left, right + 1)))
     return sheet, markup, notes
