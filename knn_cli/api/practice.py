@@ -166,17 +166,17 @@ def draw(
             "encoding": options.pop("encoding", None),
         }
     students, remarks = _students(class_, versions, for_roster)
-    if data is None and query is not None:
-        raise InputError(
-            f"Invented exercises set their own query. "
-            f"Leave out {setting('query')}, or give a table."
-        )
     if data is not None and (topic or level):
         raise InputError(
             f"{setting('topic')} and {setting('level')} are for invented tables. "
-            "Leave them out, or the table."
+            "Leave them out to use your own."
         )
     if data is None:
+        given = {"query": query is not None, **options}
+        if others := [name for name, value in given.items() if value and name not in FOR_INVENTED]:
+            raise InputError(
+                f"{setting(others[0])} is for a table of your own. Leave it out, or give a table."
+            )
         source = _invented(topic, level, k, number, options)
     else:
         source = _own_table(data, query, k, options)
@@ -186,7 +186,7 @@ def draw(
         remarks.append(source.read)
     if is_secret and number < GUESSABLE:
         remarks.append(
-            "A student could find so small a seed by trying them all, and then make the key. "
+            "This seed is so small that a student could guess it, and then make the key. "
             f"Leave out {setting('seed')} for one that can't be guessed."
         )
     return Homework(drawn, number, is_secret, source, remarks, detail, worked, folder, key)
@@ -255,10 +255,6 @@ def _seed_of(seed: Whole | None, *, is_secret: bool) -> int:
 def _invented(
     topic: Names | None, level: str | None, k: Whole | None, seed: int, options: Options
 ) -> Source:
-    if others := [name for name, value in options.items() if value and name not in FOR_INVENTED]:
-        raise InputError(
-            f"{setting(others[0])} is for a table of your own. Leave it out, or give a table."
-        )
     method, chosen = method_of(options), one_of("level", level or Difficulty.EASY, Difficulty)
     if reason := method.weights.refusal(method.metric):
         raise InputError(reason, {"metric": "cosine"}, {"weights": "distance"})
@@ -284,8 +280,7 @@ def _own_table(data: Data, query: Query | None, k: Whole | None, options: Option
     point = (None,) if is_one_column else None if query is None else problem.query
     if point is None and len(dataset) < 2:
         raise InputError(
-            "With its one row hidden as the query, this table has none left. "
-            f"Give {setting('query')}."
+            f"This table has only one row, so none can be hidden. Give {setting('query')}."
         )
     if point is None and method.k == len(dataset):
         if k:
@@ -347,7 +342,7 @@ def _class_folder(output: File | None, format: str | None, key: File | None) -> 
     if key is not None:
         raise InputError(f"{setting('class_')} writes its own key. Leave out {setting('key')}.")
     folder = Path(output or "-")
-    if folder.name == "-" or folder.suffix.casefold() in ENDINGS:
+    if folder.name == "-" or folder.suffix.casefold() in (*ENDINGS, ".docx"):
         raise InputError(
             f"A class's sheets go in a folder, and {setting('format')} chooses their kind.",
             {"output": "homework"},

@@ -55,7 +55,7 @@ def _completed(attempt: Attempt, dataset: Dataset) -> Attempt:
     """Asks for what the command line left out."""
     distances, neighbours, answer = attempt.distances, attempt.neighbours, attempt.answer
     if not distances or (answer is None and dataset.target):
-        tell("Type your own results. Enter alone skips one.")
+        tell("Type your own results. To skip one, just press Enter.")
     if not distances:
         distances = _asked_distances(dataset)
         neighbours = neighbours or _asked("Your neighbours", lambda text: read_rows(text, dataset))

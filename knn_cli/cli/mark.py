@@ -11,16 +11,10 @@ from knn_cli.errors import InputError
 
 FILES = (
     Option("key", "KEY", "The key.json that practice wrote.", is_read=True, is_needed=True),
-    Option(
-        "answers",
-        "ANSWERS",
-        "A row for each student, or - for piped input.",
-        is_read=True,
-        is_needed=True,
-    ),
+    Option("answers", "ANSWERS", "Their answers, or - if piped.", is_read=True, is_needed=True),
 )
 HANDING_BACK = (
-    Option("--feedback", "DIR", "Write each student's page into this folder.", "Handing back"),
+    Option("--feedback", "DIR", "Put a page for each student in this folder.", "Handing back"),
     Option("--gradebook", "FILE", "Write a CSV file for Canvas or Moodle.", "Handing back"),
 )
 READING = [
@@ -37,9 +31,9 @@ def mark(output: Output, **options: Any) -> None:
       knn mark key.json form.xlsx -o marks.csv --feedback feedback
       knn mark key.json quiz.csv --gradebook week-3.csv
 
-    ANSWERS has a column of names, ids, emails or versions, then any of
-    "1 distances", "1 neighbours", "1 answer", "2a answer" and so on. Each is
-    worth one mark.
+    ANSWERS has a row for each student: their name, id, email or version, then
+    columns such as "1 distances", "1 neighbours", "1 answer" and "2a answer".
+    Each column is worth one mark.
     """
     gradebook = options.get("gradebook")
     if gradebook and output.path and output.path.resolve() == Path(gradebook).resolve():
@@ -47,7 +41,7 @@ def mark(output: Output, **options: Any) -> None:
     with progress_bar("Marking") as progress:
         result = api.mark(**options, progress=progress)
     if "feedback" in options:
-        tell(f"Wrote each student's page in {options['feedback']}")
+        tell(f"Wrote a feedback page for each student in {options['feedback']}")
     if gradebook:
         tell(f"Wrote {gradebook}")
     output.show(result)

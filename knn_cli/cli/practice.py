@@ -14,29 +14,18 @@ from knn_cli.practice.invention import Difficulty
 from knn_cli.words import counted, listed
 
 OWN_TABLE = DATA._replace(help="A table to draw the exercises from, or none for invented ones.")
-ON_REQUEST = listed([theme for theme in Theme if theme not in USUAL_TURN])
+ON_REQUEST = listed([theme for theme in Theme if theme not in USUAL_TURN], "or")
+TOPICS = f"{', '.join(USUAL_TURN)} (by default, each in turn), {ON_REQUEST}."
 EXERCISES = (
-    Option(
-        "--topic",
-        "A,B",
-        f"{', '.join(USUAL_TURN)} (each in turn). Also {ON_REQUEST}.",
-        "Exercises",
-        [*Theme],
-    ),
+    Option("--topic", "A,B", TOPICS, "Exercises", [*Theme]),
     Option("--level", "NAME", "easy (default), medium or hard.", "Exercises", [*Difficulty]),
     Option("--count", "N", "How many exercises (5).", "Exercises"),
     Option("--seed", "N", "The same seed gives the same exercises.", "Exercises"),
 )
 FOR_A_CLASS = (
-    Option(
-        "--class",
-        "ROSTER",
-        "A sheet for each student, in the folder that -o names.",
-        "A class",
-        is_read=True,
-    ),
-    Option("--versions", "N", "Unnamed sheets with different numbers (1).", "A class"),
-    Option("--key", "FILE", "Put the key, and the seed, in a file of its own.", "A class"),
+    Option("--class", "ROSTER", "A sheet for each student, in -o FOLDER.", "A class", is_read=True),
+    Option("--versions", "N", "N sheets, each with different numbers (1).", "A class"),
+    Option("--key", "FILE", "Put the answer key in a separate file.", "A class"),
     Option("--worked", "", "Add each sheet's full working to a class's key.", "A class"),
 )
 
@@ -87,7 +76,7 @@ def practice(
         key_output.show(homework.result(questions=False))
     output.show(homework.result(key=not key_output))
     if not key_output and (output.path or output.format != "json"):
-        tell("This worksheet holds its own key. For one to hand out, add --key key.json.")
+        tell("This worksheet ends with its answer key. To keep that apart, add --key key.json.")
 
 
 def _drawn(data: str | None, **options: Any) -> api.Homework:
@@ -106,8 +95,7 @@ def _write_set(homework: api.Homework, ascii: bool) -> None:
         tell(remark)
     tell(
         f"Wrote {counted(len(homework.versions), 'sheet')} in {folder.path / 'sheets'}, with the "
-        f"key beside them. Fill in {folder.path / 'answers.csv'}, and give key.json and it to "
-        "knn mark."
+        f"key beside them. Next, fill in {folder.path / 'answers.csv'} and run knn mark."
     )
 
 

@@ -80,7 +80,7 @@ class Quiz:
                 self._say(says.praise(judgement.conventions))
                 return tried
             self._say(says.correction(prompt, judgement.slip, has_another_try=tried < TRIES))
-        self._say(*prompt.solution())
+        self._say(*prompt.solution)
         return None
 
     def _say(self, *blocks: Block) -> None:

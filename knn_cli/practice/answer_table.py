@@ -15,6 +15,7 @@ from knn_cli.practice.exercises import Version
 from knn_cli.practice.roster import (
     LINES_TO_HEADER,
     NOT_A_STUDENT,
+    SOMEONE_ELSE,
     FileLine,
     cell_at,
     codes_in,
@@ -34,10 +35,8 @@ STEP_HEADER = re.compile(
     r"(?:(?:what|which|is|are|your|the|final|nearest) )*([a-z]+)(?: to q)?\W*(\(.*\))?\W*"
 )
 STAGE_WORDS = {
-    **dict.fromkeys(["distances", "distance"], Stage.DISTANCES),
-    **dict.fromkeys(
-        ["neighbours", "neighbors", "neighbour", "neighbor", "nearest"], Stage.NEIGHBOURS
-    ),
+    "distance": Stage.DISTANCES,
+    **dict.fromkeys(["neighbour", "neighbor", "nearest"], Stage.NEIGHBOURS),
     **dict.fromkeys(["answer", "prediction"], Stage.ANSWER),
     **dict.fromkeys(["score", "accuracy"], Stage.SCORE),
 }
@@ -83,16 +82,10 @@ class HandIn:
         return sum(map(bool, self.cells.values()))
 
 
-class AnswerTable(NamedTuple):
-    headings: list[Heading]
-    hand_ins: list[HandIn]
-    remarks: list[str]
-
-
 def read_answers(
     source: str, lines: Sequence[FileLine], versions: Sequence[Version]
-) -> AnswerTable:
-    """Every student of the key is there, in the key's order, whether they answered or not."""
+) -> tuple[list[Heading], list[HandIn], list[str]]:
+    """The steps that have a column, every student of the key in its order, and any remarks."""
     steps = headings_of(*versions)
     lines = _with_responses_headed(source, lines, steps)
     tops = (at for at, line in enumerate(lines[:LINES_TO_HEADER]) if any(map(_heading, line[1])))
@@ -125,10 +118,8 @@ def read_answers(
     used = {heading for hand_in in everyone for heading, text in hand_in.cells.items() if text}
     unused = [heading for heading in headings if heading not in used]
     if unused and used:
-        remarks.append(
-            f"Nobody filled in {listed(unused)}. Delete a column to leave it out of the marks."
-        )
-    return AnswerTable(headings, everyone, remarks)
+        remarks.append(f"Nobody filled in {listed(unused)}. Delete a column to leave it unmarked.")
+    return headings, everyone, remarks
 
 
 def _with_responses_headed(
@@ -142,9 +133,8 @@ def _with_responses_headed(
     rows = [(line, ["" if cell == "-" else cell for cell in cells]) for line, cells in lines[1:]]
     for count, place in enumerate(places):
         if (question := header[place].replace("Response", "Question")) in header:
-            header[place] = max(
-                (name_in(row, [header.index(question)]) for _, row in rows), default=""
-            )
+            texts = (name_in(row, [header.index(question)]) for _, row in rows)
+            header[place] = max(texts, default="")
         elif len(places) == len(steps):
             header[place] = str(steps[count])
         else:
@@ -195,9 +185,8 @@ def _latest(tries: Mapping[int, HandIn]) -> HandIn:
 
 def _heading(header: str) -> Heading | None:
     found = STEP_HEADER.fullmatch(" ".join(header[:100].casefold().split()))
-    if found and found[3] in STAGE_WORDS:
-        return Heading(int(found[1]), found[2] or "", STAGE_WORDS[found[3]])
-    return None
+    stage = found and STAGE_WORDS.get(found[3].removesuffix("s"))
+    return Heading(int(found[1]), found[2] or "", stage) if found and stage else None
 
 
 def _step_columns(
@@ -219,9 +208,7 @@ def _step_columns(
         elif columns.setdefault(meant[0], place) != place:
             raise InputError(f"Two columns of {source} are for {meant[0]}. Delete one.")
     if not columns:
-        raise InputError(
-            f"This key has no step like {listed(unknown, 'or')}. It has {listed(steps)}."
-        )
+        raise InputError(f"The key has no step {listed(unknown, 'or')}. It has {listed(steps)}.")
     left_out = {"no sheet asks for it": unknown, f'it is not headed like "{steps[0]}"': unclear}
     return columns, [f"Not marked, as {why}: {listed(it)}." for why, it in left_out.items() if it]
 
@@ -252,6 +239,7 @@ class _Register:
         self.versions = {version.number: version for version in versions}
         self.by_name: Index = {}
         self.by_words: Index = {}
+        self.wordings = [name_words(version.name) for version in versions]
         by_code: dict[str, Index] = {}
         for version in (version for version in versions if version.student):
             for name in (version.name, str(version.student)):
@@ -268,7 +256,8 @@ class _Register:
 
         # A form adds a Name and an ID of its own, so take the column that the key's names are in.
         headed = name_columns(header, or_codes=bool(self.by_name))
-        asked = ((at,) for at, text in enumerate(header) if "name" in text.casefold())
+        own = (at for at, text in enumerate(header) if not re.search(SOMEONE_ELSE, text))
+        asked = ((at,) for at in own if "name" in header[at].casefold())
         self.names = max([*headed, *filter(known, asked)], key=known, default=())
         if self.by_name and (self.numbers or by_code) and not known(self.names):
             self.names = next(name_columns(header, or_codes=False), ())
@@ -311,18 +300,21 @@ class _Register:
         if numbered and numbered.number in found:
             found = {numbered.number}
         student = self.versions[min(found)] if found else None
+        words = {*name_words(name).split()}
+        is_unlike = student and words and words.isdisjoint(name_words(student.name).split())
+        is_misnamed = bool(not named & found if named else is_unlike)
+        is_misnamed &= not any(name_key(name) in index for index in self.codes.values())
         # A mistyped id may well be a classmate's, but a mistyped address is nobody's.
-        is_misnamed = bool(named and not named & found)
         is_by_email = bool(found) and "@" in "".join(codes)
-        if not found and (
-            NOT_A_STUDENT.fullmatch(name) or not (name or number or codes or written)
-        ):
+        is_blank = not (name or number or codes or written)
+        if is_blank or (not found and NOT_A_STUDENT.fullmatch(name)):
             return None
-        if is_misnamed and not is_by_email:
+        is_anothers = named or (is_misnamed and any(words <= {*it.split()} for it in self.wordings))
+        if is_misnamed and is_anothers and not is_by_email:
             fault = f"{quote(name)} has given another student's id."
         elif self.by_name and not student and (name or (codes and not numbered)):
             hint = did_you_mean(name, [version.name for version in self.versions.values()])
-            fault = f"there is no student {quote(name or codes[0])}.{hint}"
+            fault = f"there is no student {quote(name or ' / '.join(codes))}.{hint}"
         elif len(found) > 1:
             fault = f"{len(found)} students are called {quote(name)}. Add an id or an email."
         elif number and not numbered:
@@ -330,7 +322,7 @@ class _Register:
         elif student and numbered and student is not numbered:
             fault = f"{student.name} was given version {student.number}, not {numbered.number}."
         elif version := student or numbered or self.only_version:
-            notes = (f"Line {line} has this student's email, but is named {quote(name)}.",)
+            notes = (f"Line {line} has this student's id or email, but the name {quote(name)}.",)
             return HandIn(version, version.student or name or None, written, notes * is_misnamed)
         else:
             fault = "nothing says whose sheet this is."
@@ -344,7 +336,7 @@ class _Register:
             lines = [f"Line {line}: {fault}" for line, fault in faults]
             if more := len(self.strangers) - len(lines):
                 lines.append(f"And {more:,} more.")
-            opening = f"Some rows of {self.source} don't fit the key. Mend or delete them."
+            opening = f"Some rows of {self.source} don't fit the key. Correct or delete them."
             if self.by_name and not is_anyone_known:
                 opening = (
                     f"No row of {self.source} fits the key. Check that it is this class's key, "

@@ -169,7 +169,6 @@ def diagnose_answer(working: Working, answer: Prediction, standard: Standard) ->
 
 def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:
     method = working.method
-
     yield Slip(SlipKind.NOT_DIVIDED), working.weighted_sum
     if method.weights == UNIFORM:
         return

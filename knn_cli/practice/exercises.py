@@ -19,7 +19,7 @@ from knn_cli.practice.attempt import USUAL_PLACES, Stage, Standard
 
 ROWS = 6
 MOST_PLACES = 6
-NO_STORY = "These are the known rows."
+NO_STORY = "This table is the training set."
 
 
 class Theme(StrEnum):

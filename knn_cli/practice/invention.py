@@ -119,11 +119,11 @@ class Plan:
         if self.theme in (Theme.K, Theme.WEIGHTS) and (self.k == 2 or method.k == 1):
             return "the nearest row can be outvoted only by two others, with a k of 3 or more"
         if self.theme is Theme.UNITS and not method.metric.is_length:
-            return f"units don't sway {method.metric.title} in that way"
+            return f"{method.metric.title} is not thrown off by large units"
         if self.theme is Theme.UNITS and _fades_fast(method):
-            return "these weights vanish at the distances that large units give"
+            return "with large units, all of these weights would be nearly 0"
         if self.theme is Theme.LEAVE_ONE_OUT and method.metric.diet is Diet.DISTANCES:
-            return "it measures from each row in turn"
+            return "it needs the distances from every row, not only from Q"
         if self.theme is Theme.LEAVE_ONE_OUT and method.k > LARGEST_K_LEFT_OUT:
             return f"with a k above {LARGEST_K_LEFT_OUT}, it is too long to do by hand"
         return None

@@ -15,9 +15,17 @@ from knn_cli.reading.cells.labels import is_gap, label_key
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.words import counted, listed
 
-AS_TYPED = str.maketrans(dict.fromkeys("‐‑‒–—―−﹣－", "-") | {"\u2019": "'", "\xa0": " ", "\r": ""})
+# Any dash, comma or digit, as an English keyboard types it.
+AS_TYPED = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−﹣－", "-")
+    | dict.fromkeys("\N{FULLWIDTH COMMA}、،", ", ")
+    | {"\u2019": "'", "\xa0": " ", "\r": "", "•": "\n"}
+    | {it: str(int(it)) for it in map(chr, range(0x660, 0x1050)) if it.isdecimal()}
+    | {chr(ord(zero) + digit): str(digit) for zero in "₀０" for digit in range(10)}
+)
 DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
-UNIT = r" ?(?:[ckm]?m|k?g|[hs%€]|°[cf]?|…)|(?: (?!hundred|thousand|lakh|.illion|square)[a-z/]{3,})+"
+ARITHMETIC = "hundred|thousand|lakh|.illion|square|cubed|root|point |plus|minus|times|half"
+UNIT = rf" ?(?:[ckm]?m|k?g|[hs%€]|°[cf]?|…)|(?: (?!{ARITHMETIC})[a-z/]{{3,}})+"
 ITS_PLACES = r",? \(?(?:to )?\d ?(?:d\.?p|s\.?f|decimal places?)\.?\)?"
 PLAIN = re.compile(rf"[$£€¥₹]? ?(?P<number>[-+]?{DIGITS})(?:{UNIT})?")
 ROOT = re.compile(rf"(?:(?P<times>{DIGITS}) ?\*? ?)?(?:√|sqrt) ?\(?(?P<number>{DIGITS})\)?")
@@ -54,9 +62,7 @@ def read_written(text: str) -> Written:
 
 def _number(digits: str, text: str) -> tuple[str, Fraction]:
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", digits):
-        raise InputError(
-            f"The comma in {quote(text)} can be read two ways. Leave it out, or use a point."
-        )
+        raise InputError(f"The comma in {quote(text)} is unclear. Leave it out, or use a point.")
     if digits.count(",") == 1 and "." not in digits:
         digits = digits.replace(",", ".")
     elif re.fullmatch(r"[-+]?\d{1,3}(,\d{2,3})*,\d{3}(\.\d*)?", digits):
@@ -72,7 +78,7 @@ def _not_a_number(text: str) -> InputError:
 
 def _unwrapped(text: str) -> str:
     """A list without the brackets around it, or the full stop after it."""
-    text = text.strip().removesuffix(".").replace("\N{FULLWIDTH COMMA}", ", ")
+    text = text.strip().removesuffix(".")
     is_wrapped = text[:1] + text[-1:] in ("()", "[]", "{}") and not re.match(r"\([^(]*\).", text)
     return text[1:-1] if is_wrapped else text
 
@@ -81,32 +87,32 @@ def _parts_between(text: str, separator: str) -> list[str]:
     return [part.strip() for part in re.split(separator, text) if part.strip()]
 
 
+def _key(text: str) -> str:
+    return text.translate(AS_TYPED).casefold().strip()
+
+
 class _RowNames:
     """The rows that a text mentions. A row goes by its name, its number or both: `Ann #3`."""
 
     def __init__(self, dataset: Dataset, text: str) -> None:
-        self.dataset = dataset
-        self.named: dict[str, list[int]] = {}
-        text = text.casefold()
+        self.dataset, self.named, text = dataset, dict[str, list[int]](), _key(text)
         for index in range(len(dataset)):
-            if (name := dataset.name(index).casefold()) in text:
+            if (name := _key(dataset.name(index))) in text:
                 self.named.setdefault(name, []).append(index)
                 if (in_full := f"{name} #{dataset.numbers[index]}") in text:
                     self.named[in_full] = [index]
 
     def __contains__(self, name: str) -> bool:
-        return name.strip().casefold() in self.named
+        return _key(name) in self.named
 
     def find(self, name: str) -> int:
         dataset, name = self.dataset, name.strip()
-        found = self.named.get(name.casefold(), [])
+        found = self.named.get(_key(name), [])
         if len(found) != 1 and (number := name.lstrip("#")).isdecimal():
             found = [at for at, own in enumerate(dataset.numbers) if str(own) == number]
         if len(found) > 1:
             numbers = listed([f"#{dataset.numbers[index]}" for index in found], "or")
-            raise InputError(
-                f"Several rows are called {quote(name)}. Use the row's number: {numbers}."
-            )
+            raise InputError(f"Several rows are called {quote(name)}. Write {numbers}.")
         if not found:
             raise self.unknown(name)
         return found[0]
@@ -116,11 +122,31 @@ class _RowNames:
         return InputError(f"No row is called {quote(name)}. Rows have names like {names}.")
 
 
+SPACED_NAME = r"\b([^\W\d_]+)[ _-]?0*(\d+)\b"
+# `1)`, `1.`, `(a)` or `1st` before an entry, or a dash that starts its line.
+MARKER = r"(?mi)(?<![^\s,;])\(?(\d+|[a-z])(?:\)|\.(?!\d)|st|nd|rd|th) *(?=[\w√])|^[-*] "
+
+
+def _tidied(text: str, dataset: Dataset) -> str:
+    """`1) P 4 2) P_1` becomes `P4; P1`."""
+    text = text.translate(AS_TYPED).strip()
+    rows = _RowNames(dataset, text + "\n" + re.sub(SPACED_NAME, r"\1\2", text))
+    for name in [*re.finditer(SPACED_NAME, text)][::-1]:
+        if name[0] not in rows and name[1] + name[2] in rows:
+            text = text[: name.start()] + name[1] + name[2] + text[name.end() :]
+    start, *parts = re.split(MARKER, text)
+    markers, entries = parts[::2], [entry.strip(",; \n") for entry in parts[1::2]]
+    counts = all(it in (None, str(at + 1), chr(ord("a") + at)) for at, it in enumerate(markers))
+    return "; ".join(entries) if len(entries) > 1 and counts and not start else text
+
+
 # A sheet has Q as its table's last row, so some fill in its distance too.
 OWN_DISTANCE = r"(?i)(?<=[\d)])[,;\s]+(q\s*[=:]?\s*)?0(\.0*)?$"
 COMMA = r",(?![^()]{0,200}\))"  # One that is not inside brackets.
 # Semicolons come first, because they leave commas free to be decimal commas.
 BETWEEN_NUMBERS = (r"[;\n]", rf",?\s+and\s+|{COMMA}\s+", rf"{COMMA}|\sand\s", r"\s", r"[,;/|\s]")
+IF_NOTHING_ELSE = (r"(?<=[a-z]) (?=\d)", r"(?<=\d) ?- ?")  # `5 cm 10 cm`, or `5 - 10`
+FROM_QUERY = r"(?:distance )?(?:from )?(?:q )?to |q ?-? ?"
 # A number names a row only at the start of an entry, and never inside a sum: `2 = 10`, `d2 = 10`.
 ROW_NUMBER = r"#\d+|(?:^|(?<=[,;\n])|(?<=[\d,;] ))d?\d+(?= ?[=:≈])"
 
@@ -130,6 +156,9 @@ def read_distances(text: str, dataset: Dataset) -> Attempt:
     # Printed working runs on over several lines.
     text = re.sub(r"\n *(?=[=≈])", " ", _unwrapped(text))
     text = re.sub(r"(?i)^distances?( are|:) ?", "", text)
+    if re.fullmatch(r"(?:\(?\d+\) *[\d.,]+[;\s]*)+", text) and text.count(")") < len(dataset):
+        text = re.sub(r"\(?(\d+)\)", r"#\1=", text)  # Only some rows: `1) 5 3) 13`.
+    text = _tidied(text, dataset)
     try:
         return _named_distances(text, dataset) or _listed_distances(text, dataset)
     except InputError:
@@ -141,7 +170,7 @@ def read_distances(text: str, dataset: Dataset) -> Attempt:
 
 def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
     """As working is laid out: `P1=5`, `P1 - 5`, `5 (P1)` or `d(P1, Q) = √25 = 5`."""
-    rows = _RowNames(dataset, text)
+    rows, classes = _RowNames(dataset, text), {*map(_key, dataset.classes)}
 
     def its_row(call: re.Match[str]) -> str:
         """The query may go by any letter, so the row is whichever of the two the table has."""
@@ -155,7 +184,8 @@ def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
     names = "|".join([*map(re.escape, reversed(worded)), number])
     text = re.sub(r"\b(?:d|dist|distance) ?\(([^()]*)\)", its_row, text.casefold())
     text = re.sub(rf"(?<![\w.])([\d.]+) ?\(({names})\)", r"\2=\1", text)
-    label = rf"(?<![\w.])(?:(?:distance |q )?to |q ?- ?)?({names})(?: ?(?:->|→)|[-:=≈]| +[-–—] |\s)"
+    text = re.sub(rf"(?<=\d) ?{BRACKETS}", lambda it: it[0] * (it[1] not in classes), text)
+    label = rf"(?<![\w.])(?:{FROM_QUERY})?({names})(?: ?(?:->|→)|[-:=≈]| +- |\s)"
     start, *parts = re.split(label, text)
     if not parts:
         return None
@@ -171,26 +201,23 @@ def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
 
 
 def _listed_distances(text: str, dataset: Dataset) -> Attempt:
-    splits = [_parts_between(text, separator) for separator in BETWEEN_NUMBERS]
+    splits = [_parts_between(text, separator) for separator in BETWEEN_NUMBERS + IF_NOTHING_ELSE]
     refusal = None
     for parts in splits:
         if len(parts) == len(dataset):
             try:
-                return Attempt(_in_row_order(parts), is_unnamed=True)
+                # A dash or a ? passes over a row.
+                given = {at: read_written(it) for at, it in enumerate(parts) if not is_gap(it)}
+                return Attempt(given, is_unnamed=True)
             except InputError as error:
                 refusal = refusal or error
     if not refusal and (name := re.match(r"([^\W\d][\w #]*?) ?=", text)):
         raise _RowNames(dataset, text).unknown(name[1])
-    given = next((len(parts) for parts in splits if len(parts) > 1), len(splits[0]))
+    count = next((len(parts) for parts in splits if len(parts) > 1), len(splits[0]))
     raise refusal or InputError(
-        f"You gave {counted(given, 'distance')} for {counted(len(dataset), 'known row')}. "
-        f"Give one for each in order, or name each one, as in {dataset.name(0)}=5."
+        f"You gave {counted(count, 'distance')} for {counted(len(dataset), 'row')}. "
+        f"Give one for every row, in order, or say which is which, as in {dataset.name(0)}=5."
     )
-
-
-def _in_row_order(parts: Sequence[str]) -> dict[int, Written]:
-    """A dash or a ? passes over a row."""
-    return {at: read_written(part) for at, part in enumerate(parts) if not is_gap(part)}
 
 
 BRACKETS = r"\(([^()]*)\)"
@@ -203,13 +230,16 @@ ASIDES = (
     r"|\b(?:(?:are|is) (?:the )?(?:\d+ |three )?(?:nearest|closest)[a-z ]*|then)\b|[!<]|\.$"
     r"|\(?\bk ?= ?\d+\)?|(?<!\S)\d+[.):](?= ?[^\W\d])"
 )
-RUN_ON = r"(?<=\d)-?(?=[A-Za-z]\d)"  # P1P2P3, or P1-P2-P3
+# P1P2P3, or P1-P2-P3. But P1-P3 may be two rows or three.
+RUN_ON = r"(?<=\d)(?=[A-Za-z]\d)|(?<=\d)-(?=[A-Za-z]\d+-)|(?<=-[A-Za-z]\d)-"
+AND = r"(?i)(?:^|\s)and\s|[&+/→]|(?<=\d)(?:\.| -) (?=[a-z])"
 # From the surest to the least sure, since a name may hold an "and" or a space.
-BETWEEN_ROWS = (r"[;\n]", ",", r"(?i)(?:^|\s)and\s|[&+/]", ITS_LETTER, ITS_DISTANCE, r"\s", RUN_ON)
+BETWEEN_ROWS = (r"[;\n]", ",", AND, ITS_LETTER, ITS_DISTANCE, r"\s", RUN_ON)
 
 
 def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
     """`P1,P2,P3`, `p1 p2 and p3`, `P1 (5, Fit)`, or by their values: `(163, 64), (154, 52)`."""
+    text = _tidied(text, dataset)
     by_values = _rows_with_values(text, dataset)
     try:
         by_name = _rows_among_remarks(text, dataset)
@@ -218,9 +248,7 @@ def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
             return by_values
         raise
     if by_values and by_values != by_name:
-        raise InputError(
-            f"{quote(text)} could be values or row numbers. Name the rows, as in {dataset.name(0)}."
-        )
+        raise InputError(f"Is {quote(text)} values or row numbers? Use names: {dataset.name(0)}.")
     return by_name
 
 
@@ -233,7 +261,7 @@ def _rows_with_values(text: str, dataset: Dataset) -> frozenset[int]:
             return frozenset()
     if not points or re.search(r"\w", _without_asides(rest, dataset).replace("and", "")):
         return frozenset()
-    typed = (_parts_between(point.translate(AS_TYPED), "[,;]") for point in points)
+    typed = (_parts_between(point, "[,;]") for point in points)
     wanted, chosen = {tuple(map(label_key, cells)) for cells in typed}, []
     for row in map(dataset.row, range(len(dataset))):
         cells = [label_key(it) if isinstance(it, str) else it for it in (*row.point, row.target)]
@@ -265,12 +293,10 @@ def _without_asides(text: str, dataset: Dataset) -> str:
         return remark[0] if any(word in rows or DOUBT.match(word) for word in words) else " "
 
     text = re.sub(rf"(?<=\w) ?{BRACKETS}", unless_about_rows, text)
-    classes = sorted(dataset.classes, key=len, reverse=True)
-    if not classes or any(label in rows or label[0].isdigit() for label in classes):
+    classes = "|".join(map(re.escape, sorted(dataset.classes, key=len, reverse=True)))
+    if not classes or any(label in rows or label[0].isdigit() for label in dataset.classes):
         return text
-    return re.sub(
-        rf"(?i)([-–:] ?|\()?(?<!\w)({'|'.join(map(re.escape, classes))})(?!\w)\)?", " ", text
-    )
+    return re.sub(rf"(?i)([-:] ?|\()?(?<!\w)({classes})(?!\w)\)?", " ", text)
 
 
 def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
@@ -283,11 +309,16 @@ def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
             for part in _parts_between(text, separators[0]):
                 yield from names(part, separators[1:])
 
-    bare = text if text in rows else _unwrapped(text)
-    chosen = frozenset(map(rows.find, names(bare, BETWEEN_ROWS)))
+    # Where semicolons part the entries, the 5 of `P1 = 2,5` is no row.
+    bare = re.sub(r"([=:] ?\d+),(?=\d)", r"\1.", text) if ";" in text else text
+    chosen = [*names(text if text in rows else _unwrapped(bare), BETWEEN_ROWS)]
     if not chosen:
         raise InputError(f"Name the rows, as in {dataset.name(0)}.")
-    return chosen
+    # In `P1 5, P2 6` and `1 P4, 2 P1`, the numbers are distances or ranks.
+    kinds = "".join("P" if name in rows else "5" if name[0].isdigit() else "?" for name in chosen)
+    if re.fullmatch("(P5){2,}|(5P){2,}", kinds):
+        chosen = [name for name in chosen if name in rows]
+    return frozenset(map(rows.find, chosen))
 
 
 def read_score(text: str, rows: int) -> int:
@@ -299,24 +330,40 @@ def read_score(text: str, rows: int) -> int:
     for right in range(rows + 1):
         if share.matches(Fraction(right * whole, rows)):
             return right
-    raise InputError(f"{quote(text)} is no share of {rows} rows. Write it like 3 of {rows}.")
+    raise InputError(f"{quote(text)} is not a score out of {rows}. Write it like 3 of {rows}.")
 
 
 # The answer. These patterns are for a text in which each class has become ¤.
 
-HEDGE = r"\b(?:maybe|perhaps|possibly|might|could|either|unsure|not sure|t know|idea|as well)\b|\?"
-NEGATION = r"(?:\b(?:not?|non|un|never|neither|nor|cannot|isnt|except|but|than)|n't)\b"
+HEDGE = r"\b(?:maybe|perhaps|possibly|might|could|either|(?:un|not )sure|t know|idea|as well)\b|\?"
+NEGATION = (
+    r"(?:\b(?:not?|non|un|never|neither|nor|cannot|isnt|except|but|than|hardly|opposite|"
+    r"doubt(?= it)|nicht|kein|niet|pas|não|nie|tidak|bukan)|n't)\b"
+)
 DOUBT = re.compile(rf"(?i){HEDGE}|{NEGATION}|\bor\b")
 LEAD_IN = (
-    r"(?:[a-z ]+[:=])?(?:\W|\b(?:the|my|final|answer|predict\w*|class\w*|q|it|s|i|think|is|will|"
-    r"would|be|as|an?|new|one|so|majority)\b)*?"
+    r"(?:[a-z ]+[:=])?(?:[^\w¤]|\b(?:the|my|final|answer|predict\w*|class\w*|q|it|s|i|think|is|"
+    r"will|would|be|as|an?|new|one|so|majority)\b)*?"
 )
 THEREFORE = r"(?:\b(?:so|therefore|hence|thus|answer|prediction|goes to)\b|[→⇒∴]|[-=]>)"
 # Without one of these, a second class is a second answer.
 REASON = r"\d|\b(?:because|as|since|not|only|than|over|beats|wins|vot|near|clos|major|tie)|\(¤\W+¤"
-TALLY = r"¤ ?(?:(?:[-:=]|has|gets|got)? ?(\d+(?:\.\d+)?)|\((\d+(?:\.\d+)?)(?: votes?)?\))"
-# These are not the class A, or the class 3.
-NO_CLASS = r"\b[Aa] (?=tie|draw)|(?<=[i']s )a (?=[A-Z])|\b[Kk] ?= ?\d+|¤"
+TALLY = r"¤ ?(?:[-:=(x×]|has|gets|got)? ?(\d+(?:\.\d+)?)"
+TIE_SETTLED = r"\btie\b.*\b(?:near|clos)[\w ]+ is ¤\W*$"
+COUNTS = {"one": "1", "two": "2", "three": "3"}
+# These are not the class A, the class No or the class 3.
+NO_CLASS = (
+    r"^\(?(?:\d+[a-z]?|[a-z])\) +|(?<=[i']s )a (?=[A-Z])|\b[Kk] ?= ?\d+|¤"
+    r"|(?<= )(?:a|no) (?!(?:because|since|as|by|due|with|is|has|gets|wins|so|and|or)\b)(?=[a-z])"
+)
+COUNTED = "(?i:vote|of |out |to |near|neighb|are |tie|draw|major|clue|answer|time|guess)"
+# A word in another script may be its "not".
+OTHER_SCRIPT = r"[\u0370-\u0963\u0970-\u1fff\u3040-\ud7ff]"
+DENIED_BEFORE = rf"{NEGATION}[\w '\"-]*$|(?:[≠¬]|!=|^[!~]|\bin-|\bless|{OTHER_SCRIPT}) ?$"
+DENIED_AFTER = (
+    r" (?:is ?|has )?(?:n't|not \w|wrong|loses|fewer|outvoted|(?:in )?the minority)"
+    rf"| ?{OTHER_SCRIPT}"
+)
 # What may follow a mean.
 ITS_REASON = r" \(.*\)$|,? (?:because|since|which)\b.*|(?<=\d),? (?:as|from|the)\b.*"
 
@@ -324,9 +371,7 @@ ITS_REASON = r" \(.*\)$|,? (?:because|since|which)\b.*|(?<=\d),? (?:as|from|the)
 def read_answer(text: str, dataset: Dataset) -> Prediction:
     """The class that it opens with, ends on after `so`, or alone names."""
     if dataset.target is None:
-        raise InputError(
-            f"This table has no target, so there is no answer to mark. Use {setting('neighbours')}."
-        )
+        raise InputError(f"This table has no target to predict. Give {setting('neighbours')}.")
     if len(text) > LONGEST_ANSWER:
         raise InputError(f"{quote(text)} is too long. Give just the answer.")
     if not dataset.classes:
@@ -340,8 +385,8 @@ def read_answer(text: str, dataset: Dataset) -> Prediction:
     at = _place_of_answer(named, shape)
     if at is not None and not is_hedged:
         before, after = shape.split("¤")[at : at + 2]
-        is_denied = re.search(rf"{NEGATION}[\w '\"-]*$", re.split(THEREFORE, before)[-1])
-        if not (is_denied or re.match(r" (?:is ?)?(?:n't|not \w|wrong|loses)", after)):
+        is_denied = re.search(DENIED_BEFORE, re.split(THEREFORE, before)[-1])
+        if not (is_denied or re.match(DENIED_AFTER, after)):
             return named[at]
     is_tie = re.search(r"\b(?:tied?|draw)\b", shape) and len(set(named)) == len(named)
     if is_tie and not DOUBT.search(shape):
@@ -355,14 +400,14 @@ def _place_of_answer(named: Sequence[str], shape: str) -> int | None:
     if len(set(named)) == 1:
         return 0
     last = len(named) - 1
-    ends = re.search(rf"{THEREFORE}{LEAD_IN}¤[^\w¤]*(?:\([^¤]*)?$|¤ wins\W*$", shape)
-    opens = re.match(rf"{LEAD_IN}(?=¤(?! ?(?:and|vs|[,&/]) ?¤(?!:? ?\d+\W*¤)))", shape)
+    concludes = rf"{THEREFORE}(?:[^¤]* (?:is|be|as|belongs to))?{LEAD_IN}"
+    ends = re.search(rf"{concludes}¤[^\w¤]*(?:\([^¤]*)?$|¤ wins\W*$", shape)
+    opens = re.match(rf"{LEAD_IN}(?=¤(?! ?(?:and|vs|[,&/:]) ?¤(?!:? ?\d+\W*¤)))", shape)
     if not (opens and re.search(REASON, rest := shape[opens.end() :])):
-        return (
-            last if ends or re.search(r"\btie\b.*\b(?:near|clos)[\w ]+ is ¤\W*$", shape) else None
-        )
+        return last if ends or re.search(TIE_SETTLED, shape) else None
     # `Fit 1, Unfit 2` opens with a class, but only to count its votes.
-    votes = [float(plain or bracketed) for plain, bracketed in re.findall(TALLY, rest)]
+    rest = re.sub(r"\b(?:one|two|three)\b", lambda word: COUNTS[word[0]], rest)
+    votes = [*map(float, re.findall(TALLY, rest))]
     is_tally = re.match(TALLY, rest) and len(votes) > 1 and named[0] != named[1]
     if ends and named[last] != named[0]:
         return last if is_tally or re.match("¤ (?:has|gets|got) ", rest) else None
@@ -389,9 +434,12 @@ def _classes_in(text: str, classes: Sequence[str]) -> tuple[list[str], str]:
 
 
 def _spelt_loosely(label: str) -> str:
-    """`Un-fit` is Unfit. But the grade A- is not A, and `2 votes` is not the class 2."""
+    """`Un-fit` is Unfit. But the grade A- is not A, and `2 votes to 1` names neither 2 nor 1."""
+    if label.isdecimal():
+        no_count = r"(?<!/)(?<!^-)(?<!\W-)(?<!\d,)(?<!\d to )(?<!\d of )(?<!votes to )"
+        return rf"{no_count}{label}(?![-/%]|,\d| {COUNTED})"
     if label[-1].isdigit() or len(label) <= 3:
-        return rf"{re.escape(label)}(?!-| (?:votes?|of|out|to)\b)"
+        return re.escape(label) + (f"(?!-| {COUNTED})" if label.lower() in ("a", "no") else "(?!-)")
     return "[-_ ]?".join(map(re.escape, re.sub(r"(?<=\w)[-_ ](?=\w)", "", label)))
 
 
@@ -401,7 +449,8 @@ def _read_mean(text: str) -> Written:
         return read_written(text)
     said = re.split(THEREFORE, text.casefold())[-1].strip(" .!")
     said = re.split(r"\b(?:is|be|gives)\b|[=≈:]", re.sub(ITS_REASON, "", said))[-1]
-    if not (DOUBT.search(text) or re.search(r"\b(?:over|under|above|below)\b", said)):
+    said = re.sub(r"\b(?:minus|negative) ", "-", said)
+    if not (DOUBT.search(text) or re.search(rf"\b(?:over|under|above|below|{ARITHMETIC})\b", said)):
         with suppress(InputError):
             return read_written(re.sub(r"^(?:[ ,]|i |[a-z']{2,} )*", "", said))
     raise _not_a_number(text)

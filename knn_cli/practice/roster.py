@@ -21,20 +21,15 @@ WHOLE_NAMES = ("student", "studentname", "fullname", "pupil", "pupilname", "lear
 FIRST_NAMES = ("firstname", "givenname", "forename", "first", "name")
 LAST_NAMES = ("lastname", "surname", "familyname", "last")
 BARE_NAMES = ("name", "names", "lastfirst", "yourname", "students", "pupils")
-CODES = (
-    "studentid",
-    "studentno",
-    "studentnumber",
-    "idnumber",
-    "rollno",
-    "username",
-    "email",
-    "emailaddress",
-    "id",
+NUMBERS = ("studentid", "studentno", "studentnumber", "idnumber", "rollno")
+CODES = (*NUMBERS, "username", "email", "emailaddress", "id")
+# A form may ask about other people too: `Partner's name`.
+SOMEONE_ELSE = (
+    r"(?i)parent|guardian|teacher|tutor|partner|friend|mate|work.* with|section|group|course"
 )
 # Other headers of a student's own id or address: `SIS User ID`, `What is your email?`
 OWN_CODE = re.compile(
-    r"(?!.*(?:\d|parent|guardian|teacher|section|group|course|class))(?:.*[\W_])?"
+    r"(?!.*(?:\d|class))(?:.*[\W_])?"
     r"(?:(?:user|login)?id|identifier|e-?mail(?: address)?|(?:candidate|roll|student) number)\W*",
     re.IGNORECASE,
 )
@@ -94,7 +89,8 @@ def name_in(cells: Sequence[str], columns: Sequence[int]) -> str:
 def is_code(header: str) -> bool:
     """Canvas ends an assignment's header with its number, whatever the assignment is called."""
     is_usual = letters_of(header) in CODES and not re.search(r"\d", header)
-    return is_usual or bool(OWN_CODE.fullmatch(header.strip()))
+    is_own = OWN_CODE.fullmatch(header.strip()) and not re.search(SOMEONE_ELSE, header)
+    return is_usual or bool(is_own)
 
 
 def codes_in(identity: Mapping[str, str]) -> dict[str, str]:
@@ -120,9 +116,7 @@ def read_roster(source: str, lines: Sequence[FileLine]) -> tuple[list[Version], 
     if others:
         remarks.append(f"No sheet is made for {listed(others, 'or')}.")
     if nameless:
-        remarks.append(
-            f"{source} has no name on line {listed(nameless)}, so no sheet is made for it."
-        )
+        remarks.append(f"No sheet is made for line {listed(nameless)} of {source}: it has no name.")
     if not students:
         raise InputError(f"{source} names no students. Put one name on each line.")
     for namesakes in by_name.values():

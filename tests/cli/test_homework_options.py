@@ -1,6 +1,7 @@
 """The options that exercise sheets call for. Expected distances are worked by hand."""
 
 import json
+import shlex
 
 import pytest
 
@@ -99,3 +100,16 @@ def test_help_keeps_the_less_common_options_last(knn):
     assert "--format" in usual
     assert "--scale-by" in rare
     assert "--scale-by" not in usual
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("x.docx", ["x.md", "-o", "x.docx"]),
+        ("-x.DOCX", ["./-x.md", "-o", "./-x.DOCX"]),
+        ("9 B/$Al's.docx", ["9 B/$Al's.md", "-o", "9 B/$Al's.docx", "--resource-path", "9 B"]),
+    ],
+)
+def test_asking_for_word_names_the_pandoc_command(knn, name, words):
+    result = knn(f"practice --output={shlex.quote(name)}")
+    assert (result.status, shlex.split(result.err.splitlines()[-1])) == (2, ["pandoc", *words])

@@ -239,7 +239,7 @@ def test_a_key_is_kept_even_if_its_seed_was_typed(knn):
 def test_no_command_replaces_a_file_of_a_set(knn, set_class, name):
     set_class("name\nAnn\n", "--count 1 --seed 1")
     Path("late.csv").write_text("student,1 answer\nAnn,x\n")
-    assert "belongs to a class" in knn(f"mark hw/key.json late.csv -o hw/{name}").words
+    assert "never replaced" in knn(f"mark hw/key.json late.csv -o hw/{name}").words
     assert knn("mark hw/key.json late.csv -o hw/marks.csv").status == 0
 
 
@@ -276,7 +276,7 @@ def test_a_thinner_second_try_is_pointed_out(knn, set_class):
         ("--scale zscore", "divides by n."),
         ("--scale zscore-sample", "divides by n - 1."),
         ("--metric gower", "training rows only"),
-        ("--feature-weights Height=2", "multiplies its term"),
+        ("--feature-weights Height=2", "part of the sum by its weight"),
     ],
 )
 def test_a_sheet_states_what_its_marks_depend_on(knn, options, words):

@@ -98,15 +98,29 @@ def test_a_moodle_responses_file_is_marked(knn, set_class):
 
 @pytest.mark.parametrize(
     ("row", "words"),
-    [("Ann Lee,", "2 students are called"), ("=Ray Bo,4101", "another student's id")],
+    [
+        ("Ann Lee,", "2 students are called"),
+        ("=Ray Bo,4101", "another student's id"),
+        ("Bo,4101", "another student's id"),
+        ("Bobby,4101", 'but the name "Bobby"'),
+    ],
 )
-def test_a_row_that_could_be_two_students_stops(knn, right, row, words):
+def test_a_row_that_could_be_two_students_is_pointed_out(knn, right, row, words):
     assert words in knn("mark hw/key.json -", f"name,ID,1 answer\n{row},x\n").words
 
 
 def test_the_blank_table_tells_namesakes_apart(knn, set_class, fill_in):
     fill_in(set_class(CANVAS), "hw/answers.csv")
     assert marks(knn, Path("hw/answers.csv").read_text(encoding="utf-8")) == [3, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "form", ["Name,Partner email,1 answer\nAnn,b@b.example", "Name,Partner's name,1 answer\nAnn,Bo"]
+)
+def test_a_partner_does_not_get_the_mark(knn, set_class, form):
+    set_class("Name,Email\nAnn,a@b.example\nBo,b@b.example\n")
+    assert marks(knn, f"{form},x\n") == [0, None]
+    assert knn("mark hw/key.json -", f"{form.replace('Ann', 'Anne')},x\n").status == 2
 
 
 def test_a_forms_own_count_is_no_students_id(knn, set_class):

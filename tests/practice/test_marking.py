@@ -339,8 +339,8 @@ def test_a_hyphen_answers_for_a_printed_minus_sign(knn):
 
 def test_a_value_that_is_only_rounded_too_far_is_not_called_wrong(knn):
     shown = knn("check --query 0,0 --k 1 --distances 0.04", "x,y,label\n0.03,0.03,a\n").out
-    assert "too rough" in shown
-    assert "two significant digits" in shown
+    assert "rounded too much" in shown
+    assert "Keep more digits" in shown
 
 
 def weighed(knn, table, weights, answer):
@@ -476,5 +476,6 @@ def test_scaling_that_was_not_asked_for_is_named(knn):
 def test_a_rounded_answer_is_shown_beside_the_true_one(knn):
     table = "Area,Price\n50,$200\n60,$250\n80,$310\n100,$400\n"
     assert (
-        "right. The true answer is ≈ 253.333" in knn("check --query 65 --answer $250", table).words
+        "right. The correct answer is ≈ 253.333"
+        in knn("check --query 65 --answer $250", table).words
     )

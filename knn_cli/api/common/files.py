@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import stat
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,12 +22,23 @@ def format_for(path: Path | None, format: str | None, formats: Sequence[str]) ->
     if path is None or not path.suffix:
         return formats[0]
     endings = {ending: name for ending, name in ENDINGS.items() if name in formats}
+    if path.suffix.casefold() == ".docx" and "markdown" in formats:
+        raise InputError(_through_pandoc(path))
     if path.suffix.casefold() not in endings:
         raise InputError(
             f"This can't be written as a {quote(path.suffix)} file. "
             f"End the file's name with {listed(list(endings), 'or', most=len(endings))}."
         )
     return endings[path.suffix.casefold()]
+
+
+def _through_pandoc(path: Path) -> str:
+    """pandoc has to be told where the pictures are, and would take -a.md for an option."""
+    words = [str(it) for it in (path.with_suffix(".md"), path, path.parent)]
+    words = [f"./{word}" if word.startswith("-") else word for word in words]
+    page, word, folder = (f'"{it}"' if os.name == "nt" else shlex.quote(it) for it in words)
+    command = f"pandoc {page} -o {word}" + f" --resource-path {folder}" * (words[2] != ".")
+    return f"For a Word file, write {page} instead, and then convert it:\n  {command}"
 
 
 def check_destination(path: Path, inputs: Iterable[str]) -> None:
@@ -62,8 +74,12 @@ def write_file(
         needs_mark = path.suffix.casefold() == ".csv" and not content.isascii()
         content = content.encode("utf-8-sig" if needs_mark else "utf-8", "backslashreplace")
     protect_homework(path, content)
-    _write_side_files(path.parent, side_files or {})
     try:
+        # Each is named after its content, so one that is there already is left as it is.
+        for name, side_content in (side_files or {}).items():
+            (path.parent / name).parent.mkdir(exist_ok=True)
+            if not os.path.lexists(path.parent / name):
+                write_file(path.parent / name, side_content)
         if (stream := _stream_at(path)) is None:
             _replace(Path(os.path.realpath(path)), content)
         else:
@@ -79,18 +95,6 @@ def can_have_side_files(path: Path) -> bool:
     with suppress(OSError):
         return _stream_at(path) is None
     return False
-
-
-def _write_side_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Each is named after its content, so one that is there already is left as it is."""
-    for name, content in files.items():
-        path = folder / name
-        try:
-            path.parent.mkdir(exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Can't make the folder {path.parent}: {error.strerror}.") from None
-        if not os.path.lexists(path):
-            write_file(path, content)
 
 
 def _stream_at(path: Path) -> Path | int | None:
@@ -123,7 +127,6 @@ def _replace(path: Path, content: bytes) -> None:
 
 def write_folder(folder: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
     """Nothing is put in its place until every file is whole."""
-
     is_new = not os.path.isdir(folder)
     try:
         folder.mkdir(exist_ok=True)
@@ -135,9 +138,7 @@ def write_folder(folder: Path, files: Iterable[tuple[str, str | bytes]]) -> None
             for made in list(Path(draft).iterdir()):
                 made.replace(folder / made.name)
     except OSError as error:
-        raise InputError(
-            f"Can't write in {folder}: {error.strerror}. Choose another place."
-        ) from None
+        raise InputError(f"Can't write in {folder}: {error.strerror}. Choose another.") from None
     finally:
         if is_new:
             with suppress(OSError):
@@ -184,8 +185,7 @@ def protect_homework(path: Path, content: bytes | None = None) -> None:
     elif (holds := _class_work(path, start)) is None or not _lies_beside_a_key(path):
         return
     raise InputError(
-        f"{path} holds {holds}, and what belongs to a class's homework is never replaced. "
-        "Choose another name, or delete the file first."
+        f"{path} holds {holds}, so it is never replaced. Choose another name, or delete it first."
     )
 
 

@@ -38,41 +38,32 @@ MOST_EXPLAINED = 8
 SLIPS = {
     SlipKind.NO_ROOT: ("the root is never taken", "Take the root of the sum to finish."),
     SlipKind.EXTRA_ROOT: ("a square root is taken at the end", "This distance has no root."),
-    SlipKind.WRONG_ROOT: ("the sum is right but its root is not", "Square yours to check it."),
+    SlipKind.WRONG_ROOT: ("the sum is right but its root is not", "Square your answer to check."),
     SlipKind.MATCHES_COUNTED: ("the features that match are counted", "Count those that differ."),
-    SlipKind.SIMILARITY: (
-        "the {similarity} is given as the distance",
-        "The distance is 1 minus it.",
-    ),
+    SlipKind.SIMILARITY: ("the {similarity} is given as the distance", "Subtract it from 1."),
     SlipKind.DROPPED_TERM: ("{a feature} is left out", ""),
-    SlipKind.NOT_SQUARED: ("the differences are added, and not their squares or powers", ""),
-    SlipKind.NEGATIVE_SQUARE: (
-        "a square keeps a minus sign",
-        "A square is never negative: (-3)² is 9.",
-    ),
+    SlipKind.NOT_SQUARED: ("the differences are added without being squared or raised to p", ""),
+    SlipKind.NEGATIVE_SQUARE: ("a square keeps a minus sign", "(-3)² is 9, not -9."),
     SlipKind.KEPT_SIGN: ("a difference keeps its minus sign", "A distance is never negative."),
     SlipKind.DOUBLED: ("the differences are doubled", "3² is 3 × 3, not 3 × 2."),
     SlipKind.UNSCALED_QUERY: ("the row is scaled but Q is not", ""),
-    SlipKind.UNSCALED: ("the features are not scaled", "Divide each by its own range or divisor."),
+    SlipKind.UNSCALED: ("the features are not scaled", "Scale them before you measure."),
     SlipKind.OTHER_DEVIATION: (
-        "the other standard deviation is used",
-        "Z-scores divide by n, and sample z-scores by n - 1.",
+        "the wrong kind of standard deviation is used",
+        "Its formula divides by n for z-scores, and by n - 1 for sample z-scores.",
     ),
     SlipKind.OTHER_SCALE: ("the features are scaled with {another scaling} instead", ""),
     SlipKind.NO_FEATURE_WEIGHTS: ("the feature weights are left out", ""),
     SlipKind.WEIGHT_IN_POWER: (
-        "a feature's weight multiplies its difference",
+        "a difference is multiplied by its weight too early",
         "Square the difference, or raise it to its power, and only then multiply.",
     ),
     SlipKind.WEIGHTS_NOT_COUNTED: (
         "the features are counted without their weights",
         "Divide by the sum of the weights that were used.",
     ),
-    SlipKind.GAPS_NOT_RESCALED: (
-        "nothing makes up for a gap",
-        "Allow for how many features were used.",
-    ),
-    SlipKind.GAP_AS_ZERO: ("a gap is read as 0", "Skip that feature."),
+    SlipKind.GAPS_NOT_RESCALED: ("the sum is not adjusted for a missing value", ""),
+    SlipKind.GAP_AS_ZERO: ("a missing value is counted as 0", "Skip that feature."),
     SlipKind.ORDER_IGNORED: (
         "ordered words count only as the same or different",
         "Turn them into their numbers, and subtract.",
@@ -80,30 +71,26 @@ SLIPS = {
     SlipKind.ZEROS_COUNTED: ("features where both have a 0 are counted too", ""),
     SlipKind.OTHER_METRIC: ("{another distance} is used instead", ""),
     SlipKind.OTHER_ROW: ("{another row} is measured instead", "You may have read the wrong row."),
-    SlipKind.EARLY_ROUNDING: ("figures are rounded along the way", "Round only at the end."),
+    SlipKind.EARLY_ROUNDING: ("numbers are rounded too early", "Round only at the end."),
     SlipKind.TOO_COARSE: (
-        "the result is rounded too far",
-        "Keep at least two decimal places, and at least two significant digits.",
+        "the result is rounded too much",
+        "Keep more digits: 1.41 rather than 1, and 0.042 rather than 0.04.",
     ),
     SlipKind.NOT_DIVIDED: ("the sum is never divided", ""),
-    SlipKind.DIVIDED_BY_K: (
-        "the weighted sum is divided by k",
-        "Divide it by the sum of the weights.",
-    ),
-    SlipKind.UNWEIGHTED: ("the neighbours count equally", "Each counts by its weight."),
+    SlipKind.DIVIDED_BY_K: ("the weighted sum is divided by k", "Divide by the total weight."),
+    SlipKind.UNWEIGHTED: ("the neighbours count equally", "Use their weights."),
     SlipKind.OTHER_WEIGHTS: ("{other weights} are used instead", ""),
 }
-NO_KNOWN_SLIP = "No usual slip clearly explains that number, so check each step of the sum."
+NO_KNOWN_SLIP = "That does not match any usual slip, so check each step."
 CONVENTIONS = {
-    Convention.SQUARED: "You never took the root. Squared distances, or any such sums, "
-    "rank the rows alike.",
+    Convention.SQUARED: "You left out the root. That is fine: the order of the rows is the same.",
     Convention.SIMILARITY: "You used similarities, so the largest is the nearest.",
-    Convention.SHARES: "You gave the share of features that differ, which ranks rows alike.",
-    Convention.SORTED: "You listed the distances nearest first, so they are matched in that order.",
-    Convention.ROUNDED_FIGURES: "You carried rounded figures, so a last digit is a little off.",
-    Convention.OWN_PICK: "Rows tie for the last place, and you picked among them yourself.",
+    Convention.SHARES: "You gave the fraction of features that differ. The order is the same.",
+    Convention.SORTED: "You listed the distances nearest first, so they are marked in that order.",
+    Convention.ROUNDED_FIGURES: "You rounded as you went, so a last digit is a little off.",
+    Convention.OWN_PICK: "Some rows are equally far away, and you chose between them yourself.",
     Convention.TIED_VOTE: "The vote is a tie, and you chose one of the tied classes. Some courses "
-    "pick at random; knn takes the one with the nearest member.",
+    "pick at random; knn takes the class of the nearest neighbour.",
     **{
         Convention[rule.name]: f"Rows tie, and your working fits {setting('ties', rule)}: "
         f"{TIE_RULES[rule]}."
@@ -165,13 +152,13 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
         blocks.append(Paragraph((wrote, told)))
         blocks += worked(sheet, Ranked(0, first.row, first.measurement))
     if more := sum(map(len, [*alike.values()][MOST_EXPLAINED:])):
-        blocks += aside(f"Mend these first, and then check the other {more:,}.")
+        blocks += aside(f"Fix these first, and then check the other {more:,}.")
     return blocks
 
 
 def _verdict(slip: Slip | None) -> Span:
     if slip and slip.kind in (SlipKind.TOO_COARSE, SlipKind.EARLY_ROUNDING):
-        return Span("too rough", Tone.WRONG)
+        return Span("rounded too much", Tone.WRONG)
     return VERDICTS[Verdict.WRONG if slip else Verdict.RIGHT]
 
 
@@ -184,9 +171,9 @@ def _neighbours(marks: Marks, mark: StepMark) -> Text:
         if count not in (working.method.k, len(working.neighbours)):
             told += f" That is {counted(count, 'row')}."
         true = listed([neighbour.row.name for neighbour in working.neighbours])
-        told += f" By the true distances, k = {working.method.k} takes {true}{who_shares(working)}."
+        told += f" With k = {working.method.k}, it should be {true}{who_shares(working)}."
     if mark.verdict is Verdict.FOLLOWS and marks.distances and not marks.slips:
-        told += " Your distances are rounded too far to put these rows in order."
+        told += " Your distances are rounded too much to put these rows in order."
     return (f"{theirs}: ", VERDICTS[mark.verdict], told)
 
 
@@ -197,7 +184,7 @@ def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
     if mark.slip:
         told.append(f" {hint(mark.slip)}")
     prediction = sheet.working.decision.prediction
-    true = " The true answer is ", sheet.prediction, "."
+    true = " The correct answer is ", sheet.prediction, "."
     if not mark.is_right:
         return [Paragraph((*told, *true)), *deciding_step(sheet).blocks]
     if isinstance(answer, Written) and answer.value != prediction:
@@ -210,7 +197,7 @@ def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
 def _result(marks: Marks) -> Answer:
     step = marks.first_wrong_step
     if step is None:
-        return Answer("Result", Span("All right", Tone.RIGHT), ".")
+        return Answer("Result", Span("All correct", Tone.RIGHT), ".")
     after = {Stage.DISTANCES: [marks.neighbours, marks.answer], Stage.NEIGHBOURS: [marks.answer]}
     later = [mark for mark in after.get(step, []) if mark]
     where = f"the distance to {marks.slips[0].row.name}" if marks.slips else f"the {step}"

@@ -44,11 +44,12 @@ from knn_cli.practice.slips import Slip
 from knn_cli.words import counted, listed
 
 MOST_QUOTED = 3
+ALL_CORRECT = Paragraph(Span("All correct.", Tone.RIGHT))
 # With fewer cells than this, a few that can't be read say nothing about the key.
 ENOUGH_CELLS = 40
 NO_REAL_WORK = (
-    "Following on earns a mark only if at least half of your distances are right or show a usual "
-    "slip. Where no distances are asked for, you need k neighbours, most of them right."
+    "To get follow-through marks, at least half of your distances must be right or show a usual "
+    "slip. If no distances are asked for, most of your k neighbours must be right."
 )
 
 
@@ -77,7 +78,7 @@ def class_report(
     told: list[Text] = [(strong(f"{name}: "), said) for name, said in to_look_at(papers)]
     if told := [*remarks, *told]:
         steps.insert(0, Step("remarks", "To look at", [Items(told)]))
-        rest += f" At the top: {counted(len(told), 'thing')} to look at."
+        rest += f" See the {counted(len(told), 'thing')} to look at, above."
     steps.append(Step("answer", "", [Answer("Marked", marked, rest)]))
     return Lesson("The class's marks", steps, numbered=False)
 
@@ -104,9 +105,8 @@ def _doubts(paper: Paper) -> Iterator[str]:
     ]
     if cells:
         yield f"Can't be read, so no mark: {listed(cells)}."
-    if parts := [*dict.fromkeys(step.part for step in paper.unearned)]:
-        lost = counted(len(paper.unearned), "mark")
-        yield f"Too little real work in {listed(parts)} to earn {lost} for following through."
+    if paper.unearned:
+        yield f"No follow-through mark for {listed(paper.unearned)}: too much before it is wrong."
 
 
 def _by_step(papers: Sequence[Paper], headings: Sequence[Heading]) -> Table:
@@ -119,7 +119,7 @@ def _by_step(papers: Sequence[Paper], headings: Sequence[Heading]) -> Table:
         ]
         counts = [Number(str(verdicts.count(verdict))) for verdict in (*Verdict, None)]
         rows.append([str(heading), *counts, Bar(verdicts.count(Verdict.RIGHT) / len(papers))])
-    return Table(["Step", "Right", "Follows", "Wrong", "Blank or unread", "Share right"], rows)
+    return Table(["Step", "Right", "Follow-through", "Wrong", "Blank or unclear", ""], rows)
 
 
 def _slips(papers: Sequence[Paper]) -> Block:
@@ -134,7 +134,7 @@ def _slips(papers: Sequence[Paper]) -> Block:
 
 def feedback_page(paper: Paper, detail: Detail) -> Lesson:
     mark = Answer("Mark", strong(f"{paper.mark} of {len(paper.headings)}"), ".")
-    rule = "A step earns one mark if it is right, or follows on from your own earlier numbers."
+    rule = "A step gets one mark if it is right, or right for your own numbers (follow-through)."
     steps = [Step("mark", "", [mark, *aside(rule, NO_REAL_WORK if paper.unearned else "")])]
     for number, exercise in enumerate(paper.hand_in.version.exercises, start=1):
         if headings := [heading for heading in paper.headings if heading.number == number]:
@@ -148,7 +148,7 @@ def _on_exercise(
     paper: Paper, headings: Sequence[Heading], exercise: Exercise, detail: Detail
 ) -> list[Block]:
     if _are_right(paper, headings):
-        return [Paragraph(Span("All right.", Tone.RIGHT))]
+        return [ALL_CORRECT]
     blocks = scene(exercise, detail)
     if exercise.is_leave_one_out:
         rows: list[list[Cell]] = [
@@ -166,7 +166,7 @@ def _on_exercise(
 
 def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Block]:
     if _are_right(paper, headings):
-        return [Paragraph(Span("All right.", Tone.RIGHT))]
+        return [ALL_CORRECT]
     marks = paper.parts[headings[0].part]
     steps = iter(marked_steps(marks, sheet))
     true: dict[Stage, str | Span] = {
@@ -183,14 +183,13 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
             blocks.append(Paragraph((label, _verdict(paper, heading), *correction)))
             continue
         explained = next(steps).blocks
+        verdict = Paragraph((label, _verdict(paper, heading), "."))
         if _are_right(paper, [heading]):
-            blocks.append(Paragraph((label, _verdict(paper, heading), ".")))
+            blocks.append(verdict)
         elif heading.stage is Stage.DISTANCES and len(marks.distances) < len(sheet.nearest):
             blocks += [Paragraph((label, "some are missing.")), *explained]
-        elif heading in paper.unearned:
-            blocks += [Paragraph((label, _verdict(paper, heading), ".")), *explained]
         else:
-            blocks += [Paragraph(label), *explained]
+            blocks += [verdict if heading in paper.unearned else Paragraph(label), *explained]
     return blocks
 
 
@@ -200,7 +199,7 @@ def _are_right(paper: Paper, headings: Sequence[Heading]) -> bool:
 
 def _verdict(paper: Paper, heading: Heading) -> Span:
     if heading in paper.unearned:
-        return Span("too little of the work before this is right", Tone.WRONG)
+        return Span("no follow-through mark, as too much before it is wrong", Tone.WRONG)
     if verdict := paper.verdicts.get(heading):
         return VERDICTS[verdict]
     return Span("can't be read" if heading in paper.unread else "left blank", Tone.WRONG)

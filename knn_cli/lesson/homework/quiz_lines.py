@@ -1,7 +1,6 @@
 """What a quiz says: its prompts, hints and solutions, and the score."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Answer, Block, Paragraph, Span, Step, Tone, quiet, strong
@@ -24,13 +23,13 @@ class Prompt:
 
     stage: Stage
     text: str
-    solution: Callable[[], Sequence[Block]]
+    solution: Sequence[Block]
     advice: str
     row: int = 0
 
 
 def rules(stamp: str) -> Block:
-    keys = "Type ? for a hint. Enter alone shows the answer, and q stops."
+    keys = "Type ? for a hint. Press Enter to see the answer, or type q to stop."
     return Paragraph(quiet(f"{stamp} {RULES} {keys}"))
 
 
@@ -45,42 +44,33 @@ def distances_given(sheet: Sheet) -> list[Block]:
 def prompts(sheet: Sheet, stages: Sequence[Stage]) -> Iterator[Prompt]:
     if Stage.DISTANCES in stages:
         for ranked in sheet.in_file_order:
-            text, solution = f"Distance to {ranked.row.name}", partial(worked, sheet, ranked)
+            text, solution = f"Distance to {ranked.row.name}", worked(sheet, ranked)
             advice = f"{'Scale the values first. ' * sheet.is_scaled}{sheet.method.metric.recipe}"
             yield Prompt(Stage.DISTANCES, text, solution, advice, ranked.row.index)
     k = sheet.method.k
     text = "The nearest row" if k == 1 else f"The {k} nearest rows"
-
-    yield Prompt(
-        Stage.NEIGHBOURS, text, lambda: ranking_step(sheet).blocks, _choosing_advice(sheet)
-    )
-    yield Prompt(Stage.ANSWER, "Prediction", partial(_vote, sheet), _advice(sheet))
-
-
-def _vote(sheet: Sheet) -> list[Block]:
-    return [*deciding_step(sheet).blocks, *answer_step(sheet).blocks]
+    advice = f"Sort the distances, smallest first, and name the first {k}."
+    if len(sheet.working.neighbours) > k:
+        advice = "Some rows are equally far away. Name every row that gets a vote."
+    yield Prompt(Stage.NEIGHBOURS, text, ranking_step(sheet).blocks, advice)
+    vote = [*deciding_step(sheet).blocks, *answer_step(sheet).blocks]
+    yield Prompt(Stage.ANSWER, "Prediction", vote, _advice(sheet))
 
 
 def score_prompt(exercise: Exercise, detail: Detail) -> Prompt:
     advice = "Compare each prediction with that row's own class."
-    return Prompt(Stage.SCORE, "Rows right", partial(each_left_out, exercise, detail), advice)
-
-
-def _choosing_advice(sheet: Sheet) -> str:
-    if len(sheet.working.neighbours) > sheet.method.k:
-        return "Rows tie for the last place. Name every row that gets a vote."
-    return f"Sort the distances, smallest first, and name the first {sheet.method.k}."
+    return Prompt(Stage.SCORE, "How many were right", each_left_out(exercise, detail), advice)
 
 
 def _advice(sheet: Sheet) -> str:
     if sheet.working.decision.vote_tie:
-        return "The vote is tied. Which class has the nearest member?"
+        return "The vote is tied. Which of the tied classes has the nearest neighbour?"
     if sheet.is_weighted:
         return "Work out each neighbour's weight first."
     if sheet.working.has_shared_places:
-        return "Rows tie for the last place, so each of those counts only by its share."
+        return "Some neighbours are equally far away, so each gets only part of a vote."
     if not sheet.dataset.classes:
-        return f"Average {sheet.target_header[0]} over the neighbours only."
+        return f"Find the mean {sheet.target_header[0]} of the neighbours only."
     return "Count only the neighbours' votes."
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import cast
 
 from knn_cli.columns import Value
-from knn_cli.core.dataset import Row
+from knn_cli.core.dataset import Row, target_of
 from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import (
@@ -48,8 +48,8 @@ RULES = f"Round to two decimal places, unless an exercise asks for more. {TIED_V
 MORALS = {
     Theme.K: "The answer depends on k: one near row can be outvoted by the next ones.",
     Theme.TIE: "With two classes, an odd k can't split evenly, so it avoids this tie.",
-    Theme.UNITS: "Before scaling, the feature with the large numbers decided nearly everything.",
-    Theme.LEAVE_ONE_OUT: "A row is hidden because it would be its own nearest neighbour.",
+    Theme.UNITS: "Without scaling, the feature with the biggest numbers decides the answer.",
+    Theme.LEAVE_ONE_OUT: "We hide each row, or else it would be its own nearest neighbour.",
     Theme.WEIGHTS: "With weights, a few near rows can outvote a larger number of far ones.",
 }
 # A page has room for this many answers side by side.
@@ -177,28 +177,26 @@ def task(exercise: Exercise, part: int) -> str:
     method, choose = working.method, _choosing(working)
     if exercise.is_leave_one_out:
         told = [
-            f"Hide each row in turn. Among the others, by {_measure(method)}, {choose}. "
-            "How many rows does that get right?"
+            f"Hide each row in turn, and predict it from the others: using {_measure(method)}, "
+            f"{choose}. How many predictions are right?"
         ]
     elif Stage.DISTANCES not in exercise.stages(part):
         told = [f"With {'the same' if part else 'these'} distances, {choose}."]
     elif part and method.scale == MINMAX:
         scale = "Scale each feature, and Q, with (value - min) / (max - min)"
-        told = [f"{scale}. Measure again, {choose}."]
-    elif _measure(method) == method.metric.title:
-        told = [f"Work out each row's {method.metric.title} to Q, {choose}."]
+        told = [f"{scale}. Work out the distances again. Then {choose}."]
     else:
-        told = [f"Work out each row's distance to Q ({_measure(method)}), {choose}."]
+        told = [f"Work out each row's distance to Q, using {_measure(method)}. Then {choose}."]
     if method.is_scaled and method.scale_in_use.rule and exercise.measured_in(part) == part:
         told.append(method.scale_in_use.rule)
     if method.feature_weights:
-        told.append("A feature's weight multiplies its term in the sum, not its value.")
+        told.append("Multiply each feature's part of the sum by its weight.")
     if Stage.DISTANCES in exercise.stages(part) and sheets_of(exercise, Detail())[part].has_gaps:
         told.append(method.metric.gap_rule)
     if working.method.weights != UNIFORM:
         told.append(working.weighting.recipe)
     if len({member.row.target for member in working.nearest_leaders}) > 1:
-        told.append("If those are equally near, take the class that is first by name.")
+        told.append("If those are equally near, take the class that comes first in the alphabet.")
     places = exercise.standard.stated_places
     if places != USUAL_PLACES and part == 0:
         told.append(f"This exercise needs {places} decimal places.")
@@ -207,13 +205,14 @@ def task(exercise: Exercise, part: int) -> str:
 
 def _choosing(working: Working) -> str:
     method = working.method
-    decide = "let them vote" if working.dataset.classes else "take their mean"
+    target = target_of(working.dataset).name
+    decide = "let them vote" if working.dataset.classes else f"take their mean {target}"
     if working.decision.distance_tie:
-        rule = f"if rows tie for the last place, {TIE_RULES[method.ties]}"
-        return f"find the k = {method.k} nearest and {decide} ({rule})"
+        rule = f"if rows are equally far away, {TIE_RULES[method.ties]}"
+        return f"find the k = {method.k} nearest neighbours and {decide} ({rule})"
     if method.k == 1:
-        return "find the nearest row (k = 1) and copy its answer"
-    return f"find the k = {method.k} nearest and {decide}"
+        return f"find the nearest row (k = 1) and use its {target}"
+    return f"find the k = {method.k} nearest neighbours and {decide}"
 
 
 def _measure(method: Method) -> str:
@@ -268,4 +267,4 @@ def each_left_out(exercise: Exercise, detail: Detail) -> list[Block]:
         true = outcome(exercise.table, cast(Value, truth), detail.digits)
         rows.append([sheet.query_name, ", ".join(nearest), sheet.prediction, true, is_right])
     score = Answer("Score", strong(f"{exercise.score()} of {len(rows)}"), ".")
-    return [Table(["Hidden", "Neighbours", "Answer", "True", "Right?"], rows), score]
+    return [Table(["Hidden", "Neighbours", "Answer", "Actual", "Right?"], rows), score]
