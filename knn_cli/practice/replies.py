@@ -137,7 +137,7 @@ def _tidied(text: str, dataset: Dataset) -> str:
     start, *parts = re.split(MARKER, text)
     markers, entries = parts[::2], [entry.strip(",; \n") for entry in parts[1::2]]
     counts = all(it in (None, str(at + 1), chr(ord("a") + at)) for at, it in enumerate(markers))
-    return "; ".join(entries) if len(entries) > 1 and counts and not start else text
+    return "; ".join(entries) if entries[1:] and all(entries) and counts and not start else text
 
 
 # A sheet has Q as its table's last row, so some fill in its distance too.
@@ -185,7 +185,7 @@ def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
     text = re.sub(r"\b(?:d|dist|distance) ?\(([^()]*)\)", its_row, text.casefold())
     text = re.sub(rf"(?<![\w.])([\d.]+) ?\(({names})\)", r"\2=\1", text)
     text = re.sub(rf"(?<=\d) ?{BRACKETS}", lambda it: it[0] * (it[1] not in classes), text)
-    label = rf"(?<![\w.])(?:{FROM_QUERY})?({names})(?: ?(?:->|→)|[-:=≈]| +- |\s)"
+    label = rf"(?<![\w.])(?:{FROM_QUERY})??({names})(?: ?(?:->|→)|[-:=≈]| +- |\s)"
     start, *parts = re.split(label, text)
     if not parts:
         return None

@@ -39,7 +39,7 @@ def test_a_tally_is_written_in_mixed_numbers(knn):
     ("line", "after"),
     [
         ("explain --query 0 --k 3,5", "The answers"),
-        ("check --query 0 --k 5 --neighbours P1,P7", "k = 5 takes"),
+        ("check --query 0 --k 5 --neighbours P1,P7", "it should be"),
     ],
 )
 def test_a_list_of_more_than_k_neighbours_says_who_shares(knn, line, after):

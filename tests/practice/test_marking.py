@@ -338,7 +338,7 @@ def test_a_hyphen_answers_for_a_printed_minus_sign(knn):
 
 
 def test_a_value_that_is_only_rounded_too_far_is_not_called_wrong(knn):
-    shown = knn("check --query 0,0 --k 1 --distances 0.04", "x,y,label\n0.03,0.03,a\n").out
+    shown = knn("check --query 0,0 --k 1 --distances 0.04", "x,y,label\n0.03,0.03,a\n").words
     assert "rounded too much" in shown
     assert "Keep more digits" in shown
 

@@ -129,6 +129,7 @@ def test_a_mean_may_stand_in_a_sentence(knn, answer, status):
         ("--neighbours 'P1 = 4,5; P2 = 5,6; P3 = 13'", RIGHT),
         ("--neighbours 'P1, 2, 3'", RIGHT),
         ("--neighbours P1-P3", UNREAD),
+        ("--neighbours '1. 2. 3.'", UNREAD),
         ("--neighbours P1-P2-P3", RIGHT),
         ("--neighbours '(163, 64), (154, 52), (151, 72)'", WRONG),
         ("--neighbours '(163, 64), (154, 52), (1, 1)'", UNREAD),

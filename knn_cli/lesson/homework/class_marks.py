@@ -78,7 +78,7 @@ def class_report(
     told: list[Text] = [(strong(f"{name}: "), said) for name, said in to_look_at(papers)]
     if told := [*remarks, *told]:
         steps.insert(0, Step("remarks", "To look at", [Items(told)]))
-        rest += f" See the {counted(len(told), 'thing')} to look at, above."
+        rest += f" See {counted(len(told), 'note')} at the top."
     steps.append(Step("answer", "", [Answer("Marked", marked, rest)]))
     return Lesson("The class's marks", steps, numbered=False)
 

@@ -186,7 +186,7 @@ def task(exercise: Exercise, part: int) -> str:
         scale = "Scale each feature, and Q, with (value - min) / (max - min)"
         told = [f"{scale}. Work out the distances again. Then {choose}."]
     else:
-        told = [f"Work out each row's distance to Q, using {_measure(method)}. Then {choose}."]
+        told = [f"Work out how far each row is from Q, using {_measure(method)}. Then {choose}."]
     if method.is_scaled and method.scale_in_use.rule and exercise.measured_in(part) == part:
         told.append(method.scale_in_use.rule)
     if method.feature_weights:
