@@ -23,12 +23,12 @@ def work_out(
 ) -> "Working":
     """A `shortlist` names the only rows that can be near, to save measuring a large table."""
     if not 1 <= method.k <= len(dataset):
-        raise InputError(f"k must be from 1 to {len(dataset):,}, the number of known rows.")
+        raise InputError(f"k must be from 1 to {len(dataset):,}, the number of training rows.")
     scaling = fit_scaling(dataset, method)
     rows = map(dataset.row, range(len(dataset)) if shortlist is None else shortlist)
     ranking = rank(measure_rows(rows, query, scaling, method))
     if not ranking:
-        why = "has too little in common with any known row to be measured. Fill in more of it."
+        why = "has too little in common with any training row to be measured. Fill in more of it."
         raise UnmeasurableError(THE_QUERY, why)
     neighbours = choose(ranking, method)
     decision = decide(dataset, neighbours)

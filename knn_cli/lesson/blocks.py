@@ -7,7 +7,7 @@ from itertools import count
 
 from knn_cli.frozen import frozen
 from knn_cli.lesson.figure import Figure
-from knn_cli.maths.expression import Expression
+from knn_cli.maths.expression import Expression, with_subscripts
 from knn_cli.maths.expression import Formula as Formula
 from knn_cli.maths.expression import Number as Number
 
@@ -29,6 +29,11 @@ class Span:
     text: str
     tone: Tone = Tone.PLAIN
     class_index: int | None = None
+
+    def __post_init__(self) -> None:
+        # A command or a class may have to be typed back, so it stays as it is.
+        if self.tone is not Tone.CODE and self.class_index is None:
+            vars(self)["text"] = with_subscripts(self.text)
 
 
 Text = str | Span | tuple[str | Span, ...]

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from knn_cli.frozen import frozen
+from knn_cli.maths.expression import with_subscripts
 
 Spot = tuple[float, float]
 # The prediction at each spot: the position of a class, or a number.
@@ -179,6 +180,10 @@ class Panel:
     y_words: Words = ()
     footnote: str = ""
     coarseness: float = 1
+
+    def __post_init__(self) -> None:
+        vars(self)["x_name"] = with_subscripts(self.x_name)
+        vars(self)["y_name"] = self.y_name and with_subscripts(self.y_name)
 
     def fitted(self, width: float, height: float) -> Spot:
         """As much of this room as one scale can fill, without an axis running far past the rows."""

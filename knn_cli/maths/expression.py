@@ -4,11 +4,24 @@ Brackets that every format needs are part of the tree. Those that only a line of
 the parts of a fraction or under a root, are added by `pieces`.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
 from knn_cli.frozen import frozen
+
+SUBSCRIPTS, DIGITS = "₀₁₂₃₄₅₆₇₈₉", "0123456789"
+# One letter and its number, perhaps in TeX's brackets. A file such as a_1.csv is no such thing.
+_NUMBERED = r"(?<![\w\\/.-])(\\\( ?|\$)?([A-Za-z])_(\d+|\{\d+\})(?(1)(?: ?\\\)|\$))(?!\.?\w)"
+
+
+def with_subscripts(text: str) -> str:
+    r"""The headers `x_1` and `\( x_1 \)` as a textbook prints them: x₁."""
+    if "_" not in text:
+        return text
+    lowered = str.maketrans(DIGITS, SUBSCRIPTS, "{}")
+    return re.sub(_NUMBERED, lambda found: found[2] + found[3].translate(lowered), text)
 
 
 @frozen
@@ -38,6 +51,9 @@ class Word:
     """Upright text, which may be the user's own: a feature, a row's name, `max`."""
 
     text: str
+
+    def __post_init__(self) -> None:
+        vars(self)["text"] = with_subscripts(self.text)
 
 
 @frozen
@@ -209,6 +225,7 @@ def call(function: Expression, *arguments: Expression) -> Expression:
 
 ASCII_SIGNS = str.maketrans(
     {"√": "sqrt", "²": "^2", "Δ": "d_", "≈": "~", "×": "*", "·": ".", "Σ": "sum", "→": "->"}
+    | dict(zip(SUBSCRIPTS, DIGITS, strict=True))
 )
 NOTHING, SPACE = Run(()), Symbol(" ")
 # Spaces where a line may end, told apart by `is`. A break between terms is the better one.
@@ -218,7 +235,7 @@ _sign = cache(Symbol)
 
 
 def as_text(expression: Expression | str, *, ascii: bool = False) -> str:
-    text = expression if isinstance(expression, str) else "".join(_texts([expression], ascii))
+    text = "".join(_texts([Word(expression) if isinstance(expression, str) else expression], ascii))
     return text.translate(ASCII_SIGNS) if ascii else text
 
 

@@ -28,7 +28,14 @@ from knn_cli.render.characters import in_ascii, visible
 from knn_cli.render.formats import Document
 from knn_cli.render.layout import Column, columns_of, on_paper
 from knn_cli.render.terminal.diagram import drawn_in_text
-from knn_cli.render.tex import MATHS_IN_PROSE, PLAIN_NUMBER, aligned_lines, as_tex, sign_as_tex
+from knn_cli.render.tex import (
+    MATHS_IN_PROSE,
+    PLAIN_NUMBER,
+    SUBSCRIPTED,
+    aligned_lines,
+    as_tex,
+    sign_as_tex,
+)
 
 PAGE_WIDTH = 68
 BAR_WIDTH = 10
@@ -166,8 +173,9 @@ def _prose(word: str, in_table: bool) -> str:
 
 def _words(expression: Expression) -> list[str]:
     """A numeral such as 16.7% counts as one."""
-    if isinstance(expression, Word | Numeral) and not PLAIN_NUMBER.fullmatch(expression.text):
-        return [expression.text]
+    if isinstance(expression, Word | Numeral):
+        is_maths = PLAIN_NUMBER.fullmatch(expression.text) or SUBSCRIPTED.fullmatch(expression.text)
+        return [] if is_maths else [expression.text]
     return [word for part in parts_of(expression) for word in _words(part)]
 
 

@@ -18,7 +18,7 @@ from knn_cli.maths.expression import (
     pieces,
 )
 from knn_cli.render.breaking import is_tall, set_out, typeset_size
-from knn_cli.render.characters import BARE_ROOT, visible
+from knn_cli.render.characters import BARE_ROOT, in_ascii, visible
 
 # In digits. This fits LaTeX's own narrow page, so a formula fits wherever it is pasted.
 FORMULA_WIDTH = 71
@@ -30,8 +30,11 @@ SIGNS = {
     **{"≈": r"\approx", "≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "✓": r"\checkmark"},
 }
 SYMBOLS = SIGNS | {"×": r"\times", "·": r"\cdot", "→": r"\to", "...": r"\cdots", "|": r"\vert"}
+SUBSCRIPTED = re.compile(r"\b[A-Za-z][₀-₉]+")
 # A letter that is part of a Greek word is not a sign.
-MATHS_IN_PROSE = re.compile(f"{BARE_ROOT.pattern}|(?<![Ά-ώ])[{''.join(SIGNS)}](?![Ά-ώ])|[√≈]")
+MATHS_IN_PROSE = re.compile(
+    f"{BARE_ROOT.pattern}|(?<![Ά-ώ])[{''.join(SIGNS)}](?![Ά-ώ])|[√≈]|{SUBSCRIPTED.pattern}"
+)
 PLAIN_NUMBER = re.compile(r"-?[0-9.]+")
 
 ESCAPES = {
@@ -68,6 +71,8 @@ def as_tex(expression: Expression, word: WriteWord) -> str:
         match part:
             case Numeral(text) if PLAIN_NUMBER.fullmatch(text):
                 return text
+            case Word(text) if SUBSCRIPTED.fullmatch(text):
+                return sign_as_tex(text)
             case Numeral(text) | Word(text):
                 return word(text)
             case Symbol(text):
@@ -101,6 +106,8 @@ def aligned_lines(formula: Formula, word: WriteWord) -> list[str]:
 
 def sign_as_tex(found: str) -> str:
     """For whatever MATHS_IN_PROSE finds."""
+    if SUBSCRIPTED.fullmatch(found):
+        return f"{found[0]}_{{{in_ascii(found[1:])}}}"
     return SIGNS.get(found) or rf"\sqrt{{{found[1:]}}}"
 
 

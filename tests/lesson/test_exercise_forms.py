@@ -32,7 +32,7 @@ CASES = [
     (SIZES, "--query M,4 --scale-by Age=0..10", "Q's Age = (4 - 0) / 10 = 0.4"),
     (SIZES, "--query M,4 --feature-weights Age=3", "√(1² + 3 × (-1)²) = √(1 + 3) = √4 = 2"),
     (SIZES, "--query M,4 --weights gaussian --bandwidth 2", "exp(-2 / 8) ≈ 0.779"),
-    (MATRIX, "--query C --k 1", "The table says that C is Y, so the prediction is wrong."),
+    (MATRIX, "--query C --k 1", "C is actually Y, so the prediction is wrong."),
     (SIGNS, "--query 2 --k 2", '"+" and "-" have 1 each'),
 ]
 

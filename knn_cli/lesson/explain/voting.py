@@ -231,7 +231,7 @@ def against_truth(sheet: Sheet) -> list[Block]:
     if sheet.truth is None:
         return []
     truth = sheet.outcome(sheet.truth)
-    told = (f"The table says that {sheet.query_name} is ", truth, ", so the prediction is ")
+    told = (f"{sheet.query_name} is actually ", truth, ", so the prediction is ")
     return [Spoiler([Paragraph((*told, verdict_on(sheet), "."))])]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from knn_cli.errors import InputError, quote
+from knn_cli.maths.expression import with_subscripts
 from knn_cli.reading.cells.numbers import is_well_known, plain_unit
 from knn_cli.words import listed
 
@@ -103,7 +104,8 @@ def is_named_like_a_row(name: str) -> bool:
 
 
 def _squeezed(name: str) -> str:
-    return "".join(words_of(re.sub(r"^\$(.+)\$$", r"\1", name)))  # Markdown has $X_1$ for X1.
+    # Markdown and TeX have $X_1$ and \(X_{1}\) for X1.
+    return "".join(words_of(re.sub(r"^\$(.+)\$$", r"\1", with_subscripts(name))))
 
 
 def bare_name(name: str) -> str:
