@@ -160,7 +160,7 @@ def _stop(error: InputError, arguments: Sequence[str], pipes: Pipes) -> Fix | No
             typed = ask(f"Type the new row's {listed(error.features)}, such as {error.example}")
             return {"query": typed or error.example}
         fixes = dict(zip(FIX_KEYS, error.fixes, strict=False))
-        _report(message, [f"{key}  {line}" for key, line in zip(fixes, commands, strict=False)])
+        _report(message, [f"[{key}] {line}" for key, line in zip(fixes, commands, strict=False)])
         return _chosen(fixes)
     except EOFError:
         print(file=sys.stderr)
