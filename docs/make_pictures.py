@@ -13,7 +13,6 @@ from threading import Thread
 
 from playwright.sync_api import sync_playwright
 
-from knn_cli.api.common.result import Interface
 from knn_cli.api.present import present
 from knn_cli.cli.app import run
 from knn_cli.present.app import Projector
@@ -25,7 +24,7 @@ DOCS = Path(__file__).parent
 
 async def screenshot():
     _, what_if = present("fitness")
-    app = Projector(what_if, None, Interface())
+    app = Projector(what_if, None)
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("end", "r")
         svg = app.export_screenshot(title="knn present fitness")
@@ -48,7 +47,7 @@ def photograph_playground():
         page.keyboard.press("r")
         page.wait_for_selector("[data-key=r][aria-pressed=true]")
         page.evaluate("(position) => send('point', position)", live.canvas.position((165, 72)))
-        page.wait_for_selector("aside")
+        page.wait_for_selector(".formula")
         page.screenshot(path=DOCS / "live.png")
         server.shutdown()
 

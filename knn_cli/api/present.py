@@ -25,7 +25,6 @@ from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.problem import Problem, read_query
-from knn_cli.reading.roles.target import taken_for_being_last
 from knn_cli.search.single import answer
 
 
@@ -35,9 +34,9 @@ class Presentation(NamedTuple):
 
     def _for_the_class(self, interface: Interface) -> WhatIf:
         """How the table was read is told to the teacher, and stays off the slides."""
-        for note in self.what_if.notes:
+        for note in self.problem.notes:
             interface.remark(interface.worded(note))
-        return replace(self.what_if, notes=[])
+        return self.what_if
 
     def as_web_page(self, interface: Interface, ascii: bool, progress: Progress | None) -> Result:
         from knn_cli.present.deck import deck
@@ -61,7 +60,8 @@ class Presentation(NamedTuple):
         """Takes over the screen until the teacher quits, and gives the exit status."""
         from knn_cli.present.app import Projector  # Textual is slow to load.
 
-        projector = Projector(self.what_if, partial(read_query, self.problem), interface, ascii)
+        what_if = self._for_the_class(interface)
+        projector = Projector(what_if, partial(read_query, self.problem), ascii)
         projector.run()
         return projector.return_code or 0
 
@@ -84,13 +84,10 @@ def present(
     check_method(dataset, method)
     working = answer(dataset, point, method, detail.rows_wanted(len(dataset)))
     sheet = Sheet(working, detail, problem.query_name, problem.truth)
-    # The first slide shows what is predicted, and has no room to say why.
-    obvious = taken_for_being_last(problem.roles.target) if problem.roles.target else ""
-    notes = [note for note in problem.notes if note != obvious]
     whole = None
     if problem.truth is not None:  # The query is a row, which `tune` would test with the rest.
         with suppress(InputError):
             tuned = problem_of(problem.table, None, options, needs_target=True).dataset
             if sheet.distances_are_given or tuned.feature_names == dataset.feature_names:
                 whole = tuned
-    return Presentation(problem, WhatIf.about(sheet, notes, whole))
+    return Presentation(problem, WhatIf.about(sheet, whole))

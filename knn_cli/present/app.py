@@ -16,16 +16,15 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from knn_cli.api.common.result import Interface
 from knn_cli.core.dataset import Point
-from knn_cli.errors import InputError
+from knn_cli.errors import InputError, as_flag
 from knn_cli.present.frame import Screenful, frame, projected, room_for_page
 from knn_cli.present.pages import Pager
 from knn_cli.present.show import Show
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.query.typed_values import written_point
 from knn_cli.render.characters import visible
-from knn_cli.words import listed
+from knn_cli.words import listed, mention
 
 
 class Board(Widget):
@@ -49,22 +48,15 @@ class Projector(App[None]):
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [
-        ("right,space,pagedown,down,enter", "forward", ""),
-        ("left,pageup,up,backspace", "previous", ""),
-        ("home", "jump(0)", ""),
-        ("end", "jump(-1)", ""),
-        ("plus,equals_sign", "k(1)", ""),
-        ("minus,underscore", "k(-1)", ""),
-        ("s,S", "next('scale')", ""),
-        ("m,M", "next('metric')", ""),
-        ("w,W", "next('weights')", ""),
+        ("right,space,pagedown,down,enter", "press('→')", ""),
+        ("left,pageup,up,backspace", "press('←')", ""),
+        ("plus,equals_sign", "press('+')", ""),
+        ("minus,underscore", "press('-')", ""),
+        *((key, f"press('{key.lower()}')", "") for key in ("home", "end", *"0smwrcSMWRC")),
         ("i,I,shift+up", "move(0, 1)", ""),
         ("j,J,shift+left", "move(-1, 0)", ""),
         ("k,K,shift+down", "move(0, -1)", ""),
         ("l,L,shift+right", "move(1, 0)", ""),
-        ("r,R", "switch('regions')", ""),
-        ("c,C", "switch('curves')", ""),
-        ("0", "afresh", ""),
         Binding("e,E", "edit(True)", priority=True),
         ("escape", "edit(False)", ""),
         ("t,T", "contrast", ""),
@@ -73,16 +65,11 @@ class Projector(App[None]):
     ]
 
     def __init__(
-        self,
-        what_if: WhatIf,
-        read_query: Callable[[str], Point],
-        interface: Interface,
-        ascii: bool = False,
+        self, what_if: WhatIf, read_query: Callable[[str], Point], ascii: bool = False
     ) -> None:
         super().__init__()
-        self.read_query, self.interface = read_query, interface
-        self.window = 80, 24
-        self.show = Show(what_if, Pager(*room_for_page(*self.window), interface, ascii))
+        self.read_query, self.window = read_query, (80, 24)
+        self.show = Show(what_if, Pager(*room_for_page(*self.window), ascii))
         self.board, self.entry = Board(), Input(compact=True)
         # The screen as it was when the button went down, and the place that Q has yet to reach.
         self.grabbed: Screenful | None = None
@@ -115,12 +102,12 @@ class Projector(App[None]):
         try:
             change()
             if self.entry.display:
-                names = listed(self.show.what_if.sheet.dataset.feature_names)
-                prompt = f"Type {names}, then Enter. Esc cancels."
+                names = listed([*map(mention, self.show.what_if.sheet.dataset.feature_names)])
+                prompt = f"Type a value for {names}. Then press Enter, or Esc to cancel."
             self.board.frame, is_done = frame(self.show, *self.window, prompt), True
         except InputError as error:
             vars(self.show).update(before)
-            message = " ".join(self.interface.worded(error.message).split())
+            message = " ".join(error.spelt(as_flag).split())
             self.board.frame, is_done = frame(self.show, *self.window, message), False
         self.board.refresh()
         return is_done
@@ -133,26 +120,8 @@ class Projector(App[None]):
         """While the query is being typed, an e is only a letter."""
         return not (self.entry.display and (action, parameters) == ("edit", (True,)))
 
-    def action_forward(self) -> None:
-        self._do(self.show.forward)
-
-    def action_previous(self) -> None:
-        self._do(self.show.back)
-
-    def action_jump(self, chapter: int) -> None:
-        self._do(lambda: self.show.go_to(chapter))
-
-    def action_k(self, change: int) -> None:
-        self._ask(lambda what_if: what_if.with_k(what_if.method.k + change))
-
-    def action_next(self, setting: str) -> None:
-        self._ask(lambda what_if: what_if.with_next(setting))
-
-    def action_afresh(self) -> None:
-        self._ask(WhatIf.afresh)
-
-    def action_switch(self, layer: str) -> None:
-        self._do(lambda: self.show.switch(layer))
+    def action_press(self, key: str) -> None:
+        self._do(lambda: self.show.press(key))
 
     def action_contrast(self) -> None:
         self.board.dark = not self.board.dark

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knn_cli.api.common.options import Progress
-from knn_cli.api.common.result import Interface
-from knn_cli.lesson.blocks import Block, Formula, Paragraph, Plain, quiet, spans
+from knn_cli.lesson.blocks import Block, Formula, Plain, Table
 from knn_cli.lesson.explain.steps import TITLE
 from knn_cli.lesson.figure import Figure, Spot
+from knn_cli.maths.expression import as_text
 from knn_cli.present.pages import GUTTER, Page, Pager, Piece, Slide
 from knn_cli.present.storyboard import (
     CHANGE_K,
@@ -62,8 +62,7 @@ style-src 'unsafe-inline'; connect-src '{server}'; script-src 'sha256-{digest}'"
 </html>
 """
 FULL_SCREEN = Hint("f", "full screen")
-# The brackets, or else the sentence, round an option that is mentioned with no value.
-ADVICE = re.compile(r" ?\([^()]*\ufdd0\w+\ufdd1[^()]*\)|[^.(]*\ufdd0\w+\ufdd1[^.]*\.?")
+LONGEST_TYPESET_HEADER = 24
 
 
 class WebPager(Pager):
@@ -78,8 +77,8 @@ class WebPager(Pager):
         return self._arranged(slide)
 
     def _pieces(self, blocks: Sequence[Block], width: int) -> list[Piece]:
-        parts = on_paper(laid_out(blocks, width, Pen()), COLUMNS)
-        pieces = super()._pieces([*filter(None, map(_without_advice, parts))], width)
+        parts = on_paper(map(_with_headers_that_wrap, laid_out(blocks, width, Pen())), COLUMNS)
+        pieces = super()._pieces([*parts], width)
         for block, lines in pieces:
             if isinstance(block, Formula) and any(map(is_tall, block.steps)):
                 # A fraction is stacked, so it takes two lines and some space round them.
@@ -87,19 +86,17 @@ class WebPager(Pager):
         return pieces
 
 
-def _in_words(keyword: str, value: str | None) -> str:
-    return f"{value} scaling" if keyword == "scale" else f'the rule "{value}"'
+PAGER = WebPager(COLUMNS, LINES)
 
 
-PAGER = WebPager(COLUMNS, LINES, Interface(_in_words))
-
-
-def _without_advice(block: Plain) -> Plain | None:
-    """Advice such as "(--rows shows more)" is no use to the class."""
-    text = "".join(span.text for span in spans(block.text)) if isinstance(block, Paragraph) else ""
-    if not ADVICE.search(text):
+def _with_headers_that_wrap(block: Plain) -> Plain:
+    """Typeset maths can't wrap, so Δ and a form's whole question would take a page a column."""
+    if not isinstance(block, Table):
         return block
-    return Paragraph(quiet(rest)) if (rest := ADVICE.sub("", text).strip()) else None
+    texts = (head if isinstance(head, str) else as_text(head) for head in block.headers)
+    pairs = zip(block.headers, texts, strict=True)
+    headers = [text if len(text) > LONGEST_TYPESET_HEADER else head for head, text in pairs]
+    return replace(block, headers=headers)
 
 
 def document(body: str, method: str, offered: Sequence[Hint], *, is_live: bool) -> str:
@@ -128,7 +125,7 @@ def button(hint: Hint, is_on: bool | None = None) -> str:
     return f'<button data-key="{hint.keys}"{state}><kbd>{hint.keys}</kbd> {hint.does}</button>'
 
 
-def text_of(blocks: Sequence[Block]) -> str:
+def _text_of(blocks: Sequence[Block]) -> str:
     """A header such as bill_length_mm may break after each _, as it does in a terminal."""
     html = blocks_as_html(blocks, 10 * COLUMNS)  # Wide tables are in parts already.
     return re.sub(r"<th\b.*?</th>", lambda header: header[0].replace("_", "_<wbr>"), html)
@@ -136,7 +133,7 @@ def text_of(blocks: Sequence[Block]) -> str:
 
 def opening_of(page: Page, number: int, asked: str) -> str:
     """A slide's HTML as far as its picture. One <div> is left open."""
-    text = text_of([piece.block for piece in page.pieces])
+    text = _text_of([piece.block for piece in page.pieces])
     if page.slide.chart:
         size = BODY_WIDTH * page.width / COLUMNS - AROUND_WIDTH, CHART_HEIGHT
         text += f'<div class="chart">{panels_as_svg(page.slide.chart, size)[0]}</div>'

@@ -60,10 +60,6 @@ function swapControls(html, wasRefused) {
 function refit() {
   fit(textOf(slide), fromScreen ? typeSize : all(".playground").length ? 0.9 : undefined);
   typeSize = parseFloat(textOf(slide).style.fontSize);
-  for (const working of all("aside")) {
-    fit(working, 0.9);
-    if (working.offsetHeight > working.offsetWidth * 0.45) fit(working, 0.69); // Spare the tally.
-  }
 }
 
 function press(key) {

@@ -12,15 +12,15 @@ from knn_cli.core.dataset import Point
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import work_out
 from knn_cli.errors import InputError, as_flag, quote
-from knn_cli.lesson.blocks import Paragraph, Text, strong
+from knn_cli.lesson.blocks import Block, Paragraph, strong
 from knn_cli.lesson.explain.distances import term_metric
 from knn_cli.lesson.figure import Figure, Link, Panel, Spot
 from knn_cli.lesson.pictures.plane import Plane, drawable
 from knn_cli.lesson.sheet import point_text
 from knn_cli.maths.expression import abridged
-from knn_cli.present.deck import PAGER, button, document, opening_of, picture_size, text_of
+from knn_cli.present.deck import PAGER, button, document, opening_of, picture_size
 from knn_cli.present.pages import Page
-from knn_cli.present.show import Show
+from knn_cli.present.show import SETTINGS, Show
 from knn_cli.present.storyboard import (
     CHANGE_K,
     CURVES,
@@ -30,6 +30,7 @@ from knn_cli.present.storyboard import (
     Hint,
     hints,
     method_line,
+    outcome,
 )
 from knn_cli.present.what_if import CATALOGUES, WhatIf, round_step
 from knn_cli.reading.cells.numbers import in_full, read_number
@@ -48,7 +49,6 @@ MOST_TERMS = 4
 MOVE_Q, MOVE_ROW = Hint("q", "move Q"), Hint("v", "move a row")
 REMOVE, ADD = Hint("x", "remove"), Hint("a", "add")
 TOOLS = {tool.keys: tool for tool in (MOVE_Q, MOVE_ROW, REMOVE, ADD)}
-SETTINGS = {setting[0]: setting for setting in CATALOGUES}
 WAYS = {"i": (0, 1), "j": (-1, 0), "k": (0, -1), "l": (1, 0)}
 BODY = """<section class="current" id="slide"></section>
 <div id="controls"></div><p id="message" role="alert"></p>
@@ -154,29 +154,16 @@ class Live:
                 raise UnknownEventError
 
     def _key(self, key: str) -> None:
-        show, what_if = self.show, self.show.what_if
-        match key:
-            case "→" | "←":
-                show.forward() if key == "→" else show.back()
-            case "home" | "end":
-                show.go_to(0 if key == "home" else -1)
-            case "+" | "-":
-                show.ask(what_if.with_k(what_if.method.k + (1 if key == "+" else -1)))
-            case "r" | "c":
-                show.switch("regions" if key == "r" else "curves")
-            case "0":
-                self.tool = MOVE_Q
-                show.ask(replace(what_if.afresh(), regions=False, curves=False))
-            case _ if key in SETTINGS:
-                show.ask(what_if.with_next(SETTINGS[key]))
-            case _ if key in TOOLS:
-                self.tool = TOOLS[key]
-            case _ if key in WAYS:
-                if canvas := self.canvas:
-                    stride = 2 * canvas.grain[0], 2 * canvas.grain[1]
-                    show.ask(what_if.with_query_moved(canvas.plane, WAYS[key], stride))
-            case _:
-                raise UnknownEventError
+        if key in TOOLS:
+            self.tool = TOOLS[key]
+        elif key in WAYS:
+            if canvas := self.canvas:
+                stride = 2 * canvas.grain[0], 2 * canvas.grain[1]
+                self.show.ask(self.show.what_if.with_query_moved(canvas.plane, WAYS[key], stride))
+        elif not self.show.press(key):
+            raise UnknownEventError
+        if key == RESET.keys:
+            self.tool = MOVE_Q
 
     @property
     def plane(self) -> Plane | None:
@@ -203,7 +190,7 @@ class Live:
             self.row = len(self.show.what_if.sheet.dataset)
             self._drag(position)
         elif self.row is None:
-            raise InputError("There is no row there. Press on one of the marks.")
+            raise InputError("There is no row there. Click on one of the points.")
         elif self.tool is REMOVE:
             self.show.change(self.show.what_if.without_row(self.row))
             self.row = None
@@ -230,6 +217,11 @@ class Live:
 
     def _parts(self) -> dict[str, str]:
         show, page, ranked = self.show, self.show.page, self._pointed()
+        if ranked:
+            # Its working takes the place of whatever follows the tally.
+            blocks = [*outcome(show.what_if.sheet), *self._working(ranked)]
+            pages = PAGER.pages(replace(page.slide, blocks=blocks, chart=None))
+            page = pages[0]._replace(pieces=[piece for part in pages for piece in part.pieces])
         slide = opening_of(page, show.chapter_index + 1, show.what_if.sheet.asked)
         if canvas := self.canvas:
             picture = replace(cast(Figure, page.picture), panels=[self._panel(canvas, ranked)])
@@ -240,7 +232,7 @@ class Live:
             slide += f'<div class="picture">{svg}</div>'
         look = "playground" if show.chapter == PLAYGROUND else "lesson"
         return {
-            "slide": f"{slide}</div>{self._working(ranked) if ranked else ''}",
+            "slide": f"{slide}</div>",
             "controls": f'<div class="{look}">{"".join(self._controls())}</div>',
             "method": text_as_html(method_line(show.what_if)),
             "counter": show.position,
@@ -262,23 +254,22 @@ class Live:
         if pointed is None:
             return panel
         (row,) = canvas.plane.marks([pointed.row.index], named=True)
-        marks = [
-            mark._replace(label=mark.label or row.label) if mark.spot == row.spot else mark
-            for mark in marks
-        ]
+        if not any(mark.label == row.label and mark.spot == row.spot for mark in marks):
+            marks.append(row)
         start = (query.spot[0], row.spot[1]) if canvas.plane.shows_target else query.spot
         links = [*panel.links, Link(start, row.spot, dashed=False)]
         return replace(panel, marks=[*marks, query], links=links)
 
-    def _working(self, ranked: Ranked) -> str:
+    def _working(self, ranked: Ranked) -> list[Block]:
         sheet, row = self.show.what_if.sheet, ranked.row
         name = point_text(row.name, sheet.cells(row)) if sheet.has_short_rows else row.name
-        heading: Text = strong(name)
+        heading = Paragraph(strong(name))
         for target in sheet.target_header:
-            heading = strong(name), f", {target}: ", sheet.outcome(row.target)
+            between = ": " if sheet.dataset.classes else f", {target}: "
+            heading = Paragraph((strong(name), between, sheet.outcome(row.target)))
         metric = term_metric(sheet) or sheet.method.metric
         formulas = metric.worked(sheet.shown(ranked), briefly=len(row.point) > MOST_TERMS)
-        return f"<aside>{text_of([Paragraph(heading), *map(abridged, formulas)])}</aside>"
+        return [heading, *map(abridged, formulas)]
 
     @property
     def _features(self) -> dict[str, str]:

@@ -5,6 +5,7 @@ Sizes are in a terminal's characters. The deck has a Pager of its own, for type 
 
 import io
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -16,7 +17,7 @@ from rich.segment import Segment
 
 from knn_cli.api.common.result import Interface
 from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import Block, Choice, Formula, Paragraph, Plain, Table, quiet
+from knn_cli.lesson.blocks import Block, Choice, Formula, Paragraph, Plain, Table, quiet, spans
 from knn_cli.lesson.figure import Figure
 from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.maths.expression import as_text
@@ -64,6 +65,8 @@ CHART_LINES = 13
 NUMBER_LINE_BENEATH, PLANE_BENEATH = (9, 0.3), (12, 0.57)
 # A header of three lines, and the rules. A table that takes more has had its cells wrapped.
 TABLE_TRIMMINGS = 5
+# The brackets, or else the sentence, round an option that is mentioned with no value.
+ADVICE = re.compile(r" ?\([^()]*\ufdd0\w+\ufdd1[^()]*\)|[^.(]*\ufdd0\w+\ufdd1[^.]*\.?")
 
 
 class Piece(NamedTuple):
@@ -86,10 +89,23 @@ def _terminal(width: int, ascii: bool) -> Terminal:
     return Terminal.on(io.StringIO(), width, ascii=ascii)
 
 
+def _in_words(keyword: str, value: str | None) -> str:
+    return f"{value} scaling" if keyword == "scale" else f'the rule "{value}"'
+
+
+def _for_the_class(block: Plain) -> Plain | None:
+    """The class types no commands, so advice about options goes, and a choice is put in words."""
+    text = "".join(span.text for span in spans(block.text)) if isinstance(block, Paragraph) else ""
+    if ADVICE.search(text):
+        if not (rest := ADVICE.sub("", text).strip()):
+            return None
+        block = Paragraph(quiet(rest))
+    return Interface(_in_words).worded(block)
+
+
 class Pager(NamedTuple):
     width: int
     height: int
-    interface: Interface
     ascii: bool = False
 
     def pages(self, slide: Slide) -> list[Page]:
@@ -107,11 +123,14 @@ class Pager(NamedTuple):
         if not (picture and slide.needs_picture):
             return self._alone(slide)
         opening = [*takewhile(lambda block: isinstance(block, Paragraph), slide.blocks)]
+        # The notes tell how to read the picture, so they stay beside it.
         notes = notes_of(slide.picture)
-        if opening and (first := self._beside(replace(slide, blocks=[*opening, notes]), picture)):
-            rest = [block for block in slide.blocks[len(opening) :] if block != notes]
-            return first + self._alone(replace(slide, blocks=rest))
-        return [*self._alone(slide), Page(slide, [], picture, self.width, 0)]
+        pictured = self._beside(replace(slide, blocks=[*opening, notes]), picture)
+        rest = [block for block in slide.blocks[len(opening) :] if block != notes]
+        if not pictured:  # The window is too narrow for anything to go beside a picture.
+            return [*self._alone(slide), Page(slide, [], picture, self.width, 0)]
+        others = self._alone(replace(slide, blocks=rest))
+        return pictured + others if opening else others + pictured
 
     def _alone(self, slide: Slide) -> list[Page]:
         blank = Page(slide, [], None, self.width, self.height)
@@ -143,7 +162,7 @@ class Pager(NamedTuple):
 
     def _pieces(self, blocks: Sequence[Block], width: int) -> list[Piece]:
         terminal = _terminal(width, self.ascii)
-        plain = map(self.interface.worded, terminal.plain_blocks(blocks))
+        plain = filter(None, map(_for_the_class, terminal.plain_blocks(blocks)))
         return [Piece(block, terminal.block(block)) for block in plain]
 
     def _needed(self, slide: Slide, width: int) -> list[list[Piece]]:

@@ -6,7 +6,9 @@ from knn_cli.errors import InputError
 from knn_cli.present.pages import Page, Pager
 from knn_cli.present.storyboard import MOST_ROWS_CHARTED, PLAYGROUND, Storyboard, has_curves
 from knn_cli.present.views import views_of
-from knn_cli.present.what_if import WhatIf
+from knn_cli.present.what_if import CATALOGUES, WhatIf
+
+SETTINGS = {setting[0]: setting for setting in CATALOGUES}
 
 
 class Show:
@@ -52,6 +54,26 @@ class Show:
         self.pages = self.pager.pages(self.slides[self.slide_index])
         self.page_index = min(page, len(self.pages) - 1) % len(self.pages)
 
+    def press(self, key: str) -> bool:
+        """Acts on a key that the terminal and the browser share, and says whether it is one."""
+        what_if = self.what_if
+        match key:
+            case "→" | "←":
+                self.forward() if key == "→" else self.back()
+            case "home" | "end":
+                self.go_to(0 if key == "home" else -1)
+            case "+" | "-":
+                self.ask(what_if.with_k(what_if.method.k + (1 if key == "+" else -1)))
+            case "r" | "c":
+                self._switch("regions" if key == "r" else "curves")
+            case "0":
+                self.ask(what_if.afresh())
+            case _ if key in SETTINGS:
+                self.ask(what_if.with_next(SETTINGS[key]))
+            case _:
+                return False
+        return True
+
     def forward(self) -> None:
         if self.page_index + 1 < len(self.pages):
             self.page_index += 1
@@ -87,14 +109,16 @@ class Show:
             what_if = replace(what_if, anchor=what_if.query)
         self.change(what_if)
 
-    def switch(self, layer: str) -> None:
+    def _switch(self, layer: str) -> None:
         """Turns the playground's regions or curves on or off."""
         what_if = self.what_if
         if layer == "regions" and not self.storyboard.views.has_regions:
             raise InputError("This picture has no regions to shade.")
         if layer == "curves" and not has_curves(what_if.sheet):
-            rows = f"3 to {MOST_ROWS_CHARTED:,} rows"
-            raise InputError(f"The curves need a target, and {rows} to test on each other.")
+            raise InputError(
+                "The error curves need a column to predict, and the distances between all the "
+                f"rows of a table that has 3 to {MOST_ROWS_CHARTED:,} of them."
+            )
         if self.chapter != PLAYGROUND:
-            raise InputError(f"The {layer} are on the last screen. End goes there.")
+            raise InputError(f"The {layer} are on the last screen. Press End to go there.")
         self.change(replace(what_if, **{layer: not getattr(what_if, layer)}))  # type: ignore[arg-type]

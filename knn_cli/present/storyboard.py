@@ -59,16 +59,21 @@ MOST_CLASSES_OFFERED = 4
 WHAT_IF = "What if?"
 
 
-def playground(what_if: WhatIf, views: Views) -> Slide:
-    sheet, picture = what_if.sheet, views.live(regions=what_if.regions)
+def outcome(sheet: Sheet) -> list[Block | Extra]:
+    """The prediction, and the tally or the mean that gave it."""
     blocks: list[Block | Extra] = [answer_line(sheet), Extra(against_truth(sheet))]
     if sheet.dataset.classes:
         blocks.append(Extra(tally_table(sheet, naming_voters=False), at_least=_votes(sheet)))
     elif sheet.dataset.target is not None:
         mean = mean_formula(sheet)
         blocks.append(Extra([mean], at_least=[Formula(mean.head, mean.steps[-2:])]))
+    return blocks
+
+
+def playground(what_if: WhatIf, views: Views) -> Slide:
+    sheet, picture = what_if.sheet, views.live(regions=what_if.regions)
     named = Paragraph(f"Neighbours: {names_of(sheet.working.neighbours)}.")
-    blocks += [Extra(_tie(sheet)), Extra(chosen(sheet), [named]), notes_of(picture)]
+    blocks = [*outcome(sheet), Extra(_tie(sheet)), Extra(chosen(sheet), [named]), notes_of(picture)]
     chart = None
     if what_if.curves and has_curves(sheet):
         try:
@@ -80,10 +85,8 @@ def playground(what_if: WhatIf, views: Views) -> Slide:
 
 def _votes(sheet: Sheet) -> list[Block]:
     """The tally in one sentence, for when its table has no room."""
-    votes, totals = (
-        sheet.working.decision.votes or {},
-        totals_of(sheet.working, sheet.detail.digits),
-    )
+    votes = sheet.working.decision.votes or {}
+    totals = totals_of(sheet.working, sheet.detail.digits)
     leaders = sorted(filter(votes.get, votes), key=lambda label: -votes[label])
     counts: list[Text] = [
         (f"{totals[label].marked} for ", class_span(sheet.dataset, label))
@@ -95,7 +98,8 @@ def _votes(sheet: Sheet) -> list[Block]:
 
 def _tie(sheet: Sheet) -> list[Block]:
     names = [ranked.row.name for ranked in sheet.working.tied_for_last_place]
-    return [Paragraph((notice("Distance tie: "), f"{listed(names, most=4)}."))] if names else []
+    tie = notice("Distance tie: "), f"{listed(names, most=4)} are equally far away."
+    return [Paragraph(tie)] if names else []
 
 
 def has_curves(sheet: Sheet) -> bool:
@@ -166,15 +170,12 @@ class Storyboard:
 
     def _question(self) -> list[Slide]:
         sheet, views = self.sheet, self.views.unscaled()
-        step, picture = question_step(sheet, self.what_if.notes), views.data()
+        step, picture = question_step(sheet, notes=()), views.data()
         asked, *how_read = step.blocks
-        table = _data(
-            sheet,
-            max(self.lines - OPENING_LINES, FEW_WORKED),
-            views.plane.axes if views.plane else (),
-        )
+        room = max(self.lines - OPENING_LINES, FEW_WORKED)
+        table = _data(sheet, room, views.plane.axes if views.plane else ())
         # With nothing to remark on, this only names the features, as the table does.
-        told = [Extra(how_read)] if len(how_read) == 1 and not self.what_if.notes else how_read
+        told = [Extra(how_read)] if len(how_read) == 1 else how_read
         blocks = [asked, Paragraph(_guess(sheet)), *table, notes_of(picture), *told]
         return [Slide(step.title, blocks, picture, views.plane, needs_picture=True)]
 
@@ -226,7 +227,7 @@ class Storyboard:
             self._slide("The answer", [*recap, *answer], self.views.ringed(answered=True)),
         ]
         if _held_back(tie := ties_among(self.sheet)):
-            slides.append(self._slide("Other rules for the tie", tie, slides[-1].picture))
+            slides.append(self._slide("Other ways to settle the tie", tie, slides[-1].picture))
         return slides
 
     def _units(self) -> list[Slide]:
@@ -254,7 +255,7 @@ def _guess(sheet: Sheet) -> Text:
     if dataset.target is None:
         return notice(f"Which rows do you think are nearest to {name}?")
     if not 1 < len(dataset.classes) <= MOST_CLASSES_OFFERED:
-        return notice(f"What do you think {name}'s {dataset.target.name} is?")
+        return notice(f"What would you predict for {name}?")
     *others, last = (class_span(dataset, label) for label in dataset.classes)
     return (notice("What do you think: "), *joined(others), " or ", last, "?")
 

@@ -18,7 +18,6 @@ from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.refusals import check_method
-from knn_cli.reading.query.fit import query_notes
 from knn_cli.scales import SCALES
 from knn_cli.search.single import answer
 from knn_cli.weightings import WEIGHTINGS
@@ -41,7 +40,6 @@ class WhatIf:
     """
 
     sheet: Sheet
-    notes: Sequence[str]
     first: Sheet
     anchor: Point
     whole: Dataset
@@ -49,8 +47,8 @@ class WhatIf:
     curves: bool = False
 
     @classmethod
-    def about(cls, sheet: Sheet, notes: Sequence[str], whole: Dataset | None = None) -> "WhatIf":
-        return cls(sheet, notes, sheet, sheet.working.query, whole or sheet.dataset)
+    def about(cls, sheet: Sheet, whole: Dataset | None = None) -> "WhatIf":
+        return cls(sheet, sheet, sheet.working.query, whole or sheet.dataset)
 
     @property
     def method(self) -> Method:
@@ -70,7 +68,7 @@ class WhatIf:
     def with_k(self, k: int) -> "WhatIf":
         rows = len(self.sheet.dataset)
         if not 1 <= k <= rows:
-            raise InputError(f"k can run from 1 to {rows:,}, the number of rows.")
+            raise InputError(f"k must be from 1 to {rows:,}, which is the number of rows.")
         return self._asking(self.query, replace(self.method, k=k))
 
     def others(self, setting: str) -> list[Method]:
@@ -117,10 +115,7 @@ class WhatIf:
         raise InputError(why or f"No other {NOUNS[setting]} suits this table.")
 
     def with_query(self, query: Point) -> "WhatIf":
-        features = self.sheet.dataset.features
-        outdated = query_notes(features, self.query)
-        notes = [note for note in self.notes if note not in outdated] + query_notes(features, query)
-        moved = replace(self._asking(query, self.method), notes=notes)
+        moved = self._asking(query, self.method)
         # With its gaps elsewhere, a query may be drawn on other axes.
         same_gaps = [value is None for value in query] == [value is None for value in self.anchor]
         return moved if same_gaps else replace(moved, anchor=query)
@@ -180,8 +175,7 @@ class WhatIf:
 
     def afresh(self) -> "WhatIf":
         """The first question again, on the table as it was read."""
-        notes = self.with_query(self.first.working.query).notes
-        return replace(self, sheet=self.first, notes=notes, anchor=self.first.working.query)
+        return WhatIf.about(self.first, self.whole)
 
 
 def round_step(size: float) -> Fraction:

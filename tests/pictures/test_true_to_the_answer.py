@@ -59,7 +59,7 @@ def invented(seed, features, rows=None, rule="corner"):
         "scale": dice.choice(["none", "none", "minmax"]),
     }
     problem, point, method = pose("table.csv", query, dice.choice([1, 3, 7]), **options)
-    return views_of(WhatIf.about(Sheet(answer(problem.dataset, point, method, 20)), []))
+    return views_of(WhatIf.about(Sheet(answer(problem.dataset, point, method, 20))))
 
 
 def painted(figure, size=(300, 270)):
@@ -154,7 +154,7 @@ def test_a_ring_holds_only_neighbours(seed, features):
 
 def test_each_of_a_few_neighbours_is_seen_in_a_crowd():
     problem, point, method = pose("iris", "6.0,2.9,4.9,1.6", 5)
-    views = views_of(WhatIf.about(Sheet(answer(problem.dataset, point, method, 20)), []))
+    views = views_of(WhatIf.about(Sheet(answer(problem.dataset, point, method, 20))))
     ringed = re.findall(r"\((.)\)", " ".join(on_screen(views.live(regions=False))))
     assert sorted(ringed) == sorted("■■■▲▲")
 

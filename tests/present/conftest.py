@@ -23,6 +23,15 @@ TABLES = {
         f"{('fruit', 'vegetable', 'protein')[n % 3]}\n"
         for n in range(14)
     ),
+    "form.csv": "Timestamp,What is your name?,How many hours do you sleep on a school night?,"
+    "How many minutes does it take you to get to school?,"
+    "How many hours a day do you spend on your phone?,Are you a morning person or a night owl?\n"
+    + "".join(
+        f"2026/09/14 9:{10 + n}:00,Pupil {chr(65 + n)},{6 + n * 3 % 5},"
+        f"{'' if n == 7 else 5 + n * 15 % 40},{1 + n * 5 % 7},"
+        f"{('Morning person', 'Night owl')[n % 2]}\n"
+        for n in range(24)
+    ),
     "sepals.csv": "Sepal length (cm),Sepal width (cm),Petal length (cm),Petal width (cm),Species\n"
     + "".join(
         f"{4 + n * 7 % 5}.{n},{2 + n % 2}.{n * 3 % 10},{1 + n % 6}.4,0.{9 - n},"

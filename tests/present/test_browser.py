@@ -25,6 +25,11 @@ FITNESS = [
     [168, 75, "Unfit"],
     [172, 76, "Unfit"],
 ]
+# Playwright's own waiting looks again only after a pause, which would be most of a test's time.
+ONCE_ANSWERED = """async (selector) => {
+  while (root.hasAttribute("aria-busy")) await new Promise((wake) => setTimeout(wake, 2));
+  return document.querySelector(selector).innerText;
+}"""
 # Goes through a written deck, and then turns on the regions and the curves.
 EVERY_SLIDE = """() => [...slides.map(() => "→"), "r", "c"].map((key, at) => {
   if (at) act(key);
@@ -56,7 +61,6 @@ def page(tab):
     tab.on("pageerror", note := lambda error: errors.append(error))
     yield tab
     tab.remove_listener("pageerror", note)
-    tab.goto("about:blank")
     assert not errors
 
 
@@ -67,8 +71,7 @@ class Teacher:
         self.press("End")
 
     def sees(self, selector="#slide"):
-        self.page.wait_for_selector("html:not([aria-busy])", state="attached")
-        return " ".join(self.page.inner_text(selector).split())
+        return " ".join(self.page.evaluate(ONCE_ANSWERED, selector).split())
 
     def press(self, keys):
         for key in keys.split():
@@ -78,9 +81,8 @@ class Teacher:
     def point(self, *spot):
         """At a place on unscaled axes, found as a person would: from the numbers along them."""
         self.sees()
-        ticks = self.page.eval_on_selector_all(
-            ".picture text",
-            """(texts) => texts.map((text) => {
+        ticks = self.page.evaluate(
+            """() => all(".picture text").map((text) => {
               const box = text.getBoundingClientRect();
               const at = [box.x + box.width / 2, box.y + box.height / 2];
               return [text.getAttribute("text-anchor"), text.textContent, at];
@@ -94,7 +96,7 @@ class Teacher:
             start + (value - low) / (high - low) * (end - start)
             for value, ((low, start), *_, (high, end)) in zip(spot, (across, up), strict=True)
         ]
-        self.page.mouse.move(*place, steps=3)
+        self.page.mouse.move(*place)
 
     def drag(self, start, end=None):
         self.point(*start)
@@ -109,13 +111,12 @@ class Teacher:
 
     def finds_the_numbers_of(self, data, query, k=3, **options):
         result = explain(data, query, k, **options)
-        assert self.sees(".answer").startswith("Prediction")
-        assert re.search(rf"\b{result.prediction},", self.sees(".answer"))
+        self.page.mouse.move(0, 0)  # A row that is pointed at shows its working instead.
+        assert re.search(rf"^Prediction.*\b{result.prediction},", self.sees(".answer"))
         tally, neighbours = (
             [row.split("\t") for row in table.splitlines()[1:] if "\t" in row]
-            for table in self.page.eval_on_selector_all(
-                ".text table",
-                """(tables) => tables.map((table) => [...table.rows].map((row) =>
+            for table in self.page.evaluate(
+                """() => all(".text table").map((table) => [...table.rows].map((row) =>
                   [...row.cells].map((cell) => cell.textContent).join("\\t")).join("\\n"))""",
             )
         )
@@ -128,7 +129,8 @@ class Teacher:
 
 @pytest.fixture
 def teach(page, serve):
-    return lambda data, **options: Teacher(page, serve(data, **options))
+    yield lambda data, **options: Teacher(page, serve(data, **options))
+    page.goto("about:blank")
 
 
 def test_q_is_clicked_dragged_and_typed(teach):
@@ -175,19 +177,19 @@ def test_rows_are_added_moved_and_removed_and_the_lesson_follows(teach, page):
     teacher = teach("fitness")
     first = teacher.sees()
     teacher.point(165, 72)
-    assert re.search(r"P3 = \(165, 72\).*Unfit.*= 13$", teacher.sees("aside"))
+    assert re.search(r"P3 = \(165, 72\).*Unfit.*= 13$", teacher.sees(".text"))
 
     page.select_option("[name=class]", label="Unfit")
     teacher.drag((159, 62))
     teacher.point(159, 62)
-    added = [*teacher.values("P7", "aside"), "Unfit"]
+    added = [*teacher.values("P7", ".text"), "Unfit"]
     assert added[:2] == pytest.approx([159, 62], abs=0.3)
     teacher.finds_the_numbers_of([*FITNESS, added], [160, 60])
 
     teacher.press("v")
     teacher.drag((168, 75), (162, 57))
     teacher.point(162, 57)
-    moved = [*teacher.values("P5", "aside"), "Unfit"]
+    moved = [*teacher.values("P5", ".text"), "Unfit"]
     teacher.finds_the_numbers_of([*FITNESS[:4], moved, FITNESS[5], added], [160, 60])
 
     teacher.press("x")
@@ -228,7 +230,7 @@ def test_keys_and_taps_drive_the_written_deck_and_it_prints_a_slide_a_page(knn, 
     def after(keys):
         for key in keys.split():
             page.keyboard.press(key)
-        return " ".join(page.inner_text("body").split())
+        return " ".join(page.evaluate("document.body.innerText").split())
 
     assert knn("present fitness -o slides.html").status == 0
     assert Path("slides.html").stat().st_size < 1_000_000
@@ -250,14 +252,16 @@ def test_keys_and_taps_drive_the_written_deck_and_it_prints_a_slide_a_page(knn, 
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 13
 
 
-@pytest.mark.parametrize(("data", "query"), [("results.csv", "9,70"), ("haystack", "P3")])
+@pytest.mark.parametrize(
+    ("data", "query"), [("results.csv", "9,70"), ("form.csv", "8,20,4"), ("haystack", "P3")]
+)
 def test_the_live_playground_and_a_row_s_working_fit(teach, page, data, query):
     teacher = teach(data, query=query, scale="zscore")
     assert "Votes" in teacher.press("c")
     canvas = teacher.server.live.canvas
     page.evaluate("(at) => send('point', at)", canvas.position(canvas.panel.marks[0].spot))
-    teacher.sees("aside")
-    assert page.evaluate("""() => all(".text, aside, #controls div").every((part) =>
+    assert re.search(r"Prediction.*Votes.*[=≈] [\d.]+$", teacher.sees(".text"))
+    assert page.evaluate("""() => all(".text, #controls div").every((part) =>
       part.scrollHeight <= part.clientHeight && part.scrollWidth <= part.clientWidth)""")
 
 
@@ -267,6 +271,7 @@ AWKWARD = [
     ("icecream", {"k": 11, "weights": "distance"}),
     ("sepals.csv", {"query": "5,3,4,1", "scale": "zscore"}),
     ("results.csv", {"query": "9,70", "k": 7, "weights": "distance"}),
+    ("form.csv", {"query": "8,20,4"}),
     ("words.csv", {"query": "rain,low"}),
     ("line.csv", {"query": "3"}),
 ]

@@ -43,6 +43,15 @@ def test_remarks_about_options_and_lines_go_to_the_teacher_not_the_class(knn, mo
         assert "--" not in words
 
 
+def test_a_form_s_questions_wrap_in_headers_and_along_the_axes(knn, monkeypatch):
+    monkeypatch.setattr("knn_cli.present.deck.KS", ())
+    page = slides(knn, "form.csv --query 8,20,4")
+    assert not re.search(r"<th\b[^>]*><math(?:(?!</th>).)*school", page)
+    lettering = " ".join(re.findall(r"<text\b[^>]*>([^<]*)", page.partition("</svg>")[0]))
+    assert ".." not in lettering
+    assert lettering.count("?") == 2
+
+
 def test_a_picture_s_text_alternative_says_what_it_shows(knn):
     *_, last = re.findall('aria-label="(Weight against Height[^"]*)"', slides(knn, "fitness --k 6"))
     assert "6 rows: 3 of class Fit and 3 of class Unfit" in last

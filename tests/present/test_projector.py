@@ -3,6 +3,7 @@
 import asyncio
 import re
 from functools import partial
+from pathlib import Path
 
 import pytest
 from textual.events import MouseMove
@@ -10,7 +11,6 @@ from textual.events import MouseMove
 from knn_cli.api.common.result import Interface
 from knn_cli.api.present import present
 from knn_cli.core.method import Method
-from knn_cli.errors import as_flag
 from knn_cli.lesson.figure import Role
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.present.app import Projector
@@ -23,7 +23,6 @@ from knn_cli.scales import MINMAX
 from knn_cli.weightings import WEIGHTINGS
 
 pytestmark = pytest.mark.usefixtures("homework")
-INTERFACE = Interface(as_flag)
 
 
 class Teacher:
@@ -57,7 +56,7 @@ def teach(script, data="fitness", **options):
     problem, what_if = present(data, **options)
 
     async def run():
-        app = Projector(what_if, partial(read_query, problem), INTERFACE)
+        app = Projector(what_if, partial(read_query, problem))
         async with app.run_test(size=(80, 24)) as pilot:
             await script(Teacher(pilot))
 
@@ -65,7 +64,7 @@ def teach(script, data="fitness", **options):
 
 
 def every_screen(data, size=(80, 24), ascii=False, **options):
-    show = Show(present(data, **options)[1], Pager(*room_for_page(*size), INTERFACE, ascii))
+    show = Show(present(data, **options)[1], Pager(*room_for_page(*size), ascii))
     while True:
         yield show.page, frame(show, *size).lines
         place = show.chapter_index, show.slide_index, show.page_index
@@ -100,7 +99,7 @@ def test_it_opens_on_the_data_and_draws_each_distance_as_it_is_worked_out():
         ("income", {}, "answer changes"),
         ("fitness", {"query": "P4"}, "P4 is ● Fit"),
         ("fitness", {"k": 6}, "goes to ● Fit"),
-        ("given.csv", {"metric": "given"}, "With --ties first"),
+        ("given.csv", {"metric": "given"}, 'the rule "first"'),
     ],
 )
 def test_nothing_gives_the_answer_away_before_it_is_asked_for(data, options, secret):
@@ -149,6 +148,38 @@ def test_distances_so_far_lie_on_their_side_where_the_picture_goes_beneath():
     assert re.search(r"Distance │ ≈ 0.424 │ ≈ 0.173 │ \? │", words_on(page))
 
 
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [("form.csv", {"query": "8,20,4"}), ("income", {}), ("given.csv", {"metric": "given"})],
+)
+def test_the_class_is_shown_no_options_or_line_numbers(data, options):
+    words = " ".join(words_on(page) for page, _ in every_screen(data, **options))
+    assert not re.search(r"--\w|\bline \d|Timestamp", words)
+
+
+def test_remarks_reach_the_teacher_before_the_screen_is_taken_over(monkeypatch):
+    said = []
+    monkeypatch.setattr(Projector, "run", lambda app: said.append("full screen"))
+    present("form.csv", "8,20,4").run_in_terminal(Interface(remark=said.append), ascii=False)
+    assert re.search("Timestamp.*line 9.*full screen$", " ".join(said))
+
+
+def test_the_words_about_the_rings_are_on_the_page_that_has_them():
+    long = "Passed with distinction and a prize for effort"
+    Path("long.csv").write_text(f"x,y,Verdict\n1,2,{long}\n3,1,Failed\n2,4,{long}\n7,7,Failed\n")
+    screens = every_screen("long.csv", query="2,2")
+    (page,) = (page for page, _ in screens if "ringed" in words_on(page))
+    assert ringed(page) == {"P1", "P2", "P3"}
+
+
+def test_once_it_is_answered_q_stands_at_its_prediction():
+    Path("sales.csv").write_text("Heat,Sales\n20,58\n22,68\n25,70\n28,77\n40,99\n")
+    slides = [page.slide for page, _ in every_screen("sales.csv", query="24")]
+    answered = slides[[slide.title for slide in slides].index("The answer") :]
+    # 20 and 28 are tied, so the mean is (70 + 68 + 58/2 + 77/2) / 3.
+    assert [slide.picture.panels[0].marks[-1].spot for slide in answered] == [(24, 68.5)] * 3
+
+
 def test_with_many_features_every_picture_says_that_it_shows_two():
     pictures = [page.picture for page, _ in every_screen("flowers") if page.picture]
     assert {picture.panels[0].title for picture in pictures} == {"2 of 4 features"}
@@ -176,7 +207,7 @@ def test_k_changes_the_vote_while_the_axes_stay_still():
         assert teacher.cells == before
         for past_the_end in "plus plus", "minus minus minus minus minus minus":
             await teacher.press(past_the_end)
-            assert "k can run from 1 to 6" in teacher.sees
+            assert "k must be from 1 to 6" in teacher.sees
 
     teach(script)
 
@@ -219,18 +250,7 @@ def test_the_choices_come_round_to_the_one_that_was_asked_for():
 
 def test_given_distances_have_nothing_to_scale_measure_or_edit():
     async def script(teacher):
-        assert teacher.lines[-1].split() == [
-            "←→",
-            "move",
-            "+-",
-            "k",
-            "w",
-            "weights",
-            "t",
-            "theme",
-            "q",
-            "quit",
-        ]
+        assert teacher.lines[-1].strip() == "←→ move  +- k  w weights  t theme  q quit"
         for key, why in ("m", "No other metric"), ("s", "No other scaling"), ("e", "no values"):
             await teacher.press(key)
             assert why in teacher.sees

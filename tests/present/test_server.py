@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from http.client import HTTPConnection
@@ -92,6 +93,15 @@ def test_a_table_s_text_stays_text(serve):
     assert "&lt;img&gt;" in html
     assert "<img" not in html
     assert "<i>" not in html
+
+
+def test_rows_that_share_a_spot_do_not_all_take_the_name_of_the_one_pointed_at(serve):
+    rows = "".join(f"{n % 13},{n % 13},{'ab'[n % 2]}\n" for n in range(39))
+    Path("twins.csv").write_text(f"x,y,Class\n{rows}")
+    server = serve("twins.csv", query="12,12")
+    send(server, "key", "end")
+    slide = send(server, "point", server.live.canvas.position((0, 0)))["slide"]
+    assert re.findall(r">([^<]*\bP1\b[^<]*)</text>", slide) == ["P1"]
 
 
 def test_rows_can_be_removed_down_to_the_last(serve):

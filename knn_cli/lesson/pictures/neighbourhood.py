@@ -103,8 +103,11 @@ def _outline_steps(working: Working, plane: Plane) -> list[Spot]:
     if len(plane.axes) == 1:
         steps = [(-across, 0.0), (across, 0.0)]
     else:
-        angles = (turn / TURNS * math.tau for turn in range(TURNS + 1))
+        # Measuring is slow, so one quarter is measured and the other three are its reflections.
+        angles = (turn / TURNS * math.tau for turn in range(TURNS // 4 + 1))
         steps = [stretched((across * math.cos(a), up * math.sin(a))) for a in angles]
+        steps += [(-x, y) for x, y in reversed(steps[:-1])]
+        steps += [(x, -y) for x, y in reversed(steps[:-1])]
     halves_too = math.isclose(length((across / 2, 0)), radius / 2, rel_tol=CLOSE_ENOUGH)
     return steps if halves_too and are_true(steps[:: TURNS // 8]) else []
 

@@ -1,6 +1,7 @@
 """One panel of a figure, painted as a scene."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
@@ -18,6 +19,7 @@ PROBES = 9
 MANY_MARKS = 60
 STEP_ASIDE = 24
 TICK_SIZE = 9
+NAME_LINE = 12
 PALE = palette.COLOURS["white"]
 
 
@@ -34,6 +36,8 @@ class Painting:
         columns, rows = (max(round(side / SURVEY_CELL / panel.coarseness), 1) for side in size)
         self.grid = columns, 1 if panel.y_name is None else rows
         self.survey = self._surveyed(legend.zones(panel.regions)) if panel.regions else None
+        self.x_name = _wrapped(panel.x_name, size[0])
+        self.y_name = _wrapped(panel.y_name or "", size[1] + 16)
         letters = size[0] / LETTER[0], size[1] / LETTER[1]
         surface = Surface(self.window, letters, _letters_in, gap=0.3)
         patches = [(mark, self._patch(mark)) for mark in self.marks]
@@ -57,12 +61,13 @@ class Painting:
             *self._axes(y_ticks),
         ]
         left = 14 if self.panel.y_name is None else _widest(y_ticks) + 28
-        top = 24 if self.panel.title else 8
+        left += NAME_LINE * len(self.y_name[1:])
+        top, bottom = 24 if self.panel.title else 8, 38 + NAME_LINE * len(self.x_name[1:])
         width, height = self.room
         corner = (width - self.size[0]) / 2, (height - self.size[1]) / 2
         # The first layer is empty, and marks the room's corner for a page that follows a pointer.
         inside = Scene(width, height, [Strands([])], [(corner, Scene(*self.size, parts))])
-        return Scene(left + width + 14, top + height + 38, insets=[((left, top), inside)])
+        return Scene(left + width + 14, top + height + bottom, insets=[((left, top), inside)])
 
     def _at(self, spot: Spot) -> Spot:
         return self.window.position(spot, self.size)
@@ -192,10 +197,12 @@ class Painting:
             yield Lettering(text, (-6, y + 3.2), 1, TICK_SIZE)
         if panel.y_name is not None:
             lines.append([(0, 0), (0, height)])
-            name = _fitted(panel.y_name, height + 16)
-            yield Lettering(name, (-_widest(y_ticks) - 13, height / 2), 0.5, upright=True)
+        for turn, name in enumerate(reversed(self.y_name)):
+            x = -_widest(y_ticks) - 13 - turn * NAME_LINE
+            yield Lettering(name, (x, height / 2), 0.5, upright=True)
         yield Strands(lines, INK, 0.8)
-        yield Lettering(_fitted(panel.x_name, width), (width / 2, height + 29), 0.5)
+        for turn, name in enumerate(self.x_name):
+            yield Lettering(name, (width / 2, height + 29 + turn * NAME_LINE), 0.5)
         yield Lettering(_fitted(panel.title, width * 0.8), (width / 2, -8), 0.5, 11, bold=True)
 
 
@@ -209,6 +216,12 @@ def _in_points(position: Spot) -> Spot:
 
 def _widest(marked: Sequence[tuple[float, str]]) -> float:
     return max((text_width(text, TICK_SIZE) for _, text in marked), default=0)
+
+
+def _wrapped(name: str, room: float) -> list[str]:
+    """On up to two lines, because a form's questions may differ only in their last words."""
+    first, *rest = textwrap.wrap(name, max(len(_fitted(name, room)), 1)) or [""]
+    return [_fitted(line, room) for line in (first, " ".join(rest)) if line]
 
 
 def _fitted(text: str, room: float) -> str:
