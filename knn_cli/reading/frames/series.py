@@ -197,7 +197,7 @@ def decimals(floats: Array) -> tuple[Array, Array]:
         if _with_places(sample, places) is None:
             continue
         if (digits := _with_places(floats, places)) is not None:
-            return digits, np.broadcast_to(np.int16(places), len(floats))
+            return _without_padding(digits, places)
     blocks = (_shortest(floats[start : start + BLOCK]) for start in range(0, len(floats), BLOCK))
     all_digits, all_places = zip(*blocks, strict=True)
     return np.concatenate(all_digits), np.concatenate(all_places)
@@ -210,6 +210,19 @@ def _with_places(floats: Array, places: int) -> Array | None:
     if largest >= 10**SURE_DIGITS or (digits / 10**places != floats).any():
         return None
     return digits.astype(np.int32 if largest < 2**31 else np.int64)
+
+
+def _without_padding(digits: Array, most: int) -> tuple[Array, Array]:
+    """7.22 is not 7.220000, though another row has six places. 7.0 keeps its one zero."""
+    # Uneven places slow a large search. If few values end in 0, all were typed with these places.
+    if len(digits) > BLOCK and np.mean(digits[:SAMPLE] % 10 == 0) < 0.25:
+        return digits, np.broadcast_to(np.int16(most), len(digits))
+    places, rows = np.full(len(digits), most, np.int16), np.arange(len(digits))
+    for _ in range(most - 1):
+        rows = rows[digits[rows] % 10 == 0]
+        digits[rows] //= 10
+        places[rows] -= 1
+    return digits, places
 
 
 def _shortest(floats: Array) -> tuple[Array, Array]:
