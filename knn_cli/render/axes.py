@@ -1,13 +1,13 @@
 """A figure on the caller's own matplotlib Axes, in the units of the data, to add to or restyle."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
 from knn_cli.errors import InputError, setting
-from knn_cli.lesson.figure import Figure, Panel, Role, Spot, Stroke
+from knn_cli.lesson.figure import Figure, Mark, Panel, Role, Spot, Stroke
 from knn_cli.render import palette
 from knn_cli.render.characters import visible
 from knn_cli.render.labels import Legend
@@ -16,7 +16,7 @@ from knn_cli.words import counted
 # In the order of the palette's shapes.
 MARKERS = "o^sDv*PX<>hd"
 LINES = {Stroke.SOLID: "-", Stroke.DASHED: "--", Stroke.DOTTED: ":"}
-CELLS = 160
+CELLS = 120
 MOST_LABELS = 12
 
 
@@ -59,22 +59,26 @@ def _draw(axes: Any, panel: Panel, legend: Legend, units: Sequence[Unit]) -> Non
     for curve in panel.curves:
         look = {"color": palette.STROKES[curve.stroke], "marker": "." if curve.points else ""}
         axes.plot(*placed(curve.spots), LINES[curve.stroke], label=_text(curve.name), **look)
+
+    def scatter(marks: Iterable[Mark], **look: Any) -> None:
+        axes.scatter(*placed([mark.spot for mark in marks if mark.has_height]), **look)
+
+    rows, ringed, queries = ([m for m in panel.marks if m.role is role] for role in Role)
     names = dict(legend.classes)
-    rows = [mark for mark in panel.marks if mark.role is not Role.QUERY]
-    for index in dict.fromkeys([*names, *(mark.class_index for mark in rows)]):
-        spots = [mark.spot for mark in rows if mark.class_index == index]
+    for index in dict.fromkeys([*names, *(mark.class_index for mark in rows + ringed)]):
         look = {"color": palette.colour(index), "marker": MARKERS[(index or 0) % len(MARKERS)]}
-        axes.scatter(
-            *placed(spots), s=20, label=_text("" if index is None else names.get(index, "")), **look
-        )
-    for role, marker, fill in ((Role.RINGED, "o", "none"), (Role.QUERY, "X", ink)):
-        if spots := [mark.spot for mark in panel.marks if mark.role is role]:
-            axes.scatter(*placed(spots), s=110, marker=marker, facecolors=fill, edgecolors=ink)
-    labelled = [mark for mark in panel.marks if mark.label]
+        name = _text("" if index is None else names.get(index, ""))
+        scatter((mark for mark in rows if mark.class_index == index), s=20, label=name, **look)
+        scatter((mark for mark in ringed if mark.class_index == index), s=20, zorder=4, **look)
+    # A ring is filled, and covers the other rows. So it holds only neighbours, at any zoom.
+    scatter(ringed, s=90, facecolors=axes.get_facecolor(), edgecolors=ink, zorder=3)
+    scatter(queries, s=60, marker="X", color=ink, zorder=5)
+    labelled = [mark for mark in panel.marks_in(window) if mark.label]
     for mark in labelled:
         if len(labelled) <= MOST_LABELS or mark.role is Role.QUERY:
-            beside = {"xytext": (6, 6), "textcoords": "offset points", "fontsize": "small"}
-            axes.annotate(_text(mark.label), placed([mark.spot]).ravel(), **beside)
+            offset = (6, 6 if mark.has_height else -12)
+            beside = {"xytext": offset, "textcoords": "offset points", "fontsize": "small"}
+            axes.annotate(_text(mark.label), placed([mark.spot]).ravel(), zorder=6, **beside)
     x_name, y_name = (_text(unit.name) for unit in units)
     axes.set(xlim=across, ylim=up, xlabel=x_name, ylabel=y_name, title=_text(panel.title))
     for axis, words, unit in zip(
