@@ -13,11 +13,11 @@ from knn_cli.api.common.options import (
     reading_of,
 )
 from knn_cli.api.common.question import typed
-from knn_cli.api.common.result import Record, Result
+from knn_cli.api.common.result import Result
 from knn_cli.columns import NumberColumn, column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
-from knn_cli.core.working import Working, work_out
+from knn_cli.core.working import work_out
 from knn_cli.errors import InputError
 from knn_cli.lesson.explain.distances import feature_names, one_distance
 from knn_cli.lesson.sheet import Sheet
@@ -64,7 +64,14 @@ def distance(
     except UnmeasurableError as error:
         raise error.calling_the_query("Point A") from None
     sheet = Sheet(working, detail, query_name="A")
-    return Result(lambda: one_distance(sheet), lambda: distance_record(working))
+    measurement = working.ranking[0].measurement
+    record = {
+        "features": dataset.feature_names,
+        "metric": method.metric.name,
+        "terms": measurement.terms,
+        "distance": measurement.distance,
+    }
+    return Result(lambda: one_distance(sheet), lambda: record)
 
 
 def _check_needs_no_table(dataset: Dataset, metric: Metric) -> None:
@@ -77,13 +84,3 @@ def _check_needs_no_table(dataset: Dataset, metric: Metric) -> None:
             f"{metric.title} divides each difference by its feature's range, and two points don't "
             "show the ranges. Give the whole table to knn explain."
         )
-
-
-def distance_record(working: Working) -> Record:
-    measurement = working.ranking[0].measurement
-    return {
-        "features": working.dataset.feature_names,
-        "metric": working.method.metric.name,
-        "terms": measurement.terms,
-        "distance": measurement.distance,
-    }

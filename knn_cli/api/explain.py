@@ -96,15 +96,17 @@ def explain(
         ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_KS)
         shown = replace(detail, axes=chosen_axes(dataset, axes))
         solved.append(_solve(problem, [replace(usual, k=each_k) for each_k in ks], shown))
-    from_model, own_steps = None, []
+    sheets = [sheet for asked in solved for sheet in asked.sheets]
+    from_model, own_steps, model_steps = [], [], []
     if (like := options.get("like")) is not None:
-        from knn_cli.api.common.scikit_learn import ask_model, own_columns_step
+        from knn_cli.api.common.scikit_learn import ask_model, model_step, own_columns_step
 
-        sheets = [sheet for asked in solved for sheet in asked.sheets]
-        each = [flag for asked, flag in zip(solved, hidden, strict=True) for _ in asked.sheets]
-        from_model = ask_model(like, sheets, each)
         pairs = zip(solved, like.queries, strict=False)
         own_steps = [own_columns_step(like, asked.sheets[-1], values) for asked, values in pairs]
+        if like.can_predict and problems[0].dataset.target is not None:
+            for asked, is_hidden in zip(solved, hidden, strict=True):
+                from_model += [ask_model(like, s, is_hidden=is_hidden) for s in asked.sheets]
+            model_steps = [model_step(sheets, from_model)]
 
     def lesson() -> Lesson:
         from knn_cli.lesson.explain.steps import Asked, explain_several
@@ -113,15 +115,16 @@ def explain(
             [Asked(asked.sheets, asked.problem.notes, asked.units) for asked in solved]
         )
         *working, last = plain.steps
-        models = [from_model.step()] if from_model else []
-        return replace(plain, steps=[*working, *own_steps, last, *models])
+        return replace(plain, steps=[*working, *own_steps, last, *model_steps])
 
     def record() -> Record | list[Record]:
         every = [_record(asked, sheet) for asked in solved for sheet in asked.sheets]
-        every = from_model.added_to(every) if from_model else every
+        for entry, theirs in zip(every, from_model, strict=False):
+            entry["model"] = theirs._asdict()
         return every if len(every) > 1 else every[0]
 
-    return Result(lesson, record, labels=labels_of(problems[0]), frame=lambda: _frame(solved))
+    first = problems[0]
+    return Result(lesson, record, labels=labels_of(first), frame=lambda: _frame(first, sheets))
 
 
 def _with_truths(problems: Sequence[Problem], truth: Any) -> list[Problem]:
@@ -153,11 +156,9 @@ def _truth(problem: Problem, text: str) -> Value | None:
     raise InputError(f"{setting('truth')} is {quote(text)}, but {target.name} is {wanted}.")
 
 
-def _frame(solved: Sequence[Solved]) -> Frame:
+def _frame(problem: Problem, sheets: Sequence[Sheet]) -> Frame:
     """The rows that the lesson ranks, and any other that votes. Several rankings follow on."""
-    problem, rows, lines = solved[0].problem, [], []
-    labels = labels_of(problem)
-    sheets = [sheet for asked in solved for sheet in asked.sheets]
+    labels, rows, lines = labels_of(problem), [], []
     for sheet in sheets:
         working = sheet.working
         votes = {neighbour.row.index: neighbour.vote for neighbour in working.neighbours}

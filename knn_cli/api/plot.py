@@ -1,6 +1,5 @@
 """The neighbourhood and the decision regions."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -28,7 +27,6 @@ from knn_cli.lesson.explain.question import reading, reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.figure import Role
 from knn_cli.lesson.pictures.decision_regions import Plot
-from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.search.regions import predict_at
@@ -72,7 +70,13 @@ def plot(
     measured = dataset if sheets else dataset.with_features(plane.axes)
     if not bare:
         _check_alone(measured, usual)
-    drawn = plot_of(plane, methods, sheets)
+    through = workings[0].query if workings else None
+    drawn = Plot(
+        plane,
+        methods,
+        sheets,
+        lambda known, method: partial(predict_at, known, method, plane.axes, through),
+    )
     figure = drawn.bare() if bare else drawn.figure()
     ranges = None if bare else lopsided_ranges(measured, usual)
     warnings = [units_warning(ranges)] if ranges else []
@@ -104,17 +108,6 @@ def plot(
         formats=PLOT_FORMATS,
         own={format: partial(picture, format) for format in PICTURE_FORMATS},
         remarks=[reading_in_full(dataset, problem.notes), *warnings],
-    )
-
-
-def plot_of(plane: Plane, methods: Sequence[Method], sheets: Sequence[Sheet]) -> Plot:
-    """There is a sheet for each method, or none if there is no query."""
-    through = sheets[0].working.query if sheets else None
-    return Plot(
-        plane,
-        methods,
-        sheets,
-        lambda dataset, method: partial(predict_at, dataset, method, plane.axes, through),
     )
 
 

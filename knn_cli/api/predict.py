@@ -1,10 +1,8 @@
 """Many queries at once."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
-from typing import Unpack
+from typing import Any, Unpack
 
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import Data, Options, Progress, Whole
@@ -22,7 +20,7 @@ from knn_cli.reading.cells.fields import Purpose
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.problem import Problem
 from knn_cli.reading.query.second_table import QueryFile, read_queries
-from knn_cli.render.spreadsheet import Answered
+from knn_cli.render.spreadsheet import Answered, as_texts
 from knn_cli.search import many
 from knn_cli.words import counted
 
@@ -46,23 +44,16 @@ class PredictionTable(Result):
         self.answered = answered
 
     def _as_frame(self, problem: Problem, queries: InputTable) -> Frame:
-        answered = self.answered
-        columns: dict[str, Sequence[object]] = {"prediction": self.predictions}
-        columns["tie"] = answered.in_place(answered.ties, False)
-        for label, shares in answered.shares.items():
-            columns[f"probability_{label}"] = answered.in_place(shares, math.nan)
+        own = {"prediction": self.predictions, "tie": [*map(bool, self.answered.ties)]}
         # The mean of whole numbers need not be one.
         types = {"prediction": target_type(problem)} if problem.dataset.classes else {}
-        return Frame(columns, queries, range(len(queries)), types)
+        return Frame(self.answered.added | own, queries, range(len(queries)), types)
 
     @cached_property
     def predictions(self) -> list[object]:
         """One for each query, in order, and None for a query that couldn't be answered."""
-        own = [
-            self.labels.get(answer, answer) if isinstance(answer, str) else answer
-            for answer in self.answered.predictions
-        ]
-        return list(self.answered.in_place(own, None))
+        answers = self.answered.predictions
+        return [self.labels.get(text, text) if isinstance(text, str) else text for text in answers]
 
 
 @job
@@ -117,32 +108,36 @@ def _refuse_probabilities(dataset: Dataset, queries: int) -> None:
 
 
 def _answered(asked: QueryFile, found: many.Predictions, classes: Sequence[str]) -> Answered:
-    rows, ties, shares = asked.complete, found.ties, found.shares or []
-    values = [value for value in found.values if value is not None]
-    if len(values) < len(rows):
-        has_value = [value is not None for value in found.values]
-        rows, ties = [*compress(rows, has_value)], [*compress(ties, has_value)]
-        shares = [*compress(shares, has_value)]
-    by_class = {label: [row[place] for row in shares] for place, label in enumerate(classes)}
-    return Answered(asked.header, asked.columns(), rows, values, ties, by_class)
+    count, shares = len(asked.table), found.shares or []
+
+    def in_place(values: Sequence[Any]) -> Sequence[Any]:
+        """With None for each query that couldn't be answered."""
+        if len(values) == count and None not in found.values:
+            return values
+        column = [None] * count
+        for row, answer, value in zip(asked.complete, found.values, values, strict=True):
+            column[row] = None if answer is None else value
+        return column
+
+    by_class = {label: in_place([row[at] for row in shares]) for at, label in enumerate(classes)}
+    answers, ties = in_place(found.values), in_place(found.ties)
+    return Answered(asked.header, asked.columns(), answers, ties, by_class)
 
 
 def _first_few(answered: Answered, remarks: Sequence[str], queries: InputTable) -> Lesson:
-    added, given = answered.texts(), [*zip(answered.header, answered.columns, strict=True)]
+    added = {name: as_texts(column[:SMALL_TABLE]) for name, column in answered.added.items()}
+    given = [*zip(answered.header, answered.columns, strict=True)]
     # The answers come before the queries' values, which are left out if there are many.
     given = given if len(given) <= MOST_COLUMNS_SHOWN else []
     names = getattr(queries, "row_names", None)
     given = given[1:] if queries.fields[0].purpose is Purpose.NAMES and names else given
+    shown = [*added.values(), *(cells for _, cells in given)]
     rows = [
-        [
-            names[row] if names else str(row + 1),
-            *(cells[place] for cells in added.values()),
-            *(cells[row] for _, cells in given),
-        ]
-        for place, row in enumerate(answered.rows[:SMALL_TABLE])
+        [names[row] if names else str(row + 1), *(cells[row] for cells in shown)]
+        for row in range(min(len(queries), SMALL_TABLE))
     ]
-    count = counted(len(answered.rows), "prediction")
-    said = f"{count}." if len(rows) == len(answered.rows) else f"The first {len(rows)} of {count}."
+    count = counted(len(queries), "query", "queries")
+    said = f"{count}." if len(rows) == len(queries) else f"The first {len(rows)} of {count}."
     reading, *others = remarks
     blocks: list[Block] = [
         Table(["Index" if names else "Query", *added, *(header for header, _ in given)], rows),

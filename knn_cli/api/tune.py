@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from typing import Any, Unpack
 
@@ -110,24 +109,25 @@ def tune(
     if unanswered := sum(part.evaluation.unanswered for part in (tuning, tuning.final) if part):
         why = "too little in common with the others to be measured"
         notes = [*notes, f"Not tested: {counted(unanswered, 'row')} with {why}."]
-    if (like := options.get("like")) is not None:
-        from knn_cli.api.common.scikit_learn import tuning_notes
+    if options.get("like") is not None:
+        from knn_cli.api.common.scikit_learn import OTHER_TIES
 
-        notes = [*notes, *tuning_notes(like, hides_rows=test is None or folds is not None)]
+        notes = [*notes, f"Where there are ties, your model's scores can differ: {OTHER_TIES}."]
     if ax is not None:
         from knn_cli.render.axes import draw_on
 
         draw_on(ax, _scoreboard(tuning).chart())
-    return Result(
+    result: Result = Result(
         lambda: tuning_lesson(
             tuning, detail, [*problem.notes, *notes], lopsided_ranges(trial.known, method)
         ),
         lambda: reading_record(problem, notes) | tuning_record(tuning),
         formats=FORMATS,
         labels=labels_of(problem),
-        frame=lambda: _frame(tuning),
+        frame=lambda: Frame(result.scores),
         own={format: partial(_chart, tuning, format) for format in PICTURE_FORMATS},
     )
+    return result
 
 
 def _at_most_one(purpose: str, **given: object) -> None:
@@ -199,12 +199,6 @@ def _scoreboard(tuning: Tuning) -> Scoreboard:
     if len(tuning.evaluation.scores) == 1:
         raise InputError("A chart needs two or more values of k.")
     return Scoreboard(tuning, DIGITS)
-
-
-def _frame(tuning: Tuning) -> Frame:
-    scores = tuning_record(tuning)["scores"]
-    plain = [{n: float(v) if isinstance(v, Fraction) else v for n, v in s.items()} for s in scores]
-    return Frame({name: [score[name] for score in plain] for name in plain[0]})
 
 
 def _chart(tuning: Tuning, format: str) -> bytes:

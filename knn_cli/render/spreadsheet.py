@@ -4,69 +4,48 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import field
-from typing import TypeVar
 
 from knn_cli.frozen import frozen
 from knn_cli.render.characters import visible
 
 STARTS_A_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 HARMLESS = re.compile(r"\s*[+-]([\d.,]*\d\.?([eE][+-]?\d+)?%?)?\s*")
-T = TypeVar("T")
 
 
 @frozen
 class Answered:
     """A table of queries with their predictions.
 
-    `rows` are the positions of the queries that could be answered. If they were asked for,
-    `shares` holds each class's share of the vote for each of those.
+    A query that couldn't be answered has None in each added column. If they were asked for,
+    `shares` holds each class's share of the vote.
     """
 
     header: Sequence[str]
     columns: Sequence[Sequence[str]]
-    rows: Sequence[int]
-    predictions: Sequence[str | float]
-    ties: Sequence[bool]
-    shares: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    predictions: Sequence[str | float | None]
+    ties: Sequence[bool | None]
+    shares: Mapping[str, Sequence[float | None]]
 
-    def texts(self) -> dict[str, Sequence[str]]:
-        """The added columns, for the queries that could be answered."""
-        return {
-            "prediction": [
-                prediction if isinstance(prediction, str) else f"{prediction:.15g}"
-                for prediction in self.predictions
-            ],
-            "tie": ["true" if tie else "false" for tie in self.ties],
-            **{f"probability_{label}": _as_texts(shares) for label, shares in self.shares.items()},
-        }
+    @property
+    def added(self) -> dict[str, Sequence[object]]:
+        shares = {f"probability_{label}": column for label, column in self.shares.items()}
+        return {"prediction": self.predictions, "tie": self.ties, **shares}
 
     def as_csv(self, for_terminal: bool) -> str:
-        added = self.texts()
-        columns = [*self.columns, *(self.in_place(column, "") for column in added.values())]
-        clashes = added.keys() & self.header
-        header = [*(self._renamed([*added]) if clashes else self.header), *added]
-        return as_csv(header, columns, for_terminal=for_terminal)
+        added = self.added
+        header = self._renamed([*added]) if added.keys() & self.header else self.header
+        columns = [*self.columns, *map(as_texts, added.values())]
+        return as_csv([*header, *added], columns, for_terminal=for_terminal)
 
     def as_records(self) -> list[dict[str, object]]:
         added: dict[str, Sequence[object]] = {"prediction": self.predictions, "tie": self.ties}
         if self.shares:
-            by_query = zip(*self.shares.values(), strict=True)
             added["probabilities"] = [
-                dict(zip(self.shares, shares, strict=True)) for shares in by_query
+                None if None in shares else dict(zip(self.shares, shares, strict=True))
+                for shares in zip(*self.shares.values(), strict=True)
             ]
-        columns = [*self.columns, *(self.in_place(column, None) for column in added.values())]
-        keys = [*self._renamed([*added]), *added]
+        keys, columns = [*self._renamed([*added]), *added], [*self.columns, *added.values()]
         return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
-
-    def in_place(self, values: Sequence[T], blank: T) -> Sequence[T]:
-        """With a blank for each query that couldn't be answered."""
-        if len(values) == len(self.columns[0]):
-            return values
-        column = [blank] * len(self.columns[0])
-        for row, value in zip(self.rows, values, strict=True):
-            column[row] = value
-        return column
 
     def _renamed(self, added: Sequence[str]) -> list[str]:
         """A name that is taken gets a number, so that no column hides another."""
@@ -106,7 +85,13 @@ def _is_formula(cell: str) -> bool:
     return bool(STARTS_A_FORMULA.match(cell)) and not HARMLESS.fullmatch(cell)
 
 
-def _as_texts(shares: Sequence[float]) -> list[str]:
-    """Most shares are one of a few fractions, so each is written only once."""
-    texts = {share: f"{share:.15g}" for share in set(shares)}
-    return [*map(texts.__getitem__, shares)]
+def as_texts(column: Sequence[object]) -> list[str]:
+    """Most added columns hold only a few different values, so each is written only once."""
+    texts = {value: _text(value) for value in set(column)}
+    return [*map(texts.__getitem__, column)]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else value if isinstance(value, str) else f"{value:.15g}"

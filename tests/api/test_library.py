@@ -86,7 +86,7 @@ def test_an_error_speaks_python_and_its_fix_works():
         ({"k": 2.5}, "whole number"),
         ({"k": True}, "whole number"),
         ({"query": []}, "empty"),
-        ({"query": [160, [60]]}, "holds a list"),
+        ({"query": [160, [60]]}, "is a list"),
         ({"query": [160, float("nan")]}, "missing='skip'"),
         ({"scale_by": {"Height": (5, 1)}}, "lower number to a higher"),
     ],

@@ -4,11 +4,13 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, RadiusNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
@@ -65,8 +67,8 @@ def test_the_model_gets_its_columns_in_its_own_order():
     [
         (([[0], [4], [9]], [1, 0, 0]), 2, 1, "tie in the vote"),
         (([[0], [4], [9]], [1, 0, 0]), 1, 2, "P1 and P2 are equally far"),
-        (([[4], [9]], [0, 0]), 1, 1, "fitted on 2 rows, and 3 are known"),
-        (([[0], [0.4], [0.9]], [1, 0, 0]), 1, 1, "other values"),
+        (([[4], [9]], [0, 0]), 1, 1, "fitted on 2 rows, and this table has 3"),
+        (([[0], [0.4], [0.9]], [1, 0, 0]), 1, 1, "different values"),
     ],
 )
 def test_a_different_answer_is_explained(fitted_on, k, query, says):
@@ -194,7 +196,7 @@ def test_a_step_that_is_run_is_named_and_the_neighbours_keep_their_own_columns()
     lesson = knn.explain(known, new.iloc[0], like=model)
     assert lesson.features == list(model[:-1].get_feature_names_out())
     text = " ".join(str(lesson).split())
-    assert "ColumnTransformer was run first" in text
+    assert "went through your model's ColumnTransformer" in text
     nearest = known[0].loc[lesson.to_frame().index[0]]
     assert re.search(f"{nearest.name} .*{nearest.age:g} .*{nearest.town}", text.split("own col")[1])
     whole = pd.concat(known, axis=1)
@@ -224,12 +226,34 @@ def test_predict_and_tune_say_that_ties_can_make_the_model_differ():
     assert "scores can differ" in " ".join(knn.tune(table, like=model).notes)
 
 
-def test_tune_scores_a_pipeline_as_it_scores_itself_and_warns_of_a_leak():
+def test_tune_scores_a_pipeline_as_it_scores_itself():
     model, known, new = fitted("components")
     tested = knn.tune(known, test=(new, KINDS[50:]), k=3, like=model)
     assert tested.scores[0]["accuracy"] == model.score(new, KINDS[50:])
-    assert "too good" not in " ".join(tested.notes)
-    assert "too good" in " ".join(knn.tune(known, like=model).notes)
+
+
+def test_tune_never_tests_on_rows_that_a_step_has_learnt_from():
+    model, known, new = fitted("components")
+    test = new, KINDS[50:]
+    for keywords in ({}, {"folds": 5}, {"split": 0.3}, {"folds": 5, "test": test}):
+        with pytest.raises(knn.InputError, match=r"(?s)PCA.*test=\(X_valid, y_valid\)"):
+            knn.tune(known, like=model, **keywords)
+    with pytest.raises(knn.InputError, match="perhaps the test set too"):
+        knn.tune(known, test=test, like=model.fit(MESSY[NUMBERS], KINDS))
+
+
+def test_tune_fits_a_last_scaler_for_each_fold():
+    model, known, new = fitted("function")
+    expected = cross_val_score(model, *known, cv=LeaveOneOut()).mean()
+    assert knn.tune(known, k=3, like=model).scores[0]["accuracy"] == expected
+    model, known, new = fitted("constant column")
+    assert knn.tune(known, folds=5, test=(new, KINDS[50:]), like=model).scale == "zscore"
+
+
+def test_a_pyarrow_table_goes_through_the_pipeline():
+    model, (rows, kinds), new = fitted("components")
+    table, queries = (pa.Table.from_pandas(part, preserve_index=False) for part in (rows, new))
+    assert knn.predict((table, kinds), queries, like=model).predictions == [*model.predict(new)]
 
 
 def test_a_file_goes_through_the_pipeline_too(tmp_path):

@@ -38,6 +38,19 @@ def test_the_index_names_the_rows(table):
     assert knn.explain(table, 138).query == knn.explain(table, "138").query == [165, 72]
 
 
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.date_range("2024-01-05", periods=6),
+        pd.MultiIndex.from_product([[*"ab"], [1, 2, 3]]),
+        pd.Index(np.arange(6) + 0.5),
+    ],
+)
+def test_any_label_of_the_index_can_be_the_query(index):
+    assert knn.explain((X.set_axis(index), Y), index[2]).query == [165, 72]
+    assert knn.explain((X.set_axis(index), Y), (1, 2)).query == [1, 2]
+
+
 def test_only_the_default_index_leaves_the_rows_unnamed():
     assert knn.explain(PEOPLE.reset_index(drop=True), QUERY).ranking[0]["name"] == "P1"
     assert knn.explain(PEOPLE.reset_index(drop=True)[1:], QUERY).ranking[0]["name"] == "1"
@@ -127,6 +140,16 @@ def test_a_row_is_no_distance_from_itself_whatever_its_types():
             assert knn.explain((rows, ["u", "v"]), query, k=1).ranking[0]["distance"] == 0
 
 
+def test_a_frame_of_one_row_is_a_point():
+    assert knn.distance(X[:1], X[1:2]).distance == 15
+
+
+def test_a_float_is_not_padded_to_the_places_of_its_column():
+    text = said(knn.explain(([[7.22], [1.123456]], [*"ab"]), [7.5], k=1))
+    assert "7.22 " in text
+    assert "7.220" not in text
+
+
 # Other kinds of table
 
 
@@ -162,6 +185,9 @@ def test_a_multiindex_and_a_pyarrow_table_are_read():
         (lambda: knn.tune(X.to_numpy(), list(Y)), r"\(\(X, y\)"),
         (lambda: knn.tune(X=X, y=Y), r"\(\(X, y\)"),
         (lambda: knn.plot(PEOPLE, k=[1, 3], ax=Figure().subplots()), "2 matplotlib Axes"),
+        (lambda: knn.distance(X, X), "one row"),
+        (lambda: knn.explain((X, Y[:2]), QUERY), "X has 6 rows, but y has 2"),
+        (lambda: knn.explain(PEOPLE, pd.Timestamp("2024")), "1 value"),
         (lambda: knn.compare(PEOPLE, QUERY).to_frame(), "to_dict"),
     ],
 )
@@ -196,6 +222,22 @@ def test_a_slice_through_the_query_says_so_and_rings_its_neighbours():
     knn.plot("iris", [6, 3, 4.8, 1.7], k=1, ax=ax)
     assert "held at Q's values" in ax.get_title()
     assert [len(points.get_offsets()) for points in ax.collections[-2:]] == [1, 1]
+
+
+def test_a_ring_covers_every_row_but_the_neighbours():
+    ax = Figure().subplots()
+    knn.plot(([[0, 0], [0.01, 0], [9, 9]], [*"aba"]), [-1, 0], k=1, ax=ax)
+    rings = ax.collections[-2]
+    above = [p.get_offsets().tolist() for p in ax.collections if p.zorder > rings.zorder]
+    assert rings.get_facecolor()[0, 3] == 1
+    assert sorted(spot for spots in above for spot in spots) == [[-1, 0], [0, 0]]
+
+
+def test_a_query_whose_target_is_the_height_gets_no_cross():
+    ax = Figure().subplots()
+    knn.plot(([[1], [2], [4]], [1.5, 2.5, 9.5]), [3], k=2, bare=True, ax=ax)
+    assert 3 not in [x for points in ax.collections for x, _ in points.get_offsets()]
+    assert "Q" in [text.get_text() for text in ax.texts]
 
 
 def test_the_regions_lie_under_their_rows():

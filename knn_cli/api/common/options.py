@@ -321,7 +321,7 @@ MISSING = ("drop", "skip")
 
 
 def reading_of(options: Options) -> ReadingOptions:
-    task, metric = options.get("task"), method_of(options).metric
+    task, decimal, metric = options.get("task"), options.get("decimal"), method_of(options).metric
     return ReadingOptions(
         target=_text(options.get("target")),
         no_target=options.get("no_target", False),
@@ -329,7 +329,7 @@ def reading_of(options: Options) -> ReadingOptions:
         features=_text(options.get("features")),
         task=None if task is None else one_of("task", task, Task),
         header=options.get("header"),
-        decimal=decimal_mark(options.get("decimal")),
+        decimal=None if decimal is None else one_of("decimal", decimal, DECIMALS),
         encoding=options.get("encoding"),
         sheet=_text(options.get("sheet")),
         exact_labels=options.get("exact_labels", False),
@@ -340,10 +340,6 @@ def reading_of(options: Options) -> ReadingOptions:
         refusal=metric.refusal,
         only_compares=metric.geometry is Geometry.MISMATCHES,
     )
-
-
-def decimal_mark(text: str | None) -> str | None:
-    return None if text is None else one_of("decimal", text, DECIMALS)
 
 
 def _text(value: object) -> str | None:

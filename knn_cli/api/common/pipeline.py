@@ -51,6 +51,8 @@ from knn_cli.words import counted, listed
 
 # A scaler prints like this only while it has its default parameters.
 SCALERS = {"StandardScaler()": "zscore", "MinMaxScaler()": "minmax"}
+# These steps learn nothing about the values, so it doesn't matter which rows they were fitted on.
+LEARN_NOTHING = ("FunctionTransformer", "Normalizer", "PolynomialFeatures")
 Arguments = dict[str, Any]
 
 
@@ -65,6 +67,10 @@ def mirrored(given: Arguments) -> Arguments:
     given = given | {name: value for name, value in own.items() if name not in stated}
     scale = SCALERS.get(repr(steps[-1])) if steps and own["metric"] != "jaccard" else None
     before = steps[:-1] if scale else steps
+    # Only `tune` has a test set. Without one, or with folds, it tests on the table's own rows.
+    hides_rows = "test" in given and (given["test"] is None or given["folds"] is not None)
+    if hides_rows:
+        _refuse_a_leak(before, "the model would know the rows that are hidden to test each k")
 
     def after(ran: Sequence[Any], changed: Arguments) -> Arguments:
         by_hand = scale if len(ran) < len(steps) else None
@@ -75,18 +81,30 @@ def mirrored(given: Arguments) -> Arguments:
     if not hasattr(model, "n_samples_fit_") or not given.keys() & {"query", "queries", "test"}:
         if before:
             raise InputError(
-                f"{setting('like')} can run {_called(before)} only on the table that the model "
-                "was fitted on. Fit the model first, and give that table."
+                f"{setting('like')} has to run your model's {_called(before)}. "
+                "Fit the model first, and give the table that it was fitted on."
             )
         return after([], {})
     changed = _transformed(given, before) if before else {"data": _models_table(given)}
-    # Another scaling was asked for, or the scaler is to be fitted afresh for each test.
-    is_replaced = "scale" in stated or ("test" in given and given["test"] is None)
-    scaler = steps[-1] if scale and not is_replaced else None
-    if _reads_alike(changed["data"], given.get("query"), model, scaler):
-        return after(before, changed)
-    ran = steps if scaler else before
-    return after(ran, _transformed(given, ran))
+    # Another scaling was asked for, or the scaler is to be fitted afresh for each fold.
+    scaler = steps[-1] if scale and "scale" not in stated and not hides_rows else None
+    ran = before
+    if not _reads_alike(changed["data"], given.get("query"), model, scaler):
+        ran = steps if scaler else before
+        changed = _transformed(given, ran)
+    if "test" in given and model.n_samples_fit_ > len(changed["data"]):
+        _refuse_a_leak(ran, "the model knows more rows than these, perhaps the test set too")
+    return after(ran, changed)
+
+
+def _refuse_a_leak(steps: Sequence[Any], cause: str) -> None:
+    if learners := [step for step in steps if type(step).__name__ not in LEARN_NOTHING]:
+        raise InputError(
+            f"tune can't fit your model's {_called(learners)} afresh, so {cause}. The scores could "
+            "be too good. Fit the model on the training set, and test on rows that it never saw:\n"
+            "  knn.tune((X_train, y_train), test=(X_valid, y_valid), like=model)\n"
+            "To use folds, give the pipeline to GridSearchCV, which fits it again for each fold."
+        )
 
 
 def _called(steps: Sequence[Any]) -> str:
@@ -155,9 +173,9 @@ def _transformed(given: Arguments, steps: Sequence[Any]) -> Arguments:
     data = given["data"][0] if isinstance(given["data"], tuple) else given["data"]
     headers = [series.header or f"x{at}" for at, series in enumerate(known.columns, 1)]
 
-    kind_of_frame = type(data) if hasattr(data, "columns") else None
+    # A model that was fitted on a frame may ask for its columns by name.
+    kind_of_frame = type(data) if hasattr(data, "iloc") or hasattr(data, "get_columns") else None
     if steps and hasattr(steps[0], "feature_names_in_"):
-        # It was fitted on a frame, and may ask for its columns by name.
         kind_of_frame = kind_of_frame or getattr(sys.modules.get("pandas"), "DataFrame", None)
 
     def run(columns: Sequence[Series], what: str) -> list[Series]:
@@ -169,8 +187,8 @@ def _transformed(given: Arguments, steps: Sequence[Any]) -> Arguments:
     table = frame_table(known._replace(columns=run(known.columns, "the table")), reading)
     if steps:
         table.notes.append(
-            f"Your model's {_called(steps)} {'was' if len(steps) == 1 else 'were'} run first, on "
-            "every row and query, so the features here are the result. That is not worked by hand."
+            f"First, every row and query went through your model's {_called(steps)}. The features "
+            "here are what came out. That part is not worked by hand."
         )
     changed: Arguments = {"data": table}
     for keyword, name in (("queries", "the queries"), ("test", "the test rows")):
@@ -246,8 +264,8 @@ def _matched(known: PythonTable, other: PythonTable, name: str) -> list[Series]:
         columns = [by_header[own.header] for own in known.columns]
     if len(columns) != len(known.columns):
         raise InputError(
-            f"There are {counted(len(columns), 'value')} in {name}, but X has "
-            f"{counted(len(known.columns), 'column')}. Give a value for each."
+            f"X has {counted(len(known.columns), 'column')}, but you gave "
+            f"{counted(len(columns), 'value')} for {name}. Give a value for each column."
         )
     return [
         Series(own.header, _in_type_of(own.values, series.values))
@@ -260,9 +278,8 @@ def _in_type_of(known: Any, values: Any) -> Any:
     if not isinstance(values, list):
         return values
     values = [math.nan if is_null(value) or value == "?" else value for value in values]
-    if (dtype := np.asarray(known).dtype).kind in "biuf" and str(
-        getattr(known, "dtype", "")
-    ) != "category":
+    dtype = np.asarray(known).dtype
+    if dtype.kind in "biuf" and str(getattr(known, "dtype", "")) != "category":
         with suppress(TypeError, ValueError):
             return np.array(values, dtype if dtype.kind == "f" else float)
     own = {text_of(value): value for value in known}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
-from numbers import Integral
+from numbers import Integral, Number
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, cast
 
 from knn_cli.api.common.options import (
@@ -29,8 +29,8 @@ from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Metric
 from knn_cli.reading.cells.table import InputTable, read_table
-from knn_cli.reading.frames import is_list
-from knn_cli.reading.frames.scalars import is_bool, plain, refuse_durations, text_of
+from knn_cli.reading.frames import is_list, row_index_of
+from knn_cli.reading.frames.scalars import is_bool, name_of, plain, refuse_durations, text_of
 from knn_cli.reading.problem import Problem, read_problem
 from knn_cli.reading.query.own_rows import row_called
 from knn_cli.reading.query.typed import Typed
@@ -109,11 +109,8 @@ def second_table(table: InputTable, data: Data, name: str) -> str | InputTable:
 
 def labels_of(problem: Problem) -> Mapping[str, object]:
     """The classes as the caller's own values, where the table came from Python."""
-    if problem.table.text or not (problem.roles.target and problem.dataset.classes):
-        return {}
-    from knn_cli.reading.frames.building import own_labels
-
-    return own_labels(problem.roles.target)
+    target = problem.roles.target
+    return getattr(target.cells, "value_of_text", {}) if target and problem.dataset.classes else {}
 
 
 def target_type(problem: Problem) -> Any:
@@ -148,16 +145,11 @@ def points_of(query: Any, table: InputTable) -> list[str | Given]:
         return []
     if isinstance(query, str | Repeated):
         return [query] if isinstance(query, str) else list(query)
-    if isinstance(query, Integral) and not is_bool(query):
-        return [str(query)]  # It may be a row's name in the index.
-    several: list[str | Given]
+    if (isinstance(query, Integral) and not is_bool(query)) or _is_in_index(query, table):
+        return [name_of(query)]
+    several: Sequence[str | Given]
     if hasattr(query, "columns"):
-        from knn_cli.reading.frames.building import rows_beside
-
-        columns = rows_beside(query, (), "the query", is_wide=False).columns
-        names = [str(series.header) for series in columns] if columns[0].header else None
-        rows = zip(*(_values(series.values) for series in columns), strict=True)
-        several = [Given(list(row), names, is_row=True) for row in rows]
+        several = _rows_of(query)
     elif hasattr(query, "keys") or not is_list(query):
         several = [_given(query)]
     else:
@@ -166,7 +158,25 @@ def points_of(query: Any, table: InputTable) -> list[str | Given]:
         several = [item if isinstance(item, str) else _given(item) for item in whole]
     if not several:
         raise InputError("The query is empty. Give a value for each feature.")
-    return several
+    return list(several)
+
+
+def _is_in_index(query: Any, table: InputTable) -> bool:
+    """Such as a date, or a MultiIndex's ("a", 3). A tuple of numbers alone is values."""
+    index, parts = row_index_of(table), query if type(query) is tuple else [query]
+    if index is None or any(map(is_list, parts)) or is_bool(query):
+        return False
+    is_values = type(query) is tuple and all(isinstance(part, Number) for part in parts)
+    return not is_values and len(parts) == index.nlevels and query in index
+
+
+def _rows_of(frame: Any) -> list[Given]:
+    from knn_cli.reading.frames.building import rows_beside
+
+    columns = rows_beside(frame, (), "the query", is_wide=False).columns
+    names = [str(series.header) for series in columns] if columns[0].header else None
+    rows = zip(*(_values(series.values) for series in columns), strict=True)
+    return [Given(list(row), names, is_row=True) for row in rows]
 
 
 def _given(point: Any) -> Given:
@@ -180,13 +190,19 @@ def _given(point: Any) -> Given:
 
 def _values(values: Any) -> list[Any]:
     # Going through a series itself would widen each float32.
-    if hasattr(values, "to_numpy"):
+    if hasattr(values, "to_numpy") and hasattr(values, "__array__"):
         return [*map(plain, values.__array__())]
     return list(values) if is_list(values) else [values]
 
 
 def typed(point: Any) -> str | Typed:
-    return point if isinstance(point, str) else _typed(_given(point))
+    """One of the two points of `distance`."""
+    if isinstance(point, str):
+        return point
+    first, *others = _rows_of(point) if hasattr(point, "columns") else [_given(point)]
+    if others:
+        raise InputError("A point is one row, such as X.iloc[0], and this frame has several.")
+    return _typed(first)
 
 
 def _typed(point: Given, *, commas: bool = False) -> Typed:
@@ -194,7 +210,9 @@ def _typed(point: Given, *, commas: bool = False) -> Typed:
 
     def text(value: object) -> str:
         if is_list(value):
-            raise InputError("A query has one value for each feature, and this holds a list.")
+            raise InputError(
+                "A query needs one value for each feature, but one of these is a list."
+            )
         if isinstance(value, str):
             return value
         refuse_durations("The query", [value])

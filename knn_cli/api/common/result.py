@@ -7,7 +7,7 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from knn_cli.api.common.files import can_have_side_files, check_destination, format_for, write_file
 from knn_cli.api.common.options import options_of
@@ -28,8 +28,9 @@ from knn_cli.errors import (
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.frames import row_index_of
 from knn_cli.reading.problem import Problem
-from knn_cli.render.formats import WRITTEN_FORMATS, written
+from knn_cli.render.formats import WRITTEN_FORMATS, as_json, written
 
 LESSON_FORMATS = (*WRITTEN_FORMATS, "json")
 PICTURE_FORMATS = ("png", "svg", "pdf")
@@ -37,7 +38,6 @@ PLOT_FORMATS = (*WRITTEN_FORMATS, *PICTURE_FORMATS)
 TABLE_FORMATS = ("csv", "json")
 
 
-T = TypeVar("T")
 Record = dict[str, Any]
 # A longer table holds data, and mentions no options.
 MOST_ROWS = 40
@@ -57,14 +57,11 @@ class Interface(NamedTuple):
     rerun: Callable[[Fix], str] = as_keywords
     remark: Callable[[str], None] = warnings.warn
 
-    def worded(self, part: T) -> T:
+    def worded(self, part: Any) -> Any:
         """A text, a block or a lesson, with every option that it mentions spelt in this way.
 
         A Command that holds only options becomes the user's own command, with those added.
         """
-        return cast(T, self._worded(part))
-
-    def _worded(self, part: Any) -> Any:
         if isinstance(part, str):
             return spelt(part, self.spell) if "\ufdd0" in part else part
         if isinstance(part, blocks.Command) and (fix := settings_in(part.text)):
@@ -72,17 +69,17 @@ class Interface(NamedTuple):
         if isinstance(part, blocks.Choice):
             return replace(part, layouts=[self._later(layout) for layout in part.layouts])
         if type(part) in (list, tuple):
-            return type(part)(map(self._worded, part))
+            return type(part)(map(self.worded, part))
         if isinstance(part, blocks.Table) and len(part.rows) > MOST_ROWS:
             return part
         is_block = type(part).__module__ == blocks.__name__ and is_dataclass(part)
         if is_block:
             names = (field.name for field in fields(part))
-            return replace(part, **{name: self._worded(getattr(part, name)) for name in names})
+            return replace(part, **{name: self.worded(getattr(part, name)) for name in names})
         return part
 
     def _later(self, make: Callable[[], Any]) -> Callable[[], Any]:
-        return lambda: self._worded(make())
+        return lambda: self.worded(make())
 
 
 class Frame(NamedTuple):
@@ -91,7 +88,7 @@ class Frame(NamedTuple):
     `types` has the caller's own type for a column of targets.
     """
 
-    columns: Mapping[str, Sequence[Any]]
+    columns: Any
     table: InputTable | None = None
     rows: Sequence[int] = ()
     types: Mapping[str, Any] = {}
@@ -125,7 +122,7 @@ class Result:
 
     @cached_property
     def lesson(self) -> Lesson:
-        return self.interface.worded(self._lesson())
+        return cast(Lesson, self.interface.worded(self._lesson()))
 
     def to_dict(self) -> Any:
         """What `--format json` gives: a dict, or a list of them for several queries."""
@@ -153,7 +150,7 @@ class Result:
                 frame[name] = pandas.array(columns[name], None if has_gap else own)
         if table is None:
             return frame.set_index(frame.columns[0])
-        index = getattr(getattr(table, "frame", None), "row_index", None)
+        index = row_index_of(table)
         return frame.set_axis(list(rows) if index is None else index.take(rows))
 
     def save(
@@ -193,8 +190,6 @@ class Result:
         return format != "json" and format not in self._own
 
     def _json(self, *, ascii: bool) -> str:
-        from knn_cli.render.formats import as_json
-
         return as_json(self._record(), ascii=ascii)
 
     @cached_property
@@ -205,21 +200,17 @@ class Result:
             return record
         return {key: [entry.get(key) for entry in record] for key in (record[0] if record else ())}
 
-    def _labelled(self, part: Any, key: str = "") -> Any:
+    def _labelled(self, part: Any, key: str = "", within: str = "") -> Any:
         """A part of the JSON, found under `key`, with each class as the caller's own value."""
         if isinstance(part, list) and self.labels:
             return [self._labelled(entry, key) for entry in part]
         if isinstance(part, dict) and key in BY_CLASS:
             return {self.labels.get(label, label): value for label, value in part.items()}
         if isinstance(part, dict):
-            # In the ranking, `target` is a row's class. Elsewhere it is the column's name.
-            return {
-                name: self._labelled(
-                    value, "truth" if (key, name) == ("ranking", "target") else name
-                )
-                for name, value in part.items()
-            }
-        return self.labels.get(part, part) if isinstance(part, str) and key in CLASSES else part
+            return {name: self._labelled(value, name, key) for name, value in part.items()}
+        # In the ranking, `target` is a row's class. Elsewhere it is the column's name.
+        is_class = key in CLASSES or (within, key) == ("ranking", "target")
+        return self.labels.get(part, part) if is_class and isinstance(part, str) else part
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or hasattr(type(self), name):

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_cli.api.common.options import ALSO_CALLED, Options
-from knn_cli.api.common.result import Record
 from knn_cli.columns import Column, NumberColumn, column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
@@ -31,16 +30,8 @@ TASKS = {
     "KNeighborsRegressor": "regression",
     "NearestNeighbors": None,
 }
-SAME_METRICS = (
-    "euclidean",
-    "manhattan",
-    "chebyshev",
-    "cosine",
-    "correlation",
-    "hamming",
-    "jaccard",
-)
 POWERS = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
+SAME_METRICS = (*POWERS.values(), "cosine", "correlation", "hamming", "jaccard")
 
 
 class Mirror(NamedTuple):
@@ -78,7 +69,7 @@ def options_like(model: Any) -> Options:
         raise InputError(f"{setting('like')} takes a model, not its class: {model.__name__}().")
     # A subclass could do anything, so only the classes themselves are taken.
     if (kind := type(model).__name__) not in TASKS:
-        raise _refusal(kind)
+        raise _refusal(f"a {kind}")
     weights = getattr(model, "weights", None) or "uniform"
     if not isinstance(weights, str):
         raise _refusal("a function for weights")
@@ -103,9 +94,9 @@ def _metric(model: Any) -> Options:
 
 def _refusal(what: str) -> InputError:
     return InputError(
-        f"{setting('like')} can't mirror {what}. It takes a KNeighborsClassifier or "
-        "KNeighborsRegressor, alone or at the end of a pipeline, with a metric and weights that "
-        "we have too. Otherwise, set the keywords yourself."
+        f"{setting('like')} can't copy {what}. It takes a KNeighborsClassifier or "
+        "KNeighborsRegressor, alone or at the end of a pipeline, with one of knn's own metrics "
+        "and weights. For any other model, give k, metric and weights yourself."
     )
 
 
@@ -138,9 +129,7 @@ CLOSE = 1e-6
 # It finds a distance from the squares of whole rows, so a small one has few true digits.
 ROUGHLY = 1e-3
 MOST_ACROSS, MOST_DOWN = 6, 40
-OTHER_TIES = (
-    "scikit-learn settles a tie for the last place, or a tied vote, by other rules than ours"
-)
+OTHER_TIES = "scikit-learn has its own rules for equally distant rows and for tied votes"
 
 
 class ModelAnswer(NamedTuple):
@@ -149,41 +138,24 @@ class ModelAnswer(NamedTuple):
     reasons: list[str]
 
 
-class ModelAnswers(NamedTuple):
-    sheets: Sequence[Sheet]
-    each: Sequence[ModelAnswer]
-
-    def step(self) -> Step:
-        blocks: list[Block] = []
-        for sheet, answer in zip(self.sheets, self.each, strict=True):
-            theirs, model = answer.prediction, "Your model"
-            if len(self.sheets) > 1:
-                model = f"For {sheet.query_name} with k = {sheet.working.method.k}, your model"
-            if answer.agrees and answer.reasons:
-                said = notice(f"{model} gives the same answer, but not by this working.")
-                blocks += [Paragraph(said), Items(answer.reasons)]
-            elif answer.agrees:
-                blocks.append(Paragraph(f"{model} gives the same answer."))
-            else:
-                shown = theirs if isinstance(theirs, str) else f"{theirs:.8g}"
-                said = notice(f"{model} answers differently: it predicts {shown}.")
-                blocks += [Paragraph(said), Items(answer.reasons)]
-        return Step("model", "Your model", blocks)
-
-    def added_to(self, records: Sequence[Record]) -> list[Record]:
-        pairs = zip(records, self.each, strict=True)
-        return [record | {"model": answer._asdict()} for record, answer in pairs]
+def model_step(sheets: Sequence[Sheet], answers: Sequence[ModelAnswer]) -> Step:
+    blocks: list[Block] = []
+    for sheet, (theirs, agrees, reasons) in zip(sheets, answers, strict=True):
+        model = "Your model"
+        if len(sheets) > 1:
+            model = f"For {sheet.query_name} with k = {sheet.working.method.k}, your model"
+        shown = theirs if isinstance(theirs, str) else f"{theirs:.8g}"
+        said = "gives the same answer" if agrees else f"answers differently: it predicts {shown}"
+        if reasons:
+            said += ", but reaches it in another way" if agrees else ""
+            blocks += [Paragraph(notice(f"{model} {said}.")), Items(reasons)]
+        else:
+            blocks.append(Paragraph(f"{model} {said}."))
+    return Step("model", "Your model", blocks)
 
 
-def ask_model(like: Mirror, sheets: Sequence[Sheet], hidden: Sequence[bool]) -> ModelAnswers | None:
-    """None if it isn't fitted, or there is nothing to predict. A `hidden` query is a known row."""
-    if not like.can_predict or sheets[0].dataset.target is None:
-        return None
-    pairs = zip(sheets, hidden, strict=True)
-    return ModelAnswers(sheets, [_model_answer(like, *pair) for pair in pairs])
-
-
-def _model_answer(like: Mirror, sheet: Sheet, is_hidden: bool) -> ModelAnswer:
+def ask_model(like: Mirror, sheet: Sheet, *, is_hidden: bool) -> ModelAnswer:
+    """`is_hidden` says that the query is one of the table's rows."""
     working, dataset = sheet.working, sheet.dataset
     query = [*map(column_of, dataset.feature_names, ([value] for value in working.query))]
     with asking(f"answer this query, whose features are {listed(dataset.feature_names)}"):
@@ -191,12 +163,12 @@ def _model_answer(like: Mirror, sheet: Sheet, is_hidden: bool) -> ModelAnswer:
         (theirs,), (distances,) = _answers(like, row, dataset), like.model.kneighbors(row)[0]
     agrees = _is_same(theirs, working.decision.prediction)
     if not like.is_followed_by(working.method):
-        changed = "Your keywords set another k or method than the model's own."
+        changed = "Your keywords ask for a k or a method that is not the model's."
         return ModelAnswer(theirs, agrees, [] if agrees else [changed])
     if is_hidden and like.model.n_samples_fit_ == len(dataset) + 1:
         voted = (
             f"It was fitted on {sheet.query_name} too, so it counts that row as its own nearest "
-            "neighbour. Here the row is hidden, as a fair test needs."
+            "neighbour. Here that row is left out, so that it can't vote for itself."
         )
         return ModelAnswer(theirs, agrees, [voted])
     reasons = _other_rows(like, dataset) or _other_values(working, distances)
@@ -209,10 +181,8 @@ def remarks_on(
     """For many queries: where the model could answer differently, and where it does."""
     remarks = []
     if ties := sum(found.ties):
-        remarks.append(
-            f"There is a tie in {counted(ties, 'prediction')}. {OTHER_TIES}, so there your model "
-            "can differ."
-        )
+        tie = f"There is a tie in {counted(ties, 'prediction')}, and there your model can differ"
+        remarks.append(f"{tie}: {OTHER_TIES}.")
     if not (like.can_predict and like.is_followed_by(method) and found.values):
         return remarks
     try:
@@ -227,21 +197,9 @@ def remarks_on(
         return [*remarks, "Your model gives the same answers.", *_other_rows(like, dataset)]
     remarks.append(f"Your model answers {counted(len(tied), 'query', 'queries')} differently.")
     if not all(tied):
-        remarks += _other_rows(like, dataset) or [
-            f"For the reason, give explain {setting('like')}."
-        ]
+        how = f"To see why, give one of them to explain, with {setting('like')}."
+        remarks += _other_rows(like, dataset) or [how]
     return remarks
-
-
-def tuning_notes(like: Mirror, *, hides_rows: bool) -> list[str]:
-    notes = [f"{OTHER_TIES}. Where there are ties, as often with an even k, its scores can differ."]
-    if like.columns and hides_rows:
-        notes.append(
-            "Your model's steps were fitted once, on the hidden rows too, so these scores may be "
-            "too good. For a fair score, give rows that it has never seen as "
-            f"{setting('test')}."
-        )
-    return notes
 
 
 def as_floats(column: Column) -> Any:
@@ -275,7 +233,7 @@ def _other_rows(like: Mirror, dataset: Dataset) -> list[str]:
     if (fitted := like.model.n_samples_fit_) == len(dataset):
         return []
     return [
-        f"It was fitted on {counted(fitted, 'row')}, and {len(dataset):,} are known here. "
+        f"It was fitted on {counted(fitted, 'row')}, and this table has {len(dataset):,}. "
         "Give the table that it was fitted on."
     ]
 
@@ -287,7 +245,7 @@ def _other_values(working: Working, theirs: Any) -> list[str]:
     pairs = zip(ours, theirs, strict=False)
     if all(math.isclose(a, b * factor, abs_tol=CLOSE + ROUGHLY * ours[-1]) for a, b in pairs):
         return []
-    return ["Its nearest rows are at other distances, so it was fitted on other values than these."]
+    return ["Its neighbours are at different distances, so it was fitted on different values."]
 
 
 def _tie_reasons(working: Working) -> list[str]:
@@ -296,7 +254,7 @@ def _tie_reasons(working: Working) -> list[str]:
         tied = listed([ranked.row.name for ranked in working.tied_for_last_place])
         reasons.append(
             f"{tied} are equally far. scikit-learn takes exactly k rows, so it picks among them "
-            "by their order, or by the rounding in its floats."
+            "by their order, or by tiny rounding errors."
         )
     if working.decision.vote_tie:
         reasons.append(
@@ -304,8 +262,8 @@ def _tie_reasons(working: Working) -> list[str]:
             "to the class that sorts first, and this working to the one with the nearest member."
         )
     return reasons or [
-        "Its nearest rows are just as far, so it was fitted on other targets, or the rounding in "
-        "its floats has swapped two rows or votes that are very close."
+        "Its neighbours are at the same distances. Either it was fitted on different targets, or "
+        "two distances or votes are so close that its rounding has swapped them."
     ]
 
 

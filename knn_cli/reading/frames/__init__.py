@@ -11,3 +11,8 @@ def is_list(value: object) -> TypeGuard[Iterable[Any]]:
         and not isinstance(value, str | bytes)
         and getattr(value, "ndim", 1) > 0
     )
+
+
+def row_index_of(table: object) -> Any:
+    """pandas' index, if the table came with one."""
+    return getattr(getattr(table, "frame", None), "row_index", None)

@@ -17,7 +17,7 @@ from knn_cli.reading.cells.fields import Cells, Content, Field, Purpose
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.frames import is_list
-from knn_cli.reading.frames.scalars import refuse_durations, text_of
+from knn_cli.reading.frames.scalars import name_of, refuse_durations
 from knn_cli.reading.frames.series import ValueCells, as_held, cells_of, order_of
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_COLUMNS
@@ -154,11 +154,6 @@ def check_all_of_x(table: InputTable, headers: Sequence[str | None], who: str) -
         )
 
 
-def own_labels(target: Field) -> Mapping[str, Any]:
-    """Each class as the caller's table holds it, such as 1 or True, by its text."""
-    return target.cells.value_of_text if isinstance(target.cells, ValueCells) else {}
-
-
 def is_flat(data: Any) -> bool:
     """A list, an array or a series of single values."""
     if hasattr(data, "columns") or isinstance(data, Mapping) or not is_list(data):
@@ -180,9 +175,10 @@ def frame_of(data: Any, header: bool | None = None) -> PythonTable:
     sizes = {len(series.values): series for series in frame.series if series is not frame.names}
     if len(sizes) > 1:
         (size, first), (other_size, other), *_ = sizes.items()
+        ours, theirs = ("X", "y") if other is frame.target else (first.header, other.header)
         raise InputError(
-            f"{first.header or 'X'} has {counted(size, 'row')}, but {other.header} has "
-            f"{other_size:,}. Give each row a value in every column."
+            f"{ours} has {counted(size, 'row')}, but {theirs} has {other_size:,}. "
+            "They must have the same number."
         )
     if not frame.columns or 0 in sizes:
         raise InputError("The table is empty.")
@@ -226,7 +222,7 @@ def _from_pandas(frame: Any) -> PythonTable:
     if index.name is None and index.dtype.kind in "iu":
         return PythonTable(columns, row_index=index)
     header = " ".join(str(name) for name in index.names if name is not None) or "Row"
-    names = [" ".join(map(text_of, parts)) for parts in index] if index.nlevels > 1 else index
+    names = [*map(name_of, index)] if index.nlevels > 1 else index
     return PythonTable(columns, Series(header, names), row_index=index)
 
 

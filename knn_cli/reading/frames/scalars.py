@@ -37,6 +37,11 @@ def plain(value: Any) -> Any:
     return None if is_null(value) else value
 
 
+def name_of(label: object) -> str:
+    """A row's name, from its label in the index. A MultiIndex has a part for each level."""
+    return " ".join(map(text_of, label)) if isinstance(label, tuple) else text_of(label)
+
+
 def text_of(value: object) -> str:
     """A float is the decimal that it prints as, 2.0 is 2, and a gap is empty."""
     if type(value) is str:
