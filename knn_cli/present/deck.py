@@ -126,8 +126,9 @@ def button(hint: Hint, is_on: bool | None = None) -> str:
 
 
 def _text_of(blocks: Sequence[Block]) -> str:
-    """A header such as bill_length_mm may break after each _, as it does in a terminal."""
+    """A header such as bill_length_mm may break after each _, but not between ? and ²."""
     html = blocks_as_html(blocks, 10 * COLUMNS)  # Wide tables are in parts already.
+    html = html.replace("?²", "?&NoBreak;²")
     return re.sub(r"<th\b.*?</th>", lambda header: header[0].replace("_", "_<wbr>"), html)
 
 

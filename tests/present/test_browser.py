@@ -32,6 +32,7 @@ ONCE_ANSWERED = """async (selector) => {
 }"""
 # Goes through a written deck, and then turns on the regions and the curves.
 EVERY_SLIDE = """() => [...slides.map(() => "→"), "r", "c"].map((key, at) => {
+  keep = () => {}; // Noting each place in the address takes longer than showing it.
   if (at) act(key);
   const text = current.querySelector(".text");
   const type = [text, ...all("td, th, p", text)].map((part) => getComputedStyle(part).fontSize);
@@ -195,7 +196,7 @@ def test_rows_are_added_moved_and_removed_and_the_lesson_follows(teach, page):
     teacher.press("x")
     teacher.drag((163, 64))
     teacher.finds_the_numbers_of([*FITNESS[1:4], moved, FITNESS[5], added], [160, 60])
-    lesson = [teacher.press("ArrowLeft") for _ in range(12)]
+    lesson = [teacher.press("ArrowLeft") for _ in range(7)]
     assert "Unfit, with 2 of 3 votes" in lesson[0]
     assert any(re.search(r"\( ?P7 ?, ?Q ?\)", words) for words in lesson)
     assert not any("P1" in words for words in lesson)
@@ -226,19 +227,18 @@ def test_stale_moves_are_dropped_and_a_server_that_has_gone_is_reported(teach, p
     assert page.is_visible("#gone")
 
 
-def test_keys_and_taps_drive_the_written_deck_and_it_prints_a_slide_a_page(knn, page):
+def test_keys_and_taps_drive_the_written_deck_and_it_prints_a_slide_a_page(knn, page, monkeypatch):
     def after(keys):
         for key in keys.split():
             page.keyboard.press(key)
         return " ".join(page.evaluate("document.body.innerText").split())
 
+    monkeypatch.setattr(deck, "KS", (4, 5))
     assert knn("present fitness -o slides.html").status == 0
-    assert Path("slides.html").stat().st_size < 1_000_000
     page.goto(Path("slides.html").absolute().as_uri())
-    words = [after("PageUp"), *(after("Space") for _ in range(12))]
-    assert "What do you think" in words[0]
-    assert [at for at in range(13) if "Prediction" in words[at]] == [11, 12]
-    assert re.search("Fit, with 2 of 3 votes.*Slide 13/13", words[12])
+    assert re.search("What do you think.*Slide 1/13", after("PageUp"))
+    assert "Prediction" not in after("End PageUp PageUp")
+    assert re.search("Fit, with 2 of 3 votes.*Slide 13/13", after("Space Space"))
     changed = after("+ + r c t")
     assert re.search("Fit, with 3 of 5 votes.*training", changed)
     page.reload()

@@ -16,6 +16,7 @@ def test_the_deck_is_whole_in_itself_and_a_table_s_text_stays_text(knn):
     Path("odd.csv").write_text("Name,x,Class\n</script>,1,<b>\n<img>,2,<b>\n{k},4,&\n")
     page = slides(knn, "odd.csv --query 3 --ascii")
     assert page.isascii()
+    assert len(page) < 1_000_000
     assert "<math" in page
     assert "default-src 'none'" in page
     assert not re.search(r"\b(src|href)=|url\(|@import|<img|<b>[^rct]", page)

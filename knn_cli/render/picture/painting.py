@@ -1,7 +1,6 @@
 """One panel of a figure, painted as a scene."""
 
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
@@ -220,8 +219,10 @@ def _widest(marked: Sequence[tuple[float, str]]) -> float:
 
 def _wrapped(name: str, room: float) -> list[str]:
     """On up to two lines, because a form's questions may differ only in their last words."""
-    first, *rest = textwrap.wrap(name, max(len(_fitted(name, room)), 1)) or [""]
-    return [_fitted(line, room) for line in (first, " ".join(rest)) if line]
+    words, count = name.split(), 1
+    while count < len(words) and text_width(" ".join(words[: count + 1])) <= room:
+        count += 1
+    return [_fitted(" ".join(line), room) for line in (words[:count], words[count:]) if line]
 
 
 def _fitted(text: str, room: float) -> str:
