@@ -92,9 +92,8 @@ class Projector(App[None]):
     def on_resize(self, event: events.Resize) -> None:
         self.window = event.size.width, event.size.height
         width, height = room_for_page(*self.window)
-        self._do(
-            lambda: self.show.change(pager=self.show.pager._replace(width=width, height=height))
-        )
+        pager = self.show.pager._replace(width=width, height=height)
+        self._do(lambda: self.show.change(pager=pager))
 
     def _do(self, change: Callable[[], object]) -> bool:
         """Makes a change and repaints. A refused one gives a message, and changes nothing."""

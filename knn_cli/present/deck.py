@@ -218,11 +218,9 @@ class CardWriter:
         for layers in (REGIONS,), (CURVES,), (REGIONS, CURVES):
             if all(layer in self.offered for layer in layers):
                 layered = replace(what_if, regions=REGIONS in layers, curves=CURVES in layers)
-                slide, keys = (
-                    playground(layered, storyboard.views),
-                    [layer.keys for layer in layers],
-                )
-                yield from self._cards_of(slide, (number, 0), "".join(keys), what_if)
+                keys = "".join(layer.keys for layer in layers)
+                slide = playground(layered, storyboard.views)
+                yield from self._cards_of(slide, (number, 0), keys, what_if)
 
     def _cards_of(
         self, slide: Slide, place: tuple[int, int], layers: str, what_if: WhatIf

@@ -89,9 +89,8 @@ def frame(show: Show, width: int, height: int, message: str = "") -> Screenful:
 
     lines = [heading, *([] for _ in range(top - 1)), *indented(body, MARGIN)]
     lines += [[] for _ in range(height)]
-    return Screenful(
-        lines[: max(height - len(bottom), 0)] + bottom, drawing, (MARGIN + left, top + down)
-    )
+    kept = lines[: max(height - len(bottom), 0)]
+    return Screenful(kept + bottom, drawing, (MARGIN + left, top + down))
 
 
 def _body(show: Show, pen: Pen) -> Screenful:

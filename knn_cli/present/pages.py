@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -100,7 +100,7 @@ def _for_the_class(block: Plain) -> Plain | None:
         if not (rest := ADVICE.sub("", text).strip()):
             return None
         block = Paragraph(quiet(rest))
-    return Interface(_in_words).worded(block)
+    return cast(Plain, Interface(_in_words).worded(block))
 
 
 class Pager(NamedTuple):

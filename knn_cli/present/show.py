@@ -99,9 +99,8 @@ class Show:
             self.go_to(self.chapters.index(current), self.slide_index, self.page_index)
         else:
             # A chapter that is gone gives way to the one before it, which spoils nothing.
-            self.go_to(
-                max(self.chapters.index(name) for name in earlier if name in self.chapters), -1
-            )
+            kept = (self.chapters.index(name) for name in earlier if name in self.chapters)
+            self.go_to(max(kept), -1)
 
     def ask(self, what_if: WhatIf, *, is_dragging: bool = False) -> None:
         """Changes the question. The axes grow if Q has left them, but never under the pointer."""

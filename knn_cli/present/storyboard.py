@@ -106,9 +106,8 @@ def has_curves(sheet: Sheet) -> bool:
     """One column of distances says nothing of how far the rows are from each other."""
     dataset = sheet.dataset
     is_one_column = sheet.distances_are_given and len(dataset.features) == 1
-    return (
-        dataset.target is not None and not is_one_column and 2 < len(dataset) <= MOST_ROWS_CHARTED
-    )
+    has_rows_to_test = 2 < len(dataset) <= MOST_ROWS_CHARTED
+    return dataset.target is not None and has_rows_to_test and not is_one_column
 
 
 def _error_curves(what_if: WhatIf) -> Figure:

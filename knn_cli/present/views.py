@@ -96,12 +96,9 @@ class DistanceViews(Views):
         for place, ranked in enumerate(order):
             if ranked in known:
                 end = float(ranked.measurement.distance), -place
-                look = (
-                    class_span(dataset, ranked.row.target).class_index if dataset.classes else None
-                )
-                marks.append(
-                    Mark(end, "", look, Role.RINGED if ranked.row.index in ringed else Role.ROW)
-                )
+                colour = class_span(dataset, ranked.row.target) if dataset.classes else None
+                role = Role.RINGED if ranked.row.index in ringed else Role.ROW
+                marks.append(Mark(end, "", colour.class_index if colour else None, role))
                 links.append(Link((0, -place), end, dashed=current not in (None, ranked)))
         farthest = float(sheet.nearest[-1].measurement.distance) or 1
         panel = Panel(
@@ -116,8 +113,6 @@ class DistanceViews(Views):
         )
         return Figure([panel], dataset.classes, ["Neighbours are ringed."] if voters else [])
 
-
-# The picture at each stage, on two features. Its axes stay still, so that only the news moves.
 
 # Room round the rows, for their names and for moving the query.
 SURROUND = 0.12
@@ -137,6 +132,8 @@ def views_of(what_if: WhatIf) -> Views:
 
 
 class PlaneViews(Views):
+    """The axes stay still from slide to slide, so that the eye goes to what is new."""
+
     plane: Plane
 
     def __init__(self, what_if: WhatIf, plane: Plane) -> None:

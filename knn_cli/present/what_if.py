@@ -103,9 +103,8 @@ class WhatIf:
         raise InputError(f"That {NOUNS[setting]} doesn't suit this table.")
 
     def with_axes(self, axes: tuple[int, ...]) -> "WhatIf":
-        return replace(
-            self, sheet=replace(self.sheet, detail=replace(self.sheet.detail, axes=axes))
-        )
+        detail = replace(self.sheet.detail, axes=axes)
+        return replace(self, sheet=replace(self.sheet, detail=detail))
 
     def with_next(self, setting: str) -> "WhatIf":
         for method in self.others(setting):
@@ -187,9 +186,8 @@ def _with_cell(column: Column, value: Value | None, index: int) -> Column:
     def put(cells: Sequence[Any], cell: object) -> list[Any]:
         return [*as_list(cells[:index]), cell, *as_list(cells[index + 1 :])]
 
-    filled = put(
-        [True] * len(column) if column.filled is None else column.filled, value is not None
-    )
+    filled = [True] * len(column) if column.filled is None else column.filled
+    filled = put(filled, value is not None)
     gaps = None if all(filled) else filled
     if isinstance(column, TextColumn):
         # A class keeps its place, and so its colour, even if no row has it any more.

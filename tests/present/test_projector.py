@@ -97,7 +97,7 @@ def test_it_opens_on_the_data_and_draws_each_distance_as_it_is_worked_out():
     [
         ("sprint", {}, "14.2"),
         ("income", {}, "answer changes"),
-        ("fitness", {"query": "P4"}, "P4 is ● Fit"),
+        ("fitness", {"query": "P4"}, "P4 is actually ● Fit"),
         ("fitness", {"k": 6}, "goes to ● Fit"),
         ("given.csv", {"metric": "given"}, 'the rule "first"'),
     ],
@@ -306,11 +306,11 @@ def test_under_jaccard_the_query_moves_between_zero_and_one():
 def test_a_row_that_is_moved_is_no_longer_compared_with_its_label():
     async def script(teacher):
         await teacher.press("end")
-        assert "P4 is ● Fit" in teacher.sees
+        assert "P4 is actually ● Fit" in teacher.sees
         await teacher.press("k")
         assert "P4" not in teacher.sees
         await teacher.press("0")
-        assert "P4 is ● Fit" in teacher.sees
+        assert "P4 is actually ● Fit" in teacher.sees
 
     teach(script, query="P4")
 
