@@ -81,7 +81,7 @@ def plot(
     ranges = None if bare else lopsided_ranges(measured, usual)
     warnings = [units_warning(ranges)] if ranges else []
     blocks = [reading(dataset, problem.notes), figure, *map(Paragraph, warnings)]
-    heading = "The known rows" if bare else "Decision regions"
+    heading = "The training rows" if bare else "Decision regions"
     if ax is not None:
         from knn_cli.render.axes import Unit, draw_on
 

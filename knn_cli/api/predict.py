@@ -85,7 +85,9 @@ def predict(
         remarks.append(units_warning(lopsided))
     if unanswered := found.values.count(None):
         queries = counted(unanswered, "query", "queries")
-        remarks.append(f"No prediction for {queries} with too little in common with any known row.")
+        remarks.append(
+            f"No prediction for {queries} with too little in common with any training row."
+        )
     if (like := options.get("like")) is not None:
         from knn_cli.api.common.scikit_learn import remarks_on
 

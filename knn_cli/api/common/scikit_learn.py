@@ -259,7 +259,7 @@ def _tie_reasons(working: Working) -> list[str]:
     if working.decision.vote_tie:
         reasons.append(
             f"{listed(working.decision.leaders)} tie in the vote. scikit-learn gives a tied vote "
-            "to the class that sorts first, and this working to the one with the nearest member."
+            "to the class that sorts first, and this working to the one with the nearest neighbour."
         )
     return reasons or [
         "Its neighbours are at the same distances. Either it was fitted on different targets, or "

@@ -28,7 +28,7 @@ def question_step(sheet: Sheet, notes: Sequence[str], ks: Sequence[int] = ()) ->
     """`ks` are the values of k, if there are several."""
     dataset, query = sheet.dataset, strong(sheet.asked)
     k = listed([f"{value:,}" for value in ks or [sheet.method.k]], most=12)
-    rows = counted(len(dataset), "row" if sheet.truth is None else "other row")
+    rows = counted(len(dataset), "row" if sheet.truth is None else "training row")
     nearest = f"k = {k} nearest of the {rows}"
     asked: Text
     if dataset.target is None:

@@ -157,7 +157,9 @@ def worked_down(sheet: Sheet, ranked: Ranked) -> list[Block]:
         ]
         for at in places
     ]
-    told = f"Compare {ranked.row.name} with {sheet.query_name}, a feature at a time."
+    told = (
+        f"Compare {_called(ranked.row.name)} with {_called(sheet.query_name)}, a feature at a time."
+    )
     totals: dict[str, Sequence[int]] = {}
     if others := other_features(sheet, places):
         told = (
@@ -179,6 +181,11 @@ def worked_down(sheet: Sheet, ranked: Ranked) -> list[Block]:
         Table(headers, lines, rule_after=len(places) + bool(others), mixed_units=True),
         *map(abridged, formulas),
     ]
+
+
+def _called(name: str) -> str:
+    """In a sentence, a name such as 170 would pass for a value."""
+    return f"row {name}" if name.isdigit() else name
 
 
 def _starting_with(shown: Shown, places: Sequence[int]) -> Shown:
@@ -248,7 +255,8 @@ def _difference_rule(sheet: Sheet, shown: Shown) -> list[Block]:
     metric = sheet.method.metric
     if not isinstance(metric, TermMetric) or metric.only_compares:
         return []
-    rule = minus(*(Word(f"{name.text}'s value") for name in (shown.row_name, shown.query_name)))
+    names = shown.row_name.text, shown.query_name.text
+    rule = minus(*(Word(f"{_called(name)}'s value") for name in names))
     if sheet.is_scaled and (name := _spread_name(sheet)):
         rule = Over(rule, Word(name))
     return [Formula(DELTA, [rule])]
@@ -288,7 +296,7 @@ def side_by_side(sheet: Sheet) -> list[Block]:
         strong(listed([names[place] for place in places[:3]])),
         ". But most of it is spread thinly over many features."
         if 2 * rest > whole
-        else f". Where the share is small, the values are close to {sheet.query_name}'s.",
+        else f". Where the share is small, the values are close to {_called(sheet.query_name)}'s.",
     )
     how = SHARES_EXPLAINED.get(sheet.method.metric.geometry, "").format(query=sheet.query_name)
     total = sheet.write_term(whole).marked
