@@ -116,7 +116,7 @@ class Plot:
     @property
     def held_fixed(self) -> str:
         """What makes the picture a slice, if it is one."""
-        sheet, names = self.sheets[0], self.plane.dataset.feature_names
+        sheet, names = self.sheets[0], [*map(mention, self.plane.dataset.feature_names)]
         hidden = self.plane.hidden(sheet.working.query)
         held = listed([f"{names[at]} = {sheet.query_cells[at].text}" for at in hidden], most=4)
         return f"A slice through {sheet.query_name}, with {held} held fixed." if held else ""

@@ -12,7 +12,7 @@ from knn_cli.experiments.best_pair import best_first
 from knn_cli.frozen import frozen
 from knn_cli.lesson.figure import FLATTEST, Mark, Panel, Role, Spot, Window, Words, class_indexes
 from knn_cli.scales import UNSCALED, FeatureScale, Scaling
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 MOST_DRAWN = 2000
 MOST_LABELLED = 20
@@ -118,8 +118,9 @@ class Plane:
         remarks, rows = [], len(self.dataset)
         if query and (hidden := self.hidden(query)):
             every = "both" if (count := len(hidden) + len(self.axes)) == 2 else f"all {count:,}"
+            seen = listed([*map(mention, self.features)])
             remarks.append(
-                f"Only {listed(self.features)} can be seen here, but the distances use {every} "
+                f"Only {seen} can be seen here, but the distances use {every} "
                 "features, so a row that looks near may not be."
             )
         elif not (panel.equal or self.shows_target):
