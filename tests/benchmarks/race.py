@@ -83,7 +83,8 @@ def describe(workload):
         workload.k > 25 and f"k = {workload.k}",
         "--features" not in workload.options and workload.options and f"`{workload.options}`",
     ]
-    return ", ".join(filter(None, details))
+    told = ", ".join(filter(None, details))
+    return told if rivals_of(workload) else told.removeprefix("predict 10,000 from 100,000 × 8, ")
 
 
 def rivals_of(workload):
