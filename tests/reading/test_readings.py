@@ -275,3 +275,26 @@ def test_a_few_different_colours_in_a_named_query_are_still_a_feature(small):
 def test_a_column_of_widely_spread_codes_is_not_offered_for_a_small_value(small):
     content = "zip,rooms,age,rent\n10115,2,30,900.5\n20095,1,50,600\n80331,4,5,2300\n"
     assert small.refusal(content, "2,20").fixes == ({"features": "rooms,age"},)
+
+
+@pytest.mark.parametrize("header", ["Name", "Shop"])
+@pytest.mark.parametrize("amount", ["{}%", "{} kg", "${}"])
+def test_an_amount_with_a_unit_is_not_taken_for_a_name(small, header, amount):
+    content = f"{header},x,y\nAl,{amount.format(70)},50.5\nBo,{amount.format(90)},65\n"
+    problem = small(content, amount.format(80) + ",60")
+    assert (problem.query, reading(problem)) == ((80, 60), (header, "x y", None))
+    assert "3 values" in small.refusal(content, amount.format(80) + ",60,55").message
+
+
+def test_a_new_label_may_start_with_a_number(small):
+    content = "Drive,x,c\nFWD,101,u\nFWD,102,v\nRWD,104,u\nRWD,105,v\n"
+    assert small(content, "4WD,103").query == ("4WD", 103)
+
+
+def test_columns_whose_range_holds_the_query_are_suggested_before_any_other(small):
+    content = "price,km,size,c\n9000,62000,12,u\n31000,190000,22,v\n25000,80000,16,u\n"
+    fixes = small.refusal(content, "20000,15").fixes
+    assert [fix for fix in fixes if "features" in fix] == [fixes[0]] == [{"features": "price,size"}]
+    content = "Score,Height,Span,c\n0,150,152,u\n0,180,183,v\n0,165,160,u\n"
+    fixes = small.refusal(content, "170,171").fixes
+    assert [fix for fix in fixes if "features" in fix] == [{"features": "Height,Span"}]

@@ -14,8 +14,16 @@ from knn_cli.reading.cells.labels import (
     number_for,
     yes_or_no_words,
 )
-from knn_cli.reading.cells.numbers import DecimalMark, in_full, is_bare_number, is_number, number_in
+from knn_cli.reading.cells.numbers import (
+    DecimalMark,
+    any_form,
+    in_full,
+    is_number,
+    number_in,
+    shape_of,
+)
 from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.roles.names import unit_in_name
 from knn_cli.words import mention
 
 ADVICE = "Check its unit and the order of the values."
@@ -32,7 +40,7 @@ def misfits(
         for field, value in zip(fields, values, strict=True)
         if not (is_missing(value) or _is_counted(value, table.vocabulary(field)))
     ]
-    if not all(_is_right_kind(field, value) for field, value in pairs):
+    if not all(_is_right_kind(table, field, value) for field, value in pairs):
         return None
     return sum(is_unlike(table, field, value, leeway) for field, value in pairs)
 
@@ -41,11 +49,16 @@ def _is_counted(value: str, words: Mapping[str, int]) -> bool:
     return bool(words) and number_for(value, words) is not None
 
 
-def _is_right_kind(field: Field, value: str) -> bool:
+def _is_right_kind(table: InputTable, field: Field, value: str) -> bool:
     """Text never fits a number column, nor a number a text column that doesn't hold it."""
     if field.holds_numbers:
         return is_number(value)
-    return not is_bare_number(value) or _holds_word(field, value)
+    form = any_form(shape_of(value))
+    if form is None or _holds_word(field, value):
+        return True
+    # 64 kg is a number if a column is in kg, but 4WD may be a new label.
+    units = (f.unit or unit_in_name(f.name) for f in table.fields if f.holds_numbers)
+    return form.unit not in ("", "%") and form.unit not in units
 
 
 def _holds_word(field: Field, word: str) -> bool:
@@ -75,7 +88,9 @@ def is_far_outside(column: NumberColumn, value: Fraction, leeway: int = 1) -> bo
     """Outside the column's range, by more than `leeway` times that range."""
     lowest, highest = column.range
     room = leeway * (highest - lowest)
-    return highest > lowest and not column.words and not lowest - room <= value <= highest + room
+    if column.words or (leeway and highest == lowest):
+        return False
+    return not lowest - room <= value <= highest + room
 
 
 def rows_far_outside(column: NumberColumn, values: NumberColumn) -> list[int]:

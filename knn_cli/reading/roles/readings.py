@@ -279,8 +279,8 @@ def _fixes_for_length(
         yield {"query": ",".join(map(".".join, zip(values[::2], values[1::2], strict=True)))}
     if len(values) == len(features) + 1 and is_missing(values[-1]):
         yield {"query": ",".join(values[:-1])}
-    parts = [_first_that_fit(table, columns, values) for columns in sets[:2]]
-    parts.append(_first_that_fit(table, features[::-1], values[::-1])[::-1])
+    parts = [_first_that_fit(table, s, values, leeway) for leeway in (1, 0) for s in sets[:2]]
+    parts.append(_first_that_fit(table, features[::-1], values[::-1], leeway=1)[::-1])
     whole = [part for part in parts if 1 < len(values) == len(part)]
     # A column of widely spread numbers fits nearly anything, so its range itself must decide.
     outside = {tuple(part): misfits(table, part, values, leeway=0) or 0 for part in whole}
@@ -289,11 +289,13 @@ def _fixes_for_length(
             yield {"features": table.option_for(*columns)}
 
 
-def _first_that_fit(table: InputTable, columns: list[Field], values: Sequence[str]) -> list[Field]:
+def _first_that_fit(
+    table: InputTable, columns: list[Field], values: Sequence[str], leeway: int
+) -> list[Field]:
     """For each value in turn, the next column that it fits."""
     found: list[Field] = []
     for field in columns:
-        if len(found) < len(values) and misfits(table, [field], [values[len(found)]]) == 0:
+        if len(found) < len(values) and misfits(table, [field], [values[len(found)]], leeway) == 0:
             found.append(field)
     return found
 
