@@ -12,6 +12,7 @@ from knn_cli.reading import limits
 from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.grid.separators import read_grid
 from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.large import array_cells
 
 TABLE = [["x", "c"], [0.1 + 0.2, "a"], [4, "b"]]
 
@@ -182,3 +183,9 @@ def test_a_small_table_is_read_without_numpy():
         "sys.exit('numpy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], input=b"x,c\n1,a\n", check=True)
+
+
+def test_with_one_core_a_large_table_is_read_without_threads(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    monkeypatch.setattr(array_cells, "ThreadPoolExecutor", None)
+    assert array_cells.in_parallel(abs, [-1, -2]) == [1, 2]

@@ -4,6 +4,7 @@ NumPy only groups cells that are alike and gathers their digits. What a group me
 by the same functions as for a small table, from one cell of the group.
 """
 
+import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -41,7 +42,8 @@ _END_AS_NUL = bytes([*range(_END), 0])
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    if len(items) < 2:
+    # Python in a browser has one core, and can't start a thread.
+    if len(items) < 2 or (os.cpu_count() or 1) < 2:
         return list(map(work, items))
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(work, items))
