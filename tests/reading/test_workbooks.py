@@ -3,6 +3,7 @@
 import io
 import zipfile
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -112,6 +113,19 @@ def test_hidden_rows_and_columns_are_left_out_and_reported(small, book):
     notes = " ".join(problem.notes)
     assert "Rows 3 and 7 of the sheet are hidden" in notes
     assert "Column C of the sheet is hidden" in notes
+
+
+@pytest.mark.parametrize("kind", ["xls", "xlsx", "ods"])
+def test_a_sheet_saved_by_libreoffice_is_read_as_it_looks(small, kind):
+    # Bo's row and the column of salaries are hidden. The table is invented.
+    problem = small((Path(__file__).parent / "saved" / f"staff.{kind}").read_bytes())
+    assert small.rows(problem) == [(7, "red"), (Fraction("85.5"), "blue"), (100, "blue")]
+    assert "Row 3 of the sheet is hidden" in " ".join(problem.notes)
+    assert "Column C of the sheet is hidden" in " ".join(problem.notes)
+
+
+def test_a_workbook_whose_hidden_cells_cannot_be_found_is_refused(small):
+    assert "Save it as xlsx" in str(small.refusal(zipped({"xl/workbook.bin": ""})))
 
 
 def edited(workbook, old, new):

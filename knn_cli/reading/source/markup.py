@@ -1,12 +1,14 @@
-"""What calamine doesn't tell about a sheet, read from the workbook's own XML.
+"""What calamine doesn't tell about a sheet, read from the workbook's own XML, or by xlrd.
 
 That is which rows and columns are hidden, which numbers are shown as percentages, how far the
 sheet reaches and, in ods, which cells are merged. Rows and columns are counted from 0.
 """
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from xml.parsers import expat
 from zipfile import ZipFile
 
@@ -104,10 +106,6 @@ def _column_number(letters: str) -> int:
     return _column_number(letters[:-1]) * 26 + ord(letters[-1]) - 64 if letters else 0
 
 
-def column_letters(number: int) -> str:
-    return column_letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
-
-
 def _part(archive: ZipFile, ending: str) -> str:
     return next((part for part in archive.namelist() if part.lower().endswith(ending.lower())), "")
 
@@ -133,4 +131,28 @@ def _percent_styles(archive: ZipFile) -> set[str]:
             formats.clear()
         elif tag == "xf":
             formats.append(codes.get(values.get("numFmtId", ""), ""))
-    return {str(place) for place, code in enumerate(formats) if "%" in _LITERAL.sub("", code)}
+    return {str(place) for place, code in enumerate(formats) if _is_percent_format(code)}
+
+
+def _is_percent_format(code: str) -> bool:
+    return "%" in _LITERAL.sub("", code)
+
+
+def xls_markup(data: bytes, name: str) -> Markup:
+    import xlrd  # type: ignore[import-untyped]
+
+    # It would print its warnings among the results.
+    book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
+    sheet, markup = book.sheet_by_name(name), Markup()
+    for row, look in sheet.rowinfo_map.items():
+        if look.hidden:
+            markup.hidden_rows.append(range(row, row + 1))
+    for column, look in sheet.colinfo_map.items():
+        if look.hidden or not look.width:
+            markup.hidden_columns.append(range(column, column + 1))
+    codes = {key: format.format_str or "" for key, format in book.format_map.items()}
+    is_percent = [_is_percent_format(codes.get(style.format_key, "")) for style in book.xf_list]
+    for row, column in product(range(sheet.nrows), range(sheet.ncols)):
+        if is_percent[sheet.cell_xf_index(row, column)]:
+            markup.percentages.append((range(row, row + 1), range(column, column + 1)))
+    return markup

@@ -14,7 +14,7 @@ from knn_cli.reading.grid.splitting import TABS, tabbed
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_SHEET_CELLS, SheetError, check_size, not_a_table
 from knn_cli.reading.source.loading import LoadedText
-from knn_cli.reading.source.markup import Markup, column_letters, ods_markup, xlsx_area, xlsx_markup
+from knn_cli.reading.source.markup import Markup, ods_markup, xls_markup, xlsx_area, xlsx_markup
 from knn_cli.words import listed
 
 # From the sheet's first row and column, so that a row's line is its number.
@@ -46,7 +46,7 @@ def read_sheet(data: bytes, options: ReadingOptions, name: str, *, as_typed: boo
     notes += _hidden_note("Row", [str(row + 1) for row in hidden_rows])
     # A hidden column goes by its letter, since its header may be as private as its cells.
     filled = [column for column in hidden_columns if _is_filled([row[column] for row in rows])]
-    notes += _hidden_note("Column", [column_letters(column + 1) for column in filled])
+    notes += _hidden_note("Column", [_column_letters(column + 1) for column in filled])
     whole = _text(rows, shown) if hidden_rows else b""
     for row in hidden_rows:
         rows[row] = []
@@ -58,6 +58,10 @@ def _open(data: bytes, wanted: str | None, name: str) -> tuple[CalamineSheet, Ma
     archive = ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
     parts = {part.filename: part.file_size for part in archive.infolist()} if archive else {}
     check_size(sum(parts.values()), f"{name}, once unpacked,")
+    if any(part.endswith("workbook.bin") for part in parts):
+        raise InputError(
+            f"{name} is xlsb, and knn can't see which cells are hidden. Save it as xlsx."
+        )
     ods = ods_markup(archive) if archive and "content.xml" in parts else {}
     areas = [xlsx_area(archive.read(part)) for part in parts if archive and "worksheets/" in part]
     # A sheet is loaded as a full rectangle, so one far-away cell can ask for gigabytes.
@@ -74,11 +78,7 @@ def _open(data: bytes, wanted: str | None, name: str) -> tuple[CalamineSheet, Ma
     notes = [f"The table is on sheet {quote(sheet.name)}."] if was_chosen else []
     if ods:
         return sheet, ods[sheet.name], notes
-    if archive and any(part.endswith("workbook.xml") for part in parts):
-        markup = xlsx_markup(archive, sheet.name)
-    else:
-        markup = Markup()
-        notes.append("Hidden cells are read too, and 85% becomes 0.85. Save as xlsx to avoid that.")
+    markup = xlsx_markup(archive, sheet.name) if archive else xls_markup(data, sheet.name)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges:
         markup.merges.append((range(top, bottom + 1), range(left, right + 1)))
     return sheet, markup, notes
@@ -137,6 +137,10 @@ def _within(runs: list[range], size: int) -> list[int]:
 
 def _is_filled(cells: list[object]) -> bool:
     return any(cell != "" for cell in cells)
+
+
+def _column_letters(number: int) -> str:
+    return _column_letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
 
 
 def _hidden_note(kind: str, places: list[str]) -> list[str]:
