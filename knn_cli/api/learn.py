@@ -18,16 +18,15 @@ from knn_cli.reading.cells.table import read_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import read_problem
 from knn_cli.reading.source.loading import bundled_tables
-from knn_cli.render.formats import WRITTEN_FORMATS
 from knn_cli.scales import MINMAX, NO_SCALING, Scale
 
 
 def learn(topic: str | None = None) -> Result:
     """A topic, or with none the list of them."""
     if not topic:
-        return Result(contents, formats=WRITTEN_FORMATS)
+        return Result(contents)
     found = find_topic(topic)
-    return Result(lambda: topic_lesson(found, _demonstration(found)), formats=WRITTEN_FORMATS)
+    return Result(lambda: topic_lesson(found, _demonstration(found)))
 
 
 def _demonstration(topic: Topic) -> list[Block]:

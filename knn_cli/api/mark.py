@@ -18,7 +18,7 @@ from knn_cli.api.common.files import (
 from knn_cli.api.common.job import job
 from knn_cli.api.common.key import read_key
 from knn_cli.api.common.options import DIGITS, File, Progress, Whole, detail_of, reading_of
-from knn_cli.api.common.result import LESSON_FORMATS, Record, Result
+from knn_cli.api.common.result import FORMATS_OF, Record, Result
 from knn_cli.errors import InputError, as_flag, spelt
 from knn_cli.lesson.homework.class_marks import class_report, feedback_page, to_look_at
 from knn_cli.practice.answer_table import Heading, read_answers
@@ -30,7 +30,6 @@ from knn_cli.reading.grid.separators import read_grid
 from knn_cli.render.spreadsheet import as_csv
 from knn_cli.words import listed
 
-MARK_FORMATS = (*LESSON_FORMATS, "csv")
 SEAL = b"<!-- checksum "
 
 
@@ -78,7 +77,7 @@ def mark(
     result = Result(
         lambda: class_report(papers, headings, remarks),
         lambda: _class_record(papers, remarks),
-        formats=MARK_FORMATS,
+        formats=FORMATS_OF["mark"],
         own={"csv": lambda: _marks_table(papers, headings)},
         remarks=[*remarks, *map(": ".join, to_look_at(papers))],
     )

@@ -17,7 +17,7 @@ from knn_cli.api.common.options import (
     several_ks,
 )
 from knn_cli.api.common.question import chosen_axes, method_for, plane_for, problem_of
-from knn_cli.api.common.result import PICTURE_FORMATS, PLOT_FORMATS, Result
+from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Result
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
@@ -105,7 +105,7 @@ def plot(
 
     return Result(
         lambda: Lesson(heading, [Step("plot", drawn.title, blocks)], numbered=False),
-        formats=PLOT_FORMATS,
+        formats=FORMATS_OF["plot"],
         own={format: partial(picture, format) for format in PICTURE_FORMATS},
         remarks=[reading_in_full(dataset, problem.notes), *warnings],
     )

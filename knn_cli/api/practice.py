@@ -297,11 +297,7 @@ def _own_table(data: Data, query: Query | None, k: Whole | None, options: Option
 
 
 def _versions(
-    source: Source,
-    count: Whole,
-    students: Sequence[Version],
-    seed: int,
-    progress: Progress | None,
+    source: Source, count: Whole, students: Sequence[Version], seed: int, progress: Progress | None
 ) -> list[Version]:
     exercises = whole("count", count, 1, MOST_EXERCISES)
     if len(students) > MOST_VERSIONS or exercises * len(students) > MOST_IN_ALL:

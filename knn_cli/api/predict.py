@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import Data, Options, Progress, Whole
 from knn_cli.api.common.question import labels_of, method_for, second_table, table_of, target_type
-from knn_cli.api.common.result import TABLE_FORMATS, Frame, Result
+from knn_cli.api.common.result import FORMATS_OF, Frame, Result
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, setting
 from knn_cli.experiments.units import lopsided_ranges
@@ -35,7 +35,7 @@ class PredictionTable(Result):
         super().__init__(
             lambda: _first_few(answered, remarks, queries),
             answered.as_records,
-            formats=TABLE_FORMATS,
+            formats=FORMATS_OF["predict"],
             own={"csv": lambda: answered.as_csv(for_terminal=False)},
             remarks=remarks,
             labels=labels_of(problem),

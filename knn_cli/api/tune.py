@@ -19,7 +19,7 @@ from knn_cli.api.common.options import (
 )
 from knn_cli.api.common.question import labels_of, method_for, problem_of, second_table, table_of
 from knn_cli.api.common.result import (
-    LESSON_FORMATS,
+    FORMATS_OF,
     PICTURE_FORMATS,
     Frame,
     Record,
@@ -44,7 +44,6 @@ from knn_cli.reading.query.second_table import read_test
 from knn_cli.reading.roles.distance_tables import find_matrix
 from knn_cli.words import counted, listed
 
-FORMATS = (*LESSON_FORMATS, *PICTURE_FORMATS)
 USUAL_K_MAX = 25
 MOST_PREDICTIONS = 250_000_000
 
@@ -122,7 +121,7 @@ def tune(
             tuning, detail, [*problem.notes, *notes], lopsided_ranges(trial.known, method)
         ),
         lambda: reading_record(problem, notes) | tuning_record(tuning),
-        formats=FORMATS,
+        formats=FORMATS_OF["tune"],
         labels=labels_of(problem),
         frame=lambda: Frame(result.scores),
         own={format: partial(_chart, tuning, format) for format in PICTURE_FORMATS},

@@ -1,18 +1,22 @@
 """The `knn` program: its list of commands, and what it does when one of them stops."""
 
+import os
+import re
+import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from knn_cli import __version__
-from knn_cli.cli.parsing import amended, keep_values_as_typed, with_fix
 from knn_cli.cli.streams import Pipes, ask, discard, has_keyboard, writing_output
-from knn_cli.errors import Fix, InputError, as_flag
+from knn_cli.errors import Fix, InputError, as_flag, flag_words
 from knn_cli.render.characters import visible
 from knn_cli.words import listed
 
@@ -30,7 +34,7 @@ COMMANDS = {
     "learn": "Terms and misconceptions, each with a command to try",
     "datasets": "List the bundled tables, or print one as CSV",
 }
-IN_OWN_FILES = ("check", "mark", "practice", "present", "tune")
+IN_OWN_FILES = ("check", "practice")
 # Each fix is chosen with one key.
 FIX_KEYS = "123456789"
 STOP_KEYS = ("q", "Q", "\r", "\n", "\x1b", "")
@@ -56,11 +60,22 @@ def _refuse_powershell() -> None:
         )
 
 
+class _AsTyped:
+    def coerce(self, value: object, **_: object) -> object:
+        return value
+
+
+def _keep_values_as_typed(command: Any, ctx: Any) -> None:
+    """We check every value ourselves. Typer would load pydantic for it, a third of a small run."""
+    for parameter in command.get_params(ctx):
+        parameter.get_runtime_param = _AsTyped
+
+
 class Commands(TyperGroup):
     """Loads only the command that is run, which keeps every start quick."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        keep_values_as_typed(self.get_params(ctx))
+        _keep_values_as_typed(self, ctx)
         if args[:1] == ["--install-completion"]:
             _refuse_powershell()
         with writing_output():
@@ -76,7 +91,9 @@ class Commands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name in COMMANDS:
             module = cmd_name if cmd_name in IN_OWN_FILES else "commands"
-            return getattr(import_module(f"knn_cli.cli.{module}"), cmd_name).built()
+            command = getattr(import_module(f"knn_cli.cli.{module}"), cmd_name)
+            _keep_values_as_typed(command, ctx)
+            return command
         if ctx.resilient_parsing:
             return None
         from difflib import get_close_matches
@@ -129,8 +146,9 @@ def run(arguments: list[str]) -> int:
 
 
 def _run_once(arguments: list[str], pipes: Pipes) -> int:
+    shared = (arguments, partial(amended, arguments), pipes)
     try:
-        status = app(arguments, prog_name="knn", standalone_mode=False, obj=(arguments, pipes))
+        return int(app(arguments, prog_name="knn", standalone_mode=False, obj=shared) or 0)
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments and arguments[0] in COMMANDS else ""
         message = f'{error.format_message()}\n"knn{command} -h" lists the options.'
@@ -140,7 +158,6 @@ def _run_once(arguments: list[str], pipes: Pipes) -> int:
         raise InputError(message) from None
     except typer.Abort:
         return 130
-    return int(status or 0)
 
 
 # Stops
@@ -161,19 +178,15 @@ def _stop(error: InputError, arguments: Sequence[str], pipes: Pipes) -> Fix | No
             return {"query": typed or error.example}
         fixes = dict(zip(FIX_KEYS, error.fixes, strict=False))
         _report(message, [f"[{key}] {line}" for key, line in zip(fixes, commands, strict=False)])
-        return _chosen(fixes)
+        keys = listed(list(fixes), "or", most=len(fixes))
+        print(f"Press {keys} to go on, or q to stop.", file=sys.stderr, flush=True)
+        # Any other key is ignored, since a slip of the finger would lose a pasted table.
+        while (key := typer.getchar()) not in (*fixes, *STOP_KEYS):
+            pass
+        return fixes.get(key)
     except EOFError:
         print(file=sys.stderr)
         return None
-
-
-def _chosen(fixes: Mapping[str, Fix]) -> Fix | None:
-    keys = listed(list(fixes), "or", most=len(fixes))
-    print(f"Press {keys} to go on, or q to stop.", file=sys.stderr, flush=True)
-    # Any other key is ignored, since a slip of the finger would lose a pasted table.
-    while (key := typer.getchar()) not in (*fixes, *STOP_KEYS):
-        pass
-    return fixes.get(key)
 
 
 def _report(message: str, commands: Sequence[str]) -> None:
@@ -190,3 +203,60 @@ def _report(message: str, commands: Sequence[str]) -> None:
         terminal.print(line for block in blocks for line in terminal.block(block))
     except OSError:
         discard(sys.stderr)  # With nowhere to tell it, the exit status has to do.
+
+
+# The user's command with a fix applied, written so that their shell runs it as printed
+
+
+SHORT_NAMES = {"--k": "-k", "--output": "-o"}
+# Bare in sh, cmd and PowerShell alike. PowerShell cuts a word such as -a.b in two.
+PLAIN = re.compile(r"(?!-[^-\d].*[.:]|,)[\w+=:,./-]+(?<!,)")
+# What double quotes don't stop sh or PowerShell from expanding.
+EXPANDS = re.compile(r"\$[\w{(?$^:]|`")
+
+
+def amended(arguments: Sequence[str], fix: Fix) -> str:
+    return " ".join(map(quoted, ["knn", *with_fix(arguments, fix)]))
+
+
+def with_fix(arguments: Sequence[str], fix: Fix) -> list[str]:
+    """A list of values repeats its option, and None takes the option away."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    kept, added = list(arguments[:end]), []
+    for keyword, wanted in fix.items():
+        (name,) = flag_words(keyword, None)
+        # Each --order is about its own column, so the others stay.
+        if name != "--order":
+            kept = _without(kept, name, takes_value=str(wanted) not in ("True", "False"))
+        for value in wanted if isinstance(wanted, list | tuple) else [wanted]:
+            if value is not None:
+                added += flag_words(keyword, str(value))
+    return [*kept, *added, *arguments[end:]]
+
+
+def _without(arguments: list[str], name: str, *, takes_value: bool) -> list[str]:
+    names = {name, SHORT_NAMES.get(name, name)}
+    return [
+        word
+        for previous, word in pairwise(["", *arguments])
+        if word.partition("=")[0] not in names and not (takes_value and previous in names)
+    ]
+
+
+def quoted(word: str) -> str:
+    """Double quotes are the only ones that all three shells share."""
+    if os.name == "nt":
+        return _for_windows(word)
+    if PLAIN.fullmatch(word):
+        return word
+    return shlex.quote(word) if re.search(r'[$`"\\!]', word) else f'"{word}"'
+
+
+def _for_windows(word: str) -> str:
+    if PLAIN.fullmatch(word.replace("\\", "/")):
+        return word
+    # No one spelling of $name suits both shells. Only cmd sets PROMPT.
+    if EXPANDS.search(word) and "PROMPT" not in os.environ:
+        return "'" + word.replace("'", "''") + "'"
+    # Backslashes count as escapes just before a quote.
+    return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'

@@ -9,9 +9,9 @@ import typer
 from knn_cli.api import check as api
 from knn_cli.api.common.options import detail_of
 from knn_cli.api.common.question import pose
-from knn_cli.api.common.result import LESSON_FORMATS
-from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option, command
+from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option
 from knn_cli.cli.output import Output
+from knn_cli.cli.parsing import command
 from knn_cli.cli.streams import ask, has_keyboard, progress_bar, tell
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
@@ -28,7 +28,7 @@ YOURS = (
 )
 
 
-@command(DATA, QUERY, K, *YOURS, *SHARED, DIGITS, formats=LESSON_FORMATS)
+@command(DATA, QUERY, K, *YOURS, *SHARED, DIGITS)
 def check(output: Output, data: str, **options: Any) -> None:
     """Mark your own working, and name the slip behind each wrong number.
 

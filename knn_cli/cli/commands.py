@@ -1,48 +1,32 @@
 """The commands that are little more than one call of `api/`.
 
-Each imports its job only when it runs, so that none pays for loading the others.
+A job is loaded only when it runs, so that none pays for loading the others.
 """
 
 import os
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import typer
 
-from knn_cli.api.common.result import LESSON_FORMATS, PLOT_FORMATS, TABLE_FORMATS
-from knn_cli.cli.options import (
-    AXES,
-    DATA,
-    DECIMAL,
-    DIGITS,
-    GAPS,
-    KS,
-    METRIC,
-    NO_PLOT,
-    POWER,
-    QUERY,
-    ROWS,
-    SHARED,
-    K,
-    Option,
-    command,
-)
+import knn_cli as knn
+from knn_cli.cli.options import AXES, DATA, DIGITS, KS, NO_PLOT, QUERY, ROWS, SHARED, K, Option
 from knn_cli.cli.output import Output
+from knn_cli.cli.parsing import command
 from knn_cli.cli.streams import has_keyboard, progress_bar, tell
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
-from knn_cli.render.formats import WRITTEN_FORMATS
 
 STEP = Option("--step", "", "Wait for a key after each step.", "Showing")
 PROMPT = "Press a key for the next step, or q to stop."
 SEVERAL_KS = K._replace(help="How many neighbours vote (default 3), or a list: 1,3.")
 
 
-@command(
-    DATA, QUERY, SEVERAL_KS, *SHARED, DIGITS, ROWS, NO_PLOT, AXES, STEP, formats=LESSON_FORMATS
-)
+@command(DATA, QUERY, SEVERAL_KS, *SHARED, DIGITS, ROWS, NO_PLOT, AXES, STEP)
 def explain(output: Output, data: str, step: bool = False, **options: Any) -> None:
     """The hand calculation for a query: distances, ranking, neighbours, vote.
 
@@ -52,10 +36,8 @@ def explain(output: Output, data: str, step: bool = False, **options: Any) -> No
       knn explain income --scale minmax
       knn explain iris --axes petal_length,petal_width -o handout.html
     """
-    from knn_cli.api import explain as api
-
     with progress_bar("Working"):
-        result = api.explain(data, **options)
+        result = knn.explain(data, **options)
     if step and output.is_screen and has_keyboard(table_was_piped=data == "-"):
         result.interface = output.interface
         _step_through(result.lesson, output)
@@ -79,9 +61,10 @@ def _step_through(lesson: Lesson, output: Output) -> None:
 
 A = Option("a", "A", "A point: 150,45 or height=150,weight=45.", is_needed=True)
 B = Option("b", "B", "Another point.", is_needed=True)
+MEASURING = [option for option in SHARED if option.keyword in ("metric", "p", "missing", "decimal")]
 
 
-@command(A, B, METRIC, POWER, GAPS, DECIMAL, DIGITS, NO_PLOT, formats=LESSON_FORMATS)
+@command(A, B, *MEASURING, DIGITS, NO_PLOT)
 def distance(output: Output, **options: Any) -> None:
     """One distance between two points, worked out.
 
@@ -91,30 +74,26 @@ def distance(output: Output, **options: Any) -> None:
       knn distance 150,45 158,50 --metric manhattan
       knn distance 01101 01011 --metric hamming
     """
-    from knn_cli.api import distance as api
-
-    output.show(api.distance(**options))
+    output.show(knn.distance(**options))
 
 
-@command(DATA, QUERY, KS, *SHARED, DIGITS, formats=LESSON_FORMATS)
-def compare(output: Output, data: str, **options: Any) -> None:
+@command(DATA, QUERY, KS, *SHARED, DIGITS)
+def compare(output: Output, **options: Any) -> None:
     """What would change the answer: k, scaling, metric or weights.
 
     Examples:
       knn compare fitness --query 160,60 --k 1,3,5,6
       knn compare income
     """
-    from knn_cli.api import compare as api
-
     with progress_bar("Working") as progress:
-        result = api.compare(data, **options, progress=progress)
+        result = knn.compare(**options, progress=progress)
     output.show(result)
 
 
 BARE = Option("--bare", "", "Points, Q and axes only, for setting a question.", "Showing")
 
 
-@command(DATA, QUERY, KS, *SHARED, AXES, BARE, DIGITS, formats=PLOT_FORMATS)
+@command(DATA, QUERY, KS, *SHARED, AXES, BARE, DIGITS)
 def plot(output: Output, **options: Any) -> None:
     """The neighbourhood and the decision regions, in the terminal or as PNG, SVG or PDF.
 
@@ -123,10 +102,8 @@ def plot(output: Output, **options: Any) -> None:
       knn plot iris --k 1,5,25 -o regions.png
       knn plot fitness --bare -o question.pdf
     """
-    from knn_cli.api import plot as api
-
     with progress_bar("Working"):
-        result = api.plot(**options)
+        result = knn.plot(**options)
     output.show(result)
 
 
@@ -134,7 +111,7 @@ QUERIES = Option("queries", "QUERIES", "A table of new rows, or - for piped inpu
 PROBABILITIES = Option("--probabilities", "", "Add each class's share of the vote.", "Question")
 
 
-@command(DATA, QUERIES, K, PROBABILITIES, *SHARED, formats=TABLE_FORMATS)
+@command(DATA, QUERIES, K, PROBABILITIES, *SHARED)
 def predict(output: Output, data: str, queries: str | None = None, **options: Any) -> None:
     """Predict many queries: their table comes back with prediction and tie columns.
 
@@ -142,8 +119,6 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
       knn predict iris new-flowers.csv --k 5 --probabilities
       cat new-flowers.csv | knn predict iris - -o answers.csv
     """
-    from knn_cli.api import predict as api
-
     if queries is None:
         if data == "-" or sys.stdin.isatty():
             raise InputError(
@@ -156,19 +131,143 @@ def predict(output: Output, data: str, queries: str | None = None, **options: An
             "predict takes a file of queries. For one query: knn explain DATA --query VALUES."
         )
     with progress_bar("Predicting") as progress:
-        result = api.predict(data, queries, **options, progress=progress)
+        result = knn.predict(data, queries, **options, progress=progress)
     if output.format == "csv" and not output.path and sys.stdout.isatty():
-        for remark in result.remarks:
-            tell(remark)
+        tell(*result.remarks)
         sys.stdout.write(result.answered.as_csv(for_terminal=True))
     else:
         output.show(result)
 
 
+TESTING = (
+    Option("--k -k", "LIST", "Score only these values of k: 5, or 1,3,9.", "Test"),
+    Option("--k-max", "N", "Try k from 1 to N (default 25).", "Test"),
+    Option("--folds", "N", "Cross-validate with N folds.", "Test"),
+    Option("--split", "SHARE", "Use this share of the rows as the test set: 0.3.", "Test"),
+    Option("--seed", "N", "Change the random --folds or --split (default 0).", "Test"),
+    Option("--test", "FILE", "Use this table as the test set.", "Test", is_read=True),
+)
+
+
+@command(DATA, *TESTING, *SHARED, DIGITS, ROWS, NO_PLOT)
+def tune(output: Output, **options: Any) -> None:
+    """Choose k by testing each one on rows whose answer is known.
+
+    Examples:
+      knn tune river
+      knn tune fitness --k 3
+      knn tune iris --split 0.3 -o k.png
+      knn tune penguins --scale zscore --folds 5 --split 0.2
+    """
+    with progress_bar("Testing") as progress:
+        result = knn.tune(**options, progress=progress)
+    output.show(result)
+
+
+BROWSER = Option("--browser", "", "Show it live in your browser, until Ctrl-C.", "Options")
+
+
+@command(DATA, QUERY, K, BROWSER, *SHARED, DIGITS, ROWS, NO_PLOT, AXES)
+def present(output: Output, data: str, browser: bool = False, **options: Any) -> None:
+    """The lesson full screen for a projector, in a terminal or a browser.
+
+    Examples:
+      knn present fitness
+      knn present fitness --browser
+      knn present iris --axes petal_length,petal_width
+      knn present fitness -o slides.html
+
+    Keys:
+      Right, Space, PageDown   forward       Left, PageUp   back
+      Home, End                first, last   + and -        change k
+      s, m, w                  scaling, metric, weights
+      e, i j k l, or drag      move Q        0              start afresh
+      r, c                     regions and error curves, on the last screen
+      t                        theme         q              quit
+      f                        full screen, in a browser
+    """
+    from knn_cli.api import present as api
+
+    if browser and (output.path or output.format == "html"):
+        raise InputError(
+            "--browser shows the slides live, and writes none. Use it or -o, not both."
+        )
+    if output.format == "text" and output.path:
+        raise InputError(
+            "Slides are written as a web page, so end the file's name with .html.",
+            {"output": "slides.html"},
+        )
+    with progress_bar("Working"):
+        presentation = api.present(data, **options)
+    if browser:
+        presentation.run_in_browser(output.interface, _open)
+    elif output.format == "html":
+        with progress_bar("Making slides") as progress:
+            page = presentation.as_web_page(output.interface, output.ascii, progress)
+        output.show(page)
+    elif has_keyboard(table_was_piped=data == "-"):
+        raise typer.Exit(presentation.run_in_terminal(output.interface, output.ascii))
+    else:
+        raise InputError(
+            'present needs a terminal and its keyboard. "knn explain" prints the same steps, and '
+            "--browser or a file of slides needs neither.",
+            {"output": "slides.html"},
+        )
+
+
+def _open(address: str) -> None:
+    import webbrowser
+
+    print(address, flush=True)
+    tell("The slides are at this address, on this computer only. Ctrl-C stops them.")
+    # With some browsers this returns only when they close, and by then they need the server.
+    Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+FILES = (
+    Option("key", "KEY", "The key.json that practice wrote.", is_read=True, is_needed=True),
+    Option("answers", "ANSWERS", "Their answers, or - if piped.", is_read=True, is_needed=True),
+)
+HANDING_BACK = (
+    Option("--feedback", "DIR", "Put a page for each student in this folder.", "Handing back"),
+    Option("--gradebook", "FILE", "Write a CSV file for Canvas or Moodle.", "Handing back"),
+)
+READING = [
+    option._replace(group="Reading") for option in SHARED if option.keyword in ("sheet", "encoding")
+]
+
+
+@command(*FILES, *HANDING_BACK, *READING, DIGITS)
+def mark(output: Output, **options: Any) -> None:
+    """Mark a class's answers, and find each student's own slips.
+
+    Examples:
+      knn mark homework/key.json homework/answers.csv
+      knn mark key.json form.xlsx -o marks.csv --feedback feedback
+      knn mark key.json quiz.csv --gradebook week-3.csv
+
+    ANSWERS has a row for each student: their name, id, email or version, then
+    columns such as "1 distances", "1 neighbours", "1 answer" and "2a answer".
+    Each column is worth one mark.
+    """
+    from knn_cli.api import mark as api
+
+    gradebook = options.get("gradebook")
+    if gradebook and output.path and output.path.resolve() == Path(gradebook).resolve():
+        raise InputError("--gradebook and -o name the same file. Choose another name for one.")
+    with progress_bar("Marking") as progress:
+        result = api.mark(**options, progress=progress)
+    if "feedback" in options:
+        tell(f"Wrote a feedback page for each student in {options['feedback']}")
+    if gradebook:
+        tell(f"Wrote {gradebook}")
+    output.show(result)
+
+
 TOPIC = Option("topic", "TOPIC", "Leave it out for the list.", repeats=True)
 
 
-@command(TOPIC, formats=WRITTEN_FORMATS)
+@command(TOPIC)
 def learn(output: Output, topic: Sequence[str] = ()) -> None:
     """Terms and misconceptions, each with a command that demonstrates it.
 

@@ -7,31 +7,31 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from knn_cli.api.common.files import check_destination, format_for, protect_homework
 from knn_cli.api.common.result import Interface, Result
-from knn_cli.cli.parsing import amended
 from knn_cli.cli.streams import Pipes, garbles_signs, progress_bar, tell
-from knn_cli.errors import InputError, as_flag
+from knn_cli.errors import InputError
 
 if TYPE_CHECKING:
     from knn_cli.render.terminal.screen import Terminal
 
 
 class Output(NamedTuple):
-    arguments: Sequence[str]
+    """The `format` is one of the command's `formats`, and the `path` is none of its `inputs`."""
+
+    interface: Interface
     pipes: Pipes
+    formats: Sequence[str]
+    inputs: Sequence[str]
+    ascii: bool
     format: str = "text"
     path: Path | None = None
-    ascii: bool = False
-    inputs: Sequence[str] = ()
 
-    def to(
-        self, file: str | None, formats: Sequence[str], format: str | None, *, is_key: bool = False
-    ) -> "Output":
+    def to(self, file: str | None, format: str | None = None, *, is_key: bool = False) -> "Output":
         """Settled before any work, so that a refusal comes at once.
 
         A key may be written again just as it was, which is known only once it is made.
         """
         path = None if file is None or file == "-" else Path(file)
-        format = format_for(path, format, formats)
+        format = format_for(path, format, self.formats)
         if format in ("png", "pdf") and not path and sys.stdout.isatty():
             raise InputError(
                 "A picture can't be shown in a terminal.", {"output": f"plot.{format}"}
@@ -53,10 +53,6 @@ class Output(NamedTuple):
     def is_screen(self) -> bool:
         return self.format == "text" and self.path is None
 
-    @property
-    def interface(self) -> Interface:
-        return Interface(as_flag, lambda fix: amended(self.arguments, fix), tell)
-
     def terminal(self) -> "Terminal":
         from knn_cli.render.terminal.screen import Terminal
 
@@ -65,8 +61,7 @@ class Output(NamedTuple):
     def show(self, result: Result) -> None:
         result.interface, result.inputs = self.interface, self.inputs
         if not result.is_lesson(self.format):
-            for remark in result.remarks:
-                tell(remark)
+            tell(*result.remarks)
         if self.path:
             with progress_bar("Writing"):
                 result.save(self.path, self.format, ascii=self.ascii)

@@ -1,102 +1,133 @@
-"""The words of a command line: how they are parsed, and how they are written out with a fix.
+"""How a function and its options become a command. Parsing and help depart from Typer's."""
 
-Parsing and the layout of help are where we depart from Typer.
-"""
-
+import inspect
 import os
 import re
-import shlex
+import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import typer
+from typer._coercion import TypeDescriptor
 from typer.core import TyperArgument, TyperCommand, TyperOption
+from typer.models import OptionInfo
 
-from knn_cli.errors import Fix, InputError, flag_words, quote
+from knn_cli.api.common.options import Repeated
+from knn_cli.api.common.result import FORMATS_OF, LESSON_FORMATS, Interface
+from knn_cli.cli.options import DATA, RARE, Option, output_options
+from knn_cli.cli.output import Output
+from knn_cli.cli.streams import tell
+from knn_cli.errors import InputError, as_flag, quote
 
-LISTS = (
-    "--query",
-    "--k",
-    "-k",
-    "--distances",
-    "--neighbours",
-    "--features",
-    "--axes",
-    "--order",
-    "--scale-by",
-    "--feature-weights",
-)
+BY_FEATURE = ("--order", "--scale-by", "--feature-weights")
+LISTS = ("--query", "--k", "-k", "--distances", "--neighbours", "--features", "--axes", *BY_FEATURE)
 HELP_COLUMN = 25
-# The group of options that help puts below the rest.
-RARE = "Less common"
 NEGATIVE = re.compile(r"-[\d.]")
+TEXT = TypeDescriptor(str, str, OptionInfo())
 
 
-class _AsTyped:
-    def coerce(self, value: object, **_: object) -> object:
-        return value
+class Subcommand(TyperCommand):
+    """Calls `function` with an Output, and then only the options that were given, by keyword.
 
+    Its docstring is the help. With `places_own_output`, it also gets --format and -o as options.
+    """
 
-def keep_values_as_typed(parameters: Sequence[Any]) -> None:
-    """We check every value ourselves. Typer would load pydantic for it, a third of a small run."""
-    for parameter in parameters:
-        parameter.get_runtime_param = _AsTyped
+    def __init__(
+        self, options: Sequence[Option], function: Callable[..., None], places_own_output: bool
+    ) -> None:
+        self.function, self.places_own_output = function, places_own_output
+        self.formats = FORMATS_OF.get(function.__name__, LESSON_FORMATS)
+        self.options = [*options, *output_options(self.formats)]
+        parameters = [*map(_parameter, self.options)]
+        super().__init__(function.__name__, params=parameters, help=inspect.getdoc(function))
 
-
-class Parser(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        keep_values_as_typed(self.get_params(ctx))
         if not ctx.resilient_parsing:
             _refuse_split_lists(args)
-            _refuse_repeats(args, self.params)
+            _refuse_repeats(args, self.options)
         # A point such as -1,2 is no option, and the parser keeps a word that starts with a space.
-        valued = {
-            name
-            for option in self.params
-            if not getattr(option, "is_flag", True)
-            for name in option.opts
-        }
+        valued = {name for option in self.options if option.value for name in option.flags}
         args = [
             f" {word}" if NEGATIVE.match(word) and previous not in valued else word
             for previous, word in pairwise(["", *args])
         ]
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: Any) -> None:
+        arguments, rerun, pipes = ctx.obj
+        given: dict[str, Any] = {
+            keyword: Repeated(value) if isinstance(value, list | tuple) else value
+            for keyword, value in ctx.params.items()
+            if value not in (None, [], ())
+        }
+        if DATA in self.options and "data" not in given:
+            if sys.stdin.isatty():
+                print(ctx.get_help())
+                raise typer.Exit(2 if arguments[1:] else 0)
+            given["data"] = "-"
+        read = {option.keyword for option in self.options if option.is_read}
+        inputs = {keyword: source for keyword, source in given.items() if keyword in read}
+        if list(inputs.values()).count("-") > 1:
+            raise InputError(
+                "Only one of the two tables can be piped in. Give the other as a file."
+            )
+        given |= {keyword: pipes.kept(source) for keyword, source in inputs.items()}
+        ascii = given.pop("ascii", False)
+        interface = Interface(as_flag, rerun, tell)
+        output = Output(interface, pipes, self.formats, [*inputs.values()], ascii)
+        if not self.places_own_output:
+            output = output.to(given.pop("output", None), given.pop("format", None))
+        self.function(output, **given)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """Examples first, then the options under the names of their groups."""
-        arguments = [argument for argument in self.params if isinstance(argument, TyperArgument)]
-        groups = {
-            "Arguments": [(argument.metavar or "", argument.help or "") for argument in arguments]
-        }
-        for option in self.params:
-            if isinstance(option, TyperOption) and option.rich_help_panel:
-                names = (
-                    f"{', '.join([*option.opts, *option.secondary_opts])} {option.metavar or ''}"
-                )
-                groups.setdefault(option.rich_help_panel, []).append((names, option.help or ""))
-        usage = " ".join([ctx.command_path, *(name for name, _ in groups["Arguments"])])
-        formatter.write(f"{self.help}\n\nUsage: {usage} [OPTIONS]\n")
-        for group, records in sorted(groups.items(), key=lambda group: group[0] == RARE):
-            if records:
-                formatter.write(f"\n{group}:\n")
-            for names, help in records:
-                lines = textwrap.wrap(
-                    help, max(formatter.width - HELP_COLUMN, 20), break_on_hyphens=False
-                )
-                start = f"  {names.strip()} ".ljust(HELP_COLUMN)
+        groups: dict[str, list[Option]] = {}
+        for option in sorted(self.options, key=lambda option: option.group == RARE):
+            groups.setdefault(option.group, []).append(option)
+        arguments = " ".join(argument.value for argument in groups["Arguments"])
+        formatter.write(f"{self.help}\n\nUsage: {ctx.command_path} {arguments} [OPTIONS]\n")
+        width = max(formatter.width - HELP_COLUMN, 20)
+        for group, options in groups.items():
+            formatter.write(f"\n{group}:\n")
+            for option in options:
+                names = f"{', '.join(option.flags)} {option.value}".strip()
+                lines = textwrap.wrap(option.help, width, break_on_hyphens=False)
+                start = f"  {names} ".ljust(HELP_COLUMN)
                 formatter.write(start + f"\n{' ' * HELP_COLUMN}".join(lines) + "\n")
+
+
+def command(*options: Option, places_own_output: bool = False) -> Callable[..., Subcommand]:
+    return partial(Subcommand, options, places_own_output=places_own_output)
+
+
+def _parameter(option: Option) -> Any:
+    if not option.flags:
+        return TyperArgument(
+            param_decls=[option.keyword],
+            type_descriptor=TEXT,
+            required=option.is_needed,
+            nargs=-1 if option.repeats else 1,
+            metavar=option.value,
+        )
+    return TyperOption(
+        param_decls=[option.keyword, *option.names.split()],
+        type_descriptor=TEXT,
+        is_flag=not option.value,
+        multiple=option.repeats,
+        help=option.help,
+        autocompletion=lambda *_: option.choices,
+    )
 
 
 def _refuse_split_lists(words: list[str]) -> None:
     """`--query 160, 60` reaches us as two words, and the second would pass for a file."""
     for name, value, after in zip(words, words[1:], words[2:], strict=False):
         stray = re.match(r",|-?\.?\d", after) or (value.endswith((",", ";")) and after[:1] != "-")
-        if (
-            name in LISTS
-            and stray
-            and not (os.path.exists(after) or re.search(r"\.[a-z]+$", after))
-        ):
+        is_file = os.path.exists(after) or re.search(r"\.[a-z]+$", after)
+        if name in LISTS and stray and not is_file:
             whole = f"{value.strip(',;([')},{after.strip(',;)]')}"
             raise InputError(
                 f"A space cuts {name} short, and leaves {quote(after)} over. Write its values "
@@ -104,70 +135,10 @@ def _refuse_split_lists(words: list[str]) -> None:
             )
 
 
-def _refuse_repeats(words: list[str], parameters: Sequence[Any]) -> None:
+def _refuse_repeats(words: list[str], options: Sequence[Option]) -> None:
     """Typer would keep the last list, and drop the others without a word."""
     names = [word.partition("=")[0] for word in words]
-    for option in parameters:
-        if (
-            option.opts[0] in LISTS
-            and not option.multiple
-            and sum(map(names.count, option.opts)) > 1
-        ):
-            raise InputError(f"{option.opts[0]} is given twice. Give it once, with all its values.")
-
-
-# The user's command with a fix applied, written so that their shell runs it as printed
-
-
-SHORT_NAMES = {"--k": "-k", "--output": "-o"}
-# Bare in sh, cmd and PowerShell alike. PowerShell cuts a word such as -a.b in two.
-PLAIN = re.compile(r"(?!-[^-\d].*[.:]|,)[\w+=:,./-]+(?<!,)")
-# What double quotes don't stop sh or PowerShell from expanding.
-EXPANDS = re.compile(r"\$[\w{(?$^:]|`")
-
-
-def amended(arguments: Sequence[str], fix: Fix) -> str:
-    return " ".join(map(quoted, ["knn", *with_fix(arguments, fix)]))
-
-
-def with_fix(arguments: Sequence[str], fix: Fix) -> list[str]:
-    """A list of values repeats its option, and None takes the option away."""
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    kept, added = list(arguments[:end]), []
-    for keyword, wanted in fix.items():
-        (name,) = flag_words(keyword, None)
-        # Each --order is about its own column, so the others stay.
-        if name != "--order":
-            kept = _without(kept, name, takes_value=str(wanted) not in ("True", "False"))
-        for value in wanted if isinstance(wanted, list | tuple) else [wanted]:
-            if value is not None:
-                added += flag_words(keyword, str(value))
-    return [*kept, *added, *arguments[end:]]
-
-
-def _without(arguments: list[str], name: str, *, takes_value: bool) -> list[str]:
-    names = {name, SHORT_NAMES.get(name)} - {None}
-    return [
-        word
-        for previous, word in zip([None, *arguments], arguments, strict=False)
-        if word.partition("=")[0] not in names and not (takes_value and previous in names)
-    ]
-
-
-def quoted(word: str) -> str:
-    """Double quotes are the only ones that all three shells share."""
-    if os.name == "nt":
-        return _for_windows(word)
-    if PLAIN.fullmatch(word):
-        return word
-    return shlex.quote(word) if re.search(r'[$`"\\!]', word) else f'"{word}"'
-
-
-def _for_windows(word: str) -> str:
-    if PLAIN.fullmatch(word.replace("\\", "/")):
-        return word
-    # No one spelling of $name suits both shells. Only cmd sets PROMPT.
-    if EXPANDS.search(word) and "PROMPT" not in os.environ:
-        return "'" + word.replace("'", "''") + "'"
-    # Backslashes count as escapes just before a quote.
-    return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'
+    for option in options:
+        flags = option.flags
+        if sum(map(names.count, flags)) > 1 and flags[0] in LISTS and not option.repeats:
+            raise InputError(f"{flags[0]} is given twice. Give it once, with all its values.")

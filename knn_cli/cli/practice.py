@@ -4,9 +4,9 @@ import sys
 from typing import Any, cast
 
 from knn_cli.api import practice as api
-from knn_cli.api.common.result import LESSON_FORMATS
-from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option, command
+from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option
 from knn_cli.cli.output import Output
+from knn_cli.cli.parsing import command
 from knn_cli.cli.streams import has_keyboard, is_pipe, progress_bar, tell
 from knn_cli.errors import InputError
 from knn_cli.practice.exercises import USUAL_TURN, Theme
@@ -30,20 +30,8 @@ FOR_A_CLASS = (
 )
 
 
-@command(
-    OWN_TABLE,
-    *EXERCISES,
-    *FOR_A_CLASS,
-    QUERY,
-    K,
-    *SHARED,
-    DIGITS,
-    formats=LESSON_FORMATS,
-    places_own_output=True,
-)
-def practice(
-    output: Output, file: str | None, format: str | None, data: str | None = None, **options: Any
-) -> None:
+@command(OWN_TABLE, *EXERCISES, *FOR_A_CLASS, QUERY, K, *SHARED, DIGITS, places_own_output=True)
+def practice(output: Output, /, data: str | None = None, **options: Any) -> None:
     """Fresh exercises: a quiz on a terminal, or a worksheet with its key.
 
     Examples:
@@ -60,9 +48,10 @@ def practice(
     if data is None and options.get("class_") != "-" and is_piped:
         data, output = "-", output.reading_stdin()
     if "class_" in options:
-        _write_set(_drawn(data, output=file, format=format, **options), output.ascii)
+        _write_set(_drawn(data, **options), output.ascii)
         return
-    output = output.to(file, LESSON_FORMATS, format, is_key="key" not in options)
+    file, format = options.pop("output", None), options.pop("format", None)
+    output = output.to(file, format, is_key="key" not in options)
     key_output = _key_output(options["key"], output) if "key" in options else None
     homework = _drawn(data, **options)
     is_alone = output.is_screen and len(homework.versions) == 1 and not key_output
@@ -100,7 +89,7 @@ def _write_set(homework: api.Homework, ascii: bool) -> None:
 
 
 def _key_output(key: str, output: Output) -> Output:
-    destination = output.to(key, LESSON_FORMATS, None, is_key=True)
+    destination = output.to(key, is_key=True)
     if destination.path and output.path and destination.path.resolve() == output.path.resolve():
         raise InputError("--key and -o name the same file. Leave out --key to have both in one.")
     return destination

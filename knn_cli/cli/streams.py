@@ -83,13 +83,12 @@ def discard(stream: IO[str]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def tell(text: str) -> None:
-    """A remark on stderr, where it stays out of the results."""
+def tell(*remarks: str) -> None:
+    """On stderr, where they stay out of the results."""
     width = shutil.get_terminal_size().columns
-    said = visible(spelt(text, as_flag))
-    print(
-        textwrap.fill(said, width, break_long_words=False, break_on_hyphens=False), file=sys.stderr
-    )
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    for remark in remarks:
+        print(wrapper.fill(visible(spelt(remark, as_flag))), file=sys.stderr)
 
 
 # The keyboard, and input that can be read only once
@@ -142,7 +141,8 @@ class Pipes:
 
     def kept(self, source: str) -> str:
         """A source that gives the same bytes in every run."""
-        if not (_is_stream(source) and sys.stderr.isatty()):
+        is_stream = os.path.exists(source) and not (os.path.isfile(source) or os.path.isdir(source))
+        if not ((source == "-" or is_stream) and sys.stderr.isatty()):
             return source
         from knn_cli.reading.source.loading import read_bytes
 
@@ -167,11 +167,6 @@ class Pipes:
     def close(self) -> None:
         for copy in self._copies.values():
             copy.close()
-
-
-def _is_stream(source: str) -> bool:
-    is_special = os.path.exists(source) and not (os.path.isfile(source) or os.path.isdir(source))
-    return source == "-" or is_special
 
 
 # A progress bar for long work: on stderr, and on a terminal only

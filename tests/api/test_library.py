@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
 
 import knn_cli as knn
 from knn_cli.cli.app import Commands
@@ -53,7 +54,8 @@ def test_each_function_has_an_example_that_holds(name, usual_environment):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_option_of_a_command_is_in_its_functions_signature_and_help(name):
     function = getattr(knn, name)
-    options = {option.name for option in Commands().get_command(None, name).params}
+    command = Commands().get_command(typer.Context(Commands()), name)
+    options = {option.name for option in command.params}
     keywords = set(inspect.signature(function).parameters)
     assert options - keywords <= {"format", "output", "ascii", "step"}
     assert keywords - options - {"progress", "truth", "ax"} == (

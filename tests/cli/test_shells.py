@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from knn_cli.cli import parsing
+from knn_cli.cli import app
 
 WORDS = [
     *("160,60", "-1.5,2", "1.50,007", "Pay=10..90", "my data.csv", "sqrt(2)", "5,1;3,5", "it's"),
@@ -16,7 +16,7 @@ ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
 
 @pytest.mark.parametrize(
     ("shell", "write"),
-    [("sh", parsing.quoted), ("pwsh", parsing.quoted), ("pwsh", parsing._for_windows)],
+    [("sh", app.quoted), ("pwsh", app.quoted), ("pwsh", app._for_windows)],
 )
 def test_each_word_reaches_the_program_as_it_was(shell, write, monkeypatch):
     if not shutil.which(shell):
@@ -39,4 +39,4 @@ def test_each_word_reaches_the_program_as_it_was(shell, write, monkeypatch):
     ],
 )
 def test_a_fix_takes_the_place_of_what_was_typed(typed, fix, expected):
-    assert parsing.amended(typed.split(), fix) == f"knn explain {expected}"
+    assert app.amended(typed.split(), fix) == f"knn explain {expected}"

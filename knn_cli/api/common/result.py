@@ -34,9 +34,16 @@ from knn_cli.render.formats import WRITTEN_FORMATS, as_json, written
 
 LESSON_FORMATS = (*WRITTEN_FORMATS, "json")
 PICTURE_FORMATS = ("png", "svg", "pdf")
-PLOT_FORMATS = (*WRITTEN_FORMATS, *PICTURE_FORMATS)
-TABLE_FORMATS = ("csv", "json")
-
+# The jobs whose results are written in other formats than a lesson's. The first is the default.
+FORMATS_OF = {
+    "plot": (*WRITTEN_FORMATS, *PICTURE_FORMATS),
+    "tune": (*LESSON_FORMATS, *PICTURE_FORMATS),
+    "predict": ("csv", "json"),
+    "mark": (*LESSON_FORMATS, "csv"),
+    "present": ("text", "html"),
+    "learn": WRITTEN_FORMATS,
+    "datasets": ("text",),
+}
 
 Record = dict[str, Any]
 # A longer table holds data, and mentions no options.
