@@ -91,7 +91,7 @@ class Commands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name in COMMANDS:
             module = cmd_name if cmd_name in IN_OWN_FILES else "commands"
-            command = getattr(import_module(f"knn_cli.cli.{module}"), cmd_name)
+            command = getattr(import_module(f"knn_cli.cli.{module}"), cmd_name)()
             _keep_values_as_typed(command, ctx)
             return command
         if ctx.resilient_parsing:

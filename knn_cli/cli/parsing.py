@@ -99,8 +99,9 @@ class Subcommand(TyperCommand):
                 formatter.write(start + f"\n{' ' * HELP_COLUMN}".join(lines) + "\n")
 
 
-def command(*options: Option, places_own_output: bool = False) -> Callable[..., Subcommand]:
-    return partial(Subcommand, options, places_own_output=places_own_output)
+def command(*options: Option, places_own_output: bool = False) -> Callable[..., object]:
+    """The function's name then makes its Subcommand, so that only the one that is run is made."""
+    return lambda function: partial(Subcommand, options, function, places_own_output)
 
 
 def _parameter(option: Option) -> Any:
