@@ -112,21 +112,19 @@ class Standard:
     """
 
     stated_places: int | None = None
-    takes_any_tie_rule: bool = True
 
     @property
     def is_stated(self) -> bool:
         return self.stated_places is not None
 
     @property
-    def carried_places(self) -> int:
-        """Figures carried to this many places are not rounded too early. `explain` prints 3."""
-        return self.stated_places or 3
-
-    @property
     def carried(self) -> tuple[int, int]:
-        """The places that a careful student may have carried. More would make no difference."""
-        return self.carried_places, self.carried_places + 1
+        """The places that a careful student may have carried. `explain` prints 3.
+
+        Fewer is rounding too early, and more would make no difference.
+        """
+        fewest = self.stated_places or 3
+        return fewest, fewest + 1
 
 
 ANY_COURSE = Standard()

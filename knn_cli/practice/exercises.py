@@ -104,7 +104,7 @@ class Exercise:
             for places in range(USUAL_PLACES, MOST_PLACES)
             if all(_can_be_done(part, places) for part in self.parts)
         )
-        return Standard(next(enough, MOST_PLACES), takes_any_tie_rule=False)
+        return Standard(next(enough, MOST_PLACES))
 
 
 @frozen

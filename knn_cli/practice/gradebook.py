@@ -15,7 +15,7 @@ from knn_cli.practice.answer_table import HandIn, Heading, headings_of
 from knn_cli.practice.attempt import USUAL_PLACES, Attempt, Stage
 from knn_cli.practice.diagnosis import UNKNOWN
 from knn_cli.practice.exercises import Exercise, Version
-from knn_cli.practice.marking import Marks, Verdict, mark, mark_score
+from knn_cli.practice.marking import Marks, StepMark, Verdict, mark
 from knn_cli.practice.replies import read_answer, read_distances, read_rows, read_score
 from knn_cli.practice.slips import SlipKind
 
@@ -101,7 +101,8 @@ def _mark_exercise(paper: Paper, number: int, exercise: Exercise) -> None:
     heading = Heading(number, "", Stage.SCORE)
     score = paper.read(heading, lambda text: read_score(text, len(exercise.table)))
     if score is not None:
-        paper.verdicts[heading] = mark_score(exercise, score, answers).verdict
+        follows = None not in answers and score == exercise.score(answers)
+        paper.verdicts[heading] = StepMark(score == exercise.score(), follows).verdict
         steps = [step for step in paper.headings if step.number == number and step != heading]
         if 2 * sum(map(paper.earned, steps)) > len(steps):
             paper.real_work.add(heading.part)

@@ -1,23 +1,23 @@
 """The common slips. Each redoes a distance the wrong way, to see if it gives the student's."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property
+from functools import lru_cache, partial
 
 from knn_cli.columns import NumberColumn
-from knn_cli.core.dataset import Point, Row
+from knn_cli.core.dataset import Dataset, Point, Row
 from knn_cli.core.method import Method
 from knn_cli.core.scaling import fit_scaling, scaled
 from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
-from knn_cli.maths.exact import ONE, ZERO, power
+from knn_cli.maths.exact import ONE, ZERO, power, rounded, square_root, truncated
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
+from knn_cli.metrics.directions import Angle
 from knn_cli.metrics.metric import Measurement, Metric, Pair, pair_up
 from knn_cli.metrics.terms import TermMetric, weights_of
-from knn_cli.practice.attempt import Written
 from knn_cli.scales import SCALES, FeatureScale, Scaling, ZScore
 
 # Among more rows or features than this, one of them would explain almost any number.
@@ -70,63 +70,52 @@ class Slip:
 
 
 Slips = Iterator[tuple[Slip, Measurement | None]]
+# Rounding, or cutting short, to some number of places.
+Shorten = Callable[[Fraction], Fraction]
+# What was rounded, and the result.
+Roundings = Iterator[tuple[str, Measurement]]
 
 
-class Mixups:
-    """The other metrics and scalings that a student might have used by mistake."""
+@lru_cache(maxsize=1)
+def other_metrics(dataset: Dataset, asked: Metric) -> list[Metric]:
+    """Nobody slips into a metric that needs a number of its own, or is of another family."""
+    return [
+        other
+        for other in METRICS.values()
+        if asked.diet is not Diet.DISTANCES
+        and other != asked
+        and not fields(other)
+        and (other == Method().metric or other.is_length == asked.is_length)
+        and not other.misfit(dataset)
+    ]
 
-    def __init__(self, working: Working) -> None:
-        self.working, self.dataset, self.method = working, working.dataset, working.method
 
-    def fitted_by(self, metric: Metric, given: Mapping[Row, Written]) -> int:
-        """How many of a student's values are distances by this other metric."""
-        query, scaling = self.working.query, self.working.scaling
-        measured = {row: metric.measure(row.point, query, scaling) for row in given}
-        return sum(given[row].matches(other.distance) for row, other in measured.items() if other)
-
-    @cached_property
-    def metrics(self) -> list[Metric]:
-        """Nobody slips into a metric that needs a number of its own, or is of another family."""
-        asked, usual = self.method.metric, Method().metric
-        if asked.diet is Diet.DISTANCES:
-            return []
-        return [
-            other
-            for other in METRICS.values()
-            if other != asked
-            and not fields(other)
-            and (other == usual or other.is_length == asked.is_length)
-            and not other.misfit(self.dataset)
-        ]
-
-    @cached_property
-    def scalings(self) -> list[tuple[Slip, Scaling]]:
-        method = self.method
-        if method.metric.own_scale:
-            return []
-        scalings = []
-        for scale in SCALES.values():
-            other = replace(method, scale=scale, own_scales=())
-            slip = Slip(SlipKind.OTHER_SCALE, scale.title, is_long_shot=not method.is_scaled)
-            are_z_scores = isinstance(scale, ZScore) and isinstance(method.scale, ZScore)
-            if are_z_scores and scale != method.scale:
-                other, slip = replace(method, scale=scale), Slip(SlipKind.OTHER_DEVIATION)
-            if other != method and other.is_scaled:
-                scalings.append((slip, fit_scaling(self.dataset, other)))
-        return scalings
+@lru_cache(maxsize=1)
+def _other_scalings(dataset: Dataset, method: Method) -> list[tuple[Slip, Scaling]]:
+    scalings = []
+    for scale in SCALES.values():
+        other = replace(method, scale=scale, own_scales=())
+        slip = Slip(SlipKind.OTHER_SCALE, scale.title, is_long_shot=not method.is_scaled)
+        are_z_scores = isinstance(scale, ZScore) and isinstance(method.scale, ZScore)
+        if are_z_scores and scale != method.scale:
+            other, slip = replace(method, scale=scale), Slip(SlipKind.OTHER_DEVIATION)
+        if other != method and other.is_scaled and not method.metric.own_scale:
+            scalings.append((slip, fit_scaling(dataset, other)))
+    return scalings
 
 
 class Redo:
     """One row's distance, done over in each wrong way that its metric and method allow."""
 
     def __init__(
-        self, mixups: Mixups, row: Row, right: Measurement, pairs: Sequence[Pair] = ()
+        self, working: Working, row: Row, right: Measurement, pairs: Sequence[Pair] = ()
     ) -> None:
         """`pairs` stand in for the row's and the query's own values."""
-        self.mixups, self.row, self.right = mixups, row, right
-        self.working = working = mixups.working
+        self.working, self.row, self.right = working, row, right
         self.metric, self.scaling = working.method.metric, working.scaling
         self.pairs = [*pairs] or pair_up(row.point, working.query, working.scaling)
+        self.used, self.every = weights_of(self.pairs, self.scaling)
+        self.unscaled = tuple(FeatureScale(weight=scale.weight) for scale in self.scaling)
 
     def slips(self) -> Slips:
         """The likeliest first. Some can't be carried out on some rows, and give None."""
@@ -135,46 +124,30 @@ class Redo:
             yield from self._gaps()
             yield from self._scalings()
             yield from self._words()
-        yield from self.in_the_sum()
+            yield from self._in_the_sum()
         yield from self._other_rows()
 
-    def in_the_sum(self) -> Slips:
-        """The slips that can be made after the values are scaled."""
-        if self.metric.diet is not Diet.DISTANCES:
-            yield from self._unfinished()
-            yield from self._dropped_term()
-            yield from self._signs_and_squares()
-            yield from self._other_metrics()
+    def slips_after_rounding(self, places: int) -> Slips:
+        """A student who slips has still rounded their scaled values, as anyone does."""
+        pairs = self._short_values(self.pairs, partial(rounded, places=places))
+        if measurement := self.metric.between(pairs, self.scaling):
+            yield from Redo(self.working, self.row, measurement, pairs)._in_the_sum()
 
-    def from_terms(self, terms: Iterable[Fraction]) -> Measurement | None:
-        """The distance that these terms give, if the rest of the sum is done correctly."""
+    def _in_the_sum(self) -> Slips:
+        """The slips that can be made after the values are scaled."""
+        yield from self._unfinished()
+        yield from self._dropped_term()
+        yield from self._signs_and_squares()
+        for other in other_metrics(self.working.dataset, self.metric):
+            yield Slip(SlipKind.OTHER_METRIC, other.title), other.between(self.pairs, self.scaling)
+
+    def _from_terms(self, terms: Iterable[Fraction], *counts: Fraction) -> Measurement | None:
+        """The distance that these terms give. `counts` stand in for `used` and `every`."""
         if not isinstance(self.metric, TermMetric):
             return None
-        total = self.metric.evened(self.metric.gathered(terms), *self._used_and_every)
+        used, every = counts or (self.used, self.every)
+        total = self.metric.evened(self.metric.gathered(terms), used, every)
         return Measurement(abs(total), (), self.right.exponent)
-
-    @cached_property
-    def _used_and_every(self) -> tuple[Fraction, Fraction]:
-        return weights_of(self.pairs, self.scaling)
-
-    def scaled(self, pairs: Sequence[Pair]) -> list[Pair]:
-        """With the scaling already done, as a student writes the values down."""
-        return [
-            Pair(pair.place, *pair.scaled, self.unscaled[pair.place])
-            if pair.scale.is_scaled and not isinstance(pair.row, str)
-            else pair
-            for pair in pairs
-        ]
-
-    @cached_property
-    def scaled_pairs(self) -> list[Pair]:
-        return self.scaled(self.pairs)
-
-    @cached_property
-    def unscaled(self) -> Scaling:
-        if not any(scale.is_scaled for scale in self.scaling):
-            return self.scaling
-        return tuple(FeatureScale(weight=scale.weight) for scale in self.scaling)
 
     def _measured(self, scaling: Scaling, point: Point | None = None) -> Measurement | None:
         return self.metric.measure(point or self.row.point, self.working.query, scaling)
@@ -189,11 +162,11 @@ class Redo:
             yield Slip(SlipKind.KEPT_SIGN), Measurement(-right.distance)
         if isinstance(metric, TermMetric):
             # A metric that takes a mean evens out its sum even when there are no gaps.
-            total, every = metric.gathered(right.terms), self._used_and_every[1]
-            if metric.evened(total, every, every) != total:
+            total = metric.gathered(right.terms)
+            if metric.evened(total, self.every, self.every) != total:
                 yield Slip(SlipKind.NOT_DIVIDED), Measurement(total, (), right.exponent)
             elif metric.only_compares:
-                yield Slip(SlipKind.MATCHES_COUNTED), Measurement(every - right.total)
+                yield Slip(SlipKind.MATCHES_COUNTED), Measurement(self.every - right.total)
             elif right.exponent == 1:
                 yield Slip(SlipKind.EXTRA_ROOT), Measurement(right.total, (), Fraction(2))
         elif right.exponent == 1 and right.total != right.distance:
@@ -202,22 +175,19 @@ class Redo:
     def _weights(self) -> Slips:
         if not (self.working.method.feature_weights and isinstance(self.metric, TermMetric)):
             return
-        exponent = self.right.exponent
-        equal = tuple(replace(scale, weight=ONE) for scale in self.scaling)
+        right, scaling = self.right, self.scaling
+        equal = tuple(replace(scale, weight=ONE) for scale in scaling)
         yield Slip(SlipKind.NO_FEATURE_WEIGHTS), self._measured(equal)
-        raised = tuple(replace(own, weight=power(own.weight, exponent)) for own in self.scaling)
-        yield Slip(SlipKind.WEIGHT_IN_POWER), self._measured(raised)
-        counts = Fraction(len(self.pairs)), Fraction(len(self.scaling))
-        total = self.metric.evened(self.metric.gathered(self.right.terms), *counts)
-        yield Slip(SlipKind.WEIGHTS_NOT_COUNTED), Measurement(total, (), exponent)
+        raised = (replace(scale, weight=power(scale.weight, right.exponent)) for scale in scaling)
+        yield Slip(SlipKind.WEIGHT_IN_POWER), self._measured(tuple(raised))
+        counts = Fraction(len(self.pairs)), Fraction(len(scaling))
+        yield Slip(SlipKind.WEIGHTS_NOT_COUNTED), self._from_terms(right.terms, *counts)
 
     def _gaps(self) -> Slips:
         if len(self.pairs) == len(self.scaling):
             return
-        if isinstance(self.metric, TermMetric):
-            every = self._used_and_every[1]
-            total = self.metric.evened(self.metric.gathered(self.right.terms), every, every)
-            yield Slip(SlipKind.GAPS_NOT_RESCALED), Measurement(total, (), self.right.exponent)
+        as_if_whole = self._from_terms(self.right.terms, self.every, self.every)
+        yield Slip(SlipKind.GAPS_NOT_RESCALED), as_if_whole
         row, query = (
             tuple(ZERO if value is None else value for value in point)
             for point in (self.row.point, self.working.query)
@@ -231,7 +201,7 @@ class Redo:
             slip = Slip(SlipKind.DROPPED_TERM, self.working.dataset.features[pair.place].name)
             if isinstance(self.metric, TermMetric):
                 terms = self.right.terms
-                yield slip, self.from_terms(terms[: pair.place] + terms[pair.place + 1 :])
+                yield slip, self._from_terms(terms[: pair.place] + terms[pair.place + 1 :])
             else:
                 others = [other for other in self.pairs if other is not pair]
                 yield replace(slip, is_long_shot=True), self.metric.between(others, self.scaling)
@@ -253,24 +223,24 @@ class Redo:
                 -term if sign * gap < 0 else term for gap, term in zip(gaps, terms, strict=True)
             ]
             kind = SlipKind.NEGATIVE_SQUARE if exponent == 2 else SlipKind.KEPT_SIGN
-            yield Slip(kind, way), self.from_terms(signed)
+            yield Slip(kind, way), self._from_terms(signed)
             if exponent == 1:
                 yield Slip(kind, f"{way}, as it is"), Measurement(sum(signed, ZERO))
             else:
                 yield from self._not_squared([sign * gap for gap in gaps], way)
         if exponent == 2:
-            yield Slip(SlipKind.DOUBLED), self.from_terms(2 * abs(gap) for gap in gaps)
+            yield Slip(SlipKind.DOUBLED), self._from_terms(2 * abs(gap) for gap in gaps)
 
     def _not_squared(self, gaps: Sequence[Fraction], way: str) -> Slips:
         yield Slip(SlipKind.NOT_SQUARED, way, way != "sizes"), Measurement(sum(gaps, ZERO))
-        yield Slip(SlipKind.NOT_SQUARED, f"{way}, with a root", True), self.from_terms(gaps)
+        yield Slip(SlipKind.NOT_SQUARED, f"{way}, with a root", True), self._from_terms(gaps)
 
     def _scalings(self) -> Slips:
         if self.working.method.is_scaled:
             yield Slip(SlipKind.UNSCALED), self._measured(self.unscaled)
             point = scaled(self.row.point, self.scaling)
             yield Slip(SlipKind.UNSCALED_QUERY), self._measured(self.unscaled, point)
-        for slip, scaling in self.mixups.scalings:
+        for slip, scaling in _other_scalings(self.working.dataset, self.working.method):
             yield slip, self._measured(scaling)
 
     def _words(self) -> Slips:
@@ -288,10 +258,6 @@ class Redo:
             return Pair(pair.place, str(pair.row), str(pair.query), self.unscaled[pair.place])
         return pair
 
-    def _other_metrics(self) -> Slips:
-        for other in self.mixups.metrics:
-            yield Slip(SlipKind.OTHER_METRIC, other.title), other.between(self.pairs, self.scaling)
-
     def _other_rows(self) -> Slips:
         """Reading the wrong row, most likely the next one.
 
@@ -302,3 +268,59 @@ class Redo:
         for other in self.working.ranking:
             is_far = abs(other.row.index - self.row.index) > 1
             yield Slip(SlipKind.OTHER_ROW, other.row.name, is_far), other.measurement
+
+    def roundings(self, places: int) -> Roundings:
+        """Each distance that rounding, or cutting short, to `places` along the way could give."""
+        for way in (rounded, truncated):
+            shorten = partial(way, places=places)
+            for first, measurement in self._rounded_at_first(shorten):
+                for last, result in self._rounded_at_last(measurement, shorten):
+                    yield f"{first} and {last} {way.__name__} to {places}", result
+
+    def _rounded_at_first(self, shorten: Shorten) -> Roundings:
+        """Before the terms are made: the scaled values, the means and spreads, or differences."""
+        yield "nothing", self.right
+
+        def figures(pair: Pair) -> Pair:
+            centre, spread = shorten(pair.scale.centre), shorten(pair.scale.spread)
+            return pair._replace(scale=FeatureScale(centre, spread**2, pair.scale.weight))
+
+        def difference(pair: Pair) -> Pair:
+            gap = shorten(pair.scale.apply_to_difference(pair.difference))
+            return Pair(pair.place, gap, ZERO, self.unscaled[pair.place])
+
+        ways = {"values": self._short_values(self.pairs, shorten)}
+        is_scaled = self.working.method.is_scaled
+        if is_scaled and (roughly_scaled := [*map(figures, self.pairs)]) != self.pairs:
+            ways["figures"] = roughly_scaled
+            ways["figures, values"] = self._short_values(roughly_scaled, shorten)
+        if isinstance(self.metric, TermMetric) and (is_scaled or ways["values"] != self.pairs):
+            ways["differences"] = [*map(difference, self.pairs)]
+        for what, pairs in ways.items():
+            if pairs != self.pairs and (measurement := self.metric.between(pairs, self.scaling)):
+                yield what, measurement
+
+    def _short_values(self, pairs: Sequence[Pair], shorten: Shorten) -> list[Pair]:
+        """Scaled and shortened, as a student writes the values down."""
+        short = []
+        for place, row, query, scale in pairs:
+            if isinstance(row, Fraction) and isinstance(query, Fraction):
+                row, query = shorten(scale.apply(row)), shorten(scale.apply(query))
+            short.append(Pair(place, row, query, self.unscaled[place]))
+        return short
+
+    def _rounded_at_last(self, measurement: Measurement, shorten: Shorten) -> Roundings:
+        """After the terms are made: the terms, their sum, a similarity or the lengths."""
+        yield "nothing", measurement
+        terms = tuple(map(shorten, measurement.terms))
+        if terms != measurement.terms and (result := self._from_terms(terms)):
+            yield "terms", result
+        if measurement.exponent != 1 and (total := shorten(measurement.total)) != measurement.total:
+            yield "sum", replace(measurement, total=total)
+        if self.metric.similarity:
+            yield "similarity", Measurement(1 - shorten(1 - measurement.distance))
+        if isinstance(measurement, Angle):
+            squares = measurement.row_length_squared, measurement.query_length_squared
+            row, query = (shorten(square_root(square)) for square in squares)
+            if row and query:
+                yield "lengths", Measurement(1 - measurement.total / (row * query))
