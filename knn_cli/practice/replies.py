@@ -1,7 +1,6 @@
 """Reading what a student writes: distances, neighbours and the answer."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -10,19 +9,12 @@ from fractions import Fraction
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.maths.exact import square_root
-from knn_cli.practice.attempt import TIE, Attempt, Prediction, Written
+from knn_cli.practice.attempt import Attempt, Prediction, Written
+from knn_cli.practice.sentences import AS_TYPED, DOUBT, THEREFORE, read_class
 from knn_cli.reading.cells.labels import is_gap, label_key
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.words import counted, listed
 
-# Any dash, comma or digit, as an English keyboard types it.
-AS_TYPED = str.maketrans(
-    dict.fromkeys("‐‑‒–—―−﹣－", "-")
-    | dict.fromkeys("\N{FULLWIDTH COMMA}、،", ", ")
-    | {"\u2019": "'", "\xa0": " ", "\r": "", "•": "\n"}
-    | {it: str(int(it)) for it in map(chr, range(0x660, 0x1050)) if it.isdecimal()}
-    | {chr(ord(zero) + digit): str(digit) for zero in "₀０" for digit in range(10)}
-)
 DIGITS = r"[\d.,]*\d\.?(?:e[-+]?\d+)?"
 ARITHMETIC = "hundred|thousand|lakh|.illion|square|cubed|root|point |plus|minus|times|half"
 UNIT = rf" ?(?:[ckm]?m|k?g|[hs%€]|°[cf]?|…)|(?: (?!{ARITHMETIC})[a-z/]{{3,}})+"
@@ -91,16 +83,20 @@ def _key(text: str) -> str:
     return text.translate(AS_TYPED).casefold().strip()
 
 
-class _RowNames:
-    """The rows that a text mentions. A row goes by its name, its number or both: `Ann #3`."""
+SPACED_NAME = r"\b([^\W\d_]+)[ _-]?0*(\d+)\b"
 
-    def __init__(self, dataset: Dataset, text: str) -> None:
-        self.dataset, self.named, text = dataset, dict[str, list[int]](), _key(text)
+
+class _RowNames:
+    """The rows that a reply mentions. A row goes by its name, its number or both: `Ann #3`."""
+
+    def __init__(self, dataset: Dataset, reply: str) -> None:
+        self.dataset, self.named = dataset, dict[str, list[int]]()
+        reply = reply.translate(AS_TYPED)
+        mentions = _key(reply + "\n" + re.sub(SPACED_NAME, r"\1\2", reply))
         for index in range(len(dataset)):
-            if (name := _key(dataset.name(index))) in text:
+            if (name := _key(dataset.name(index))) in mentions:
                 self.named.setdefault(name, []).append(index)
-                if (in_full := f"{name} #{dataset.numbers[index]}") in text:
-                    self.named[in_full] = [index]
+                self.named[f"{name} #{dataset.numbers[index]}"] = [index]
 
     def __contains__(self, name: str) -> bool:
         return _key(name) in self.named
@@ -109,7 +105,7 @@ class _RowNames:
         dataset, name = self.dataset, name.strip()
         found = self.named.get(_key(name), [])
         if len(found) != 1 and (number := name.lstrip("#")).isdecimal():
-            found = [at for at, own in enumerate(dataset.numbers) if str(own) == number]
+            found = [at for at in range(len(dataset)) if str(dataset.numbers[at]) == number]
         if len(found) > 1:
             numbers = listed([f"#{dataset.numbers[index]}" for index in found], "or")
             raise InputError(f"Several rows are called {quote(name)}. Write {numbers}.")
@@ -122,22 +118,21 @@ class _RowNames:
         return InputError(f"No row is called {quote(name)}. Rows have names like {names}.")
 
 
-SPACED_NAME = r"\b([^\W\d_]+)[ _-]?0*(\d+)\b"
 # `1)`, `1.`, `(a)` or `1st` before an entry, or a dash that starts its line.
 MARKER = r"(?mi)(?<![^\s,;])\(?(\d+|[a-z])(?:\)|\.(?!\d)|st|nd|rd|th) *(?=[\w√])|^[-*] "
 
 
-def _tidied(text: str, dataset: Dataset) -> str:
+def _tidied(text: str, rows: _RowNames) -> str:
     """`1) P 4 2) P_1` becomes `P4; P1`."""
     text = text.translate(AS_TYPED).strip()
-    rows = _RowNames(dataset, text + "\n" + re.sub(SPACED_NAME, r"\1\2", text))
     for name in [*re.finditer(SPACED_NAME, text)][::-1]:
         if name[0] not in rows and name[1] + name[2] in rows:
             text = text[: name.start()] + name[1] + name[2] + text[name.end() :]
     start, *parts = re.split(MARKER, text)
     markers, entries = parts[::2], [entry.strip(",; \n") for entry in parts[1::2]]
-    counts = all(it in (None, str(at + 1), chr(ord("a") + at)) for at, it in enumerate(markers))
-    return "; ".join(entries) if entries[1:] and all(entries) and counts and not start else text
+    in_turn = (mark in (None, str(at + 1), chr(ord("a") + at)) for at, mark in enumerate(markers))
+    is_list = len(entries) > 1 and all(entries) and all(in_turn) and not start
+    return "; ".join(entries) if is_list else text
 
 
 # A sheet has Q as its table's last row, so some fill in its distance too.
@@ -158,19 +153,20 @@ def read_distances(text: str, dataset: Dataset) -> Attempt:
     text = re.sub(r"(?i)^distances?( are|:) ?", "", text)
     if re.fullmatch(r"(?:\(?\d+\) *[\d.,]+[;\s]*)+", text) and text.count(")") < len(dataset):
         text = re.sub(r"\(?(\d+)\)", r"#\1=", text)  # Only some rows: `1) 5 3) 13`.
-    text = _tidied(text, dataset)
+    rows = _RowNames(dataset, text)
+    text = _tidied(text, rows)
     try:
-        return _named_distances(text, dataset) or _listed_distances(text, dataset)
+        return _named_distances(text, rows) or _listed_distances(text, rows)
     except InputError:
         with suppress(InputError):
             text = re.sub(OWN_DISTANCE, "", text)
-            return _named_distances(text, dataset) or _listed_distances(text, dataset)
+            return _named_distances(text, rows) or _listed_distances(text, rows)
         raise
 
 
-def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
+def _named_distances(text: str, rows: _RowNames) -> Attempt | None:
     """As working is laid out: `P1=5`, `P1 - 5`, `5 (P1)` or `d(P1, Q) = √25 = 5`."""
-    rows, classes = _RowNames(dataset, text), {*map(_key, dataset.classes)}
+    classes, lowered = {*map(_key, rows.dataset.classes)}, text.casefold()
 
     def its_row(call: re.Match[str]) -> str:
         """The query may go by any letter, so the row is whichever of the two the table has."""
@@ -178,13 +174,13 @@ def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
         known = [end for end in ends if end in rows] or [*filter(str.isdecimal, ends)]
         return f"; {known[0]}" if len(known) == 1 else call[0]
 
-    worded = sorted((name for name in rows.named if re.search(r"[^\d.]", name)), key=len)
+    worded = [name for name in rows.named if name in lowered and re.search(r"[^\d.]", name)]
     # Where semicolons part the entries, the 5 of `√6,5 = 2,55` is no row.
     number = rf"(?<!\d,)(?:{ROW_NUMBER})" if ";" in text else ROW_NUMBER
-    names = "|".join([*map(re.escape, reversed(worded)), number])
-    text = re.sub(r"\b(?:d|dist|distance) ?\(([^()]*)\)", its_row, text.casefold())
+    names = "|".join([*map(re.escape, sorted(worded, key=len, reverse=True)), number])
+    text = re.sub(r"\b(?:d|dist|distance) ?\(([^()]*)\)", its_row, lowered)
     text = re.sub(rf"(?<![\w.])([\d.]+) ?\(({names})\)", r"\2=\1", text)
-    text = re.sub(rf"(?<=\d) ?{BRACKETS}", lambda it: it[0] * (it[1] not in classes), text)
+    text = re.sub(rf"(?<=\d) ?{BRACKETS}", lambda note: note[0] * (note[1] not in classes), text)
     label = rf"(?<![\w.])(?:{FROM_QUERY})??({names})(?: ?(?:->|→)|[-:=≈]| +- |\s)"
     start, *parts = re.split(label, text)
     if not parts:
@@ -200,19 +196,22 @@ def _named_distances(text: str, dataset: Dataset) -> Attempt | None:
     return Attempt(dict(zip(chosen, map(read_written, values), strict=True)))
 
 
-def _listed_distances(text: str, dataset: Dataset) -> Attempt:
+def _listed_distances(text: str, rows: _RowNames) -> Attempt:
+    dataset = rows.dataset
     splits = [_parts_between(text, separator) for separator in BETWEEN_NUMBERS + IF_NOTHING_ELSE]
     refusal = None
     for parts in splits:
         if len(parts) == len(dataset):
             try:
                 # A dash or a ? passes over a row.
-                given = {at: read_written(it) for at, it in enumerate(parts) if not is_gap(it)}
+                given = {
+                    at: read_written(part) for at, part in enumerate(parts) if not is_gap(part)
+                }
                 return Attempt(given, is_unnamed=True)
             except InputError as error:
                 refusal = refusal or error
     if not refusal and (name := re.match(r"([^\W\d][\w #]*?) ?=", text)):
-        raise _RowNames(dataset, text).unknown(name[1])
+        raise rows.unknown(name[1])
     count = next((len(parts) for parts in splits if len(parts) > 1), len(splits[0]))
     raise refusal or InputError(
         f"You gave {counted(count, 'distance')} for {counted(len(dataset), 'row')}. "
@@ -239,10 +238,11 @@ BETWEEN_ROWS = (r"[;\n]", ",", AND, ITS_LETTER, ITS_DISTANCE, r"\s", RUN_ON)
 
 def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
     """`P1,P2,P3`, `p1 p2 and p3`, `P1 (5, Fit)`, or by their values: `(163, 64), (154, 52)`."""
-    text = _tidied(text, dataset)
-    by_values = _rows_with_values(text, dataset)
+    rows = _RowNames(dataset, text)
+    text = _tidied(text, rows)
+    by_values = _rows_with_values(text, rows)
     try:
-        by_name = _rows_among_remarks(text, dataset)
+        by_name = _rows_among_remarks(text, rows)
     except InputError:
         if by_values:
             return by_values
@@ -252,39 +252,41 @@ def read_rows(text: str, dataset: Dataset) -> frozenset[int]:
     return by_name
 
 
-def _rows_with_values(text: str, dataset: Dataset) -> frozenset[int]:
+def _rows_with_values(text: str, rows: _RowNames) -> frozenset[int]:
     """Empty unless each point is a row's. A point may end with its class."""
+    dataset = rows.dataset
     points, rest = re.findall(BRACKETS, text), re.sub(BRACKETS, " ", text)
     if len(dataset.features) == 1 and not points:
         points, rest = _parts_between(_unwrapped(text), r"[,;\s]|\band\b|\b[xX] ?="), ""
-        if _RowNames(dataset, text).named.keys() >= {*map(str.casefold, points)}:
+        if rows.named.keys() >= {*map(str.casefold, points)}:
             return frozenset()
-    if not points or re.search(r"\w", _without_asides(rest, dataset).replace("and", "")):
+    if not points or re.search(r"\w", _without_asides(rest, rows).replace("and", "")):
         return frozenset()
     typed = (_parts_between(point, "[,;]") for point in points)
     wanted, chosen = {tuple(map(label_key, cells)) for cells in typed}, []
     for row in map(dataset.row, range(len(dataset))):
-        cells = [label_key(it) if isinstance(it, str) else it for it in (*row.point, row.target)]
-        if tuple(cells) in wanted or tuple(cells[:-1]) in wanted:
+        cells = (*row.point, row.target)
+        keys = tuple(label_key(cell) if isinstance(cell, str) else cell for cell in cells)
+        if keys in wanted or keys[:-1] in wanted:
             chosen.append(row.index)
     return frozenset(chosen if len(chosen) == len(points) else ())
 
 
-def _rows_among_remarks(text: str, dataset: Dataset) -> frozenset[int]:
+def _rows_among_remarks(text: str, rows: _RowNames) -> frozenset[int]:
     try:
-        return _rows_named(text, dataset)
+        return _rows_named(text, rows)
     except InputError:
-        bare = _without_asides(text, dataset)
+        bare = _without_asides(text, rows)
         # Among remarks, a bare number may be a rank, a count or a class.
         numbers = re.findall(r"(?<![\w#.(])\d+(?![\w.])", re.sub(ITS_DISTANCE, "", bare))
-        if all(number in _RowNames(dataset, number) for number in numbers):
+        if all(number in rows for number in numbers):
             with suppress(InputError):
-                return _rows_named(bare, dataset)
+                return _rows_named(bare, rows)
         raise
 
 
-def _without_asides(text: str, dataset: Dataset) -> str:
-    header, rows = re.escape(dataset.name_header.rstrip(".")), _RowNames(dataset, text)
+def _without_asides(text: str, rows: _RowNames) -> str:
+    header, classes = re.escape(rows.dataset.name_header.rstrip(".")), rows.dataset.classes
     text = re.sub(rf"(?i)(?<!\w){header}\.? (?=(\d)?)", lambda found: "#" if found[1] else "", text)
     text = re.sub(ASIDES, " ", text, flags=re.IGNORECASE)
 
@@ -293,15 +295,13 @@ def _without_asides(text: str, dataset: Dataset) -> str:
         return remark[0] if any(word in rows or DOUBT.match(word) for word in words) else " "
 
     text = re.sub(rf"(?<=\w) ?{BRACKETS}", unless_about_rows, text)
-    classes = "|".join(map(re.escape, sorted(dataset.classes, key=len, reverse=True)))
-    if not classes or any(label in rows or label[0].isdigit() for label in dataset.classes):
+    if not classes or any(label in rows or label[0].isdigit() for label in classes):
         return text
-    return re.sub(rf"(?i)([-:] ?|\()?(?<!\w)({classes})(?!\w)\)?", " ", text)
+    any_class = "|".join(map(re.escape, sorted(classes, key=len, reverse=True)))
+    return re.sub(rf"(?i)([-:] ?|\()?(?<!\w)({any_class})(?!\w)\)?", " ", text)
 
 
-def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
-    rows = _RowNames(dataset, text)
-
+def _rows_named(text: str, rows: _RowNames) -> frozenset[int]:
     def names(text: str, separators: Sequence[str]) -> Iterator[str]:
         if text in rows or not separators:
             yield text
@@ -313,7 +313,7 @@ def _rows_named(text: str, dataset: Dataset) -> frozenset[int]:
     bare = re.sub(r"([=:] ?\d+),(?=\d)", r"\1.", text) if ";" in text else text
     chosen = [*names(text if text in rows else _unwrapped(bare), BETWEEN_ROWS)]
     if not chosen:
-        raise InputError(f"Name the rows, as in {dataset.name(0)}.")
+        raise InputError(f"Name the rows, as in {rows.dataset.name(0)}.")
     # In `P1 5, P2 6` and `1 P4, 2 P1`, the numbers are distances or ranks.
     kinds = "".join("P" if name in rows else "5" if name[0].isdigit() else "?" for name in chosen)
     if re.fullmatch("(P5){2,}|(5P){2,}", kinds):
@@ -333,114 +333,16 @@ def read_score(text: str, rows: int) -> int:
     raise InputError(f"{quote(text)} is not a score out of {rows}. Write it like 3 of {rows}.")
 
 
-# The answer. These patterns are for a text in which each class has become ¤.
-
-HEDGE = r"\b(?:maybe|perhaps|possibly|might|could|either|(?:un|not )sure|t know|idea|as well)\b|\?"
-NEGATION = (
-    r"(?:\b(?:not?|non|un|never|neither|nor|cannot|isnt|except|but|than|hardly|opposite|"
-    r"doubt(?= it)|nicht|kein|niet|pas|não|nie|tidak|bukan)|n't)\b"
-)
-DOUBT = re.compile(rf"(?i){HEDGE}|{NEGATION}|\bor\b")
-LEAD_IN = (
-    r"(?:[a-z ]+[:=])?(?:[^\w¤]|\b(?:the|my|final|answer|predict\w*|class\w*|q|it|s|i|think|is|"
-    r"will|would|be|as|an?|new|one|so|majority)\b)*?"
-)
-THEREFORE = r"(?:\b(?:so|therefore|hence|thus|answer|prediction|goes to)\b|[→⇒∴]|[-=]>)"
-# Without one of these, a second class is a second answer.
-REASON = r"\d|\b(?:because|as|since|not|only|than|over|beats|wins|vot|near|clos|major|tie)|\(¤\W+¤"
-TALLY = r"¤ ?(?:[-:=(x×]|has|gets|got)? ?(\d+(?:\.\d+)?)"
-TIE_SETTLED = r"\btie\b.*\b(?:near|clos)[\w ]+ is ¤\W*$"
-COUNTS = {"one": "1", "two": "2", "three": "3"}
-# These are not the class A, the class No or the class 3.
-NO_CLASS = (
-    r"^\(?(?:\d+[a-z]?|[a-z])\) +|(?<=[i']s )a (?=[A-Z])|\b[Kk] ?= ?\d+|¤"
-    r"|(?<= )(?:a|no) (?!(?:because|since|as|by|due|with|is|has|gets|wins|so|and|or)\b)(?=[a-z])"
-)
-COUNTED = "(?i:vote|of |out |to |near|neighb|are |tie|draw|major|clue|answer|time|guess)"
-# A word in another script may be its "not".
-OTHER_SCRIPT = r"[\u0370-\u0963\u0970-\u1fff\u3040-\ud7ff]"
-DENIED_BEFORE = rf"{NEGATION}[\w '\"-]*$|(?:[≠¬]|!=|^[!~]|\bin-|\bless|{OTHER_SCRIPT}) ?$"
-DENIED_AFTER = (
-    r" (?:is ?|has )?(?:n't|not \w|wrong|loses|fewer|outvoted|(?:in )?the minority)"
-    rf"| ?{OTHER_SCRIPT}"
-)
 # What may follow a mean.
 ITS_REASON = r" \(.*\)$|,? (?:because|since|which)\b.*|(?<=\d),? (?:as|from|the)\b.*"
 
 
 def read_answer(text: str, dataset: Dataset) -> Prediction:
-    """The class that it opens with, ends on after `so`, or alone names."""
     if dataset.target is None:
         raise InputError(f"This table has no target to predict. Give {setting('neighbours')}.")
     if len(text) > LONGEST_ANSWER:
         raise InputError(f"{quote(text)} is too long. Give just the answer.")
-    if not dataset.classes:
-        return _read_mean(text)
-    for same in (str, label_key):
-        for label in dataset.classes:
-            if same(label) == same(text.strip()):
-                return label
-    named, shape = _classes_in(" ".join(text.translate(AS_TYPED).split()), dataset.classes)
-    is_hedged = re.search(rf"{HEDGE}|¤\W*\bor\b|\bor\b\W*(?:\w+ ){{0,2}}¤", shape)
-    at = _place_of_answer(named, shape)
-    if at is not None and not is_hedged:
-        before, after = shape.split("¤")[at : at + 2]
-        is_denied = re.search(DENIED_BEFORE, re.split(THEREFORE, before)[-1])
-        if not (is_denied or re.match(DENIED_AFTER, after)):
-            return named[at]
-    is_tie = re.search(r"\b(?:tied?|draw)\b", shape) and len(set(named)) == len(named)
-    if is_tie and not DOUBT.search(shape):
-        return TIE
-    fault = "is not one clear answer" if named else "is not a class here"
-    raise InputError(f"{quote(text)} {fault}. Answer {listed(dataset.classes, 'or')}.")
-
-
-def _place_of_answer(named: Sequence[str], shape: str) -> int | None:
-    """Which of the classes that are `named` is given as the answer."""
-    if len(set(named)) == 1:
-        return 0
-    last = len(named) - 1
-    concludes = rf"{THEREFORE}(?:[^¤]* (?:is|be|as|belongs to))?{LEAD_IN}"
-    ends = re.search(rf"{concludes}¤[^\w¤]*(?:\([^¤]*)?$|¤ wins\W*$", shape)
-    opens = re.match(rf"{LEAD_IN}(?=¤(?! ?(?:and|vs|[,&/:]) ?¤(?!:? ?\d+\W*¤)))", shape)
-    if not (opens and re.search(REASON, rest := shape[opens.end() :])):
-        return last if ends or re.search(TIE_SETTLED, shape) else None
-    # `Fit 1, Unfit 2` opens with a class, but only to count its votes.
-    rest = re.sub(r"\b(?:one|two|three)\b", lambda word: COUNTS[word[0]], rest)
-    votes = [*map(float, re.findall(TALLY, rest))]
-    is_tally = re.match(TALLY, rest) and len(votes) > 1 and named[0] != named[1]
-    if ends and named[last] != named[0]:
-        return last if is_tally or re.match("¤ (?:has|gets|got) ", rest) else None
-    return None if is_tally and not ends and votes[0] <= max(votes[1:]) else 0
-
-
-def _classes_in(text: str, classes: Sequence[str]) -> tuple[list[str], str]:
-    """Each class that the text names, in order, and the text with ¤ in their places."""
-    words = {label: set(re.findall(r"[^\W_]+", label.casefold())) for label in classes}
-    spellings = {label.translate(AS_TYPED): label for label in classes}
-    uses = Counter(word for own in words.values() for word in own)
-    for label, own in words.items():
-        # Setosa will do for Iris setosa. Spam won't for Not spam, nor Very where Good is a class.
-        if len(own) > 1 and not (DOUBT.search(label) or any(it < own for it in words.values())):
-            spellings |= {word: label for word in own if uses[word] == 1}
-    longest_first = sorted(spellings, key=len, reverse=True)
-    # Capitals count only where they tell two classes apart, as in the genotypes Aa and AA.
-    flags = re.IGNORECASE if len({*map(str.casefold, classes)}) == len(classes) else 0
-    any_class = "|".join(f"({_spelt_loosely(spelling)})" for spelling in longest_first)
-    mention = re.compile(rf"(?<!\w)(?<!\d[.-])(?:{any_class})(?![\w+>]|\.\d)", flags)
-    text = re.sub(NO_CLASS, " ", text)
-    named = [spellings[longest_first[(it.lastindex or 1) - 1]] for it in mention.finditer(text)]
-    return named, mention.sub("¤", text).casefold()
-
-
-def _spelt_loosely(label: str) -> str:
-    """`Un-fit` is Unfit. But the grade A- is not A, and `2 votes to 1` names neither 2 nor 1."""
-    if label.isdecimal():
-        no_count = r"(?<!/)(?<!^-)(?<!\W-)(?<!\d,)(?<!\d to )(?<!\d of )(?<!votes to )"
-        return rf"{no_count}{label}(?![-/%]|,\d| {COUNTED})"
-    if label[-1].isdigit() or len(label) <= 3:
-        return re.escape(label) + (f"(?!-| {COUNTED})" if label.lower() in ("a", "no") else "(?!-)")
-    return "[-_ ]?".join(map(re.escape, re.sub(r"(?<=\w)[-_ ](?=\w)", "", label)))
+    return read_class(text, dataset.classes) if dataset.classes else _read_mean(text)
 
 
 def _read_mean(text: str) -> Written:
