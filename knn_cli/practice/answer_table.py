@@ -10,23 +10,10 @@ from typing import NamedTuple
 from knn_cli.columns import Value
 from knn_cli.errors import InputError, quote
 from knn_cli.frozen import frozen
+from knn_cli.practice import roster
 from knn_cli.practice.attempt import Stage
 from knn_cli.practice.exercises import Version
-from knn_cli.practice.roster import (
-    LINES_TO_HEADER,
-    NOT_A_STUDENT,
-    SOMEONE_ELSE,
-    FileLine,
-    cell_at,
-    codes_in,
-    is_code,
-    letters_of,
-    name_columns,
-    name_in,
-    name_key,
-    name_words,
-)
-from knn_cli.reading.roles.names import did_you_mean
+from knn_cli.practice.roster import FileLine, Register, cell_at, letters_of, name_in, name_key
 from knn_cli.words import listed
 
 # `2a answer`, or as a form may put it: `Q2 (a): Prediction?`, or Canvas's `48213: 2a answer`.
@@ -40,13 +27,8 @@ STAGE_WORDS = {
     **dict.fromkeys(["answer", "prediction"], Stage.ANSWER),
     **dict.fromkeys(["score", "accuracy"], Stage.SCORE),
 }
-MOST_STRANGERS_NAMED = 8
 # Headers that say when a try was made, the surest first.
 WHEN = ("attempt", "submitted", "completed", "completiontime", "timestamp", "date", "time")
-
-
-# The numbers of the versions that go with each name, or each id.
-Index = dict[Value, set[int]]
 
 
 class Heading(NamedTuple):
@@ -88,12 +70,12 @@ def read_answers(
     """The steps that have a column, every student of the key in its order, and any remarks."""
     steps = headings_of(*versions)
     lines = _with_responses_headed(source, lines, steps)
-    tops = (at for at, line in enumerate(lines[:LINES_TO_HEADER]) if any(map(_heading, line[1])))
-    if (top := next(tops, None)) is None:
+    headed = [any(map(_heading, cells)) for _, cells in lines[: roster.LINES_TO_HEADER]]
+    if not any(headed):
         raise InputError(f"No column of {source} is headed like a step: {listed(steps, 'or', 4)}.")
-    header, rows = lines[top][1], lines[top + 1 :]
+    (_, header), *rows = lines[headed.index(True) :]
     columns, remarks = _step_columns(source, header, steps)
-    register = _Register(source, header, rows, versions)
+    register = Register(source, header, rows, versions)
 
     tries: dict[tuple[int, Value], dict[int, HandIn]] = {}
     for line, cells in _oldest_first(header, rows):
@@ -104,15 +86,16 @@ def read_answers(
             )
         # Canvas puts a backslash before a comma.
         written = {step: cell_at(cells, at).replace("\\,", ",") for step, at in columns.items()}
-        if hand_in := register.hand_in(line, cells, written if any(written.values()) else {}):
-            who = hand_in.version.number, name_key(hand_in.student or "")
-            tries.setdefault(who, {})[line] = hand_in
+        if owner := register.owner(line, cells, has_answers=any(written.values())):
+            version, student, notes = owner
+            hand_in = HandIn(version, student, written if any(written.values()) else {}, notes)
+            tries.setdefault((version.number, name_key(student or "")), {})[line] = hand_in
     register.refuse_strangers(is_anyone_known=bool(tries))
-    hand_ins = {who: _latest(own) for who, own in tries.items()}
 
-    present = {number for number, _ in hand_ins}
+    present = {number for number, _ in tries}
     absent = (version for version in versions if version.number not in present)
-    everyone = [*hand_ins.values(), *(HandIn(version, version.student, {}) for version in absent)]
+    everyone = [HandIn(version, version.student, {}) for version in absent]
+    everyone += map(_latest, tries.values())
     everyone.sort(key=lambda hand_in: hand_in.version.number)
     headings = [heading for heading in steps if heading in columns]
     used = {heading for hand_in in everyone for heading, text in hand_in.cells.items() if text}
@@ -209,8 +192,9 @@ def _step_columns(
             raise InputError(f"Two columns of {source} are for {meant[0]}. Delete one.")
     if not columns:
         raise InputError(f"The key has no step {listed(unknown, 'or')}. It has {listed(steps)}.")
-    left_out = {"no sheet asks for it": unknown, f'it is not headed like "{steps[0]}"': unclear}
-    return columns, [f"Not marked, as {why}: {listed(it)}." for why, it in left_out.items() if it]
+    skipped = {"no sheet asks for it": unknown, f'it is not headed like "{steps[0]}"': unclear}
+    remarks = [f"Not marked, as {why}: {listed(texts)}." for why, texts in skipped.items() if texts]
+    return columns, remarks
 
 
 def headings_of(*versions: Version) -> list[Heading]:
@@ -223,125 +207,3 @@ def headings_of(*versions: Version) -> list[Heading]:
             if exercise.is_leave_one_out:
                 headings.append(Heading(number, "", Stage.SCORE))
     return list(dict.fromkeys(headings))
-
-
-class _Register:
-    """Finds whose each row of answers is: by an id or an email, or else by name or version."""
-
-    def __init__(
-        self,
-        source: str,
-        header: Sequence[str],
-        rows: Sequence[FileLine],
-        versions: Sequence[Version],
-    ) -> None:
-        self.source, self.strangers = source, dict[int, str]()
-        self.versions = {version.number: version for version in versions}
-        self.by_name: Index = {}
-        self.by_words: Index = {}
-        self.wordings = [name_words(version.name) for version in versions]
-        by_code: dict[str, Index] = {}
-        for version in (version for version in versions if version.student):
-            for name in (version.name, str(version.student)):
-                self.by_name.setdefault(name_key(name), set()).add(version.number)
-                self.by_words.setdefault(name_words(name) or name, set()).add(version.number)
-            for kind, code in codes_in(version.identity).items():
-                by_code.setdefault(kind, {}).setdefault(name_key(code), set()).add(version.number)
-        self.by_number = {name_key(str(version.number)): version for version in versions}
-        self.only_version = versions[0] if len(versions) == 1 and not self.by_name else None
-        self.numbers = [at for at, text in enumerate(header) if letters_of(text) == "version"][:1]
-
-        def known(columns: Sequence[int]) -> int:
-            return sum(bool(self.named(name_in(cells, columns))) for _, cells in rows)
-
-        # A form adds a Name and an ID of its own, so take the column that the key's names are in.
-        headed = name_columns(header, or_codes=bool(self.by_name))
-        own = (at for at, text in enumerate(header) if not re.search(SOMEONE_ELSE, text))
-        asked = ((at,) for at in own if "name" in header[at].casefold())
-        self.names = max([*headed, *filter(known, asked)], key=known, default=())
-        if self.by_name and (self.numbers or by_code) and not known(self.names):
-            self.names = next(name_columns(header, or_codes=False), ())
-        self.codes: dict[int, Index] = {}
-        for place in sorted(range(len(header)), key=lambda at: letters_of(header[at]) == "id"):
-            if by_code and (is_code(header[place]) or (place,) == self.names):
-                self._take_codes(place, rows, [*by_code.values()])
-        if not (self.numbers or self.only_version or self.codes or (self.names and self.by_name)):
-            wanted = "student or version" if self.by_name else "version, since the key has no names"
-            raise InputError(f"Whose is each row of {source}? It needs a column headed {wanted}.")
-
-    def _take_codes(self, place: int, rows: Sequence[FileLine], kinds: Sequence[Index]) -> None:
-        """A form heads its count of replies ID, so small numbers must agree with the rest."""
-        codes = [name_key(cell_at(cells, place)) for _, cells in rows]
-        index = max(kinds, key=lambda index: sum(code in index for code in codes))
-        pairs = zip(codes, rows, strict=True)
-        agree = [bool(index[code] & self.whose(row[1])) for code, row in pairs if code in index]
-        may_be_a_count = all(re.fullmatch(r"[1-9]\d{0,2}", cell_at(row, place)) for _, row in rows)
-        if not (may_be_a_count and (self.codes or self.names)) or 2 * sum(agree) > len(agree):
-            self.codes[place] = index
-
-    def named(self, name: str) -> set[int]:
-        """Accents and the order of the words matter only where they tell two students apart."""
-        return self.by_name.get(name_key(name)) or self.by_words.get(name_words(name), set())
-
-    def whose(self, cells: Sequence[str]) -> set[int]:
-        """The versions that a row's ids allow, and of those, any that its name allows too."""
-        named = self.named(name_in(cells, self.names))
-        found = (index.get(name_key(cell_at(cells, at))) for at, index in self.codes.items())
-        coded = set.intersection(*([*filter(None, found)] or [named]))
-        return coded & named or coded
-
-    def hand_in(
-        self, line: int, cells: Sequence[str], written: Mapping[Heading, str]
-    ) -> HandIn | None:
-        name, number = name_in(cells, self.names), name_in(cells, self.numbers)
-        codes = [code for at in self.codes if (code := cell_at(cells, at))]
-        numbered = self.by_number.get(name_key(number.casefold().removeprefix("version")))
-        found, named = self.whose(cells), self.named(name)
-        if numbered and numbered.number in found:
-            found = {numbered.number}
-        student = self.versions[min(found)] if found else None
-        words = {*name_words(name).split()}
-        is_unlike = student and words and words.isdisjoint(name_words(student.name).split())
-        is_misnamed = bool(not named & found if named else is_unlike)
-        is_misnamed &= not any(name_key(name) in index for index in self.codes.values())
-        # A mistyped id may well be a classmate's, but a mistyped address is nobody's.
-        is_by_email = bool(found) and "@" in "".join(codes)
-        is_blank = not (name or number or codes or written)
-        if is_blank or (not found and NOT_A_STUDENT.fullmatch(name)):
-            return None
-        is_anothers = named or (is_misnamed and any(words <= {*it.split()} for it in self.wordings))
-        if is_misnamed and is_anothers and not is_by_email:
-            fault = f"{quote(name)} has given another student's id."
-        elif self.by_name and not student and (name or (codes and not numbered)):
-            hint = did_you_mean(name, [version.name for version in self.versions.values()])
-            fault = f"there is no student {quote(name or ' / '.join(codes))}.{hint}"
-        elif len(found) > 1:
-            fault = f"{len(found)} students are called {quote(name)}. Add an id or an email."
-        elif number and not numbered:
-            fault = f"there is no version {quote(number)}. The last is {len(self.by_number)}."
-        elif student and numbered and student is not numbered:
-            fault = f"{student.name} was given version {student.number}, not {numbered.number}."
-        elif version := student or numbered or self.only_version:
-            notes = (f"Line {line} has this student's id or email, but the name {quote(name)}.",)
-            return HandIn(version, version.student or name or None, written, notes * is_misnamed)
-        else:
-            fault = "nothing says whose sheet this is."
-        self.strangers[line] = fault
-        return None
-
-    def refuse_strangers(self, *, is_anyone_known: bool) -> None:
-        """To go on would report a student as absent who had only misspelt their name."""
-        if self.strangers:
-            faults = sorted(self.strangers.items())[:MOST_STRANGERS_NAMED]
-            lines = [f"Line {line}: {fault}" for line, fault in faults]
-            if more := len(self.strangers) - len(lines):
-                lines.append(f"And {more:,} more.")
-            opening = f"Some rows of {self.source} don't fit the key. Correct or delete them."
-            if self.by_name and not is_anyone_known:
-                opening = (
-                    f"No row of {self.source} fits the key. Check that it is this class's key, "
-                    "and that a column headed student or version says whose each row is."
-                )
-                if not any(codes_in(version.identity) for version in self.versions.values()):
-                    opening += " The key has no ids or emails."
-            raise InputError("\n".join([opening, *lines]))
