@@ -54,19 +54,17 @@ class Exercise:
     truth: Value | None = None
 
     @cached_property
-    def parts(self) -> tuple[Working, ...]:
-        table = self.table
-        if self.query is None:
-            return tuple(
-                work_out(_without(table, row), table.point(row), method)
-                for row, method in enumerate(self.methods)
-            )
-        parts: list[Working] = []
+    def parts(self) -> Sequence[Working]:
+        table, parts = self.table, list[Working]()
         for part, method in enumerate(self.methods):
-            is_new = self.measured_in(part) == part
-            working = work_out(table, self.query, method) if is_new else parts[-1].revote(method)
-            parts.append(working)
-        return tuple(parts)
+            if self.query is None:
+                others = table.take([row for row in range(len(table)) if row != part])
+                parts.append(work_out(others, table.point(part), method))
+            elif self.measured_in(part) == part:
+                parts.append(work_out(table, self.query, method))
+            else:
+                parts.append(parts[-1].revote(method))
+        return parts
 
     @property
     def is_leave_one_out(self) -> bool:
@@ -99,12 +97,10 @@ class Exercise:
     @cached_property
     def standard(self) -> Standard:
         """Two decimal places, or as many more as the exercise can't be done without."""
-        enough = (
-            places
-            for places in range(USUAL_PLACES, MOST_PLACES)
-            if all(_can_be_done(part, places) for part in self.parts)
-        )
-        return Standard(next(enough, MOST_PLACES))
+        for places in range(USUAL_PLACES, MOST_PLACES):
+            if all(_can_be_done(part, places) for part in self.parts):
+                return Standard(places)
+        return Standard(MOST_PLACES)
 
 
 @frozen
@@ -142,10 +138,6 @@ def from_table(
         column = column_of("Distance", [ranked.measurement.distance for ranked in rows])
         table, query = replace(table, features=(column,)), (None,)
     return Exercise(None, NO_STORY, table, query, (method,), truth)
-
-
-def _without(dataset: Dataset, hidden: int) -> Dataset:
-    return dataset.take([row for row in range(len(dataset)) if row != hidden])
 
 
 def _can_be_done(working: Working, places: int) -> bool:

@@ -88,15 +88,13 @@ def _is_real_work(marks: Marks, *, asks_distances: bool) -> bool:
 def mark_paper(hand_in: HandIn, headings: Sequence[Heading]) -> Paper:
     asked = headings_of(hand_in.version)
     paper = Paper(hand_in, [heading for heading in headings if heading in asked])
-    if hand_in.cells:
-        for number, exercise in enumerate(hand_in.version.exercises, start=1):
+    for number, exercise in enumerate(hand_in.version.exercises, start=1):
+        if hand_in.cells and any(heading.number == number for heading in paper.headings):
             _mark_exercise(paper, number, exercise)
     return paper
 
 
 def _mark_exercise(paper: Paper, number: int, exercise: Exercise) -> None:
-    if not any(heading.number == number for heading in paper.headings):
-        return
     answers = [_mark_part(paper, number, exercise, part) for part in range(len(exercise.parts))]
     heading = Heading(number, "", Stage.SCORE)
     score = paper.read(heading, lambda text: read_score(text, len(exercise.table)))
@@ -112,11 +110,9 @@ def _mark_part(paper: Paper, number: int, exercise: Exercise, part: int) -> obje
     """Gives the student's answer, which a later score may follow from."""
     working, letter = exercise.parts[part], exercise.letter(part)
     table = working.dataset
-    distances, neighbours, answer = (
-        Heading(number, exercise.letter(exercise.measured_in(part)), Stage.DISTANCES),
-        Heading(number, letter, Stage.NEIGHBOURS),
-        Heading(number, letter, Stage.ANSWER),
-    )
+    distances = Heading(number, exercise.letter(exercise.measured_in(part)), Stage.DISTANCES)
+    neighbours = Heading(number, letter, Stage.NEIGHBOURS)
+    answer = Heading(number, letter, Stage.ANSWER)
     if not paper.headings_in(answer.part):
         return None
     attempt = replace(
@@ -146,7 +142,7 @@ def find_borrowed(papers: Sequence[Paper]) -> None:
     """
     versions = {paper.hand_in.version.number: paper.hand_in.version for paper in papers}
     sheets_with = _sheets_by_distance(versions.values())
-    uses = Counter((part, value) for (part, _, value), own in sheets_with.items() for _ in own)
+    uses = Counter((part, value) for (part, _, value), found in sheets_with.items() for _ in found)
     for paper in papers:
         chances: dict[int, dict[str, float]] = {}
         for part, marks in paper.parts.items():
@@ -158,10 +154,10 @@ def find_borrowed(papers: Sequence[Paper]) -> None:
                 share = uses[part, value] / (len(versions) * len(marks.working.ranking))
                 for number in sheets_with.get((part, given.row.index, value), ()):
                     shares.setdefault(number, []).append(share)
-            for number, own in shares.items():
-                if (misses := len(marks.distances) - len(own)) <= 1:
+            for number, matched in shares.items():
+                if (misses := len(marks.distances) - len(matched)) <= 1:
                     ways = len(marks.distances) ** misses
-                    chances.setdefault(number, {})[part] = prod(own) * ways
+                    chances.setdefault(number, {})[part] = prod(matched) * ways
         chances.pop(paper.hand_in.version.number, None)
         paper.fits = {
             versions[number].name: [*by_part]

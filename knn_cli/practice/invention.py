@@ -12,13 +12,13 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import count, pairwise
-from operator import truediv
+from operator import add, sub, truediv
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from knn_cli.columns import Column, TextColumn, column_of
-from knn_cli.core.dataset import Dataset, Point
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import DEFAULT_K, Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError, setting
@@ -57,16 +57,16 @@ class Story(NamedTuple):
     """An everyday setting for an exercise. Their words and invented figures are in stories.toml.
 
     Rows that score high on the features get the second class, and a larger `amount`. With
-    `values`, every cell is one of those, and the features' own figures go unused.
+    `values`, every cell is a whole number between those two, and the features' figures go unused.
     """
 
     thing: str
     opening: str
-    features: tuple[Quantity, ...]
+    features: Sequence[Quantity]
     target: str
-    classes: tuple[str, str]
+    classes: Sequence[str]
     amount: Quantity | None = None
-    values: range | None = None
+    values: tuple[int, int] | None = None
 
 
 class Difficulty(StrEnum):
@@ -77,7 +77,7 @@ class Difficulty(StrEnum):
 
 @frozen
 class Plan:
-    """What is asked of an exercise. With no `k`, the theme has its own."""
+    """What is asked of an exercise. With no `k`, the theme has its usual one."""
 
     theme: Theme
     level: Difficulty = Difficulty.EASY
@@ -87,8 +87,8 @@ class Plan:
     @cached_property
     def methods(self) -> tuple[Method, ...]:
         """One for each part."""
-        own_k = {Theme.TIE: 4, Theme.LEAVE_ONE_OUT: 1}.get(self.theme, DEFAULT_K)
-        method = replace(self.method, k=self.k or own_k)
+        usual_k = {Theme.TIE: 4, Theme.LEAVE_ONE_OUT: 1}.get(self.theme, DEFAULT_K)
+        method = replace(self.method, k=self.k or usual_k)
         match self.theme:
             case Theme.K:
                 return replace(method, k=1), replace(method, k=max(method.k, DEFAULT_K))
@@ -143,9 +143,8 @@ class Plan:
         is_everyday = metric.is_length and not _fades_fast(method)
         return _stories_of("everyday" if is_everyday else "ratings")
 
-    def features_of(self, story: Story) -> tuple[Quantity, ...]:
-        metric = self.method.metric
-        if story.values and not metric.is_length:
+    def features_of(self, story: Story) -> Sequence[Quantity]:
+        if story.values and not self.method.metric.is_length:
             return story.features
         few, many = (1, 2) if self.theme is Theme.LEAVE_ONE_OUT and not story.values else (2, 4)
         return story.features[: many if self.level is Difficulty.HARD else few]
@@ -156,11 +155,8 @@ def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
     story = plan.stories[turn % len(plan.stories)]
     # Every story is known to give the usual exercises sooner or later.
     for draw in count() if plan.is_usual else range(MOST_DRAWS):
-        if not (drawn := _table(story, plan, random)):
+        if not (exercise := _draw(story, plan, random)):
             continue
-        table, query = drawn
-        asked = None if plan.theme is Theme.LEAVE_ONE_OUT else query
-        exercise = Exercise(plan.theme, story.opening, table, asked, plan.methods)
         try:
             parts = exercise.parts
         except InputError:
@@ -175,29 +171,25 @@ def invent(plan: Plan, random: Random, turn: int = 0) -> Exercise:
     )
 
 
-def _table(story: Story, plan: Plan, random: Random) -> tuple[Dataset, Point] | None:
+def _draw(story: Story, plan: Plan, random: Random) -> Exercise | None:
     """None for a draw that is plainly no use, which spares working it out."""
     features = plan.features_of(story)
     if story.values:
+        low, high = story.values
         query, *points = (
-            [TENTHS * random.choice(story.values) for _ in features] for _ in range(plan.rows + 1)
+            [TENTHS * random.randint(low, high) for _ in features] for _ in range(plan.rows + 1)
         )
-        reaches = [len(story.values) // 2] * len(features)
+        features = [feature._replace(reach=(high - low + 1) // 2) for feature in features]
     else:
-        query = [
-            TENTHS * feature.usual + _within(3, feature, plan.level, random) for feature in features
-        ]
-        points = [_near(query, features, plan.level, random) for _ in range(plan.rows)]
-        reaches = [feature.reach for feature in features]
+        query = [TENTHS * feature.usual + _within(3, feature, plan, random) for feature in features]
+        points = [[*map(add, query, _offset(features, plan, random))] for _ in range(plan.rows)]
     lucks = [random.uniform(-0.15, 0.15) for _ in points]
-    offsets = [tuple(a - b for a, b in zip(point, query, strict=True)) for point in points]
+    offsets = [tuple(map(sub, point, query)) for point in points]
     distinct = {sum(gap * gap for gap in offset) if plan.is_usual else offset for offset in offsets}
     if len(distinct) < plan.rows:
         return None
 
-    scores = [
-        _pull(features, reaches, offset) + luck for offset, luck in zip(offsets, lucks, strict=True)
-    ]
+    scores = [_pull(features, offset) + luck for offset, luck in zip(offsets, lucks, strict=True)]
     if plan.is_usual and plan.theme is Theme.UNITS and not _may_be_a_trap(offsets, scores):
         return None
     is_given = plan.method.metric.diet is Diet.DISTANCES
@@ -210,30 +202,25 @@ def _table(story: Story, plan: Plan, random: Random) -> tuple[Dataset, Point] | 
     numbers = range(1, plan.rows + 1)
     names = [f"{story.thing[0]}{number}" for number in numbers]
     table = Dataset(columns, _target(story, plan.theme, scores), numbers, names, story.thing)
-    return table, (None,) if is_given else tuple(Fraction(value, TENTHS) for value in query)
+    point = (None,) if is_given else tuple(Fraction(value, TENTHS) for value in query)
+    asked = None if plan.theme is Theme.LEAVE_ONE_OUT else point
+    return Exercise(plan.theme, story.opening, table, asked, plan.methods)
 
 
-def _within(reach: int, feature: Quantity, level: Difficulty, random: Random) -> int:
-    step = TENTHS if level is Difficulty.EASY or feature.counted else 1
+def _within(reach: int, feature: Quantity, plan: Plan, random: Random) -> int:
+    step = TENTHS if plan.level is Difficulty.EASY or feature.counted else 1
     return random.randint(-reach * TENTHS // step, reach * TENTHS // step) * step
 
 
-def _near(
-    query: list[int], features: Sequence[Quantity], level: Difficulty, random: Random
-) -> list[int]:
-    if level is Difficulty.EASY and len(features) == 2:
-        wide, narrow = features
-        sides = _triangles(wide.reach, narrow.reach)
-        # Few triangles are long and thin, so some rows lie straight along an axis instead.
-        straight = [(random.randint(1, wide.reach), 0)] * (
-            len(sides) // 3 if wide.reach > 100 else 1
-        )
-        offset = [
-            TENTHS * side * random.choice((-1, 1)) for side in random.choice(sides + straight)
-        ]
-    else:
-        offset = [_within(feature.reach, feature, level, random) for feature in features]
-    return [value + gap for value, gap in zip(query, offset, strict=True)]
+def _offset(features: Sequence[Quantity], plan: Plan, random: Random) -> list[int]:
+    """How far a row lies from the query, in each feature."""
+    if plan.level is not Difficulty.EASY or len(features) != 2:
+        return [_within(feature.reach, feature, plan, random) for feature in features]
+    wide, narrow = (feature.reach for feature in features)
+    sides = _triangles(wide, narrow)
+    # Few triangles are long and thin, so some rows lie straight along an axis instead.
+    straight = [(random.randint(1, wide), 0)] * (len(sides) // 3 if wide > 100 else 1)
+    return [TENTHS * side * random.choice((-1, 1)) for side in random.choice(sides + straight)]
 
 
 @cache
@@ -247,14 +234,11 @@ def _triangles(wide: int, narrow: int) -> list[tuple[int, int]]:
     ]
 
 
-def _pull(features: Sequence[Quantity], reaches: Sequence[int], offset: Sequence[int]) -> float:
+def _pull(features: Sequence[Quantity], offset: Sequence[int]) -> float:
     """From about -1 to 1: how strongly a row's features point to a high target."""
-    whole = math.prod(reaches)
-    pulls = [
-        feature.trend * gap * whole // reach
-        for feature, reach, gap in zip(features, reaches, offset, strict=True)
-        if feature.trend
-    ]
+    whole = math.prod(feature.reach for feature in features)
+    gaps = zip(features, offset, strict=True)
+    pulls = [feature.trend * gap * whole // feature.reach for feature, gap in gaps if feature.trend]
     return sum(pulls) / (TENTHS * whole * len(pulls))
 
 
@@ -325,17 +309,7 @@ def _fades_fast(method: Method) -> bool:
 @cache
 def _stories_of(group: str) -> list[Story]:
     groups = tomllib.loads(Path(__file__).with_name("stories.toml").read_text(encoding="utf-8"))
-    return [*map(_story, groups[group])]
-
-
-def _story(entry: dict[str, Any]) -> Story:
-    amount, ends = entry.get("amount"), entry.get("values")
-    return Story(
-        entry["thing"],
-        entry["opening"],
-        tuple(Quantity(**feature) for feature in entry["features"]),
-        entry["target"],
-        tuple(entry["classes"]),
-        Quantity(**amount) if amount else None,
-        range(ends[0], ends[1] + 1) if ends else None,
-    )
+    for entry in groups[group]:
+        entry["features"] = [Quantity(**feature) for feature in entry["features"]]
+        entry["amount"] = Quantity(**entry["amount"]) if "amount" in entry else None
+    return [Story(**entry) for entry in groups[group]]
