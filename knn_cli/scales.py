@@ -8,17 +8,7 @@ from typing import ClassVar
 from knn_cli.columns import Summary
 from knn_cli.frozen import frozen
 from knn_cli.maths.exact import ONE, ZERO, square_root
-from knn_cli.maths.expression import (
-    UNITY,
-    Formula,
-    Over,
-    Root,
-    Run,
-    Symbol,
-    Word,
-    minus,
-    squared,
-)
+from knn_cli.maths.expression import UNITY, Formula, Over, Root, Run, Symbol, Word, minus, squared
 from knn_cli.maths.numerals import typed
 
 VALUE, SCALED = Word("value"), Word("scaled")

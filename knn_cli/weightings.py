@@ -8,21 +8,9 @@ from fractions import Fraction
 from typing import ClassVar
 
 from knn_cli.frozen import frozen
+from knn_cli.maths import expression
 from knn_cli.maths.exact import ONE, ZERO, exponential, inverse, square_root
-from knn_cli.maths.expression import (
-    DISTANCE,
-    UNITY,
-    Expression,
-    Over,
-    Run,
-    Symbol,
-    Word,
-    as_text,
-    bracketed,
-    call,
-    minus,
-    squared,
-)
+from knn_cli.maths.expression import DISTANCE, UNITY, Expression, Over, Run, Symbol, Word, minus
 from knn_cli.maths.numerals import write
 from knn_cli.metrics.metric import Measurement, Metric
 
@@ -68,11 +56,11 @@ class Weighting(ABC):
 
     @property
     def title(self) -> str:
-        return f"weights of {as_text(self.written(DISTANCE) or UNITY)}"
+        return f"weights of {expression.as_text(self.written(DISTANCE) or UNITY)}"
 
     @property
     def recipe(self) -> str:
-        weight = as_text(self.written(DISTANCE) or UNITY)
+        weight = expression.as_text(self.written(DISTANCE) or UNITY)
         return f"Nearer rows count for more: each has a weight of {weight}."
 
 
@@ -104,7 +92,8 @@ class Inverse(Weighting):
         return inverse(measurement.distance_to_the(self.exponent))
 
     def written(self, distance: Expression) -> Expression:
-        return Over(UNITY, distance if self.exponent == 1 else squared(distance), small=True)
+        bottom = distance if self.exponent == 1 else expression.squared(distance)
+        return Over(UNITY, bottom, small=True)
 
     def given_nearest(self, nearest: Measurement) -> Weighting:
         return self if nearest.distance else ExactMatches()
@@ -170,9 +159,10 @@ class Gaussian(Weighting):
         return weights
 
     def written(self, distance: Expression) -> Expression:
-        square = bracketed(minus(distance, write(self.offset, 6))) if self.offset else distance
-        top = Run((Symbol("-"), square))
-        return call(Word("exp"), Over(top, write(2 * self.bandwidth_squared, 6)))
+        if self.offset:
+            distance = expression.bracketed(minus(distance, write(self.offset, 6)))
+        top = Run((Symbol("-"), distance))
+        return expression.call(Word("exp"), Over(top, write(2 * self.bandwidth_squared, 6)))
 
     def given_nearest(self, nearest: Measurement) -> Weighting:
         is_far = self._exponent(nearest) > FAR

@@ -23,22 +23,12 @@ from knn_cli.weightings import UNIFORM, WEIGHTINGS, Gaussian
 BY_DIFFERENCES = (Geometry.POWERS, Geometry.MEAN, Geometry.LARGEST, Geometry.MISMATCHES)
 
 
-def is_evidence(working: Working, base: Working, earlier: Sequence[Working]) -> bool:
-    """`working` differs from `base` in one setting, and so does each of the `earlier` ones."""
-    if len(base.dataset.classes) == 1:
-        return False
-    agreeing = (other for other in (base, *earlier) if _agree(other, working))
-    return not any(_bound_to_agree(other, working) for other in agreeing)
-
-
-def _agree(first: Working, second: Working) -> bool:
-    ours, theirs = first.decision.prediction, second.decision.prediction
-    if isinstance(ours, Fraction) and isinstance(theirs, Fraction):
-        return float(ours) == float(theirs)  # Roots are rounded, far below a float's last digit.
-    return ours == theirs
-
-
 def _bound_to_agree(first: Working, second: Working) -> bool:
+    """Whether two workings give one answer, and their methods left them no way to differ."""
+    # Roots are rounded, far below a float's last digit.
+    answers = (each.decision.prediction for each in (first, second))
+    if len({float(said) if isinstance(said, Fraction) else said for said in answers}) > 1:
+        return False
     ours, theirs = first.method, second.method
     if ours == theirs:
         return True
@@ -46,9 +36,8 @@ def _bound_to_agree(first: Working, second: Working) -> bool:
         fewer, more = sorted(len(each.neighbours) for each in (first, second))
         # A second neighbour can at most tie with the first, and the nearer one wins a tie.
         is_second = (fewer, more) == (1, 2) and bool(first.dataset.classes)
-        return is_second or (
-            fewer == more and not (first.has_shared_places or second.has_shared_places)
-        )
+        is_shared = first.has_shared_places or second.has_shared_places
+        return is_second or (fewer == more and not is_shared)
     if replace(ours, weights=theirs.weights) == theirs:
         near = max(first.neighbours, second.neighbours, key=len)
         ranks, targets = {voter.rank for voter in near}, {voter.row.target for voter in near}
@@ -64,19 +53,16 @@ def _bound_to_agree(first: Working, second: Working) -> bool:
 def _ordering(working: Working) -> Hashable:
     """Equal for two ways of measuring that put the rows in the same order for any query."""
     metric = working.method.metric
-    varying = [
-        (feature, scale)
-        for feature, scale in zip(working.dataset.features, working.scaling, strict=True)
-        if width_of(feature)
-    ]
+    scales = zip(working.dataset.features, working.scaling, strict=True)
+    varying = {feature: scale for feature, scale in scales if width_of(feature)}
     # Stretching every feature alike changes the distances but not their order.
-    stretches = [scale.stretch_squared for _, scale in varying]
+    stretches = [scale.stretch_squared for scale in varying.values()]
     largest = max(stretches, default=1)
     proportions = tuple(stretch / largest for stretch in stretches)
     if metric.geometry not in BY_DIFFERENCES:
-        return metric, proportions, tuple(scale.centre for _, scale in varying)
+        return metric, proportions, tuple(scale.centre for scale in varying.values())
     only_compares = metric.geometry is Geometry.MISMATCHES
-    same_or_not = all(_differs_by_0_or_1(feature) for feature, _ in varying)
+    same_or_not = all(map(_differs_by_0_or_1, varying))
     if len(varying) < 2 and (same_or_not or not only_compares):
         return "the one difference"
     takes_largest = metric.geometry is Geometry.LARGEST
@@ -145,8 +131,9 @@ def vary(
 
     variants: list[Variant] = []
     for setting, working in tried:
-        earlier = [variant.working for variant in variants if variant.counts]
-        variants.append(Variant(setting, working, is_evidence(working, base, earlier)))
+        earlier = [base, *(variant.working for variant in variants if variant.counts)]
+        is_foregone = any(_bound_to_agree(other, working) for other in earlier)
+        variants.append(Variant(setting, working, len(dataset.classes) != 1 and not is_foregone))
     return Comparison(base, variants)
 
 

@@ -2,13 +2,10 @@
 
 import math
 import operator
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from knn_cli.frozen import frozen
-
-# How far predictions are from the truth. A class is given as its place in a list of labels.
 
 
 @frozen
@@ -37,7 +34,10 @@ class Score:
 
 
 class AnswerKey:
-    """The truth about the tested rows, which marks any number of lists of predictions."""
+    """The truth about the tested rows, which marks any number of lists of predictions.
+
+    A class is given as its place in a list of labels.
+    """
 
     def __init__(self, truths: Sequence[float], *, classifies: bool) -> None:
         self.truths, self.classifies = truths, classifies
@@ -75,12 +75,6 @@ class Confusion:
 
     labels: Sequence[str]
     counts: Sequence[Sequence[int]]
-
-    @classmethod
-    def of(cls, labels: Sequence[str], pairs: Iterable[tuple[float, float]]) -> "Confusion":
-        """Each pair is a row's truth and its prediction, as places in `labels`."""
-        found, places = Counter(pairs), range(len(labels))
-        return cls(labels, [[found[truth, guess] for guess in places] for truth in places])
 
     @property
     def truly(self) -> list[int]:

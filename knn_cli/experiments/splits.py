@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
-from knn_cli.columns import Column, as_list, whole_numbers
+from knn_cli.columns import as_list, whole_numbers
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.experiments import FEW_CELLS
 from knn_cli.frozen import frozen
@@ -99,18 +99,16 @@ def _deck(dataset: Dataset, seed: int) -> list[int]:
     """The rows, shuffled within each class. Dealing evenly from it gives each class its share."""
     target = target_of(dataset)
     # Shuffling from a sorted start means that the order of the file decides nothing.
-    deck = _rows_in_order([target, *dataset.features])
+    columns = [target, *dataset.features]
+    if len(columns) * len(dataset) > FEW_CELLS:
+        from knn_cli.experiments.bulk import rows_in_order
+
+        deck = rows_in_order(columns)
+    else:
+        gaps = [as_list(column.filled) for column in columns if column.filled is not None]
+        cells = list(zip(*map(whole_numbers, columns), *gaps, strict=True))
+        deck = sorted(range(len(cells)), key=cells.__getitem__)
     random.Random(seed).shuffle(deck)
     if dataset.classes:
         deck.sort(key=whole_numbers(target).__getitem__)
     return deck
-
-
-def _rows_in_order(columns: Sequence[Column]) -> list[int]:
-    if len(columns) * len(columns[0]) > FEW_CELLS:
-        from knn_cli.experiments.bulk import rows_in_order
-
-        return rows_in_order(columns)
-    gaps = [as_list(column.filled) for column in columns if column.filled is not None]
-    cells = list(zip(*map(whole_numbers, columns), *gaps, strict=True))
-    return sorted(range(len(cells)), key=cells.__getitem__)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from knn_cli.columns import NumberColumn, TextColumn, Value, as_list
+from knn_cli.columns import NumberColumn, TextColumn, Value, as_list, pick
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.core.measuring import THE_QUERY, UnmeasurableError
 from knn_cli.core.method import Method
@@ -117,7 +117,9 @@ class Evaluation:
         """None for regression, and for more classes than a matrix can usefully show."""
         if not 0 < len(self.labels) <= MOST_CLASSES:
             return None
-        return Confusion.of(self.labels, zip(self.key.truths, self.predictions, strict=True))
+        found = Counter(zip(self.key.truths, self.predictions, strict=True))
+        places = range(len(self.labels))
+        return Confusion(self.labels, [[found[true, guess] for guess in places] for true in places])
 
     def mistakes(self, most: int) -> list[int]:
         """Places among the tested rows: the wrong rows, or for numbers the largest errors first."""
@@ -134,34 +136,23 @@ class Evaluation:
 def evaluate(
     trial: Trial, method: Method, ks: Sequence[int], progress: Progress | None = None
 ) -> Evaluation:
+    known, tested = trial.known, trial.tested
     try:
-        found = predict_each_k(
-            trial.known, trial.tested.features, method, ks, progress, trial.folds
-        )
+        found = predict_each_k(known, tested.features, method, ks, progress, trial.folds)
     except UnmeasurableError as error:
-        raise _with_its_name(error, trial.tested) from None
+        # The search knows a tested row only as the query, or as `Query 3`.
+        number = "1" if error.who == THE_QUERY else error.who.removeprefix("Query ")
+        who = f"Row {tested.name(int(number) - 1)}" if number.isdecimal() else error.who
+        raise UnmeasurableError(who, error.why, *error.fixes) from None
     # Gaps can leave a row nothing to be compared by. It then has no class (-1) or no number (NaN).
-    first, classifies = found[ks[0]], bool(trial.known.classes)
-    if not (-1 in first if classifies else math.isnan(sum(first))):
-        return Evaluation(trial, method, found)
-    kept = [
-        at
-        for at, guess in enumerate(first)
-        if (guess >= 0 if classifies else not math.isnan(guess))
-    ]
+    first, lowest = found[ks[0]], 0 if known.classes else -math.inf
+    kept = [at for at, guess in enumerate(first) if guess >= lowest]
     if not kept:
         raise InputError("Too many values are missing to measure a distance for any test row.")
-    guesses = {k: [found[k][at] for at in kept] for k in ks}
-    trial = replace(trial, tested=trial.tested.take(kept))
-    return Evaluation(trial, method, guesses, unanswered=len(first) - len(kept))
-
-
-def _with_its_name(error: UnmeasurableError, tested: Dataset) -> UnmeasurableError:
-    """The search knows a tested row only as the query, or as `Query 3`."""
-    number = "1" if error.who == THE_QUERY else error.who.removeprefix("Query ")
-    if not number.isdecimal():
-        return error
-    return UnmeasurableError(f"Row {tested.name(int(number) - 1)}", error.why, *error.fixes)
+    if unanswered := len(first) - len(kept):
+        found = {k: pick(found[k], kept) for k in ks}
+        trial = replace(trial, tested=tested.take(kept))
+    return Evaluation(trial, method, found, unanswered)
 
 
 # Test rows that are known rows too. A score on those is a training score, and flatters.
@@ -170,14 +161,17 @@ def _with_its_name(error: UnmeasurableError, tested: Dataset) -> UnmeasurableErr
 UNLIKELY = 0.01
 
 
-def copied_rows(known: Dataset, tested: Dataset) -> int:
+def _copies(split: Split, trial: Trial) -> int:
     """How many tested rows are copies of known rows, or 0 if chance can explain that many.
 
     In a survey of three questions, nearly every new row equals an old one without being a copy.
     """
+    if not isinstance(split, TestRows):
+        return 0
+    known, tested = trial.known, trial.tested
     kinds = _kinds(known, tested)
     ours, theirs = Counter(kinds[: len(known)]), Counter(kinds[len(known) :])
-    if len(known) == len(tested) and ours == theirs:
+    if ours == theirs:
         return len(tested)
     copies = sum(count for row, count in theirs.items() if row in ours)
     # A new row repeats an old one about as often as the old ones repeat each other.
@@ -247,7 +241,3 @@ def with_final_test(
     chosen = tuning.evaluation
     evaluation = evaluate(trial, chosen.method, [chosen.best_k], progress)
     return replace(tuning, final=Tuning(split, evaluation, {}, _copies(split, trial)))
-
-
-def _copies(split: Split, trial: Trial) -> int:
-    return copied_rows(trial.known, trial.tested) if isinstance(split, TestRows) else 0

@@ -1,7 +1,7 @@
 """The units trap: one unscaled feature can drown out all the others."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import compress
@@ -68,15 +68,13 @@ def lopsided_ranges(dataset: Dataset, method: Method) -> Ranges | None:
     """The ranges, if one number feature dominates them both with and without far-out values."""
     if method.is_scaled or method.feature_weights or not method.metric.is_length:
         return None
-
-    def measured(width: Callable[[Column], Fraction]) -> Ranges:
-        return Ranges(dataset.features, [*map(width, dataset.features)], method.metric.exponent)
-
-    ranges = measured(width_of)
+    features, exponent = dataset.features, method.metric.exponent
+    ranges = Ranges(features, [*map(width_of, features)], exponent)
     # A feature that never varies has nothing to say, so it can't be drowned out.
     if sum(map(bool, ranges.widths)) < 2 or not isinstance(ranges.dominant, NumberColumn):
         return None
-    return ranges if measured(_usual_width).dominant is ranges.dominant else None
+    usual = Ranges(features, [*map(_usual_width, features)], exponent)
+    return ranges if usual.dominant is ranges.dominant else None
 
 
 def width_of(feature: Column) -> Fraction:
@@ -88,10 +86,7 @@ def width_of(feature: Column) -> Fraction:
 
 def _usual_width(feature: Column) -> Fraction:
     """The range without far-out values, such as a slip of the keyboard or 9999 for "unknown"."""
-    if isinstance(feature, TextColumn):
-        return width_of(feature)
-    steps = _in_order(feature)
-    if len(steps) < 4:
+    if isinstance(feature, TextColumn) or len(steps := _in_order(feature)) < 4:
         return width_of(feature)
     ends = max(len(steps) // 20, 1)
     if steps[ends] == steps[-1 - ends]:
