@@ -8,25 +8,11 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from knn_cli.lesson.figure import (
-    Curve,
-    Figure,
-    Link,
-    Mark,
-    Panel,
-    Regions,
-    Role,
-    Spot,
-    Window,
-    Words,
-    between,
-    class_indexes,
-    class_name,
-)
+from knn_cli.lesson import figure
+from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Spot, Window, Words, between
 from knn_cli.render.borders import Survey
 
 LONGEST_LABEL = 16
@@ -108,10 +94,8 @@ class Labeller:
         self.costs = Counter(set[Spot]().union(*self.on_links.values()))
         lines = [curve.spots for curve in panel.curves]
         if survey:
-            lines += [
-                [surface.window.spot_at(at, survey.size) for at in border]
-                for border in survey.borders
-            ]
+            for border in survey.borders:
+                lines.append([surface.window.spot_at(at, survey.size) for at in border])
         self.costs.update({cell: LINE_COST for line in lines for cell in self._cells_on(line)})
         self.costs.update({_cell(patch.middle): ROW_COST for _, patch in marks})
 
@@ -120,19 +104,15 @@ class Labeller:
         together: dict[Patch, list[Mark]] = {}
         for mark, patch in sorted(marks, key=lambda pair: -self._urgency(pair[0])):
             if mark.label:
-                together.setdefault(patch, []).append(
-                    mark._replace(note="") if mark.spot in told else mark
-                )
+                untold = mark._replace(note="") if mark.spot in told else mark
+                together.setdefault(patch, []).append(untold)
         for patch, sharing in together.items():
             self._label_marks(sharing, patch)
+        also = f"Also ringed: {', '.join(self._left_over)}." if self._left_over else ""
+        self.footnote = f"{panel.footnote} {also}".strip()
 
     def _urgency(self, mark: Mark) -> Role:
         return Role.QUERY if mark.spot in self.worked else mark.role
-
-    @property
-    def footnote(self) -> str:
-        also = f"Also ringed: {', '.join(self._left_over)}." if self._left_over else ""
-        return f"{self.panel.footnote} {also}".strip()
 
     def _cells_on(self, line: Sequence[Spot]) -> set[Spot]:
         window, size = self.surface[:2]
@@ -165,13 +145,10 @@ class Labeller:
     def _label_marks(self, marks: list[Mark], patch: Patch) -> None:
         """Other rows are named if there is room. A neighbour or the worked row, come what may."""
         role = self._urgency(marks[0])
-        if role is not Role.ROW:
-            marks = [mark for mark in marks if self._urgency(mark) is not Role.ROW]
+        marks = [mark for mark in marks if self._urgency(mark) is not Role.ROW] or marks
         names = [shortened(mark.label) for mark in marks]
-        full = ", ".join(
-            f"{name}: {mark.note}" if mark.note else name
-            for name, mark in zip(names, marks, strict=True)
-        )
+        notes = (mark.note and f": {mark.note}" for mark in marks)
+        full = ", ".join(name + note for name, note in zip(names, notes, strict=True))
         if role is Role.ROW:
             counted = f"{names[0]} +{len(names) - 1}" if names[1:] else full
             any(self._put(self._beside(patch, text, role)) for text in (full, counted))
@@ -257,40 +234,27 @@ class Legend:
     A zone is a `class_index`, or for regression a band of predictions, counted from 0.
     """
 
-    def __init__(self, figure: Figure) -> None:
-        self.figure = figure
-        self.indexes = class_indexes(tuple(figure.classes))
-        self.has_regions = any(panel.regions for panel in figure.panels)
-        self.shading = figure.shading if self.has_regions else None
-
-    @property
-    def classes(self) -> list[tuple[int, str]]:
-        names = map(class_name, self.figure.classes[:MOST_CLASSES])
-        return list(zip(self.indexes, names, strict=False))
-
-    @property
-    def more_classes(self) -> str:
+    def __init__(self, picture: Figure) -> None:
+        self.indexes = figure.class_indexes(tuple(picture.classes))
+        names = map(figure.class_name, picture.classes[:MOST_CLASSES])
+        self.classes = list(zip(self.indexes, names, strict=False))
         more = len(self.indexes) - MOST_CLASSES
-        return f"and {more:,} more" if more > 0 else ""
-
-    @property
-    def curves(self) -> list[Curve]:
-        curves = (curve for panel in self.figure.panels for curve in panel.curves)
-        return list({curve.name: curve for curve in curves if curve.name}.values())
-
-    @cached_property
-    def edges(self) -> Words:
-        """The round numbers at which one band gives way to the next."""
-        if self.shading is None or self.shading.lowest == self.shading.highest:
-            return []
-        _, low, high = self.shading
-        return [edge for edge in ticks(low, high, MOST_EDGES) if low < edge[0] < high]
+        self.more_classes = f"and {more:,} more" if more > 0 else ""
+        curves = (curve for panel in picture.panels for curve in panel.curves)
+        self.curves = list({curve.name: curve for curve in curves if curve.name}.values())
+        self.has_regions = any(panel.regions for panel in picture.panels)
+        self.shading = picture.shading if self.has_regions else None
+        # The round numbers at which one band gives way to the next.
+        self.edges: Words = []
+        if self.shading and self.shading.lowest != self.shading.highest:
+            _, low, high = self.shading
+            self.edges = [edge for edge in ticks(low, high, MOST_EDGES) if low < edge[0] < high]
 
     def depth(self, band: int) -> float:
         """How dark a band is, from 0 to 1."""
         return band / max(len(self.edges), 1)
 
-    def zones(self, regions: Regions) -> Callable[[Sequence[Spot]], list[int]]:
+    def zones(self, regions: figure.Regions) -> Callable[[Sequence[Spot]], list[int]]:
         if self.shading is None:
             return lambda spots: [self.indexes[int(position)] for position in regions(spots)]
         # A mean that is exactly on an edge may come out a hair to either side of it.
