@@ -1,41 +1,20 @@
 """A lesson as Markdown that GitHub, Jupyter and pandoc all read alike."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 
-from knn_cli.lesson.blocks import (
-    Answer,
-    Bar,
-    Blanks,
-    Cell,
-    Command,
-    Formula,
-    Items,
-    Lesson,
-    Number,
-    Paragraph,
-    Plain,
-    Span,
-    Table,
-    Text,
-    Tone,
-    spans,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Bar, Formula, Lesson, Number, Plain, Span, Table, Text, Tone
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, Numeral, Run, Symbol, Word, parts_of
+from knn_cli.render import tex
 from knn_cli.render.breaking import opened, signed_steps, spaced
 from knn_cli.render.characters import in_ascii, visible
 from knn_cli.render.formats import Document
 from knn_cli.render.layout import Column, columns_of, on_paper
 from knn_cli.render.terminal.diagram import drawn_in_text
-from knn_cli.render.tex import (
-    MATHS_IN_PROSE,
-    PLAIN_NUMBER,
-    SUBSCRIPTED,
-    aligned_lines,
-    as_tex,
-    sign_as_tex,
-)
+from knn_cli.render.tex import MATHS_IN_PROSE, PLAIN_NUMBER, SUBSCRIPTED
 
 PAGE_WIDTH = 68
 BAR_WIDTH = 10
@@ -51,8 +30,9 @@ STARTS_A_LIST = re.compile(r"^[-+=:(]|^\w{1,9}\b(?=[.)]( |$))")
 BEYOND_ESCAPES = re.compile(r"[$\\@]|:[\w+-]+:|://|www\.")
 # The three readers escape \text{} in different ways, so only words that need no escape go in it.
 FITS_IN_MATHS = re.compile(rf"(?:(?!{MATHS_IN_PROSE.pattern})[^\W_]|[ .,'()/?+=]|-(?!-))*")
-# These mark maths until a line is whole. They can't be a user's: those are made visible.
-OPEN, CLOSE = "\0", "\1"
+# These stand for the ends of maths, and for a | in code, which only a table must escape.
+# They can't be a user's: those are made visible.
+OPEN, CLOSE, PIPE = "\0", "\1", "\2"
 UNBROKEN = str.maketrans({OPEN: OPEN + "{", CLOSE: "}" + CLOSE})
 # GitHub doesn't see a dollar sign that touches a word, unless something parts them.
 TOUCHING = re.compile(f"(?<=[^ (*\\n])(?={OPEN})|(?<={CLOSE})(?=\\w)")
@@ -68,7 +48,7 @@ def write(lesson: Lesson, document: Document) -> str:
             parts.append(f"## {f'{number}. ' if number else ''}{writer.text(step.title)}")
         parts += map(writer.block, on_paper(step.blocks, PAGE_WIDTH))
     text = TOUCHING.sub("<!-- -->", "\n\n".join(parts))
-    return text.replace(OPEN, "$").replace(CLOSE, "$") + "\n"
+    return text.replace(OPEN, "$").replace(CLOSE, "$").replace(PIPE, "|") + "\n"
 
 
 class _Writer:
@@ -77,19 +57,19 @@ class _Writer:
 
     def block(self, block: Plain) -> str:
         match block:
-            case Paragraph(text):
+            case blocks.Paragraph(text):
                 return _not_a_list(self.text(text))
-            case Items(texts):
+            case blocks.Items(texts):
                 return "\n".join(f"- {_not_a_list(self.text(text))}" for text in texts)
-            case Answer():
+            case blocks.Answer():
                 return self.text(block.text)
             case Table():
                 return self.table(block)
             case Formula():
                 return self.formula(block)
-            case Command(text):
+            case blocks.Command(text):
                 return _fenced([visible(text)])
-            case Blanks(labels):
+            case blocks.Blanks(labels):
                 return " ".join(f"{self.text(label)} {RULE}" for label in labels)
         return self.figure(block)
 
@@ -102,20 +82,20 @@ class _Writer:
         whole = spaced([formula.head, *signed_steps(formula)])
         if not all(FITS_IN_MATHS.fullmatch(word.replace("_", " ")) for word in _words(whole)):
             return _not_a_list(self.maths(whole))
-        lines = aligned_lines(formula, _word)
+        lines = tex.aligned_lines(formula, _word)
         if len(lines) == 1:
             return f"$$\n{lines[0].replace('&', '')}\n$$"
         return "$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$"
 
-    def maths(self, expression: Expression, *, in_table: bool = False) -> str:
+    def maths(self, expression: Expression) -> str:
         """A formula within a line. It is broken off around any word that maths can't hold."""
-        written = []
+        written: list[str] = []
         for fits, parts in groupby(opened(expression, _fits_in_maths), _fits_in_maths):
             run = Run(tuple(parts))
             if not fits:
-                written += [self.text(word, in_table=in_table) for word in _words(run)]
-            elif tex := as_tex(run, _word):
-                written.append(f"{OPEN}{tex}{CLOSE}")
+                written += map(self.text, _words(run))
+            elif source := tex.as_tex(run, _word):
+                written.append(f"{OPEN}{source}{CLOSE}")
         return "".join(written)
 
     def table(self, table: Table) -> str:
@@ -126,49 +106,46 @@ class _Writer:
         if table.mixed_units:
             rules[0] += "-" * (len(rules[0]) // 3)  # A long name can't wrap.
         rows = [headers, rules, *zip(*map(self.cells, columns), strict=True)]
-        text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        text = "\n".join(f"| {' | '.join(row)} |" for row in rows).replace(PIPE, r"\|")
         # Its columns are tight, and braces keep a number on the same line as its sign.
         return text.translate(UNBROKEN) if table.mixed_units else text
 
     def header(self, header: str | Expression) -> str:
-        if isinstance(header, str):
-            return self.text(header, in_table=True)
-        return self.maths(header, in_table=True)
+        return self.text(header) if isinstance(header, str) else self.maths(header)
 
-    def cells(self, column: Column) -> list[str]:
+    def cells(self, column: Column) -> Iterator[str]:
         """If one number in a column is maths, they all are, so that they share a font."""
         has_maths = any(number.working or number.sign == "≈" for number in column.numbers)
-        return [self.cell(cell, has_maths) for cell in column.cells]
+        for cell in column.cells:
+            if isinstance(cell, Bar):
+                yield ("#" if self.document.ascii else "•") * round(cell.share * BAR_WIDTH)
+            elif not isinstance(cell, Number):
+                yield self.text(cell)
+            elif has_maths:
+                parts = [cell.working or Symbol(""), Symbol(cell.sign), Numeral(cell.text)]
+                yield self.maths(spaced(parts))
+            else:
+                yield self.text(f"{cell.sign} {cell.text}".strip())
 
-    def cell(self, cell: Cell, has_maths: bool) -> str:
-        if isinstance(cell, Bar):
-            return ("#" if self.document.ascii else "•") * round(cell.share * BAR_WIDTH)
-        if not isinstance(cell, Number):
-            return self.text(cell, in_table=True)
-        if not has_maths:
-            return self.text(f"{cell.sign} {cell.text}".strip(), in_table=True)
-        parts = [cell.working or Symbol(""), Symbol(cell.sign), Numeral(cell.text)]
-        return self.maths(spaced(parts), in_table=True)
+    def text(self, text: Text) -> str:
+        return "".join(map(self._span, blocks.spans(text)))
 
-    def text(self, text: Text, *, in_table: bool = False) -> str:
-        return "".join(self._span(span, in_table) for span in spans(text))
-
-    def _span(self, span: Span, in_table: bool) -> str:
+    def _span(self, span: Span) -> str:
         text = in_ascii(visible(span.text)) if self.document.ascii else visible(span.text)
         if span.tone is Tone.CODE:
-            return _code(text, in_table)
-        escaped = " ".join(_prose(word, in_table) for word in text.split(" "))
+            return _code(text)
+        escaped = " ".join(map(_prose, text.split(" ")))
         is_plain = span.tone in (Tone.PLAIN, Tone.QUIET) and span.class_index is None
         if is_plain or not (inner := escaped.strip()):
             return escaped
         return escaped.replace(inner, f"**{inner}**", 1)
 
 
-def _prose(word: str, in_table: bool) -> str:
+def _prose(word: str) -> str:
     if BEYOND_ESCAPES.search(word):
-        return _code(word, in_table)
+        return _code(word)
     escaped = MARKUP.sub(r"\\\g<0>", word)
-    return MATHS_IN_PROSE.sub(lambda found: f"{OPEN}{sign_as_tex(found[0])}{CLOSE}", escaped)
+    return MATHS_IN_PROSE.sub(lambda found: f"{OPEN}{tex.sign_as_tex(found[0])}{CLOSE}", escaped)
 
 
 def _words(expression: Expression) -> list[str]:
@@ -200,10 +177,9 @@ def _backticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _code(text: str, in_table: bool) -> str:
+def _code(text: str) -> str:
     ticks, space = _backticks(text, 1), " " if "`" in text else ""
-    text = text.replace("|", r"\|") if in_table else text
-    return f"{ticks}{space}{text}{space}{ticks}"
+    return f"{ticks}{space}{text.replace('|', PIPE)}{space}{ticks}"
 
 
 def _fenced(lines: list[str]) -> str:
