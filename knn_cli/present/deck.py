@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from knn_cli.api.common.options import Progress
@@ -13,24 +12,13 @@ from knn_cli.lesson.blocks import Block, Formula, Plain, Table
 from knn_cli.lesson.explain.steps import TITLE
 from knn_cli.lesson.figure import Figure, Spot
 from knn_cli.maths.expression import as_text
+from knn_cli.present import storyboard
 from knn_cli.present.pages import GUTTER, Page, Pager, Piece, Slide
-from knn_cli.present.storyboard import (
-    CHANGE_K,
-    CURVES,
-    MOVE,
-    PLAYGROUND,
-    REGIONS,
-    THEME,
-    WHAT_IF,
-    Hint,
-    Storyboard,
-    hints,
-    method_line,
-    playground,
-)
+from knn_cli.present.storyboard import CHANGE_K, CURVES, MOVE, PLAYGROUND, REGIONS, Hint, Storyboard
 from knn_cli.present.what_if import WhatIf
 from knn_cli.render.breaking import is_tall
-from knn_cli.render.html import blocks_as_html, stylesheet, text_as_html
+from knn_cli.render.formats import template
+from knn_cli.render.html import PAGE, STYLE, blocks_as_html, text_as_html
 from knn_cli.render.layout import laid_out, on_paper
 from knn_cli.render.picture.saving import panels_as_svg
 from knn_cli.render.terminal.pen import Pen
@@ -43,24 +31,7 @@ BODY_WIDTH, BODY_HEIGHT = 530, 262
 # What a picture's ticks, names and legend take.
 AROUND_WIDTH, AROUND_HEIGHT = 50, 66
 CHART_HEIGHT, NUMBER_LINE_HEIGHT = 80, 56
-DOCUMENT = """<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
-style-src 'unsafe-inline'; connect-src '{server}'; script-src 'sha256-{digest}'">
-<title>{title}</title>
-<style>
-{style}</style>
-</head>
-<body class="knn">
-{body}
-<footer><span id="method">{method}</span><span id="counter"></span><nav>{buttons}</nav></footer>
-<script>{script}</script>
-</body>
-</html>
-"""
+LAYERS = REGIONS, CURVES
 FULL_SCREEN = Hint("f", "full screen")
 LONGEST_TYPESET_HEADER = 24
 
@@ -69,7 +40,7 @@ class WebPager(Pager):
     """The browser sets the type as large as fits, and these pages fit it at its smallest."""
 
     def pages(self, slide: Slide) -> list[Page]:
-        if slide.title == WHAT_IF and slide.picture:
+        if slide.title == PLAYGROUND and slide.picture:
             # Whatever the text is, the picture must not move from under the pointer.
             picture, width = replace(slide.picture, notes=()), (self.width - GUTTER) // 2
             blank = Page(slide, [], picture, width, self.height)
@@ -100,21 +71,15 @@ def _with_headers_that_wrap(block: Plain) -> Plain:
 
 
 def document(body: str, method: str, offered: Sequence[Hint], *, is_live: bool) -> str:
-    script = _resource("slides.js") + _resource("live.js" if is_live else "deck.js")
-    return DOCUMENT.format(
-        server="self" if is_live else "none",
-        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        title=TITLE,
-        style=stylesheet() + _resource("deck.css") + (_resource("live.css") if is_live else ""),
-        body=body,
-        method=method,
-        buttons="".join(map(button, [MOVE, *offered, THEME, FULL_SCREEN])),
-        script=script,
-    )
-
-
-def _resource(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    script = template("present/slides.js") + template(f"present/{'live' if is_live else 'deck'}.js")
+    style = STYLE + template("present/deck.css") + (template("present/live.css") if is_live else "")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    server = "self" if is_live else "none"
+    allowed = f"style-src 'unsafe-inline'; connect-src '{server}'; script-src 'sha256-{digest}'"
+    buttons = "".join(map(button, [MOVE, CHANGE_K, *offered, storyboard.THEME, FULL_SCREEN]))
+    footer = f'<span id="method">{method}</span><span id="counter"></span><nav>{buttons}</nav>'
+    body += f"\n<footer>{footer}</footer>\n<script>{script}</script>"
+    return PAGE.format(allowed=allowed, title=TITLE, style=style, body=body)
 
 
 def button(hint: Hint, is_on: bool | None = None) -> str:
@@ -125,16 +90,13 @@ def button(hint: Hint, is_on: bool | None = None) -> str:
     return f'<button data-key="{hint.keys}"{state}><kbd>{hint.keys}</kbd> {hint.does}</button>'
 
 
-def _text_of(blocks: Sequence[Block]) -> str:
-    """A header such as bill_length_mm may break after each _, but not between ? and ²."""
-    html = blocks_as_html(blocks, 10 * COLUMNS)  # Wide tables are in parts already.
-    html = html.replace("?²", "?&NoBreak;²")
-    return re.sub(r"<th\b.*?</th>", lambda header: header[0].replace("_", "_<wbr>"), html)
-
-
 def opening_of(page: Page, number: int, asked: str) -> str:
     """A slide's HTML as far as its picture. One <div> is left open."""
-    text = _text_of([piece.block for piece in page.pieces])
+    # Wide tables are in parts already.
+    text = blocks_as_html([piece.block for piece in page.pieces], 10 * COLUMNS)
+    # A header such as bill_length_mm may break after each _, but not between ? and ².
+    text = text.replace("?²", "?&NoBreak;²")
+    text = re.sub(r"<th\b.*?</th>", lambda header: header[0].replace("_", "_<wbr>"), text)
     if page.slide.chart:
         size = BODY_WIDTH * page.width / COLUMNS - AROUND_WIDTH, CHART_HEIGHT
         text += f'<div class="chart">{panels_as_svg(page.slide.chart, size)[0]}</div>'
@@ -171,20 +133,49 @@ class Card(NamedTuple):
 def deck(what_if: WhatIf, progress: Progress | None = None) -> str:
     first, rows = what_if.method.k, len(what_if.sheet.dataset)
     ks = sorted({first, *(k for k in KS if k <= rows)})
-    offered = hints(Storyboard(what_if, LINES), PLAYGROUND)
-    writer = CardWriter([hint for hint in offered if hint in (REGIONS, CURVES)])
+    layers = [hint for hint in Storyboard(what_if, LINES).hints(PLAYGROUND) if hint in LAYERS]
     cards: dict[Card, list[int]] = {}
-    methods = []
+    drawn: dict[str, str] = {}
+    methods = ""
     for done, k in enumerate(ks, start=1):
-        question = what_if.with_k(k)
-        for card in writer.cards(question):
+        board = Storyboard(what_if.with_k(k), LINES)
+        for card in _cards(board, layers, drawn):
             cards.setdefault(card, []).append(k)
-        line = text_as_html(method_line(question))
-        methods.append(f'<span data-ks="{k}"{"" if k == first else " hidden"}>{line}</span>')
+        hidden = "" if k == first else " hidden"
+        methods += f'<span data-ks="{k}"{hidden}>{text_as_html(board.method)}</span>'
         if progress:
             progress(done, len(ks))
-    slides = "\n".join(_sections(cards, first))
-    return document(slides, "".join(methods), [CHANGE_K, *writer.offered], is_live=False)
+    return document("\n".join(_sections(cards, first)), methods, layers, is_live=False)
+
+
+def _cards(board: Storyboard, offered: list[Hint], drawn: dict[str, str]) -> Iterator[Card]:
+    """Every slide, and then the playground again with each choice of layers."""
+    slides = [
+        (chapter, at, "", slide)
+        for chapter, make in enumerate(board.chapters.values())
+        for at, slide in enumerate(make())
+    ]
+    for layers in (REGIONS,), (CURVES,), LAYERS:
+        if all(layer in offered for layer in layers):
+            slide = board.playground(REGIONS in layers, CURVES in layers)
+            keys = "".join(layer.keys for layer in layers)
+            slides.append((len(board.chapters) - 1, 0, keys, slide))
+    for chapter, at, keys, slide in slides:
+        for turn, page in enumerate(PAGER.pages(slide)):
+            opening = opening_of(page, chapter + 1, board.sheet.asked)
+            yield Card((chapter, at, turn), keys, opening, _svg(page, drawn))
+
+
+def _svg(page: Page, drawn: dict[str, str]) -> str:
+    """Most pictures are the same for every k, and are `drawn` only once."""
+    if page.picture is None:
+        return ""
+    size, panel = picture_size(page, page.picture), page.picture.panels[0]
+    key = repr((page.picture, size))
+    # Regions are functions, which their text can't tell apart.
+    if key not in drawn or panel.regions or panel.voronoi:
+        drawn[key] = panels_as_svg(page.picture, size)[0]
+    return drawn[key]
 
 
 def _sections(cards: dict[Card, list[int]], first: int) -> Iterator[str]:
@@ -202,38 +193,3 @@ def _sections(cards: dict[Card, list[int]], first: int) -> Iterator[str]:
             f'data-ks="{" ".join(map(str, ks))}" data-layers="{card.layers}"'
             f"{'' if is_shown else ' hidden'}>{card.opening}{picture}</div></section>"
         )
-
-
-class CardWriter:
-    def __init__(self, offered: list[Hint]) -> None:
-        self.offered = offered
-        # Most pictures are the same for every k.
-        self.drawn: dict[str, str] = {}
-
-    def cards(self, what_if: WhatIf) -> Iterator[Card]:
-        storyboard = Storyboard(what_if, LINES)
-        for number, slides in enumerate(storyboard.chapters.values()):
-            for at, slide in enumerate(slides()):
-                yield from self._cards_of(slide, (number, at), "", what_if)
-        for layers in (REGIONS,), (CURVES,), (REGIONS, CURVES):
-            if all(layer in self.offered for layer in layers):
-                layered = replace(what_if, regions=REGIONS in layers, curves=CURVES in layers)
-                keys = "".join(layer.keys for layer in layers)
-                slide = playground(layered, storyboard.views)
-                yield from self._cards_of(slide, (number, 0), keys, what_if)
-
-    def _cards_of(
-        self, slide: Slide, place: tuple[int, int], layers: str, what_if: WhatIf
-    ) -> Iterator[Card]:
-        for turn, page in enumerate(PAGER.pages(slide)):
-            opening = opening_of(page, place[0] + 1, what_if.sheet.asked)
-            svg = page.picture and self._svg(page.picture, picture_size(page, page.picture))
-            yield Card((*place, turn), layers, opening, svg or "")
-
-    def _svg(self, figure: Figure, size: Spot) -> str:
-        panel = figure.panels[0]
-        # Regions are functions, which their text can't tell apart.
-        key = "" if panel.regions or panel.voronoi else repr((figure, size))
-        if not key or key not in self.drawn:
-            self.drawn[key] = panels_as_svg(figure, size)[0]
-        return self.drawn[key]

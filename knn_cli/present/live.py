@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from html import escape
-from typing import cast
 
 from knn_cli.columns import Value
 from knn_cli.core.dataset import Point
@@ -20,19 +19,9 @@ from knn_cli.lesson.sheet import point_text
 from knn_cli.maths.expression import abridged
 from knn_cli.present.deck import PAGER, button, document, opening_of, picture_size
 from knn_cli.present.pages import Page
-from knn_cli.present.show import SETTINGS, Show
-from knn_cli.present.storyboard import (
-    CHANGE_K,
-    CURVES,
-    PLAYGROUND,
-    REGIONS,
-    RESET,
-    Hint,
-    hints,
-    method_line,
-    outcome,
-)
-from knn_cli.present.what_if import CATALOGUES, WhatIf, round_step
+from knn_cli.present.show import Show
+from knn_cli.present.storyboard import CURVES, PLAYGROUND, REGIONS, RESET, Hint, outcome
+from knn_cli.present.what_if import CATALOGUES, SETTINGS, WhatIf, round_step
 from knn_cli.reading.cells.numbers import in_full, read_number
 from knn_cli.reading.query.typed_values import written_point
 from knn_cli.render.characters import visible
@@ -96,7 +85,7 @@ class Live:
 
     def __init__(self, what_if: WhatIf, read_query: Callable[[str], Point]) -> None:
         self.show, self.read_query = Show(what_if, PAGER), read_query
-        self.document = document(BODY, "", [CHANGE_K], is_live=True)
+        self.document = document(BODY, "", [], is_live=True)
         self.tool = MOVE_Q
         self.held: Canvas | None = None
         self.row: int | None = None
@@ -223,8 +212,8 @@ class Live:
             pages = PAGER.pages(replace(page.slide, blocks=blocks, chart=None))
             page = pages[0]._replace(pieces=[piece for part in pages for piece in part.pieces])
         slide = opening_of(page, show.chapter_index + 1, show.what_if.sheet.asked)
-        if canvas := self.canvas:
-            picture = replace(cast(Figure, page.picture), panels=[self._panel(canvas, ranked)])
+        if (canvas := self.canvas) and page.picture:
+            picture = replace(page.picture, panels=[self._panel(canvas, ranked)])
             svg = panels_as_svg(picture, canvas.room)[0]
             slide += f'<div class="picture" data-tool="{self.tool.keys}">{svg}</div>'
         elif page.picture:
@@ -234,7 +223,7 @@ class Live:
         return {
             "slide": f"{slide}</div>",
             "controls": f'<div class="{look}">{"".join(self._controls())}</div>',
-            "method": text_as_html(method_line(show.what_if)),
+            "method": text_as_html(show.storyboard.method),
             "counter": show.position,
         }
 
@@ -281,7 +270,7 @@ class Live:
         return {str(at): name for at, name in enumerate(self.show.what_if.sheet.dataset.classes)}
 
     def _controls(self) -> Iterator[str]:
-        what_if, offered = self.show.what_if, hints(self.show.storyboard, PLAYGROUND)
+        what_if, offered = self.show.what_if, self.show.storyboard.hints(PLAYGROUND)
         dataset, k = what_if.sheet.dataset, what_if.method.k
         slider = f'type="range" min="1" max="{max(min(len(dataset), LARGEST_K), k)}"'
         yield f"<div><output>k = {k:,}</output>"
@@ -298,10 +287,10 @@ class Live:
         yield "</div><div>"
         for key, setting in SETTINGS.items():
             if others := what_if.others(setting):
-                own = getattr(what_if.method, setting).name
-                names = {own, *(getattr(method, setting).name for method in others)}
-                choices = {name: name for name in (*CATALOGUES[setting], own) if name in names}
-                yield _select(setting, f"<kbd>{key}</kbd> {setting}", choices, own)
+                chosen = getattr(what_if.method, setting).name
+                names = {chosen, *(getattr(method, setting).name for method in others)}
+                choices = {name: name for name in (*CATALOGUES[setting], chosen) if name in names}
+                yield _select(setting, f"<kbd>{key}</kbd> {setting}", choices, chosen)
         if self.plane and len(features := self._features) > 1:
             for name, axis in zip(("across", "up"), self.plane.axes, strict=False):
                 yield _select(name, name, features, str(axis))

@@ -8,9 +8,8 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import takewhile
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -84,23 +83,20 @@ class Page(NamedTuple):
     height: int
 
 
-@cache
-def _terminal(width: int, ascii: bool) -> Terminal:
-    return Terminal.on(io.StringIO(), width, ascii=ascii)
-
-
 def _in_words(keyword: str, value: str | None) -> str:
     return f"{value} scaling" if keyword == "scale" else f'the rule "{value}"'
 
 
-def _for_the_class(block: Plain) -> Plain | None:
+def _for_the_class(blocks: Iterable[Plain]) -> Iterator[Plain]:
     """The class types no commands, so advice about options goes, and a choice is put in words."""
-    text = "".join(span.text for span in spans(block.text)) if isinstance(block, Paragraph) else ""
-    if ADVICE.search(text):
-        if not (rest := ADVICE.sub("", text).strip()):
-            return None
-        block = Paragraph(quiet(rest))
-    return cast(Plain, Interface(_in_words).worded(block))
+    worded = Interface(_in_words).worded
+    for block in blocks:
+        parts = spans(block.text) if isinstance(block, Paragraph) else []
+        rest, found = ADVICE.subn("", "".join(span.text for span in parts))
+        if not found:
+            yield worded(block)
+        elif rest.strip():
+            yield worded(Paragraph(quiet(rest.strip())))
 
 
 class Pager(NamedTuple):
@@ -161,8 +157,8 @@ class Pager(NamedTuple):
         return self._flow(Page(slide, [], picture, self.width, height), needed)
 
     def _pieces(self, blocks: Sequence[Block], width: int) -> list[Piece]:
-        terminal = _terminal(width, self.ascii)
-        plain = filter(None, map(_for_the_class, terminal.plain_blocks(blocks)))
+        terminal = Terminal.on(io.StringIO(), width, ascii=self.ascii)
+        plain = _for_the_class(terminal.plain_blocks(blocks))
         return [Piece(block, terminal.block(block)) for block in plain]
 
     def _needed(self, slide: Slide, width: int) -> list[list[Piece]]:
@@ -213,16 +209,14 @@ class Pager(NamedTuple):
             start, room = start + count, height
 
 
-def _cut_to_size(page: Page) -> Iterator[Page]:
+def _cut_to_size(page: Page) -> list[Page]:
     """A sum of many features may be longer than the screen, and a number may be wider."""
     whole = lines_of(page.pieces)
     lines = [part for line in whole for part in _folded(line, page.width)]
     if len(lines) == len(whole) <= page.height:
-        yield page
-        return
-    for start in range(0, len(lines), page.height):
-        piece = Piece(page.pieces[0].block, lines[start : start + page.height])
-        yield page._replace(pieces=[piece])
+        return [page]
+    parts = (lines[start : start + page.height] for start in range(0, len(lines), page.height))
+    return [page._replace(pieces=[Piece(page.pieces[0].block, part)]) for part in parts]
 
 
 def _folded(line: Line, width: int) -> Iterable[Line]:

@@ -1,6 +1,7 @@
 """The picture at each stage of the lesson, on a plane where the table has one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -11,18 +12,9 @@ from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import InputError
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Spot, Window
+from knn_cli.lesson.pictures import neighbourhood
 from knn_cli.lesson.pictures.decision_regions import ROWS_DIFFER, Plot
-from knn_cli.lesson.pictures.neighbourhood import (
-    CROWDED,
-    MOST_LINKS,
-    MOST_RINGS,
-    and_query,
-    close_up,
-    key_to,
-    overview,
-    with_query,
-    without_distances,
-)
+from knn_cli.lesson.pictures.neighbourhood import MOST_LINKS, key_to, overview, without_distances
 from knn_cli.lesson.pictures.plane import Plane
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
 from knn_cli.maths.numerals import in_column
@@ -30,10 +22,25 @@ from knn_cli.present.what_if import WhatIf
 from knn_cli.scales import UNSCALED
 from knn_cli.search.regions import predict_at
 
+# Room round the rows, for their names and for moving the query.
+SURROUND = 0.12
+# So many of the nearest rows get a close-up, if they are crowded into a part of the picture.
+CLOSE_UP_ROWS = 12
+
+
+def views_of(what_if: WhatIf) -> "Views":
+    sheet = what_if.sheet
+    if sheet.detail.plot:
+        with suppress(InputError):
+            plane = plane_for(sheet.dataset, what_if.query, what_if.method, sheet.detail.axes)
+            return PlaneViews(what_if, plane)
+    return Views(what_if)
+
 
 class Views:
-    """No pictures at all. With a `plane`, a spot in the picture is a place for the query."""
+    """Text and given distances have no place on a plane, so each row gets a line of its length."""
 
+    # Where there is one, a spot in the picture is a place for the query.
     plane: Plane | None = None
 
     def __init__(self, what_if: WhatIf) -> None:
@@ -52,37 +59,21 @@ class Views:
 
     def data(self) -> Figure | None:
         """Nothing that gives the answer away."""
-        return None
+        return self.measured(self.sheet.nearest) if self.sheet.distances_are_given else None
 
     def measured(self, rows: Sequence[Ranked], current: Ranked | None = None) -> Figure | None:
         """With a line to each of these rows. The line to the `current` one stands out."""
-        return None
+        return self._lines(self.sheet.in_file_order, rows, current)
 
     def ranked(self) -> Figure | None:
-        return self.measured(self.sheet.nearest)
+        return self._lines(self.sheet.nearest, self.sheet.nearest)
 
     def ringed(self, *, answered: bool = False) -> Figure | None:
         """Once it is `answered`, a query whose target goes up the page stands at its prediction."""
-        return None
+        return self._lines(self.sheet.nearest, self.sheet.nearest, voters=self.sheet.neighbours)
 
     def live(self, *, regions: bool) -> Figure | None:
         return self.ringed()
-
-
-class DistanceViews(Views):
-    """Text and given distances have no place on a plane, so each row gets a line of its length."""
-
-    def data(self) -> Figure | None:
-        return self.measured(self.sheet.nearest) if self.sheet.distances_are_given else None
-
-    def measured(self, rows: Sequence[Ranked], current: Ranked | None = None) -> Figure:
-        return self._lines(self.sheet.in_file_order, rows, current)
-
-    def ranked(self) -> Figure:
-        return self._lines(self.sheet.nearest, self.sheet.nearest)
-
-    def ringed(self, *, answered: bool = False) -> Figure:
-        return self._lines(self.sheet.nearest, self.sheet.nearest, voters=self.sheet.neighbours)
 
     def _lines(
         self,
@@ -90,7 +81,9 @@ class DistanceViews(Views):
         known: Sequence[Ranked],
         current: Ranked | None = None,
         voters: Sequence[Ranked] = (),
-    ) -> Figure:
+    ) -> Figure | None:
+        if not self.sheet.detail.plot:
+            return None
         sheet, dataset = self.sheet, self.sheet.dataset
         ringed, marks, links = {ranked.row.index for ranked in voters}, [], []
         for place, ranked in enumerate(order):
@@ -114,23 +107,6 @@ class DistanceViews(Views):
         return Figure([panel], dataset.classes, ["Neighbours are ringed."] if voters else [])
 
 
-# Room round the rows, for their names and for moving the query.
-SURROUND = 0.12
-# So many of the nearest rows get a close-up, if they are crowded into a part of the picture.
-CLOSE_UP_ROWS = 12
-
-
-def views_of(what_if: WhatIf) -> Views:
-    sheet = what_if.sheet
-    if not sheet.detail.plot:
-        return Views(what_if)
-    try:
-        plane = plane_for(sheet.dataset, what_if.query, what_if.method, sheet.detail.axes)
-    except InputError:
-        return DistanceViews(what_if)
-    return PlaneViews(what_if, plane)
-
-
 class PlaneViews(Views):
     """The axes stay still from slide to slide, so that the eye goes to what is new."""
 
@@ -147,7 +123,7 @@ class PlaneViews(Views):
     @cached_property
     def _home(self) -> Panel:
         anchored = Sheet(replace(self.sheet.working, query=self.what_if.anchor))
-        return with_query(self.plane, self.plane.rows(), anchored, SURROUND)
+        return neighbourhood.with_query(self.plane, self.plane.rows(), anchored, SURROUND)
 
     @property
     def holds_query(self) -> bool:
@@ -161,17 +137,17 @@ class PlaneViews(Views):
         near = (*working.ranking[:CLOSE_UP_ROWS], *self.sheet.nearest, *working.neighbours)
         marks = self.plane.marks([ranked.row.index for ranked in near], named=False)
         spots = [mark.spot for mark in marks]
-        window = Window.around(and_query(self._bare, spots), SURROUND)
+        window = Window.around(neighbourhood.and_query(self._bare, spots), SURROUND)
         across = window.width / whole.width
         up = window.height / whole.height if len(self.plane.axes) == 2 else across
-        is_crowded = across * up < CROWDED and len(set(spots)) > 1
+        is_crowded = across * up < neighbourhood.CROWDED and len(set(spots)) > 1
         # A large table's axes are fitted to a sample, which a near row may lie outside.
         return window if is_crowded or not all(map(whole.holds, spots)) else None
 
     @cached_property
     def _bare(self) -> Panel:
         near = (ranked.row.index for ranked in self.sheet.working.ranking[:SMALL_TABLE])
-        return with_query(self.plane, self.plane.rows(near), self.sheet, SURROUND)
+        return neighbourhood.with_query(self.plane, self.plane.rows(near), self.sheet, SURROUND)
 
     def _framed(self, panel: Panel, *, near: bool) -> Panel:
         closer, titles = self._close_up if near else None, []
@@ -192,9 +168,8 @@ class PlaneViews(Views):
         panel, target = self._framed(self._bare, near=False), self.sheet.dataset.target
         if isinstance(target, NumberColumn) and self.plane.is_small and not self.plane.shows_target:
             # A number has no colour or shape to guess from, so it is written beside its row.
-            values = (
-                in_column(target, at).text for at in self.plane.sample if self.plane.can_draw(at)
-            )
+            rows = filter(self.plane.can_draw, self.plane.sample)
+            values = (in_column(target, row).text for row in rows)
             marks = [mark._replace(note=next(values, mark.note)) for mark in panel.marks]
             panel = replace(panel, marks=marks)
         return self._figure(panel)
@@ -219,6 +194,9 @@ class PlaneViews(Views):
         panel = replace(self._bare, marks=[*marks, query], links=links)
         return Figure([self._framed(panel, near=True)], self.sheet.dataset.classes, notes)
 
+    def ranked(self) -> Figure:
+        return self.measured(self.sheet.nearest)
+
     def _link_to(self, row: Mark) -> Link:
         """Where the target goes up the page, height is no part of the distance."""
         x, y = self._bare.marks[-1].spot
@@ -227,7 +205,7 @@ class PlaneViews(Views):
     def ringed(self, *, answered: bool = False) -> Figure:
         whole = overview(self.sheet, self.plane, answered=answered)
         panel = self._framed(whole if self.plane.is_small else without_distances(whole), near=True)
-        if self.plane.is_line and (window := close_up(self.plane, whole)):
+        if self.plane.is_line and (window := neighbourhood.close_up(self.plane, whole)):
             panel = replace(panel, window=window)  # On one line, rings soon run into each other.
         return self._figure(panel, key_to(self.sheet, self.plane, panel))
 
@@ -239,7 +217,7 @@ class PlaneViews(Views):
         panel = self._framed(overview(self.sheet, self.plane, answered=True), near=False)
         if not self.plane.is_small:
             panel = without_distances(panel, named=False)
-        is_partly_ringed = len(self.sheet.working.neighbours) > MOST_RINGS
+        is_partly_ringed = len(self.sheet.working.neighbours) > neighbourhood.MOST_RINGS
         notes = key_to(self.sheet, self.plane, panel)[:1] if is_partly_ringed else []
         if not (regions and self.has_regions):
             return self._figure(panel, notes)
@@ -256,10 +234,8 @@ class PlaneViews(Views):
 
     def _regions_of(self, dataset: Dataset, method: Method) -> Regions:
         # Where the query lies in the picture doesn't change the regions, so it is left out.
-        axes = self.plane.axes
-        through = tuple(
-            None if at in axes else value for at, value in enumerate(self.what_if.query)
-        )
+        axes, query = self.plane.axes, self.what_if.query
+        through = tuple(None if at in axes else value for at, value in enumerate(query))
         return lambda spots: _predicted(dataset, method, axes, through, tuple(spots))
 
 

@@ -27,6 +27,8 @@ CATALOGUES: dict[str, Mapping[str, Any]] = {
     "metric": METRICS,
     "weights": WEIGHTINGS,
 }
+# Each is changed by the key of its first letter.
+SETTINGS = {setting[0]: setting for setting in CATALOGUES}
 NOUNS = {"scale": "scaling", "metric": "metric", "weights": "weighting"}
 
 
@@ -73,28 +75,23 @@ class WhatIf:
 
     def others(self, setting: str) -> list[Method]:
         """The method with each other scaling, metric or weighting that suits the table, in turn."""
-        if not self._can_change(setting):
-            return []
-        dataset, own = self.sheet.dataset, getattr(self.first.working.method, setting)
+        dataset, first = self.sheet.dataset, getattr(self.first.working.method, setting)
+        has_numbers = any(isinstance(feature, NumberColumn) for feature in dataset.features)
+        can_change = {
+            "scale": has_numbers and not self.method.metric.own_scale,
+            "metric": not self.sheet.distances_are_given,
+            "weights": dataset.target is not None,
+        }
         # The first question's choice keeps its own figures, such as a power or a bandwidth.
-        choices = {**CATALOGUES[setting], own.name: own}
+        choices = {**CATALOGUES[setting], first.name: first}
         at, listed = [*choices].index(getattr(self.method, setting).name), [*choices.values()]
         methods = []
-        for choice in listed[at + 1 :] + listed[:at]:
-            if setting != "metric" or choice is own or not choice.misfit(dataset):
+        for choice in listed[at + 1 :] + listed[:at] if can_change[setting] else ():
+            if setting != "metric" or choice is first or not choice.misfit(dataset):
                 with suppress(InputError):
                     check_method(dataset, method := replace(self.method, **{setting: choice}))
                     methods.append(method)
         return methods
-
-    def _can_change(self, setting: str) -> bool:
-        dataset = self.sheet.dataset
-        if setting == "scale":
-            has_numbers = any(isinstance(feature, NumberColumn) for feature in dataset.features)
-            return has_numbers and not self.method.metric.own_scale
-        if setting == "metric":
-            return not self.sheet.distances_are_given
-        return dataset.target is not None
 
     def with_choice(self, setting: str, name: str) -> "WhatIf":
         for method in self.method, *self.others(setting):
@@ -171,10 +168,6 @@ class WhatIf:
             raise InputError("The last row must stay, or there is nothing to predict from.")
         left = self.sheet.dataset.take([*range(index), *range(index + 1, rows + 1)])
         return self._asking(self.query, replace(self.method, k=min(self.method.k, rows)), left)
-
-    def afresh(self) -> "WhatIf":
-        """The first question again, on the table as it was read."""
-        return WhatIf.about(self.first, self.whole)
 
 
 def round_step(size: float) -> Fraction:

@@ -1,23 +1,12 @@
 """Breaking a formula into lines, as a person would on paper. Every format breaks it this way."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from itertools import groupby
+from typing import TypeVar
 
-from knn_cli.maths.expression import (
-    BETWEEN_TERMS,
-    INSIDE_A_TERM,
-    SPACE,
-    Expression,
-    Formula,
-    Indivisible,
-    Over,
-    Run,
-    Symbol,
-    parts_of,
-    pieces,
-    sign_of,
-)
+from knn_cli.maths import expression as maths
+from knn_cli.maths.expression import Expression, Formula, Indivisible, Over, Run, Symbol, pieces
 
 T = TypeVar("T")
 # How many characters wide something is, in the format at hand.
@@ -28,50 +17,39 @@ CARRIED_INDENT = 2
 SIGN_AND_BRACKET = 3
 
 
-class FormulaLine(NamedTuple):
-    """It starts with = or ≈, unless it carries on the line above."""
+def set_out(formula: Formula, width: float, size: Size) -> tuple[bool, list[list[Run]]]:
+    """Whether the steps start beside the head or under it, and the lines of each step.
 
-    content: Run
-    carries_on: bool = False
-
-
-class SetOut(NamedTuple):
-    """The lines start `beside` the head, or else under it."""
-
-    beside: bool
-    lines: list[FormulaLine]
-
-
-def set_out(formula: Formula, width: float, size: Size) -> SetOut:
-    """On one line if it fits. Otherwise the signs line up under each other."""
+    They all share one line if it fits. Otherwise their signs line up under each other.
+    """
     steps, head = signed_steps(formula), size(formula.head) + 1
     sizes = [size(step) + 1 for step in steps]
     if head + sum(sizes) - 1 <= width:
-        return SetOut(True, [FormulaLine(spaced(steps))])
+        return True, [[spaced(steps)]]
     beside = head + max(sizes, default=0) - 1 <= width or head <= width / 5
     room = width - (head if beside else CARRIED_INDENT)
     # The short steps at the end share a line: = √25 = 5.
     while steps[2:] and sum(sizes[-2:]) - 1 <= room:
         steps[-2:], sizes[-2:] = [spaced(steps[-2:])], [sum(sizes[-2:])]
-    lines = []
-    for step, needed in zip(steps, sizes, strict=True):
-        lines += [FormulaLine(step)] if needed - 1 <= room else _lines(step, room, size)
-    return SetOut(beside, lines)
+    return beside, [
+        [step] if needed - 1 <= room else _lines(step, room, size)
+        for step, needed in zip(steps, sizes, strict=True)
+    ]
 
 
 def signed_steps(formula: Formula) -> list[Run]:
-    return [Run((Symbol(sign_of(step)), SPACE, step)) for step in formula.steps]
+    return [Run((Symbol(maths.sign_of(step)), maths.SPACE, step)) for step in formula.steps]
 
 
 def spaced(parts: Iterable[Expression]) -> Run:
-    return Run(tuple(piece for part in parts for piece in (INSIDE_A_TERM, part))[1:])
+    return Run(tuple(piece for part in parts for piece in (maths.INSIDE_A_TERM, part))[1:])
 
 
 def terms_of(expression: Expression, room: float, size: Size) -> Iterator[Run]:
     """Stretches that fit the room. A term is broken up only if it is too wide alone."""
     parts = opened(expression, lambda part: size(part) + SIGN_AND_BRACKET <= room)
-    for term in _split(parts, BETWEEN_TERMS):
-        yield from [term] if size(term) <= room else _split(term.parts, INSIDE_A_TERM)
+    for term in _split(parts, maths.BETWEEN_TERMS):
+        yield from [term] if size(term) <= room else _split(term.parts, maths.INSIDE_A_TERM)
 
 
 def opened(expression: Expression, may_stay: Callable[[Expression], bool]) -> Iterator[Expression]:
@@ -97,7 +75,7 @@ def typeset_size(expression: Expression | str) -> float:
 def is_tall(expression: Expression) -> bool:
     """Whether it holds a stacked fraction, so that brackets must grow around it."""
     is_stacked = isinstance(expression, Over) and not expression.small
-    return is_stacked or any(map(is_tall, parts_of(expression)))
+    return is_stacked or any(map(is_tall, maths.parts_of(expression)))
 
 
 @lru_cache(maxsize=4096)
@@ -107,7 +85,7 @@ def _text_size(text: str) -> float:
     return len(text) - 0.4 * narrow + 0.55 * wide
 
 
-def _lines(step: Expression, room: float, size: Size) -> list[FormulaLine]:
+def _lines(step: Run, room: float, size: Size) -> list[Run]:
     lines: list[list[Run]] = []
     left = 0.0
     for term in terms_of(step, room - CARRIED_INDENT, size):
@@ -116,26 +94,26 @@ def _lines(step: Expression, room: float, size: Size) -> list[FormulaLine]:
             lines.append([])
         lines[-1].append(term)
         left -= needed
-    return [FormulaLine(spaced(line), number > 0) for number, line in enumerate(lines)]
+    return [*map(spaced, lines)]
 
 
-def _split(parts: Iterable[Expression], at: Symbol) -> Iterator[Run]:
-    run: list[Expression] = []
-    for part in parts:
-        if part is at:
-            yield Run(tuple(run))
-            run = []
-        else:
-            run.append(part)
-    yield Run(tuple(run))
+def _split(parts: Iterable[Expression], at: Symbol) -> list[Run]:
+    runs = groupby(parts, lambda part: part is at)
+    return [Run(tuple(run)) for is_break, run in runs if not is_break]
 
 
-def packed(entries: Sequence[T], width_of: Callable[[T], float], width: float) -> list[list[T]]:
-    """In lines that are as full as `width` allows."""
+def packed(
+    items: Iterable[T], size: Callable[[T], float], room: float, gap: int = 0
+) -> list[list[T]]:
+    """In lines that are as full as the `room` allows. An empty item at a break is dropped."""
     lines: list[list[T]] = []
-    for entry in entries:
-        if lines and sum(map(width_of, [*lines[-1], entry])) <= width:
-            lines[-1].append(entry)
-        else:
-            lines.append([entry])
+    used = 0.0
+    for item in items:
+        needed = size(item)
+        if lines and used + gap + needed <= room:
+            lines[-1].append(item)
+            used += gap + needed
+        elif needed or not lines:
+            lines.append([item])
+            used = needed
     return lines

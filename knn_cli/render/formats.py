@@ -3,17 +3,14 @@
 import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from knn_cli.errors import InputError
+from knn_cli.lesson.blocks import Lesson
+from knn_cli.lesson.figure import Figure
 from knn_cli.render.characters import ACTIVE
-
-if TYPE_CHECKING:
-    from knn_cli.lesson.blocks import Lesson
-    from knn_cli.lesson.figure import Figure
 
 LONGEST_STEM = 60
 LARGEST_FLOAT = 10**300
@@ -25,24 +22,16 @@ class Format(NamedTuple):
     A format with no writer doesn't hold a lesson: it is a record, a table or a picture.
     """
 
-    name: str
     endings: tuple[str, ...]
     writer: str | None = None
 
 
 FORMATS = {
-    format.name: format
-    for format in (
-        Format("text", (".txt",), "knn_cli.render.terminal.screen"),
-        Format("markdown", (".md", ".markdown"), "knn_cli.render.markdown"),
-        Format("html", (".html", ".htm"), "knn_cli.render.html"),
-        Format("latex", (".tex",), "knn_cli.render.latex"),
-        Format("json", (".json",)),
-        Format("csv", (".csv",)),
-        Format("png", (".png",)),
-        Format("svg", (".svg",)),
-        Format("pdf", (".pdf",)),
-    )
+    "text": Format((".txt",), "knn_cli.render.terminal.screen"),
+    "markdown": Format((".md", ".markdown"), "knn_cli.render.markdown"),
+    "html": Format((".html", ".htm"), "knn_cli.render.html"),
+    "latex": Format((".tex",), "knn_cli.render.latex"),
+    **{name: Format((f".{name}",)) for name in ("json", "csv", "png", "svg", "pdf")},
 }
 WRITTEN_FORMATS = tuple(name for name, format in FORMATS.items() if format.writer)
 ENDINGS = {ending: name for name, format in FORMATS.items() for ending in format.endings}
@@ -62,7 +51,7 @@ class Document:
     side_files: dict[str, bytes] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
-    def attach(self, figure: "Figure", kind: str) -> str | None:
+    def attach(self, figure: Figure, kind: str) -> str | None:
         """Saves a picture beside the document, and gives its path. None if that can't be done.
 
         The file is named after its content, so one that has the name never needs replacing.
@@ -86,17 +75,16 @@ class Document:
 
 
 def written(
-    lesson: "Lesson", format: str, *, ascii: bool = False, stem: str | None = None
+    lesson: Lesson, format: str, *, ascii: bool = False, stem: str | None = None
 ) -> Document:
     document = Document(ascii, stem)
     document.text = import_module(str(FORMATS[format].writer)).write(lesson, document)
     return document
 
 
-@cache
-def template(name: str) -> str:
-    """One of the files of CSS or LaTeX that lie beside the writers."""
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+def template(path: str) -> str:
+    """One of the package's files of CSS, JavaScript or LaTeX."""
+    return (Path(__file__).parents[1] / path).read_text(encoding="utf-8")
 
 
 def as_json(record: object, *, ascii: bool = False) -> str:

@@ -2,43 +2,15 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from html import escape
 
-from knn_cli.lesson.blocks import (
-    Answer,
-    Bar,
-    Blanks,
-    Block,
-    Cell,
-    Command,
-    Formula,
-    Items,
-    Lesson,
-    Number,
-    Paragraph,
-    Plain,
-    Span,
-    Step,
-    Table,
-    Text,
-    Tone,
-    spans,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Block, Lesson, Plain, Span, Step, Table, Text, Tone
 from knn_cli.lesson.figure import Figure
-from knn_cli.maths.expression import (
-    Expression,
-    Fenced,
-    Numeral,
-    Over,
-    Power,
-    Root,
-    Run,
-    Symbol,
-    Word,
-    pieces,
-)
+from knn_cli.maths import expression as maths
+from knn_cli.maths.expression import Expression, Fenced, Numeral, Root, Symbol, pieces
 from knn_cli.render import palette
 from knn_cli.render.breaking import is_tall, signed_steps, terms_of, typeset_size
 from knn_cli.render.characters import BARE_ROOT, visible
@@ -69,25 +41,25 @@ PAGE = """<!doctype html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; \
-style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; {allowed}">
 <title>{title}</title>
 <style>
 {style}</style>
 </head>
 <body class="knn">
-<h1>{title}</h1>
 {body}
 </body>
 </html>
 """
+STYLE = template("render/lesson.css")
 
 
 def write(lesson: Lesson, document: Document) -> str:
-    style = stylesheet() + template("page.css")
+    title, style = _escaped(lesson.title), STYLE + template("render/page.css")
     # A page keeps its tags, and a program that converts it would show the unseen signs.
-    body = re.sub(UNSEEN.format("[^<]*"), "", _steps(lesson))
-    page = PAGE.format(title=_escaped(lesson.title), style=style, body=body)
+    body = f"<h1>{title}</h1>\n" + re.sub(UNSEEN.format("[^<]*"), "", _steps(lesson))
+    allowed = "img-src data:; style-src 'unsafe-inline'"
+    page = PAGE.format(allowed=allowed, title=title, style=style, body=body)
     return page.encode("ascii", "xmlcharrefreplace").decode() if document.ascii else page
 
 
@@ -111,11 +83,11 @@ def fragment(lesson: Lesson) -> str:
 
     The answer comes first as well as last, since the working may run to several screens.
     """
-    answers = [step.blocks for step in lesson.steps if step.kind in ("answer", "model")]
-    steps = [*(Step("lead", "", blocks) for blocks in answers), *lesson.steps]
+    answers = [step for step in lesson.steps if step.kind in ("answer", "model")]
+    steps = [*(Step("lead", "", answer.blocks) for answer in answers), *lesson.steps]
     body = re.sub(r"(?s)<svg .*?</svg>", _as_image, _steps(replace(lesson, steps=steps)))
     # Repeating the class makes these rules outrank the notebook's own for tables and headings.
-    style = stylesheet().replace(".knn", ".knn.knn.knn")
+    style = STYLE.replace(".knn", ".knn.knn.knn")
     # The other classes stop the notebook reading a user's $ signs as maths.
     start = '<div class="knn tex2jax_ignore mathjax_ignore">'
     return f"{start}<style>\n{style}</style>\n{body}\n</div>"
@@ -128,28 +100,28 @@ def _as_image(svg: re.Match[str]) -> str:
     return f'<img src="{source}" alt="{described}" style="background-color: white">'
 
 
-def blocks_as_html(blocks: Iterable[Block], width: int = PAGE_WIDTH) -> str:
-    """To go inside an element of the class `knn`, on a page that has the `stylesheet`."""
-    return "\n".join(map(_block, on_paper(blocks, width)))
+def blocks_as_html(content: Iterable[Block], width: int = PAGE_WIDTH) -> str:
+    """To go inside an element of the class `knn`, on a page that has the `STYLE`."""
+    return "\n".join(map(_block, on_paper(content, width)))
 
 
 def _block(block: Plain) -> str:
     match block:
-        case Paragraph(text):
+        case blocks.Paragraph(text):
             return f"<p>{text_as_html(text)}</p>"
-        case Items(texts):
+        case blocks.Items(texts):
             return f"<ul>{''.join(f'<li>{text_as_html(text)}</li>' for text in texts)}</ul>"
-        case Answer():
+        case blocks.Answer():
             return f'<p class="answer">{text_as_html(block.text)}</p>'
-        case Formula():
+        case blocks.Formula():
             steps = " ".join(map(_formula_step, signed_steps(block)))
             head = f'<span class="head">{mathml(block.head)}</span>'
             return f'<div class="formula">{head} <div style="display: inline">{steps}</div></div>'
         case Table():
             return _table(block)
-        case Command(text):
+        case blocks.Command(text):
             return f"<pre>{_escaped(text)}</pre>"
-        case Blanks(labels):
+        case blocks.Blanks(labels):
             rules = " ".join(f"<span>{text_as_html(label)}</span>" for label in labels)
             return f'<p class="blanks">{rules}</p>'
     return _figure(block)
@@ -168,17 +140,16 @@ def _formula_step(step: Expression) -> str:
 
 def _table(table: Table) -> str:
     columns = columns_of(table)
-    head = "".join(map(_header, columns))
-    rows: list[str] = []
-    for cells in zip(*map(_column, columns), strict=True):
-        is_ruled = len(rows) + 1 == table.rule_after < len(table.rows)
+    rows = []
+    for count, cells in enumerate(zip(*map(_cells, columns), strict=True), start=1):
+        is_ruled = count == table.rule_after < len(table.rows)
         start = '<tr class="rule" style="border-bottom: 2px dashed">' if is_ruled else "<tr>"
         rows.append(f"{start}{''.join(cells)}</tr>")
-    body, look = "\n".join(rows), "scroll short" if len(rows) <= SHORT_TABLE else "scroll"
+    look = "scroll short" if len(rows) <= SHORT_TABLE else "scroll"
     if table.headers[-1] == "Distance":
         look += " to-distance"
-    inner = f"<thead><tr>{head}</tr></thead>\n{body}"
-    return f'<div class="{look}"><table>\n{inner}\n</table></div>'
+    head, body = "".join(map(_header, columns)), "\n".join(rows)
+    return f'<div class="{look}"><table>\n<thead><tr>{head}</tr></thead>\n{body}\n</table></div>'
 
 
 def _header(column: Column) -> str:
@@ -187,36 +158,30 @@ def _header(column: Column) -> str:
     return f'<th class="number">{text}</th>' if column.numbers else f"<th>{text}</th>"
 
 
-def _column(column: Column) -> list[str]:
+def _cells(column: Column) -> Iterator[str]:
     """Each number is two boxes of the column's widths, which meet at the point."""
-    parts = [cell.text.partition(".") for cell in column.numbers]
+    parts = [number.text.partition(".") for number in column.numbers]
     whole_width = max((len(whole) + whole.count("-") / 3 for whole, _, _ in parts), default=0)
     places_width = max((len(places) + len(point) / 2 for _, point, places in parts), default=0)
-    if column.is_blank:
-        return ['<td class="blank"></td>'] * len(column.cells)
-    start = '<td class="number">' if column.numbers else "<td>"
-
-    def written(cell: Cell) -> str:
-        if isinstance(cell, Number):
-            text = _with_minus(cell.text) if NUMERAL.match(cell.text) else cell.text
+    for cell in column.cells:
+        if column.is_blank:
+            yield '<td class="blank"></td>'
+        elif isinstance(cell, blocks.Number):
+            text = cell.text.replace("-", "−") if NUMERAL.match(cell.text) else cell.text
             whole, point, places = _escaped(text).partition(".")
             working = f"{mathml(cell.working)} " if cell.working else ""
-            return (
+            yield (
                 f'<td class="number">{working}{cell.sign} '
                 f'<span style="min-width: {whole_width:.3g}ch">{whole}</span>'
                 f'<span class="places" style="min-width: {places_width:g}ch">'
                 f"{point}{places}</span></td>"
             )
-        if isinstance(cell, Bar):
+        elif isinstance(cell, blocks.Bar):
             look = f"width: {cell.share:.1%}; color: {palette.colour(cell.class_index)}"
-            return f'<td><div class="bar"><div style="{look}"></div></div></td>'
-        return f"{start}{text_as_html(cell)}</td>"
-
-    return [written(cell) for cell in column.cells]
-
-
-def _with_minus(numeral: str) -> str:
-    return numeral.replace("-", "−")
+            yield f'<td><div class="bar"><div style="{look}"></div></div></td>'
+        else:
+            start = '<td class="number">' if column.numbers else "<td>"
+            yield f"{start}{text_as_html(cell)}</td>"
 
 
 def _figure(figure: Figure) -> str:
@@ -235,18 +200,18 @@ def mathml(expression: Expression) -> str:
 def _element(expression: Expression) -> str:
     match expression:
         case Numeral(text):
-            return f"<mn>{escape(_with_minus(text))}</mn>"
-        case Word(text):
+            return f"<mn>{escape(text.replace('-', '−'))}</mn>"
+        case maths.Word(text):
             # An <mtext> counts as a space, and takes the room from around a sign beside it.
-            return UPRIGHT.format(escape(visible(text), quote=False))
+            return UPRIGHT.format(_escaped(text))
         case Symbol(text):
             return SIGNS.get(text, f"<mi>{escape(text)}</mi>")
-        case Run((Symbol("-"), negated)):
+        case maths.Run((Symbol("-"), negated)):
             return f"<mrow>{TIGHT.format('−')}{_element(negated)}</mrow>"
-        case Over(top, bottom, False):
+        case maths.Over(top, bottom, False):
             above, *_, below = pieces(expression)
             return f"<mfrac>{_typeset(top, above)}{_typeset(bottom, below, ' / ')}</mfrac>"
-        case Power(base, exponent):
+        case maths.Power(base, exponent):
             is_digits = isinstance(exponent, Numeral) and exponent.text.isdigit()
             raised = _typeset(exponent, exponent if is_digits else Fenced(exponent), "^")
             return f"<msup>{_element(base)}{raised}</msup>"
@@ -264,12 +229,8 @@ def _typeset(part: Expression, in_a_line: Expression, sign: str = "") -> str:
     return f"<mrow>{before}{_element(part)}{after}</mrow>" if before else _element(part)
 
 
-def stylesheet() -> str:
-    return template("lesson.css")
-
-
 def text_as_html(text: Text) -> str:
-    return "".join(map(_span, spans(text)))
+    return "".join(map(_span, blocks.spans(text)))
 
 
 def _span(span: Span) -> str:

@@ -6,26 +6,8 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from string import Template
 
-from knn_cli.lesson.blocks import (
-    Answer,
-    Bar,
-    Blanks,
-    Command,
-    Formula,
-    Items,
-    Lesson,
-    Number,
-    Paragraph,
-    Plain,
-    Span,
-    Step,
-    Table,
-    Text,
-    Tone,
-    code,
-    quiet,
-    spans,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Answer, Command, Formula, Items, Paragraph, Plain, Table, Tone
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, Numeral, Symbol
 from knn_cli.render import palette
@@ -71,26 +53,26 @@ SCRIPT_REMARK = (
 )
 
 
-def write(lesson: Lesson, document: Document) -> str:
+def write(lesson: blocks.Lesson, document: Document) -> str:
     steps = (_step(number, step, document) for number, step in lesson.headed_steps())
     title, body = _text(lesson.title), "\n\n".join(steps)
     has_scripts = OTHER_SCRIPT in title + body
     if has_scripts:
         document.remarks.append(SCRIPT_REMARK)
     font = SCRIPT_FONT if has_scripts else ""
-    return Template(template("page.tex")).substitute(title=title, body=body, font=font)
+    return Template(template("render/page.tex")).substitute(title=title, body=body, font=font)
 
 
-def _step(number: str, step: Step, document: Document) -> str:
-    blocks = list(on_paper(step.blocks, PAGE_WIDTH))
+def _step(number: str, step: blocks.Step, document: Document) -> str:
+    content = list(on_paper(step.blocks, PAGE_WIDTH))
     text = ""
     if step.title:
         badge = rf"{number}\quad " if number else ""
         text = rf"\subsection*{{{badge}{_text(step.title)}}}"
-    for before, block in zip([None, *blocks], blocks, strict=False):
+    for before, block in zip([None, *content], content, strict=False):
         text += _gap(before, block) + _block(block, document)
     text = text.strip()
-    rows = sum(len(block.rows) for block in blocks if isinstance(block, Table))
+    rows = sum(len(block.rows) for block in content if isinstance(block, Table))
     if step.kind == "exercise" and rows <= SHORT_TABLE:
         text = f"\\knntogether{{%\n{text}}}"
     return f"\\clearpage\n{text}" if step.new_page else text
@@ -117,8 +99,8 @@ def _block(block: Plain, document: Document) -> str:
         case Table():
             return _table(block)
         case Command(text):
-            return rf"\quad {_text(code(text))}"
-        case Blanks(labels):
+            return rf"\quad {_text(blocks.code(text))}"
+        case blocks.Blanks(labels):
             return r"\quad ".join(rf"\knnblank{{{_text(label)}}}" for label in labels)
     return _figure(block, document)
 
@@ -131,11 +113,11 @@ def _word(text: str) -> str:
     return rf"\text{{{escaped(text)}}}"
 
 
-def _text(text: Text) -> str:
-    return "".join(map(_span, spans(text)))
+def _text(text: blocks.Text) -> str:
+    return "".join(map(_span, blocks.spans(text)))
 
 
-def _span(span: Span) -> str:
+def _span(span: blocks.Span) -> str:
     # A soft hyphen marks where a word too long for a line may break.
     text = escaped(LONGEST_WORD.sub("\\g<0>\xad", span.text)).replace("\xad", r"\allowbreak{}")
     if span.class_index is not None:
@@ -204,26 +186,26 @@ def _column_kind(column: Column) -> str:
 
 def _cells(column: Column) -> Iterator[str]:
     """Unseen digits pad each number, so that the points line up."""
-    numbers = [cell.text.partition(".") for cell in column.numbers]
-    most_whole = max((whole for whole, _, _ in numbers), key=typeset_size, default="")
-    most_places = max((point + places for _, point, places in numbers), key=len, default="")
+    parts = [number.text.partition(".") for number in column.numbers]
+    whole_size = max((typeset_size(whole) for whole, _, _ in parts), default=0)
+    most_places = max((point + places for _, point, places in parts), key=len, default="")
     for cell in column.cells:
         if column.is_blank:
             yield r"\knnbox"
-        elif isinstance(cell, Bar):
+        elif isinstance(cell, blocks.Bar):
             yield rf"\knnbar{{{_colour(cell.class_index)}}}{{{cell.share:.3f}}}"
-        elif isinstance(cell, Number):
-            yield _number(cell, most_whole, most_places)
+        elif isinstance(cell, blocks.Number):
+            yield _number(cell, whole_size, most_places)
         else:
             yield _text(cell)
 
 
-def _number(number: Number, most_whole: str, most_places: str) -> str:
+def _number(number: blocks.Number, whole_size: float, most_places: str) -> str:
     whole, point, places = number.text.partition(".")
     text = as_tex(Numeral(number.text), _word)
     if number.sign:
         working = as_tex(number.working, _word) if number.working else ""
-        spare = (typeset_size(most_whole) - typeset_size(whole)) / 2
+        spare = (whole_size - typeset_size(whole)) / 2
         text = rf"\hspace{{{spare:.2f}em}}{{{text}}}" if spare else text
         text = f"{working} {as_tex(Symbol(number.sign), _word)} {text}".strip()
     if number.working and is_tall(number.working):
@@ -238,12 +220,9 @@ def _figure(figure: Figure, document: Document) -> str:
         height = "8.5cm" if len(figure.panels) == 1 else r"0.6\textheight"
         picture = rf"\includegraphics[width=\linewidth,height={height},keepaspectratio]{{{path}}}"
     else:
-        lines = [
-            _row([escaped(line).replace("$-$", "-").replace(" ", "~")])
-            for line in drawn_in_text(figure)
-        ]
-        drawing = _environment("tabular", lines, "{l}")
+        lines = (escaped(line).replace("$-$", "-") for line in drawn_in_text(figure))
+        drawing = _environment("tabular", [_row([line.replace(" ", "~")]) for line in lines], "{l}")
         picture = f"\\knnfit{{\\ttfamily\\footnotesize\\def\\arraystretch{{1}}%\n{drawing}}}"
     if figure.notes:
-        picture += f"\n\n\\small {_text(quiet(' '.join(figure.notes)))}"
+        picture += f"\n\n\\small {_text(blocks.quiet(' '.join(figure.notes)))}"
     return rf"\knntogether{{{picture}}}"

@@ -4,19 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from knn_cli.maths.expression import (
-    NOTHING,
-    Expression,
-    Fenced,
-    Formula,
-    Numeral,
-    Over,
-    Power,
-    Root,
-    Symbol,
-    Word,
-    pieces,
-)
+from knn_cli.maths import expression as maths
+from knn_cli.maths.expression import Expression, Fenced, Numeral, Over, Power, Root, Symbol, Word
 from knn_cli.render.breaking import is_tall, set_out, typeset_size
 from knn_cli.render.characters import BARE_ROOT, in_ascii, visible
 
@@ -80,27 +69,27 @@ def as_tex(expression: Expression, word: WriteWord) -> str:
             case Over(top, bottom, False):
                 return rf"\dfrac{{{of(top)}}}{{{of(bottom)}}}"
             case Power(base, exponent):
-                return f"{'{}' if base is NOTHING else of(base)}^{{{of(exponent)}}}"
+                return f"{'{}' if base is maths.NOTHING else of(base)}^{{{of(exponent)}}}"
             case Root(inner):
                 return rf"\sqrt{{{of(inner)}}}"
             case Fenced(inner, "||"):
                 return rf"\left\vert {of(inner)}\right\vert "
             case Fenced(inner, fences) if is_tall(inner):
                 return rf"\left{fences[0]}{of(inner)}\right{fences[1]}"
-        return "".join(map(of, pieces(part)))
+        return "".join(map(of, maths.pieces(part)))
 
     return " ".join(of(expression).split())
 
 
-def aligned_lines(formula: Formula, word: WriteWord) -> list[str]:
+def aligned_lines(formula: maths.Formula, word: WriteWord) -> list[str]:
     """With an & in each, where they line up."""
-    beside, lines = set_out(formula, FORMULA_WIDTH, typeset_size)
+    beside, steps = set_out(formula, FORMULA_WIDTH, typeset_size)
     head = as_tex(formula.head, word)
     rows = []
-    for line in lines:
+    for lines in steps:
         # TeX would space a minus that starts a line as if it subtracted.
-        tex = re.sub(r"^-(?=\d)", "{-}", as_tex(line.content, word))
-        rows.append(rf"&\qquad {tex}" if line.carries_on else f"&{tex}")
+        first, *carried = (re.sub(r"^-(?=\d)", "{-}", as_tex(line, word)) for line in lines)
+        rows += [f"&{first}", *(rf"&\qquad {line}" for line in carried)]
     return [f"{head} {rows[0]}", *rows[1:]] if beside else [f"&{head}", *rows]
 
 

@@ -29,8 +29,8 @@ POINTS = Figure(
 )
 
 
-def text_of(drawing):
-    return [plain(line) for line in drawing.lines]
+def text_of(lines):
+    return [plain(line) for line in lines]
 
 
 def like_the_spots(found):
@@ -52,11 +52,11 @@ def crowd(seed, count):
 
 @pytest.mark.parametrize(("ascii", "symbols"), [(False, "●▲"), (True, "o^")])
 def test_the_terminal_holds_each_point_where_a_click_finds_it(ascii, symbols):
-    drawing = draw(POINTS, Pen(ascii), 80, 24)
+    drawing = fill(POINTS, Pen(ascii), 80, 24)
     for symbol, spots in zip(symbols, SPOTS, strict=True):
         clicked = [
-            drawing.spot_at(column, row)[0]
-            for row, line in enumerate(text_of(drawing))
+            drawing.spot_at(column, row)
+            for row, line in enumerate(text_of(drawing.lines))
             for column, character in enumerate(line)
             if character == symbol
         ]
@@ -184,7 +184,7 @@ def test_green_is_green_in_the_terminal_and_in_a_file(figure_of):
     figure = figure_of("x,y,Class\n0,0,Red\n3,3,Green\n", k=1, bare=True)
     colours = {
         part.text[0]: part.style.color.name
-        for line in draw(figure, Pen(), 80, 24).lines
+        for line in draw(figure, Pen(), 80, 24)
         for part in line
         if part.text.startswith(("●", "▲"))
     }
@@ -232,7 +232,7 @@ def test_an_svg_needs_no_matplotlib(program):
 
 def test_a_narrow_axis_has_two_ticks():
     panel = Panel("x", "y", Window(340_000, 960_000, 0, 10), [], equal=False)
-    assert len(text_of(fill(Figure([panel]), Pen(), 34, 14))[-2].split()) >= 2
+    assert len(text_of(fill(Figure([panel]), Pen(), 34, 14).lines)[-2].split()) >= 2
 
 
 def test_a_query_that_is_hemmed_in_is_named_but_never_called_ringed():

@@ -185,7 +185,7 @@ def test_an_axis_stays_near_the_rows_in_a_room_of_any_shape(seed, size):
             replace(figure, panels=[panel]),
             zip(*(m.spot for m in panel.marks), strict=True),
         )
-        in_terminal = fill(figure, Pen(), *size).areas[0].canvas.window
+        in_terminal = fill(figure, Pen(), *size).canvas.window
         for window in (in_terminal, painted(figure, (size[0] * 6, size[1] * 12))[0].window):
             assert window.width < 3 * (max(xs) - min(xs)) and window.height < 3 * (
                 max(ys) - min(ys)
@@ -200,6 +200,6 @@ def test_the_curve_lies_over_hundreds_of_rows(seed):
     crowd = [at for at, p in enumerate(parts) if isinstance(p, Stamp) and len(p.spots) > 20]
     assert parts.index(curve) > max(crowd)
     drawing = fill(figure, Pen(ascii=True), 70, 24)
-    columns = zip(*drawing.areas[0].canvas.cells, strict=True)
+    columns = zip(*drawing.canvas.cells, strict=True)
     crossed = [any(text in "*(Q)" for text, _ in column) for column in columns]
     assert sum(crossed) >= len(crossed) - 2

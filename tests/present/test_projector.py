@@ -13,8 +13,7 @@ from knn_cli.api.present import present
 from knn_cli.core.method import Method
 from knn_cli.lesson.figure import Role
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.present.app import Projector
-from knn_cli.present.frame import frame, room_for_page
+from knn_cli.present.app import Projector, frame, room_for_page
 from knn_cli.present.pages import Pager, lines_of
 from knn_cli.present.show import Show
 from knn_cli.reading.problem import read_query
@@ -48,8 +47,8 @@ class Teacher:
     @property
     def cells(self):
         """Where the picture puts the corners of the table's range."""
-        area = self.app.board.frame.drawing.areas[0]
-        return self.app.board.frame.corner, area.left, area.top, area.canvas.window
+        drawing = self.app.board.frame
+        return drawing.left, drawing.top, drawing.canvas.window
 
 
 def teach(script, data="fitness", **options):
@@ -68,7 +67,7 @@ def every_screen(data, size=(80, 24), ascii=False, **options):
     while True:
         yield show.page, frame(show, *size).lines
         place = show.chapter_index, show.slide_index, show.page_index
-        show.forward()
+        show.press("→")
         if place == (show.chapter_index, show.slide_index, show.page_index):
             return
 

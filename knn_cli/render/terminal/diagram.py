@@ -1,22 +1,19 @@
 """A figure as lines of characters: each panel on a canvas, its axes, the legend and the notes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise, product, zip_longest
+from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.segment import Segment
 
-from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Span, joined, quiet, strong
 from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Spot, Stroke, Window, between
 from knn_cli.render import palette
 from knn_cli.render.borders import Survey
-from knn_cli.render.breaking import packed
 from knn_cli.render.labels import Labeller, Legend, Patch, Surface, ticks
-from knn_cli.render.terminal.pen import Line, Pen, plain, style, width_of
+from knn_cli.render.terminal.pen import Line, Pen, abreast, flowed, flush_right, plain, styled
 
 # A cell holds 2 by 4 dots, and is twice as high as it is wide, so the dots are evenly spaced.
 DOT_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
@@ -44,7 +41,6 @@ STROKE_DOTS = {
 NARROWEST_PANEL = 50
 WIDEST_PANEL = 110
 GAP = 2
-LEGEND_GAP = "   "
 # The heading above a canvas, and its axis, ticks and name below.
 FRAME_LINES = 4
 
@@ -59,6 +55,7 @@ class Canvas:
     def __init__(self, window: Window, columns: int, rows: int, *, ascii: bool) -> None:
         self.window, self.columns, self.rows, self.ascii = window, columns, rows, ascii
         self.size = columns, rows
+        self.cell_size = window.width / columns, window.height / rows
         self.cells = [[(" ", "none")] * columns for _ in range(rows)]
         self.dots: dict[Place, int] = {}
 
@@ -76,11 +73,6 @@ class Canvas:
         if size and 0 <= row < self.rows and 0 <= column <= self.columns - size:
             self.cells[row][column : column + size] = [(text, look)] + [("", look)] * (size - 1)
 
-    def is_clear(self, place: Place) -> bool:
-        """Whether this cell and those beside it are empty."""
-        column, row = place
-        return all(text == " " for text, _ in self.cells[row][max(column - 1, 0) : column + 2])
-
     def trace(self, spots: Sequence[Spot], look: str, pattern: str = "-", letter: str = "") -> None:
         """A line through the spots, with a dot for each dash in `pattern`."""
         self.join([self.position(spot) for spot in spots], look, pattern, letter)
@@ -91,107 +83,106 @@ class Canvas:
         for start, end in pairwise(path):
             length = math.hypot((end[0] - start[0]) * 2, (end[1] - start[1]) * 4)
             # A line may run a million cells off the canvas.
-            first, last = edges.part_inside(start, end) or (0, 0)
-            for step in range(
-                math.ceil(walked + first * length), math.ceil(walked + last * length)
-            ):
+            inside = edges.part_inside(start, end) or (0, 0)
+            for step in range(*(math.ceil(walked + share * length) for share in inside)):
                 if pattern[step % len(pattern)] == "-":
                     x, y = between(start, end, (step - walked) / length)
-                    self._dot(x, y, look, letter or _slope_letter(start, end))
+                    self._dot(x + HAIR, y + HAIR, look, letter or _slope_letter(start, end))
             walked = (walked + length) % len(pattern)
 
     def _dot(self, x: float, y: float, look: str, letter: str) -> None:
-        x, y = x + HAIR, y + HAIR
         place = math.floor(x), math.floor(y)
         self.dots[place] = self.dots.get(place, 0) | DOT_BITS[int(x * 2) % 2][int(y * 4) % 4]
         self.write(place, letter if self.ascii else chr(BRAILLE + self.dots[place]), look)
 
-    def lines(self) -> list[Line]:
-        return [
-            [
-                Segment("".join(text for text, _ in run), style(look))
-                for look, run in groupby(row, key=lambda cell: cell[1])
-            ]
-            for row in self.cells
-        ]
+    def lines(self) -> Iterator[Line]:
+        for row in self.cells:
+            runs = groupby(row, key=lambda cell: cell[1])
+            yield [styled("".join(text for text, _ in run), look) for look, run in runs]
 
 
-class Area(NamedTuple):
-    """Where a canvas lies among the lines of its figure."""
+class Drawing(NamedTuple):
+    """Lines, and the canvas among them, if there is one, with the place of its top left corner."""
 
-    left: int
-    top: int
-    canvas: Canvas
-
-
-@frozen
-class Drawing:
     lines: list[Line]
-    areas: list[Area]
+    canvas: Canvas | None = None
+    left: int = 0
+    top: int = 0
 
-    def spot_at(self, column: int, row: int) -> tuple[Spot, Spot] | None:
-        """What a click on this character points to, and the size of a character there."""
-        for left, top, canvas in self.areas:
-            if 0 <= column - left < canvas.columns and 0 <= row - top < canvas.rows:
-                window = canvas.window
-                spot = window.spot_at((column - left + 0.5, row - top + 0.5), canvas.size)
-                return spot, (window.width / canvas.columns, window.height / canvas.rows)
+    def spot_at(self, column: int, row: int) -> Spot | None:
+        """What a click on this character points to."""
+        canvas, across, down = self.canvas, column - self.left, row - self.top
+        if canvas and 0 <= across < canvas.columns and 0 <= down < canvas.rows:
+            return canvas.window.spot_at((across + 0.5, down + 0.5), canvas.size)
         return None
 
+    def within(self, lines: list[Line], left: int, top: int) -> "Drawing":
+        """The larger drawing that has this one at `left` and `top` among its `lines`."""
+        return Drawing(lines, self.canvas, self.left + left, self.top + top)
 
-def draw(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
+
+def draw(figure: Figure, pen: Pen, width: int, height: int) -> list[Line]:
     """`height` is for one band of panels, with the legend and notes. Narrow panels are stacked."""
-    legend = Legend(figure)
-    below = _legend_lines(legend, pen, width) + _note_lines(figure, pen, width)
-    abreast = max(min(len(figure.panels), (width + GAP) // (NARROWEST_PANEL + GAP)), 1)
-    if figure.panels[0].y_name is None:
-        abreast = 1
+    legend, panels = Legend(figure), figure.panels
+    below = _legend_lines(legend, pen, width) + pen.paragraph(quiet(" ".join(figure.notes)), width)
+    most = 1 if panels[0].y_name is None else (width + GAP) // (NARROWEST_PANEL + GAP)
+    count = max(min(len(panels), most), 1)
     # Long notes may run past the height, rather than squeeze the picture flat.
     rows = max(height - min(len(below), 3) - FRAME_LINES, FEWEST_ROWS)
-    each = min((width + GAP) // abreast - GAP, WIDEST_PANEL)
+    each = min((width + GAP) // count - GAP, WIDEST_PANEL)
     lines: list[Line] = []
-    areas = []
-    for start in range(0, len(figure.panels), abreast):
-        if start:
-            lines.append([])
-        band = [
-            _Framed(panel, legend, pen, (each, rows)) for panel in figure.panels[start:][:abreast]
-        ]
-        for position, framed in enumerate(band):
-            areas.append(framed.area(position * (each + GAP), len(lines)))
+    for start in range(0, len(panels), count):
+        band = [_Framed(panel, legend, pen, each, rows) for panel in panels[start:][:count]]
         columns = [framed.lines() + framed.footnote for framed in band]
-        for pieces in zip_longest(*columns, fillvalue=None):
-            padded = [part for piece in pieces for part in _padded(piece or [], each + GAP)]
-            lines.append(padded[:-1])
-    return Drawing(lines + below, areas)
+        lines += [[], *abreast(columns, [each] * len(band), styled(" " * GAP))]
+    return lines[1:] + below
+
+
+def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
+    """The first panel in exactly this height. The notes, then the legend, give way if they must."""
+    legend, panel = Legend(figure), figure.panels[0]
+    footnote, key = pen.paragraph(panel.footnote, width), _legend_lines(legend, pen, width)
+    notes = pen.paragraph(quiet(" ".join(figure.notes)), width)
+    spare = height - FRAME_LINES - FEWEST_ROWS - len(footnote)
+    rest = next((lines for lines in (key + notes, key) if len(lines) <= spare), [])
+    framed = _Framed(panel, legend, pen, width, height - len(footnote + rest), exact=True)
+    # The picture keeps its size as the query moves, so a longer footnote displaces other lines.
+    below = (framed.footnote + rest)[: len(footnote + rest)]
+    lines = [*framed.lines(), *below, *([] for _ in range(height))]
+    return Drawing(lines[:height], framed.canvas, framed.margin + 1, len(framed.heading))
+
+
+def drawn_in_text(figure: Figure) -> list[str]:
+    """For a document with no file beside it to hold the picture. Its writer sets the notes.
+
+    It is in ASCII: Braille is not as wide as a letter in most fonts, and pdflatex has none.
+    """
+    return [*map(plain, draw(replace(figure, notes=()), Pen(ascii=True), *SIZE_IN_A_DOCUMENT))]
 
 
 def _legend_lines(legend: Legend, pen: Pen, width: int) -> list[Line]:
+    def swatch(zone: int) -> Line:
+        character, look = _hatch(zone, legend)
+        return [styled(character * 3, look)]
+
     entries: list[Line] = []
     for index, name in legend.classes:
         entries += pen.wrap(Span(name, class_index=index), max(width - 4, 4))
         if legend.has_regions:
-            entries[-1] = [*entries[-1], Segment(" "), _swatch(index, legend)]
+            entries[-1] += [styled(" "), *swatch(index)]
     if legend.more_classes:
         entries.append(pen.line(legend.more_classes))
     if legend.shading:
-        entries += pen.wrap(f"Predicted {legend.shading.name}:", width)
-        entries.append([_swatch(0, legend)])
+        entries += [*pen.wrap(f"Predicted {legend.shading.name}:", width), swatch(0)]
         for band, (_, edge) in enumerate(legend.edges, start=1):
-            entries.append([Segment(f"{edge} "), _swatch(band, legend)])
+            entries.append([styled(f"{edge} "), *swatch(band)])
     for curve in legend.curves:
+        sample = Canvas(Window(0, 5, -3, 2), 5, 1, ascii=pen.ascii)
+        _draw_curve(curve._replace(spots=[(0, 0), (5, 0)], points=False), sample)
+        _draw_curve(curve._replace(spots=[(2.5, 0)]), sample)
         first, *others = pen.wrap(curve.name, max(width - 6, 4))
-        entries += [[*_sample(curve, pen), Segment(" "), *first], *others]
-    gap = " " if legend.shading else LEGEND_GAP
-    return [
-        [part for entry in line for part in (Segment(gap), *entry)][1:]
-        for line in packed(entries, lambda entry: width_of(entry) + len(gap), width + len(gap))
-    ]
-
-
-def _swatch(zone: int, legend: Legend) -> Segment:
-    character, look = _hatch(zone, legend)
-    return Segment(character * 3, style(look))
+        entries += [[*next(sample.lines()), styled(" "), *first], *others]
+    return flowed(entries, width, " " if legend.shading else "   ")
 
 
 def _hatch(zone: int, legend: Legend) -> tuple[str, str]:
@@ -199,13 +190,6 @@ def _hatch(zone: int, legend: Legend) -> tuple[str, str]:
     if legend.shading:
         return SHADES[round(legend.depth(zone) * (len(SHADES) - 1))], f"dim {palette.ACCENT}"
     return palette.shape(zone).hatch, f"dim {palette.colour(zone)}"
-
-
-def _sample(curve: Curve, pen: Pen) -> Line:
-    canvas = Canvas(Window(0, 5, -3, 2), 5, 1, ascii=pen.ascii)
-    _draw_curve(curve._replace(spots=[(0, 0), (5, 0)], points=False), canvas)
-    _draw_curve(curve._replace(spots=[(2.5, 0)]), canvas)
-    return canvas.lines()[0]
 
 
 def _draw_curve(curve: Curve, canvas: Canvas) -> None:
@@ -217,68 +201,36 @@ def _draw_curve(curve: Curve, canvas: Canvas) -> None:
             canvas.write(canvas.place(spot), points[canvas.ascii], look)
 
 
-def _note_lines(figure: Figure, pen: Pen, width: int) -> list[Line]:
-    return pen.wrap(quiet(" ".join(figure.notes)), width) if figure.notes else []
-
-
-def _padded(line: Line, width: int) -> Line:
-    return [*line, Segment(" " * (width - width_of(line)))]
-
-
-def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
-    """The first panel in exactly this height. The notes, then the legend, give way if they must."""
-    legend = Legend(figure)
-    key = _legend_lines(legend, pen, width)
-    said = pen.wrap(figure.panels[0].footnote, width) if figure.panels[0].footnote else []
-    choices = said + key + _note_lines(figure, pen, width), said + key
-    spare = height - FRAME_LINES - FEWEST_ROWS
-    below = next((lines for lines in choices if len(lines) <= spare), said)
-    framed = _Framed(figure.panels[0], legend, pen, (width, height - len(below)), exact=True)
-    # The picture keeps its size as the query moves, so a longer footnote displaces other lines.
-    below = [*framed.footnote, *below[len(said) :]][: len(below)]
-    lines = [*framed.lines(), *below, *([] for _ in range(height))]
-    return Drawing(lines[:height], [framed.area(0, 0)])
-
-
-def drawn_in_text(figure: Figure) -> list[str]:
-    """For a document with no file beside it to hold the picture. Its writer sets the notes.
-
-    It is in ASCII: Braille is not as wide as a letter in most fonts, and pdflatex has none.
-    """
-    drawing = draw(replace(figure, notes=()), Pen(ascii=True), *SIZE_IN_A_DOCUMENT)
-    return [plain(line) for line in drawing.lines]
-
-
 class _Framed:
     """A panel's canvas, with its axes around it.
 
-    `size` is the width and the most rows that the canvas may have, or if `exact` the whole size.
+    `rows` is the most that the canvas may have, or if `exact` the height of the whole.
     """
 
     def __init__(
-        self, panel: Panel, legend: Legend, pen: Pen, size: tuple[int, int], *, exact: bool = False
+        self, panel: Panel, legend: Legend, pen: Pen, width: int, rows: int, *, exact: bool = False
     ) -> None:
-        self.panel, self.pen, (self.width, rows) = panel, pen, size
+        self.panel, self.pen, self.width = panel, pen, width
         names = [name for name in (strong(panel.title), quiet(panel.y_name or "")) if name.text]
-        self.heading = pen.wrap(joined(names, "  "), self.width) if names else []
-        self.x_name = pen.wrap(quiet(panel.x_name), self.width)
+        self.heading = pen.paragraph(joined(names, "  "), width)
+        self.x_name = pen.wrap(quiet(panel.x_name), width)
         if exact:
             rows = max(rows - len(self.heading) - len(self.x_name) - 2, 1)
+        if panel.y_name is None and not exact:
+            rows = 3 if panel.small else 5
+        elif panel.small:
+            rows = min(rows, SMALL_ROWS)
         self.margin = 0
         # The ticks depend on the canvas, whose width depends on the room that the ticks take.
         while True:
-            room = max(self.width - self.margin - 1, 8), rows
-            columns, lines = _trimmed_size(panel, *room, exact=exact)
+            across, down = panel.fitted(max(width - self.margin - 1, 8), 2 * rows)
+            columns, lines = math.ceil(across), math.ceil(down / 2)
             self.canvas = Canvas(panel.seen(columns / 2 / lines), columns, lines, ascii=pen.ascii)
             self.y_ticks = self._y_ticks()
             if (needed := max(map(cell_len, self.y_ticks.values()), default=0)) <= self.margin:
                 break
             self.margin = needed
-        footnote = _draw_panel(panel, self.canvas, pen, legend)
-        self.footnote = pen.wrap(footnote, self.width) if footnote else []
-
-    def area(self, left: int, top: int) -> Area:
-        return Area(left + self.margin + 1, top + len(self.heading), self.canvas)
+        self.footnote = pen.paragraph(_draw_panel(panel, self.canvas, pen, legend), width)
 
     def _y_ticks(self) -> dict[int, str]:
         canvas, window = self.canvas, self.canvas.window
@@ -296,9 +248,8 @@ class _Framed:
         for row, line in enumerate(self.canvas.lines()):
             tick = self.y_ticks.get(row, "")
             indent = " " * (self.margin - cell_len(tick))
-            body.append([_dim(indent + tick + edges[row in self.y_ticks]), *line])
-        edge = self.margin + 1 + self.canvas.columns
-        named = [[Segment(" " * (edge - width_of(line))), *line] for line in self.x_name]
+            body.append([styled(indent + tick + edges[row in self.y_ticks], "dim"), *line])
+        named = flush_right(self.x_name, self.margin + 1 + self.canvas.columns)
         return [*self.heading, *body, *self._x_axis(), *named]
 
     def _x_axis(self) -> list[Line]:
@@ -315,18 +266,8 @@ class _Framed:
             if cell_len(labels) + bool(labels) <= start <= self.width - cell_len(label):
                 axis[column] = notch
                 labels += " " * (start - cell_len(labels)) + label
-        corner = " " if panel.y_name is None else corner
-        return [[_dim(" " * self.margin + corner + "".join(axis))], [_dim(labels)]]
-
-
-def _trimmed_size(panel: Panel, columns: int, rows: int, *, exact: bool) -> tuple[int, int]:
-    """At most this size, without the empty space that one scale on both axes would leave."""
-    if panel.y_name is None and not exact:
-        return columns, 3 if panel.small else 5
-    if panel.small:
-        rows = min(rows, SMALL_ROWS)
-    width, height = panel.fitted(columns, 2 * rows)
-    return math.ceil(width), math.ceil(height / 2)
+        start_of_axis = " " * self.margin + (" " if panel.y_name is None else corner)
+        return [[styled(text, "dim")] for text in (start_of_axis + "".join(axis), labels)]
 
 
 def _draw_panel(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
@@ -386,14 +327,10 @@ def _placed(panel: Panel, canvas: Canvas) -> list[tuple[Mark, Place]]:
             x, y = (length + HAIR for length in canvas.position(mark.spot))
             columns = range(max(column - across, 0), min(column + across + 1, canvas.columns))
             rows = range(max(row - down, 0), min(row + down + 1, canvas.rows))
-            near = sorted(
-                product(columns, rows),
-                key=lambda at: math.hypot(at[0] + 0.5 - x, 2 * (at[1] + 0.5 - y)),
-            )
+            near = [*product(columns, rows)]
+            near.sort(key=lambda at: math.hypot(at[0] + 0.5 - x, 2 * (at[1] + 0.5 - y)))
             twins = [at for other, at in placed if _is_twin(mark, other)]
-            free = (
-                at for at in near if not any(_is_too_near(mark, at, *other) for other in placed)
-            )
+            free = (at for at in near if _has_room(mark, at, placed))
             place = twins[0] if twins else next(free, place)
         placed.append((mark, place))
     return placed
@@ -405,9 +342,12 @@ def _is_twin(mark: Mark, other: Mark) -> bool:
     return (other.spot, other.class_index, other.role) == (mark.spot, mark.class_index, mark.role)
 
 
-def _is_too_near(mark: Mark, at: Place, other: Mark, place: Place) -> bool:
-    room = 1 + [mark.role, other.role].count(Role.RINGED)
-    return at[1] == place[1] and abs(at[0] - place[0]) < room
+def _has_room(mark: Mark, at: Place, placed: list[tuple[Mark, Place]]) -> bool:
+    """A ring takes one more column on each side."""
+    return all(
+        row != at[1] or abs(column - at[0]) > [mark.role, other.role].count(Role.RINGED)
+        for other, (column, row) in placed
+    )
 
 
 def _to_label(mark: Mark, place: Place) -> tuple[Mark, Patch]:
@@ -451,14 +391,10 @@ def _draw_marks(
 
 def _draw_hatching(survey: Survey, canvas: Canvas, legend: Legend) -> None:
     """It is sparse, and keeps clear of each mark, label and line, so that they stand out."""
-    for row in range(canvas.rows):
+    for row, cells in enumerate(canvas.cells):
         for column in range(1 + row % 2 * 2, canvas.columns, 4):
-            if canvas.is_clear((column, row)):
+            if all(text == " " for text, _ in cells[column - 1 : column + 2]):
                 canvas.write((column, row), *_hatch(survey.zone[column, row], legend))
-
-
-def _dim(text: str) -> Segment:
-    return Segment(text, style("dim"))
 
 
 def _slope_letter(start: Spot, end: Spot) -> str:

@@ -1,8 +1,8 @@
 """Text to styled lines of a known width. Rich's own wrapping would split and crop numbers."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
@@ -32,8 +32,12 @@ HELD_TOGETHER = re.compile(
     r"(?<=≈) |(?<= ~) |(?<=\b[kQ]) (?==)|(?<=\b[kQ] =) |(?<=\d,) (?=[-\d.]+\))|(?<=\d) (?=\d+/\d)"
 )
 NUMBER = re.compile(r"\W*[\d.]+(e-?\d+)?\W*")
+# To narrow a table, text is wrapped down to this width, and only a longer word than this is cut.
+NARROWEST_TEXT, LONGEST_WORD = 12, 16
 
-style = cache(Style.parse)
+
+def styled(text: str, look: str = "none") -> Segment:
+    return Segment(text, Style.parse(look))
 
 
 def width_of(line: Iterable[Segment]) -> int:
@@ -50,6 +54,29 @@ def indented(lines: Iterable[Line], by: int) -> list[Line]:
     return [[Segment(" " * by), *line] if line else line for line in lines]
 
 
+def flush_right(lines: Iterable[Line], width: int) -> list[Line]:
+    return [[Segment(" " * (width - width_of(line))), *line] for line in lines]
+
+
+def to_height(lines: Sequence[Line], height: int) -> list[Line]:
+    """Cut short, or with blank lines after them."""
+    return [*lines[:height], *([] for _ in range(height - len(lines)))]
+
+
+def abreast(columns: Sequence[Sequence[Line]], widths: list[int], gap: Segment) -> Iterator[Line]:
+    for parts in zip_longest(*columns, fillvalue=()):
+        line: Line = []
+        for part, width in zip(parts, widths, strict=True):
+            line += [gap, *part, Segment(" " * (width - width_of(part)))]
+        yield line[1:]
+
+
+def flowed(words: Iterable[Line], width: int, gap: str = " ") -> list[Line]:
+    """With as many on each line as fit."""
+    lines = packed(words, width_of, width, len(gap))
+    return [[part for word in line for part in (Segment(gap), *word)][1:] for line in lines]
+
+
 @frozen
 class Pen:
     ascii: bool = False
@@ -63,10 +90,9 @@ class Pen:
 
     def segment(self, span: Span) -> Segment:
         if span.class_index is None:
-            return Segment(self.clean(span.text), style(TONES[span.tone]))
-        text = visible(span.text)
-        colour = palette.colour(span.class_index)
-        return Segment(f"{self.symbol(span.class_index)} {text}", style(f"bold {colour}"))
+            return styled(self.clean(span.text), TONES[span.tone])
+        look = f"bold {palette.colour(span.class_index)}"
+        return styled(f"{self.symbol(span.class_index)} {visible(span.text)}", look)
 
     def line(self, text: Text) -> Line:
         return [self.segment(span) for span in spans(text)]
@@ -76,33 +102,44 @@ class Pen:
         line = self.line(text)
         if width_of(line) <= width:
             return [line]
-        if is_list and all(cell_len(item) < width for item in plain(line).split(", ")):
-            items = [
-                Segment(re.sub("(?<!,) ", GLUE, segment.text), segment.style) for segment in line
-            ]
-            return _fill(_words(items, width), width)
+        at_commas = is_list and all(cell_len(item) < width for item in plain(line).split(", "))
         glued = [
-            Segment(_glued(segment.text, span, width), segment.style)
-            for segment, span in zip(line, spans(text), strict=True)
+            Segment(re.sub("(?<!,) ", GLUE, part) if at_commas else _glued(part, span, width), look)
+            for (part, look, _), span in zip(line, spans(text), strict=True)
         ]
-        return _fill(_words(glued, width), width)
+        return flowed(_words(glued, width), width)
+
+    def paragraph(self, text: Text, width: int) -> list[Line]:
+        """As `wrap`, but with nothing to say it takes no line."""
+        return self.wrap(text, width) if any(span.text for span in spans(text)) else []
+
+    def widths(self, texts: Iterable[Text]) -> tuple[int, int]:
+        """What a column of these takes with nothing wrapped, and the least that can be read."""
+        lines = [*map(self.line, texts)]
+        widest = max(map(width_of, lines), default=0)
+        items = [item for line in lines for item in plain(line).split(", ")]
+        narrowest = min(max(map(cell_len, items), default=0) + 1, NARROWEST_TEXT, widest)
+        # A number is never split, and nor is a word of any ordinary length.
+        words = [word for line in lines for word in plain(line).split()]
+        whole = (word for word in words if len(word) <= LONGEST_WORD or NUMBER.fullmatch(word))
+        return widest, max([narrowest, *map(cell_len, whole)])
 
     def maths(self, expression: Expression | str) -> str:
         return visible(as_text(expression, ascii=self.ascii))
 
     def formula(self, formula: Formula, width: int) -> list[Line]:
         head = self.maths(formula.head)
-        beside, lines = set_out(formula, width, lambda part: cell_len(self.maths(part)))
+        beside, steps = set_out(formula, width, lambda part: cell_len(self.maths(part)))
         indent = cell_len(head) + 1 if beside else CARRIED_INDENT
         under: list[Line] = []
-        for content, carries_on in lines:
-            further = CARRIED_INDENT if carries_on else 0
+        for first, *carried in steps:
             # Only a name or a term too long for any line is still left to wrap.
-            wrapped = self.wrap(self.maths(content), width - indent - further)
-            under += indented(wrapped, further)
+            under += self.wrap(self.maths(first), width - indent)
+            for line in carried:
+                wrapped = self.wrap(self.maths(line), width - indent - CARRIED_INDENT)
+                under += indented(wrapped, CARRIED_INDENT)
         if beside:
-            first = [Segment(head, style("bold")), Segment(" "), *under[0]]
-            return [first, *indented(under[1:], indent)]
+            return [[styled(head, "bold"), Segment(" "), *under[0]], *indented(under[1:], indent)]
         return [*self.wrap(strong(head), width), *indented(under, indent)]
 
 
@@ -134,17 +171,3 @@ def _pieces(word: str, width: int) -> list[str]:
     # A feature's name is best cut after an underscore.
     parts = packed(re.split("(?<=_)(?=.)", word.replace(GLUE, " ")), cell_len, width)
     return [piece for part in parts for piece in chop_cells("".join(part), width)]
-
-
-def _fill(words: Iterable[Line], width: int) -> list[Line]:
-    lines: list[Line] = []
-    used = 0
-    for word in words:
-        size = width_of(word)
-        if lines and used + 1 + size <= width:
-            lines[-1] += [Segment(" "), *word]
-            used += 1 + size
-        elif size or not lines:
-            lines.append(word)
-            used = size
-    return lines

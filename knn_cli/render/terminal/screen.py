@@ -9,26 +9,13 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 
 from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import (
-    Answer,
-    Blanks,
-    Block,
-    Command,
-    Formula,
-    Items,
-    Lesson,
-    Paragraph,
-    Plain,
-    Table,
-    Text,
-    Tone,
-    spans,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Block, Command, Formula, Items, Lesson, Paragraph, Plain, Tone
 from knn_cli.render import palette
 from knn_cli.render.formats import Document
 from knn_cli.render.layout import FittedTable, laid_out
 from knn_cli.render.terminal.diagram import draw
-from knn_cli.render.terminal.pen import Line, Pen, indented, plain, style
+from knn_cli.render.terminal.pen import Line, Pen, indented, plain, styled
 
 WIDEST_PROSE = 100
 NARROWEST = 20
@@ -52,8 +39,7 @@ class Terminal:
     def on(cls, file: IO[str], width: int | None = None, *, ascii: bool = False) -> "Terminal":
         """Rich leaves colour out where the file or the user doesn't want it."""
         # In a notebook, Rich would otherwise ignore the file and display the text itself.
-        console = _Console(file=file, width=width, force_jupyter=False)
-        return cls(console, Pen(ascii))
+        return cls(_Console(file=file, width=width, force_jupyter=False), Pen(ascii))
 
     @property
     def width(self) -> int:
@@ -73,51 +59,48 @@ class Terminal:
             yield [*gap, *self.heading(number, step.title), *self.blocks(step.blocks)]
 
     def heading(self, number: str, title: str) -> list[Line]:
-        text = f"{number}  {title}".strip()
-        lines = self.pen.wrap(text, self.width) if title else []
-        return [
-            [Segment(part.text, style(f"bold {palette.ACCENT}")) for part in line] for line in lines
-        ]
+        lines = self.pen.wrap(f"{number}  {title}".strip(), self.width) if title else []
+        return [[styled(part.text, f"bold {palette.ACCENT}") for part in line] for line in lines]
 
-    def plain_blocks(self, blocks: Iterable[Block]) -> Iterator[Plain]:
-        return laid_out(blocks, self.width - self.indent, self.pen)
+    def plain_blocks(self, content: Iterable[Block]) -> Iterator[Plain]:
+        return laid_out(content, self.width - self.indent, self.pen)
 
-    def blocks(self, blocks: Iterable[Block]) -> list[Line]:
-        return lines_of((block, self.block(block)) for block in self.plain_blocks(blocks))
+    def blocks(self, content: Iterable[Block]) -> list[Line]:
+        return lines_of((block, self.block(block)) for block in self.plain_blocks(content))
 
     def block(self, block: Plain) -> list[Line]:
-        pen, inner = self.pen, self.width - self.indent
+        pen, inner, prose = self.pen, self.width - self.indent, min(self.width, WIDEST_PROSE)
         match block:
             case Paragraph(text):
-                return pen.wrap(text, min(self.width, WIDEST_PROSE))
+                return pen.wrap(text, prose)
             case Items(texts):
-                return [line for text in texts for line in self._item(text)]
-            case Answer():
+                return [line for text in texts for line in _item(text, pen, prose)]
+            case blocks.Answer():
                 return pen.wrap(block.text, self.width)
             case Formula():
                 return indented(pen.formula(block, inner), self.indent)
-            case Table():
+            case blocks.Table():
                 return indented(FittedTable(block, pen).lines(inner), self.indent)
             case Command(text):
-                return [[Segment(f"  {pen.clean(text)}", style(palette.ACCENT))]]
-            case Blanks(labels):
-                return self._blanks(labels)
-        return draw(block, pen, self.width, FIGURE_HEIGHT).lines
+                return [[styled(f"  {pen.clean(text)}", palette.ACCENT)]]
+            case blocks.Blanks(labels):
+                return _blanks([f"{pen.clean(label)} " for label in labels], prose)
+        return draw(block, pen, self.width, FIGURE_HEIGHT)
 
-    def _blanks(self, labels: Sequence[str]) -> list[Line]:
-        """As many abreast as leave room to write."""
-        names = [f"{self.pen.clean(label)} " for label in labels]
-        width = min(self.width, WIDEST_PROSE)
-        rule = (width + 2 - sum(map(cell_len, names))) // len(names) - 2
-        if rule < SHORTEST_RULE and len(labels) > 1:
-            half = (len(labels) + 1) // 2
-            return [*self._blanks(labels[:half]), [], *self._blanks(labels[half:])]
-        rule = min(max(rule, SHORTEST_RULE), LONGEST_RULE)
-        return [[Segment("  ".join(name + "_" * rule for name in names))]]
 
-    def _item(self, text: Text) -> list[Line]:
-        first, *others = self.pen.wrap(text, min(self.width, WIDEST_PROSE) - 2)
-        return [[Segment("- " if self.pen.ascii else "• "), *first], *indented(others, 2)]
+def _item(text: blocks.Text, pen: Pen, width: int) -> list[Line]:
+    first, *others = pen.wrap(text, width - 2)
+    return [[Segment("- " if pen.ascii else "• "), *first], *indented(others, 2)]
+
+
+def _blanks(labels: Sequence[str], width: int) -> list[Line]:
+    """As many abreast as leave room to write."""
+    rule = (width + 2 - sum(map(cell_len, labels))) // len(labels) - 2
+    if rule < SHORTEST_RULE and len(labels) > 1:
+        half = (len(labels) + 1) // 2
+        return [*_blanks(labels[:half], width), [], *_blanks(labels[half:], width)]
+    rule = min(max(rule, SHORTEST_RULE), LONGEST_RULE)
+    return [[Segment("  ".join(label + "_" * rule for label in labels))]]
 
 
 def write(lesson: Lesson, document: Document) -> str:
@@ -139,17 +122,11 @@ def lines_of(pieces: Iterable[tuple[Plain, list[Line]]]) -> list[Line]:
 
 def _belong_together(first: Plain, second: Plain) -> bool:
     """Whether no blank line goes between them."""
-    if isinstance(first, Paragraph) and isinstance(second, Paragraph):
-        return _is_aside(second)
+    if isinstance(first, Paragraph | Command) and isinstance(second, Paragraph):
+        return blocks.spans(second.text)[0].tone is Tone.QUIET  # It is an aside on the first.
     if isinstance(first, Paragraph):
         return isinstance(second, Items | Formula | Command)
-    if isinstance(first, Command) and isinstance(second, Paragraph):
-        return _is_aside(second)
     return isinstance(first, Formula | Command) and type(first) is type(second)
-
-
-def _is_aside(paragraph: Paragraph) -> bool:
-    return spans(paragraph.text)[0].tone is Tone.QUIET
 
 
 def _trimmed(line: Line) -> Line:
