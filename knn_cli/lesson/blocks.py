@@ -1,8 +1,10 @@
 """What a lesson is made of. Blocks say what to show, and each format decides how."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from itertools import count
 
 from knn_cli.frozen import frozen
@@ -10,6 +12,8 @@ from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, with_subscripts
 from knn_cli.maths.expression import Formula as Formula
 from knn_cli.maths.expression import Number as Number
+
+MOST_IN_A_PART = 8
 
 
 class Tone(Enum):
@@ -106,6 +110,17 @@ class Table:
     def only(self, columns: Sequence[int]) -> "Table":
         rows = [[row[column] for column in columns] for row in self.rows]
         return replace(self, headers=[self.headers[column] for column in columns], rows=rows)
+
+    def in_parts(self, kept: int, fewest: int = 1) -> "Choice":
+        """As few tables as fit the page. Each has the first `kept` columns, and `fewest` more."""
+        others = range(kept, len(self.headers))
+
+        def cut(most: int) -> list[Table]:
+            size = math.ceil(len(others) / math.ceil(len(others) / most))
+            starts = range(0, len(others), size)
+            return [self.only([*range(kept), *others[at : at + size]]) for at in starts]
+
+        return Choice([partial(cut, most) for most in range(MOST_IN_A_PART, fewest - 1, -1)])
 
 
 @frozen

@@ -7,27 +7,19 @@ from functools import cached_property, partial
 from itertools import starmap
 from typing import cast
 
-from knn_cli.columns import Column, NumberColumn, TextColumn, Value
+from knn_cli.columns import Column, NumberColumn, Value
 from knn_cli.core.choosing import Neighbour
 from knn_cli.core.dataset import Dataset, Point, Row, target_of
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked, Ranking
 from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import Cell, Number, Span, Tone
+from knn_cli.lesson.blocks import Cell, Number, Span, strong
 from knn_cli.lesson.figure import class_indexes, class_name
+from knn_cli.maths import numerals
 from knn_cli.maths.exact import ZERO, Approximation
 from knn_cli.maths.expression import Atom, Numeral, Word, sign_of
-from knn_cli.maths.numerals import (
-    in_column,
-    is_long,
-    leading_zeros,
-    like_column,
-    typed,
-    write,
-    write_apart,
-    write_finely,
-)
+from knn_cli.maths.numerals import in_column, is_long, leading_zeros, like_column, typed
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Shown, pair_up
 from knn_cli.scales import NO_SCALING, Scaling
@@ -112,9 +104,8 @@ class Sheet:
     @cached_property
     def nearest(self) -> Ranking:
         """The rows that are shown, nearest first."""
-        working = self.working
-        places = max(working.method.k, len(working.neighbours))
-        return working.ranking[: self.detail.rows_shown(len(self.dataset), places)]
+        places = max(self.method.k, len(self.working.neighbours))
+        return self.working.ranking[: self.detail.rows_shown(len(self.dataset), places)]
 
     @property
     def neighbours(self) -> tuple[Neighbour, ...]:
@@ -131,10 +122,10 @@ class Sheet:
         return any(value is None for point in points for value in point)
 
     def write(self, number: Fraction) -> Numeral:
-        return write(self.as_known(number), self.detail.digits)
+        return numerals.write(self.as_known(number), self.detail.digits)
 
     def write_term(self, number: Fraction) -> Numeral:
-        return write(self.as_known(number), self._term_places)
+        return numerals.write(self.as_known(number), self._term_places)
 
     @cached_property
     def _term_places(self) -> int:
@@ -150,7 +141,7 @@ class Sheet:
 
     def as_known(self, number: Fraction) -> Fraction:
         """A long result of cells that are shown rounded is to be rounded too."""
-        is_rough = self._has_rounded_cells and is_long(write(number, self.detail.digits))
+        is_rough = self._has_rounded_cells and is_long(numerals.write(number, self.detail.digits))
         return Approximation(number) if is_rough else number
 
     @cached_property
@@ -175,7 +166,8 @@ class Sheet:
         for other in others if number == query else [query]:
             if isinstance(other, Fraction) and other != number:
                 places = max(places, leading_zeros(other - number) + 2)
-        return min(value, write(Approximation(number), places), key=lambda atom: len(atom.text))
+        rounded = numerals.write(Approximation(number), places)
+        return rounded if len(rounded.text) < len(value.text) else value
 
     def outcome(self, value: Value | None) -> Span:
         return outcome(self.dataset, cast(Value, value), self.detail.digits)
@@ -190,9 +182,9 @@ class Sheet:
         digits = self.detail.digits
         if self.method.metric.similarity:
             # These are often all tiny, so every one gets the places that the smallest needs.
-            smallest = write(min(filter(None, distances), default=ZERO), digits)
+            smallest = numerals.write(min(filter(None, distances), default=ZERO), digits)
             digits = digits if smallest.exact else smallest.places
-        return write_apart(map(self.as_known, distances), digits)
+        return numerals.write_apart(map(self.as_known, distances), digits)
 
     def distance(self, ranked: Ranked) -> Numeral:
         distance = ranked.measurement.distance
@@ -229,6 +221,7 @@ class Sheet:
         """All that a metric needs to write out this row's working."""
         working, distance, values = self.working, self.distance(ranked), self.values(ranked.row)
         pairs = pair_up(ranked.row.point, working.query, self.scaling)
+        places = max(distance.places, self.detail.digits)
         return Shown(
             row_name=Word(ranked.row.name),
             query_name=Word(self.query_name),
@@ -240,7 +233,7 @@ class Sheet:
             measurement=ranked.measurement,
             distance=distance,
             write=self.write_term,
-            write_like_distance=partial(write, digits=max(distance.places, self.detail.digits)),
+            write_like_distance=partial(numerals.write, digits=places),
         )
 
     def value_cells(self, values: Sequence[Atom]) -> list[Cell]:
@@ -260,11 +253,10 @@ class Sheet:
 
     def target_cell(self, row: Row) -> list[Cell]:
         """One cell, or none when the table has no target."""
-        target = self.dataset.target
-        if isinstance(target, TextColumn):
-            return [class_span(self.dataset, row.target)]
-        if target is None:
+        if self.dataset.target is None:
             return []
+        if self.dataset.classes:
+            return [class_span(self.dataset, row.target)]
         value = self.target_value(row)
         return [value.cell() if isinstance(value, Numeral) else Number(value.text)]
 
@@ -272,24 +264,23 @@ class Sheet:
         value = in_column(target_of(self.dataset), row.index)
         if not is_long(value):
             return value
-        return write_finely(Approximation(value.text), self.detail.digits)
+        return numerals.write_finely(Approximation(value.text), self.detail.digits)
 
 
 def like_target(dataset: Dataset, number: Fraction) -> Fraction:
     """A long result of targets that are shown rounded is to be rounded too."""
     first = (in_column(target_of(dataset), row) for row in range(min(len(dataset), SMALL_TABLE)))
-    return (
-        Approximation(number) if is_long(write(number, 0)) and any(map(is_long, first)) else number
-    )
+    is_rough = is_long(numerals.write(number, 0)) and any(map(is_long, first))
+    return Approximation(number) if is_rough else number
 
 
 def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
     """A predicted class in its colour, or a predicted number."""
     if not isinstance(prediction, str):
-        return Span(write_finely(like_target(dataset, prediction), digits).marked, Tone.STRONG)
+        return strong(numerals.write_finely(like_target(dataset, prediction), digits).marked)
     # A hidden row may have been the only one of its class.
     if prediction not in dataset.classes:
-        return Span(class_name(prediction), Tone.STRONG)
+        return strong(class_name(prediction))
     return class_span(dataset, prediction)
 
 

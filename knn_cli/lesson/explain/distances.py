@@ -1,7 +1,6 @@
 """Measuring: the formula, one row in full and then every row. Also the lesson on one distance."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from knn_cli.columns import TextColumn
@@ -22,21 +21,13 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
+from knn_cli.lesson.explain import wide
 from knn_cli.lesson.explain.question import reading
 from knn_cli.lesson.explain.scaled_values import ranges_table
-from knn_cli.lesson.explain.wide import (
-    SKIPPED,
-    gathered,
-    in_parts,
-    listed_features,
-    other_features,
-    side_by_side,
-    worked_down,
-)
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.pictures.neighbourhood import plane_of
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, point_text
-from knn_cli.maths.expression import DISTANCE, Expression, Numeral, Run, Symbol, Word, abridged
+from knn_cli.maths.expression import DISTANCE, Expression, Numeral, Run, Word, abridged
 from knn_cli.metrics.manhattan import Manhattan
 from knn_cli.metrics.metric import Pair, Shown, pair_up
 from knn_cli.metrics.terms import TermMetric, weights_of
@@ -73,10 +64,16 @@ def _example(sheet: Sheet) -> Ranked:
 
 def introduction(sheet: Sheet) -> list[Block]:
     """How the distance is worked out, in words and as a formula."""
-    metric = sheet.method.metric
+    metric, features = sheet.method.metric, sheet.dataset.features
     if notation := term_metric(sheet):
-        tables = _TermTables(sheet, notation)
-        told, formulas = tables.recipe(), [] if sheet.is_wide else [tables.formula()]
+        told = [notation.recipe]
+        if notation.only_compares or any(isinstance(feature, TextColumn) for feature in features):
+            told.append(DIFF_EXPLAINED)
+        if sheet.method.feature_weights:
+            told.append(WEIGHTS_EXPLAINED)
+        _, every = weights_of((), sheet.working.scaling)
+        rule = notation.written_whole(_term_headers(sheet, notation), every, every)
+        formulas = [] if sheet.is_wide else [Formula(DISTANCE, [rule])]
     else:
         told, formulas = [metric.recipe], metric.formulas(sheet.shown(sheet.nearest[0]))
     if sheet.has_gaps and not sheet.distances_are_given:
@@ -87,27 +84,26 @@ def introduction(sheet: Sheet) -> list[Block]:
     return [Paragraph(" ".join(told)), *ranges, *map(abridged, formulas)]
 
 
-def worked(sheet: Sheet, ranked: Ranked) -> list[Block]:
+def worked(sheet: Sheet, ranked: Ranked, *, briefly: bool = False) -> list[Block]:
     """One row's values put into the formula, and each step from there to its distance."""
     if sheet.is_wide:
-        return worked_down(sheet, ranked)
+        return wide.worked_down(sheet, ranked)
     metric = term_metric(sheet) or sheet.method.metric
-    return [*metric.worked(sheet.shown(ranked))]
+    return [*metric.worked(sheet.shown(ranked), briefly=briefly)]
 
 
 def every_row(sheet: Sheet) -> list[Block]:
     """Every row's working: across the page if it fits, and otherwise down it."""
     if sheet.distances_are_given:
-        return [*_left_out(sheet), _table(sheet, with_values=False)]
+        return [*_left_out(sheet), _figures_table(sheet)]
     if _is_brief(sheet):
-        return [*_left_out(sheet), *side_by_side(sheet)]
-    metric = term_metric(sheet)
+        return [*_left_out(sheet), *wide.side_by_side(sheet)]
+    metric, example = term_metric(sheet), _example(sheet)
     *across, down = _TermTables(sheet, metric).layouts() if metric else _figure_layouts(sheet)
 
     def stacked() -> list[Block]:
-        example, notation = _example(sheet), metric or sheet.method.metric
-        others = (sheet.shown(ranked) for ranked in sheet.in_file_order if ranked is not example)
-        return [formula for shown in others for formula in notation.worked(shown, briefly=True)]
+        others = (ranked for ranked in sheet.in_file_order if ranked is not example)
+        return [formula for ranked in others for formula in worked(sheet, ranked, briefly=True)]
 
     layouts = [down] if sheet.is_wide else [*across, stacked if sheet.has_short_rows else down]
     return [*_left_out(sheet), Choice(layouts)]
@@ -115,9 +111,9 @@ def every_row(sheet: Sheet) -> list[Block]:
 
 def _figure_layouts(sheet: Sheet) -> list[Layout]:
     return [
-        lambda: [_table(sheet, with_values=True)],
-        lambda: [_table(sheet, with_values=False)],
-        lambda: [in_parts(_table(sheet, with_values=False), 1)],
+        lambda: [_figures_table(sheet, with_values=True)],
+        lambda: [_figures_table(sheet)],
+        lambda: [_figures_table(sheet).in_parts(1)],
     ]
 
 
@@ -137,7 +133,7 @@ def _left_out(sheet: Sheet) -> list[Block]:
     return [Paragraph((left_out, code(setting("rows")), quiet(" shows more).")))]
 
 
-def _table(sheet: Sheet, *, with_values: bool) -> Table:
+def _figures_table(sheet: Sheet, *, with_values: bool = False) -> Table:
     rows: list[list[Cell]] = []
     for ranked in sheet.in_file_order:
         figures = sheet.method.metric.figures(sheet.shown(ranked))
@@ -168,36 +164,34 @@ class _Subtraction(Manhattan):
         return [shown.distance]
 
 
+def _deltas(sheet: Sheet) -> list[Run]:
+    return [Run((wide.DELTA, Word(name))) for name in sheet.dataset.feature_names]
+
+
+def _term_headers(sheet: Sheet, metric: TermMetric) -> list[Expression]:
+    are_text = (isinstance(feature, TextColumn) for feature in sheet.dataset.features)
+    return [*map(metric.weighted_term, _deltas(sheet), sheet.scaling, are_text)]
+
+
 class _Part(NamedTuple):
     """One feature of one row, from its value to its term."""
 
     pair: Pair
+    value: Expression
     subtraction: Expression
     difference: Numeral
     term: Numeral
 
 
 class _TermTables:
-    """The working of a metric that has one term for each feature, as a formula and as tables."""
+    """Every row's working, for a metric that has one term for each feature."""
 
     def __init__(self, sheet: Sheet, metric: TermMetric) -> None:
         self.sheet, self.metric = sheet, metric
-        features, scaling = sheet.dataset.features, sheet.scaling
-        self.is_text = [isinstance(feature, TextColumn) for feature in features]
-        self.deltas = [Run((Symbol("Δ"), Word(feature.name))) for feature in features]
-        self.term_headers = list(map(metric.weighted_term, self.deltas, scaling, self.is_text))
-
-    def recipe(self) -> list[str]:
-        told = [self.metric.recipe]
-        if self.metric.only_compares or any(self.is_text):
-            told.append(DIFF_EXPLAINED)
-        if self.sheet.method.feature_weights:
-            told.append(WEIGHTS_EXPLAINED)
-        return told
-
-    def formula(self) -> Formula:
-        _, every = weights_of((), self.sheet.working.scaling)
-        return Formula(DISTANCE, [self.metric.written_whole(self.term_headers, every, every)])
+        self.names = [ranked.row.name for ranked in sheet.in_file_order]
+        shown = [*map(sheet.shown, sheet.in_file_order)]
+        self.parts = [*map(self._parts, sheet.in_file_order, shown)]
+        self.totals = _totals(metric, shown)
 
     def layouts(self) -> list[Layout]:
         """One table, a table each for the differences and the terms, or the features downwards."""
@@ -208,57 +202,55 @@ class _TermTables:
             self._down_the_page,
         ]
 
-    @cached_property
-    def _rows(self) -> list[tuple[Ranked, Shown, dict[int, _Part]]]:
-        rows, metric = [], self.metric
-        for ranked in self.sheet.in_file_order:
-            shown = self.sheet.shown(ranked)
-            stages = metric.subtractions(shown), metric.differences(shown), metric.terms(shown)
-            parts = map(_Part, shown.pairs, *stages)
-            rows.append((ranked, shown, {part.pair.place: part for part in parts}))
-        return rows
+    def _parts(self, ranked: Ranked, shown: Shown) -> dict[int, _Part]:
+        """By the feature's place. A feature with a gap has none."""
+        metric, values = self.metric, shown.row
+        if self.sheet.is_wide:
+            # A wide table has no list of scaled values, so its terms come from the table's own.
+            cells = self.sheet.cells(ranked.row)
+            values = [cells[pair.place] for pair in shown.pairs]
+        stages = metric.subtractions(shown), metric.differences(shown), metric.terms(shown)
+        return {part.pair.place: part for part in map(_Part, shown.pairs, values, *stages)}
 
-    def _each(self, cell: Callable[[_Part], Cell]) -> list[list[Cell]]:
-        """For each row, a cell for each feature."""
-        places = range(len(self.deltas))
+    def _columns(self, cell: Callable[[_Part], Cell]) -> list[list[Cell]]:
+        """For each feature, a cell for each row."""
         return [
-            [cell(parts[place]) if place in parts else SKIPPED for place in places]
-            for *_, parts in self._rows
+            [cell(parts[place]) if place in parts else wide.SKIPPED for parts in self.parts]
+            for place in range(len(self.sheet.dataset.features))
         ]
 
-    def _table(self, headers: Sequence[str | Expression], *sides: list[list[Cell]]) -> Table:
-        names = [[ranked.row.name] for ranked, *_ in self._rows]
-        rows = [[cell for side in row for cell in side] for row in zip(names, *sides, strict=True)]
-        return Table([self.sheet.dataset.name_header, *headers], rows)
+    def _table(self, headers: Sequence[str | Expression], *columns: Sequence[Cell]) -> Table:
+        rows = zip(self.names, *columns, strict=True)
+        return Table([self.sheet.dataset.name_header, *headers], [*rows])
 
     def _one_table(self) -> Table:
         def term(part: _Part) -> Cell:
-            is_text = self.is_text[part.pair.place]
+            is_text = isinstance(part.pair.row, str)
             written = self.metric.weighted_term(part.difference, part.pair.scale, is_text)
             return part.term.cell(None if isinstance(written, Numeral) else written)
 
-        sheet = self.sheet
-        values = [sheet.value_cells(sheet.values(ranked.row)) for ranked, *_ in self._rows]
-        last_headers, endings = self._endings
-        headers = [*sheet.dataset.feature_names, *self.term_headers, *last_headers]
-        return self._table(headers, values, self._each(term), endings)
+        sheet, totals = self.sheet, self.totals
+        rows = (sheet.value_cells(sheet.values(ranked.row)) for ranked in sheet.in_file_order)
+        headers = [*sheet.dataset.feature_names, *_term_headers(sheet, self.metric), *totals]
+        return self._table(
+            headers, *zip(*rows, strict=True), *self._columns(term), *totals.values()
+        )
 
     def _subtraction_table(self) -> Table:
-        differences = self._each(lambda part: part.difference.cell(part.subtraction))
-        return self._table(self.deltas, differences)
+        differences = self._columns(lambda part: part.difference.cell(part.subtraction))
+        return self._table(_deltas(self.sheet), *differences)
+
+    def _terms_table(self) -> Table:
+        headers = [*_term_headers(self.sheet, self.metric), *self.totals]
+        terms = self._columns(lambda part: part.term.cell())
+        return self._table(headers, *terms, *self.totals.values())
 
     def _arrow_table(self) -> list[Block]:
         sheet = self.sheet
-        arrows: list[list[Cell]] = [
-            [
-                Number(parts[place].difference.text, "→", value) if place in parts else SKIPPED
-                for place, value in enumerate(sheet.values(ranked.row))
-            ]
-            for ranked, _, parts in self._rows
-        ]
-        table = self._table(sheet.dataset.feature_names, arrows)
+        arrows = self._columns(lambda part: Number(part.difference.text, "→", part.value))
+        table = self._table(sheet.dataset.feature_names, *arrows)
         query = [
-            SKIPPED if value is None else Number("0", "→", written)
+            wide.SKIPPED if value is None else Number("0", "→", written)
             for value, written in zip(sheet.working.query, sheet.query_values, strict=True)
         ]
         return [
@@ -268,54 +260,35 @@ class _TermTables:
 
     def _down_the_page(self) -> list[Block]:
         sheet = self.sheet
-        places, names = listed_features(sheet, sheet.nearest[0]), sheet.dataset.feature_names
-        # A wide table has no list of scaled values, so its terms come from the table's own.
+        places, names = wide.listed_features(sheet, sheet.nearest[0]), sheet.dataset.feature_names
         query = sheet.value_cells(sheet.query_cells if sheet.is_wide else sheet.query_values)
-        others = other_features(sheet, places)
-        rest = [counted(len(others), "other")] if others else []
-        last_headers, endings = self._endings
-        columns: list[list[Cell]] = [
-            [*(names[place] for place in places), *rest, *last_headers],
-            [*(query[place] for place in places), *[""] * len(rest + last_headers)],
-        ]
-        for (ranked, _, parts), ending in zip(self._rows, endings, strict=True):
-            values = sheet.cells(ranked.row) if sheet.is_wide else sheet.values(ranked.row)
-            terms = [
-                Number(parts[place].term.text, "→", values[place]) if place in parts else SKIPPED
-                for place in places
-            ]
-            lump = [gathered(sheet, ranked, others)] if others else []
-            columns.append([*terms, *lump, *ending])
-        headers = ["Feature", sheet.query_name, *(ranked.row.name for ranked, *_ in self._rows)]
-        table = Table(
-            headers, [*zip(*columns, strict=True)], len(places) + len(rest), mixed_units=True
-        )
-        return [Paragraph(quiet("After each arrow is that value's term:")), in_parts(table, 2)]
+        terms = self._columns(lambda part: Number(part.term.text, "→", part.value))
+        lines = [[names[place], query[place], *terms[place]] for place in places]
+        if others := wide.other_features(sheet, places):
+            sums = (wide.gathered(sheet, ranked, others) for ranked in sheet.in_file_order)
+            lines.append([counted(len(others), "other"), "", *sums])
+        totals = [[name, "", *cells] for name, cells in self.totals.items()]
+        headers = ["Feature", sheet.query_name, *self.names]
+        table = Table(headers, [*lines, *totals], rule_after=len(lines), mixed_units=True)
+        return [Paragraph(quiet("After each arrow is that value's term:")), table.in_parts(2)]
 
-    def _terms_table(self) -> Table:
-        headers, endings = self._endings
-        terms = self._each(lambda part: part.term.cell())
-        return self._table([*self.term_headers, *headers], terms, endings)
 
-    @cached_property
-    def _endings(self) -> tuple[list[str], list[list[Cell]]]:
-        """From the terms to the distance. A stage that changes no row's number has no column."""
-        metric, has_root = self.metric, self.metric.exponent != 1
-        sums, evened, distances = [], [], []
-        for _, shown, _ in self._rows:
-            total = shown.write(metric.gathered(shown.measurement.terms))
-            written = metric.written_evened(total, *weights_of(shown.pairs, shown.scaling))
-            result = shown.write(shown.measurement.total) if has_root else shown.distance
-            sums.append(total.cell())
-            evened.append(result.cell(None if written == total else written))
-            distances.append(shown.distance.cell())
-        if not any(cell.working for cell in evened):
-            columns = {"Sum": sums, "Distance": distances} if has_root else {"Distance": distances}
-        elif has_root:
-            columns = {"Sum": sums, "Adjusted for gaps": evened, "Distance": distances}
-        else:
-            columns = {"Sum": sums, "Distance": evened}
-        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+def _totals(metric: TermMetric, rows: Sequence[Shown]) -> dict[str, Sequence[Cell]]:
+    """The columns from the terms to the distance. A stage that changes no number has none."""
+    has_root = metric.exponent != 1
+    sums, evened, distances = [], [], []
+    for shown in rows:
+        total = shown.write(metric.gathered(shown.measurement.terms))
+        written = metric.written_evened(total, *weights_of(shown.pairs, shown.scaling))
+        result = shown.write(shown.measurement.total) if has_root else shown.distance
+        sums.append(total.cell())
+        evened.append(result.cell(None if written == total else written))
+        distances.append(shown.distance.cell())
+    if not any(cell.working for cell in evened):
+        return {"Sum": sums, "Distance": distances} if has_root else {"Distance": distances}
+    if has_root:
+        return {"Sum": sums, "Adjusted for gaps": evened, "Distance": distances}
+    return {"Sum": sums, "Distance": evened}
 
 
 def one_distance(sheet: Sheet) -> Lesson:

@@ -69,23 +69,9 @@ def more_neighbours(sheet: Sheet) -> list[Paragraph]:
 
 def ties_among(sheet: Sheet) -> list[Block]:
     """Why the voters are not simply the first k rows, if they aren't."""
-    return [*_without_a_vote(sheet), *_tie(sheet)]
-
-
-def _without_a_vote(sheet: Sheet) -> list[Block]:
-    working, weighting = sheet.working, sheet.working.weighting
-    if weighting.written(DISTANCE) is None:
-        return [Paragraph(weighting.recipe)] if weighting.recipe else []
-    last, k = working.neighbours[-1].rank, sheet.method.k
-    silent = [ranked.row.name for ranked in working.ranking if last < ranked.rank <= k]
-    return [Paragraph(f"A weight of 0 means no vote for {listed(silent)}.")] if silent else []
-
-
-def _tie(sheet: Sheet) -> list[Block]:
-    working, rule = sheet.working, sheet.method.ties
+    working, k, rule = sheet.working, sheet.method.k, sheet.method.ties
     if not (tied := working.tied_for_last_place):
-        return []
-    k = sheet.method.k
+        return _without_a_vote(sheet)
     settled = TIE_RULES[rule]
     if rule is Ties.SHARE:
         settled += f", so each counts as {working.neighbours[-1].share}"
@@ -95,7 +81,16 @@ def _tie(sheet: Sheet) -> list[Block]:
         f"k = {k:,} leaves room for only {k - tied[0].rank + 1:,} of them. Here {settled}.",
     )
     others = Items([_under_rule(sheet, other) for other in Ties if other is not rule])
-    return [Paragraph(told), Spoiler([others])]
+    return [*_without_a_vote(sheet), Paragraph(told), Spoiler([others])]
+
+
+def _without_a_vote(sheet: Sheet) -> list[Block]:
+    working, weighting = sheet.working, sheet.working.weighting
+    if weighting.written(DISTANCE) is None:
+        return [Paragraph(weighting.recipe)] if weighting.recipe else []
+    last, k = working.neighbours[-1].rank, sheet.method.k
+    silent = [ranked.row.name for ranked in working.ranking if last < ranked.rank <= k]
+    return [Paragraph(f"A weight of 0 means no vote for {listed(silent)}.")] if silent else []
 
 
 def _under_rule(sheet: Sheet, rule: Ties) -> Text:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method, Ties
-from knn_cli.lesson.blocks import Block, Items, Paragraph, Step, Text, aside, quiet, strong
+from knn_cli.lesson.blocks import Block, Items, Paragraph, Step, aside, quiet, strong
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.maths.numerals import typed
 from knn_cli.metrics.diet import Diet
@@ -26,30 +26,22 @@ TIE_RULES = {
 
 def question_step(sheet: Sheet, notes: Sequence[str], ks: Sequence[int] = ()) -> Step:
     """`ks` are the values of k, if there are several."""
-    dataset, query = sheet.dataset, strong(sheet.asked)
-    k = listed([f"{value:,}" for value in ks or [sheet.method.k]], most=12)
+    dataset, method, query = sheet.dataset, sheet.method, strong(sheet.asked)
+    k = listed([f"{value:,}" for value in ks or [method.k]], most=12)
     rows = counted(len(dataset), "row" if sheet.truth is None else "training row")
     nearest = f"k = {k} nearest of the {rows}"
-    asked: Text
     if dataset.target is None:
-        asked = ("For ", query, f", find the {nearest}. There is no target to predict.")
+        asked = Paragraph(("For ", query, f", find the {nearest}. There is no target to predict."))
     else:
         target = strong(mention(dataset.target.name))
-        asked = ("Predict ", target, " for ", query, f", using the {nearest}.")
-    blocks: list[Block] = [Paragraph(asked)]
-    remarks = [*notes, *_skipped_scaling(sheet)]
-    if not sheet.distances_are_given:
-        blocks += [reading(dataset, remarks, FEW_FEATURES_NAMED), *words_as_numbers(dataset)]
-    else:
-        blocks += aside(*remarks)
-    return Step("question", "The question", blocks)
-
-
-def _skipped_scaling(sheet: Sheet) -> list[str]:
-    method = sheet.method
-    is_overruled = method.scale not in (NO_SCALING, method.scale_in_use)
-    is_unused = bool(method.own_scales) and not method.is_scaled
-    return [method.metric.why_own_scale] if is_overruled or is_unused else []
+        asked = Paragraph(("Predict ", target, " for ", query, f", using the {nearest}."))
+    is_scale_overruled = method.scale not in (NO_SCALING, method.scale_in_use)
+    if is_scale_overruled or (method.own_scales and not method.is_scaled):
+        notes = [*notes, method.metric.why_own_scale]
+    if sheet.distances_are_given:
+        return Step("question", "The question", [asked, *aside(*notes)])
+    read = reading(dataset, notes, FEW_FEATURES_NAMED)
+    return Step("question", "The question", [asked, read, *words_as_numbers(dataset)])
 
 
 def reading(dataset: Dataset, notes: Sequence[str], most: int = MOST_FEATURES_NAMED) -> Block:
@@ -89,7 +81,10 @@ def words_as_numbers(dataset: Dataset) -> list[Block]:
 
 def in_words(method: Method) -> str:
     """`Euclidean distance, no scaling`, and whatever else isn't the default."""
-    words = [method.metric.title, *_scaling(method)]
+    scales = [f"{name} {scale.title}" for name, scale in method.own_scales if method.is_scaled]
+    words = [method.metric.title, *scales]
+    if method.metric.diet is Diet.NUMBERS and not (scales and method.scale == NO_SCALING):
+        words.append(method.scale_in_use.title + (" for the rest" if scales else ""))
     if method.feature_weights:
         weights = (f"{name} × {typed(weight).text}" for name, weight in method.feature_weights)
         words.append(f"feature weights ({', '.join(weights)})")
@@ -98,10 +93,3 @@ def in_words(method: Method) -> str:
     if method.ties is not Ties.SHARE:
         words.append("ties by file order" if method.ties is Ties.FIRST else "all tied rows voting")
     return ", ".join(words)
-
-
-def _scaling(method: Method) -> list[str]:
-    own = [f"{name} {scale.title}" for name, scale in method.own_scales if method.is_scaled]
-    if method.metric.diet is not Diet.NUMBERS or (own and method.scale == NO_SCALING):
-        return own
-    return [*own, method.scale_in_use.title + (" for the rest" if own else "")]

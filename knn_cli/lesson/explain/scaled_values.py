@@ -2,27 +2,15 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
-from typing import NamedTuple
 
 from knn_cli.columns import NumberColumn, TextColumn
-from knn_cli.lesson.blocks import (
-    Block,
-    Cell,
-    Choice,
-    Formula,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    strong,
-)
-from knn_cli.lesson.explain.wide import in_parts, listed_features
+from knn_cli.lesson.blocks import Block, Cell, Choice, Paragraph, Step, Table, aside, strong
+from knn_cli.lesson.explain.wide import listed_features
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.expression import Numeral, Over, Word, in_brackets, minus, sign_of
+from knn_cli.maths.expression import Formula, Numeral, Over, Word, in_brackets, minus, sign_of
 from knn_cli.maths.numerals import like_column, typed, write_finely, write_operands
 from knn_cli.metrics.terms import TermMetric
-from knn_cli.scales import NO_SCALING, FeatureScale, Scale
+from knn_cli.scales import NO_SCALING
 from knn_cli.words import listed, mention
 
 SHORTCUT = (
@@ -31,17 +19,47 @@ SHORTCUT = (
 )
 
 
-class _Fitted(NamedTuple):
-    place: int
-    feature: NumberColumn
-    scale: Scale
-    fit: FeatureScale
+class _Fitted:
+    """A feature that holds numbers, with the figures that scale it."""
+
+    def __init__(self, sheet: Sheet, place: int, feature: NumberColumn) -> None:
+        self.sheet, self.place, self.feature = sheet, place, feature
+        self.scale, self.fit = sheet.method.scale_of(feature), sheet.working.scaling[place]
+        self.query_value = Fraction(sheet.working.query[place] or 0)
+        self.is_example = bool(self.fit.spread_squared) and sheet.working.query[place] is not None
+
+    def written(self, figure: Fraction) -> Numeral:
+        """A figure that is as exact as the column's cells is written like them."""
+        if (figure * 10**self.feature.most_places).denominator == 1:
+            like_cells = self.sheet.shortened(self.place, like_column(self.feature, figure))
+            return like_cells if isinstance(like_cells, Numeral) else typed(figure)
+        if figure in (self.fit.centre, self.fit.spread):
+            return self._centre_and_spread()[figure != self.fit.centre]
+        return write_finely(self.sheet.as_known(figure), self.sheet.detail.digits)
+
+    def example(self) -> Formula:
+        """The query's value, scaled."""
+        sheet, cell = self.sheet, self.sheet.query_cells[self.place]
+        value = typed(self.query_value) if isinstance(cell, Word) else cell
+        centre, spread = self._centre_and_spread()
+        has_centre = len(self.scale.figures(self.feature.summary)) > 1
+        division = Over(minus(value, centre) if has_centre else value, spread)
+        name = Word(f"{sheet.query_name}'s {mention(self.feature.name)}")
+        return Formula(name, [division, sheet.query_values[self.place]])
+
+    def _centre_and_spread(self) -> list[Numeral]:
+        """With the digits that it takes to scale the query by hand."""
+        return write_operands(
+            [*map(self.sheet.as_known, (self.fit.centre, self.fit.spread))],
+            lambda centre, spread: (self.query_value - centre) / (spread or 1),
+            self.sheet.detail.digits,
+        )
 
 
 def scaling_step(sheet: Sheet) -> Step:
-    working, features = sheet.working, sheet.dataset.features
+    features = sheet.dataset.features
     numbers = [
-        _Fitted(place, feature, working.method.scale_of(feature), working.scaling[place])
+        _Fitted(sheet, place, feature)
         for place, feature in enumerate(features)
         if isinstance(feature, NumberColumn) and feature.summary.rows
     ]
@@ -53,9 +71,9 @@ def scaling_step(sheet: Sheet) -> Step:
         blocks += _figures(sheet, [column for column in columns if column.scale.name == name])
     if constant := [column.feature.name for column in columns if not column.fit.spread_squared]:
         why = "A feature that is the same in every row can't tell them apart, so it is scaled to 0"
-        blocks.append(Paragraph(f"{why}: {listed(constant, most=8)}."))
+        blocks.append(Paragraph(f"{why}: {listed(constant)}."))
     if plain := [column.feature.name for column in numbers if column.scale == NO_SCALING]:
-        blocks.append(Paragraph(f"Not scaled: {listed(plain, most=8)}."))
+        blocks.append(Paragraph(f"Not scaled: {listed(plain)}."))
     if any(isinstance(feature, TextColumn) for feature in features):
         blocks.append(Paragraph("Text features are not scaled."))
     if not sheet.is_wide:
@@ -72,88 +90,43 @@ def scaling_step(sheet: Sheet) -> Step:
 
 def _figures(sheet: Sheet, columns: Sequence[_Fitted]) -> list[Block]:
     """For columns that are scaled in the same way: the rule, their figures, and an example."""
-    scale, rows = columns[0].scale, []
-    shown = _in_the_working(sheet, columns) if sheet.is_wide else columns
+    scale, shown = columns[0].scale, columns
+    if sheet.is_wide and isinstance(sheet.method.metric, TermMetric):
+        # The working gives each difference its figure, line by line, so one example is enough.
+        shown = [max(columns, key=lambda column: column.is_example)]
+    elif sheet.is_wide:
+        places = listed_features(sheet, sheet.nearest[0])
+        shown = [column for column in columns if column.place in places] or columns[:1]
+    rows: list[list[Cell]] = []
     for column in shown:
         figures = column.scale.figures(column.feature.summary)
         if sheet.is_wide and len(shown) > 1:
             names = [*figures]  # A long list has only the centre and the spread.
             figures = {name: figures[name] for name in (names[0], names[-1])}
-        written = (_written(sheet, column, figure) for figure in figures.values())
-        cells: list[Cell] = [column.feature.name, *(numeral.cell() for numeral in written)]
-        rows.append(cells)
+        cells = (column.written(figure).cell() for figure in figures.values())
+        rows.append([column.feature.name, *cells])
     recipe = scale.recipe.format(rows=f"{len(sheet.dataset):,}", query=sheet.query_name)
     if any(column.feature.summary.rows < len(sheet.dataset) for column in columns):
         recipe += " Missing values are skipped."
-    examples = [column for column in shown if _is_example(sheet, column)]
-    return [
-        Paragraph(recipe or f"Use {scale.title}."),
-        *scale.formulas(),
-        Table(["Feature", *figures], rows, mixed_units=sheet.is_wide),
-        *(_example(sheet, column) for column in examples[:2]),
-    ]
-
-
-def _written(sheet: Sheet, column: _Fitted, figure: Fraction) -> Numeral:
-    """A figure that is as exact as the column's cells is written like them."""
-    feature, fit = column.feature, column.fit
-    if (figure * 10**feature.most_places).denominator == 1:
-        like_cells = sheet.shortened(column.place, like_column(feature, figure))
-        return like_cells if isinstance(like_cells, Numeral) else typed(figure)
-    if figure in (fit.centre, fit.spread):
-        return _centre_and_spread(sheet, column)[figure != fit.centre]
-    return write_finely(sheet.as_known(figure), sheet.detail.digits)
-
-
-def _centre_and_spread(sheet: Sheet, column: _Fitted) -> list[Numeral]:
-    """With the digits that it takes to scale the query by hand."""
-    value = Fraction(sheet.working.query[column.place] or 0)
-    return write_operands(
-        [*map(sheet.as_known, (column.fit.centre, column.fit.spread))],
-        lambda centre, spread: (value - centre) / (spread or 1),
-        sheet.detail.digits,
-    )
-
-
-def _example(sheet: Sheet, column: _Fitted) -> Formula:
-    value = sheet.query_cells[column.place]
-    if isinstance(value, Word):
-        value = typed(Fraction(sheet.working.query[column.place] or 0))
-    centre, spread = _centre_and_spread(sheet, column)
-    has_centre = len(column.scale.figures(column.feature.summary)) > 1
-    division = Over(minus(value, centre) if has_centre else value, spread)
-    name = Word(f"{sheet.query_name}'s {mention(column.feature.name)}")
-    return Formula(name, [division, sheet.query_values[column.place]])
+    table = Table(["Feature", *figures], rows, mixed_units=sheet.is_wide)
+    examples = map(_Fitted.example, [column for column in shown if column.is_example][:2])
+    return [Paragraph(recipe or f"Use {scale.title}."), *scale.formulas(), table, *examples]
 
 
 def _values_table(sheet: Sheet) -> Choice:
-    rows = [ranked.row for ranked in sheet.in_file_order]
-    names, features = [row.name for row in rows], sheet.dataset.feature_names
-    points = [sheet.scaled_cells(sheet.query_cells, sheet.query_values)]
-    points += [sheet.scaled_cells(sheet.cells(row), sheet.values(row)) for row in rows]
-    labels: list[Cell] = [strong(sheet.query_name), *names]
+    rows, features = [ranked.row for ranked in sheet.in_file_order], sheet.dataset.feature_names
+    names = [sheet.query_name, *(row.name for row in rows)]
+    values = [sheet.query_values, *map(sheet.values, rows)]
+    points = [*map(sheet.scaled_cells, [sheet.query_cells, *map(sheet.cells, rows)], values)]
+    labels: list[Cell] = [strong(sheet.query_name), *names[1:]]
     lines = [[label, *point] for label, point in zip(labels, points, strict=True)]
     across = Table([sheet.dataset.name_header, *features], lines, rule_after=1)
     if sheet.has_short_rows:
-        values = [sheet.query_values, *map(sheet.values, rows)]
-        named = zip([sheet.query_name, *names], values, strict=True)
+        named = zip(names, values, strict=True)
         stacked = [Formula(Word(name), [in_brackets(point)]) for name, point in named]
         return Choice([lambda: [across], lambda: stacked])
-    down = [*zip(features, *points, strict=True)]
-    downwards = Table(["Feature", sheet.query_name, *names], down, mixed_units=True)
-    return Choice([lambda: [across], lambda: [in_parts(downwards, 1)]])
-
-
-def _in_the_working(sheet: Sheet, columns: Sequence[_Fitted]) -> Sequence[_Fitted]:
-    """Those of a wide table whose figures are shown. Differences get theirs line by line."""
-    if isinstance(sheet.method.metric, TermMetric):
-        return [max(columns, key=partial(_is_example, sheet))]
-    places = listed_features(sheet, sheet.nearest[0])
-    return [column for column in columns if column.place in places] or columns[:1]
-
-
-def _is_example(sheet: Sheet, column: _Fitted) -> bool:
-    return bool(column.fit.spread_squared) and sheet.working.query[column.place] is not None
+    down = Table(["Feature", *names], [*zip(features, *points, strict=True)], mixed_units=True)
+    return Choice([lambda: [across], lambda: [down.in_parts(1)]])
 
 
 def ranges_table(sheet: Sheet) -> list[Block]:

@@ -26,28 +26,11 @@ class Asked(NamedTuple):
     units: UnitsCheck | None = None
 
 
-def _explain(sheet: Sheet, notes: Sequence[str] = (), units: UnitsCheck | None = None) -> Lesson:
-    """`notes` say how the table was read."""
-    steps = [question_step(sheet, notes), *_measuring_steps(sheet), neighbours_step(sheet)]
-    steps += comparison_step(sheet)
-    if sheet.dataset.target is not None:
-        steps.append(deciding_step(sheet))
-    if units:
-        steps.append(units_step(sheet, units))
-    return Lesson(TITLE, [*steps, answer_step(sheet)])
-
-
-def _measuring_steps(sheet: Sheet) -> list[Step]:
-    """The steps that are the same for every k."""
-    scaling = [scaling_step(sheet)] if sheet.is_scaled else []
-    return [*scaling, distances_step(sheet), ranking_step(sheet)]
-
-
 def explain_several(queries: Sequence[Asked]) -> Lesson:
-    """Several queries, or several values of k, in one lesson. Each distance is worked out once."""
+    """One query or several, at one k or several. Each distance is worked out once."""
     sheets = [sheet for asked in queries for sheet in asked.sheets]
     if len(sheets) == 1:
-        return _explain(sheets[0], queries[0].notes, queries[0].units)
+        return Lesson(TITLE, [*_steps(queries[0], is_alone=True), answer_step(sheets[0])])
     steps: list[Step] = []
     said: set[str] = set()
     for asked in queries:
@@ -58,19 +41,24 @@ def explain_several(queries: Sequence[Asked]) -> Lesson:
     return Lesson(TITLE, [*steps, Step("answer", "The answers", [_answers(sheets)])])
 
 
-def _steps(asked: Asked) -> Iterator[Step]:
+def _steps(asked: Asked, *, is_alone: bool = False) -> Iterator[Step]:
+    """Unless the vote is alone in the lesson, its step ends with its answer."""
     widest = asked.sheets[-1]
     yield question_step(widest, asked.notes, [sheet.method.k for sheet in asked.sheets])
-    yield from _measuring_steps(widest)
+    if widest.is_scaled:
+        yield scaling_step(widest)
+    yield distances_step(widest)
+    yield ranking_step(widest)
     if len(asked.sheets) == 1:
         yield neighbours_step(widest)
-    yield from comparison_step(widest)
+    if widest.is_wide:
+        yield comparison_step(widest)
     for sheet in asked.sheets if widest.dataset.target is not None else ():
         step = deciding_step(sheet)
         if len(asked.sheets) > 1:
             title = f"{step.title}, with k = {sheet.method.k:,}"
             step = replace(step, title=title, blocks=[*ties_among(sheet), *step.blocks])
-        yield replace(step, blocks=[*step.blocks, answer_line(sheet)])
+        yield step if is_alone else replace(step, blocks=[*step.blocks, answer_line(sheet)])
     if asked.units:
         yield units_step(widest, asked.units)
 

@@ -4,26 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from knn_cli.columns import Column, NumberColumn
-from knn_cli.core.working import Working
 from knn_cli.errors import setting
 from knn_cli.experiments.units import Ranges, UnitsCheck
-from knn_cli.lesson.blocks import (
-    Bar,
-    Cell,
-    Number,
-    Paragraph,
-    Spoiler,
-    Step,
-    Table,
-    Text,
-    code,
-    notice,
-)
-from knn_cli.lesson.sheet import MOST_ACROSS, Sheet, who_shares
+from knn_cli.lesson.blocks import Bar, Cell, Number, Paragraph, Spoiler, Step, Table, code, notice
+from knn_cli.lesson.sheet import MOST_ACROSS, Sheet, names_of, who_shares
 from knn_cli.maths.exact import ZERO
 from knn_cli.maths.expression import Atom, Numeral, Word, raised
 from knn_cli.maths.numerals import like_column, percent, typed
-from knn_cli.words import counted, listed, mention
+from knn_cli.words import counted, mention
 
 SCALE_THEM = setting("scale", "minmax")
 
@@ -35,26 +23,22 @@ def units_step(sheet: Sheet, check: UnitsCheck) -> Step:
         " Its values are so spread out that the others hardly change a distance. Compare the "
         "most that each feature can add:",
     )
-    once_scaled = Spoiler([Paragraph(_once_scaled(sheet, check))])
+    once_scaled = Spoiler([_once_scaled(sheet, check)])
     return Step("units", "Units check", [Paragraph(finding), _table(sheet, ranges), once_scaled])
 
 
-def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Text:
+def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Paragraph:
     before, after = sheet.working, check.scaled
-    names = listed([neighbour.row.name for neighbour in after.neighbours]) + who_shares(after)
-    same_rows = _indexes(before) == _indexes(after)
-    nearest = "the same rows are nearest" if same_rows else f"the nearest would be {names}"
+    old, new = ({voter.row.index for voter in working.neighbours} for working in (before, after))
+    names = names_of(after.neighbours) + who_shares(after)
+    nearest = "the same rows are nearest" if old == new else f"the nearest would be {names}"
     opening = ("With ", code(SCALE_THEM), f", {nearest}")
     if after.decision.prediction is None:
-        return (*opening, ".")
+        return Paragraph((*opening, "."))
     answer = sheet.outcome(after.decision.prediction)
     if after.decision.prediction == before.decision.prediction:
-        return (*opening, ", and the answer stays ", answer, ".")
-    return (*opening, ", and ", notice("the answer changes"), " to ", answer, ".")
-
-
-def _indexes(working: Working) -> set[int]:
-    return {neighbour.row.index for neighbour in working.neighbours}
+        return Paragraph((*opening, ", and the answer stays ", answer, "."))
+    return Paragraph((*opening, ", and ", notice("the answer changes"), " to ", answer, "."))
 
 
 def _table(sheet: Sheet, ranges: Ranges) -> Table:

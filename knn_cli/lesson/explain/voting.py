@@ -7,7 +7,6 @@ from operator import mul, truediv
 
 from knn_cli.columns import NumberColumn
 from knn_cli.core.choosing import Neighbour
-from knn_cli.core.dataset import target_of
 from knn_cli.core.working import Working
 from knn_cli.lesson.blocks import (
     Answer,
@@ -32,17 +31,7 @@ from knn_cli.lesson.explain.question import TIED_VOTE_RULE
 from knn_cli.lesson.figure import class_name
 from knn_cli.lesson.sheet import Sheet, class_span, like_target, names_of, who_shares
 from knn_cli.maths.exact import settle
-from knn_cli.maths.expression import (
-    DISTANCE,
-    DOTS,
-    UNITY,
-    Expression,
-    Numeral,
-    Over,
-    Word,
-    plus,
-    times,
-)
+from knn_cli.maths.expression import DISTANCE, DOTS, UNITY, Numeral, Over, Word, plus, times
 from knn_cli.maths.numerals import as_share, write_apart, write_finely, write_operands
 from knn_cli.metrics.metric import Measurement
 from knn_cli.weightings import UNIFORM, VANISHED
@@ -68,16 +57,12 @@ def deciding_step(sheet: Sheet) -> Step:
 
 
 def _tied_vote(sheet: Sheet) -> list[Block]:
-    working, decision = sheet.working, sheet.working.decision
+    working, decision, k = sheet.working, sheet.working.decision, sheet.method.k
     if not decision.vote_tie:
         return []
-
-    members = working.nearest_leaders
     total = totals_of(working, sheet.detail.digits)[decision.leaders[0]].marked
-    tie = (
-        notice("Vote tie: "),
-        f"{listed([*map(class_name, decision.leaders)])} have {total} each. {TIED_VOTE_RULE}",
-    )
+    tie = f"{listed([*map(class_name, decision.leaders)])} have {total} each. {TIED_VOTE_RULE}"
+    members = working.nearest_leaders
     distance = sheet.distance(members[0]).marked
     if len({member.row.target for member in members}) == 1:
         why = f"The nearest is {members[0].row.name}, at {distance}, so the tied vote goes to "
@@ -86,16 +71,11 @@ def _tied_vote(sheet: Sheet) -> list[Block]:
             f"{names_of(members)} are equally near ({distance}), "
             "so the data can't decide the tied vote. We take the first in alphabetical order: "
         )
-    settled = Paragraph((why, sheet.prediction, ".", *_odd_k_advice(working)))
-    return [Paragraph(tie), Spoiler([settled])]
-
-
-def _odd_k_advice(working: Working) -> list[str]:
-    """Said only if it is true here: with three classes, or tied rows, an odd k can tie too."""
-    k = working.method.k
-    if k % 2 or working.revote(replace(working.method, k=k - 1)).decision.vote_tie:
-        return []
-    return [f" An odd k, such as {k - 1}, would avoid this tie."]
+    settled: list[str | Span] = [why, sheet.prediction, "."]
+    # Said only if it is true here: with three classes, or tied rows, an odd k can tie too.
+    if k % 2 == 0 and not working.revote(replace(working.method, k=k - 1)).decision.vote_tie:
+        settled.append(f" An odd k, such as {k - 1}, would avoid this tie.")
+    return [Paragraph((notice("Vote tie: "), tie)), Spoiler([Paragraph(tuple(settled))])]
 
 
 def weights_table(sheet: Sheet) -> list[Block]:
@@ -118,10 +98,8 @@ def weights_table(sheet: Sheet) -> list[Block]:
             row.append(_write_vote(sheet, neighbour.vote).cell(product))
         return row
 
-    headers = ["Neighbour", *sheet.target_header, "Weight"]
-    if shared:
-        headers.append("Times its share")
-    table = Table(headers, [*map(cells, sheet.neighbours)])
+    weights = ["Weight", "Times its share"] if shared else ["Weight"]
+    table = Table(["Neighbour", *sheet.target_header, *weights], [*map(cells, sheet.neighbours)])
     return [Paragraph(weighting.recipe), table, *more_neighbours(sheet)]
 
 
@@ -164,34 +142,34 @@ def _voters(sheet: Sheet, voters: Sequence[Neighbour]) -> Text:
 
 
 def mean_formula(sheet: Sheet) -> Formula:
-    target = target_of(sheet.dataset)
     working, shown, digits = sheet.working, sheet.neighbours, sheet.detail.digits
-    targets = [Fraction(target[neighbour.row.index]) for neighbour in shown]
-    votes = [neighbour.vote for neighbour in shown]
     weighted_sum = like_target(sheet.dataset, working.weighted_sum)
-    total, divided_by = write_operands([weighted_sum, working.votes_cast], truediv, digits)
-    more = [DOTS] if len(shown) < len(working.neighbours) else []
-    divisor: Expression = divided_by
-    if not sheet.is_weighted:
-        weights = [Numeral(as_share(vote)) for vote in votes]
-    else:
-        weights = write_operands(
-            votes, lambda *ws: Fraction(sum(map(mul, ws, targets)), sum(ws)), digits
-        )
-        weights = [
-            NEXT_TO_NOTHING if vote < VANISHED else weight
-            for vote, weight in zip(votes, weights, strict=True)
-        ]
-        divisor = plus([*weights, *more])
+    total, votes_cast = write_operands([weighted_sum, working.votes_cast], truediv, digits)
+    weights = _weights_in_mean(sheet)
     values = (sheet.target_value(neighbour.row) for neighbour in shown)
     terms = [
         value if weight == UNITY else times(weight, value)
         for weight, value in zip(weights, values, strict=True)
     ]
+    more = [DOTS] if len(shown) < len(working.neighbours) else []
+    divisor = plus([*weights, *more]) if sheet.is_weighted else votes_cast
     result = write_finely(like_target(sheet.dataset, weighted_sum / working.votes_cast), digits)
-    summed = Over(plus([*terms, *more]), divisor)
-    steps: list[Expression] = [summed, Over(total, divided_by), result]
+    steps = Over(plus([*terms, *more]), divisor), Over(total, votes_cast), result
     return Formula(Word("mean"), list(dict.fromkeys(steps)))
+
+
+def _weights_in_mean(sheet: Sheet) -> list[Numeral]:
+    """With the digits that it takes to work out the mean by hand."""
+    votes = [neighbour.vote for neighbour in sheet.neighbours]
+    if not sheet.is_weighted:
+        return [Numeral(as_share(vote)) for vote in votes]
+    targets = [Fraction(neighbour.row.target or 0) for neighbour in sheet.neighbours]
+
+    def mean(*weights: Fraction) -> Fraction:
+        return Fraction(sum(map(mul, weights, targets)), sum(weights))
+
+    written = zip(votes, write_operands(votes, mean, sheet.detail.digits), strict=True)
+    return [NEXT_TO_NOTHING if vote < VANISHED else weight for vote, weight in written]
 
 
 def answer_step(sheet: Sheet) -> Step:
@@ -202,15 +180,14 @@ def answer_line(sheet: Sheet) -> Answer:
     working, prediction = sheet.working, sheet.working.decision.prediction
     if prediction is None:
         return Answer("Nearest", strong(names_of(working.neighbours)), who_shares(working))
-    value = sheet.prediction
     if isinstance(prediction, Fraction):
         mean = "weighted mean" if sheet.is_weighted else "mean"
         rows = working.method.k if working.has_shared_places else len(working.neighbours)
-        of = f"{mention(sheet.target_header[0])} of {counted(rows, 'neighbour')}"
-        return Answer("Prediction", value, f", the {mean} {of}{who_shares(working)}")
-    tie = ", after a tie" if working.decision.vote_tie else ""
-    votes = _votes_won(sheet, prediction)
-    return Answer("Prediction", value, f", with {votes}{tie}{who_shares(working)}")
+        how = f"the {mean} {mention(sheet.target_header[0])} of {counted(rows, 'neighbour')}"
+    else:
+        tie = ", after a tie" if working.decision.vote_tie else ""
+        how = f"with {_votes_won(sheet, prediction)}{tie}"
+    return Answer("Prediction", sheet.prediction, f", {how}{who_shares(working)}")
 
 
 def _votes_won(sheet: Sheet, label: str) -> str:
@@ -258,10 +235,8 @@ def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
     # A lead that comes from vanishing weights alone is beyond any number of digits.
     readable = {label: settle(total) for label, total in votes.items() if not 0 < total < VANISHED}
     numerals = write_apart(readable.values(), digits)
-    return {
-        label: numerals[readable[label]] if label in readable else NEXT_TO_NOTHING
-        for label in votes
-    }
+    written = {label: numerals[total] for label, total in readable.items()}
+    return dict.fromkeys(votes, NEXT_TO_NOTHING) | written
 
 
 def tally_text(working: Working, digits: int) -> str:

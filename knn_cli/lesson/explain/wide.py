@@ -1,30 +1,17 @@
 """With too many features to fit across the page, they run down it, a line for each."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from itertools import accumulate
 
 from knn_cli.columns import NumberColumn
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import setting
-from knn_cli.lesson.blocks import (
-    Block,
-    Cell,
-    Choice,
-    Formula,
-    Number,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    strong,
-)
+from knn_cli.lesson.blocks import Block, Cell, Formula, Paragraph, Step, Table, aside, strong
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.maths.exact import ZERO, square_root
-from knn_cli.maths.expression import Expression, Over, Symbol, Word, abridged, minus
+from knn_cli.maths.expression import Expression, Number, Over, Symbol, Word, abridged, minus
 from knn_cli.maths.numerals import percent, typed, write_operands
 from knn_cli.metrics.directions import Angle
 from knn_cli.metrics.geometry import Geometry
@@ -36,7 +23,7 @@ from knn_cli.words import counted, listed
 # A row's working lists every feature up to the first number, and beyond it the second number.
 ALL_LISTED, FEW_LISTED = 40, 20
 FEWEST_COMPARED, MOST_COMPARED = 5, 10
-MOST_ABREAST, MOST_IN_A_PART = 5, 8
+MOST_ABREAST = 5
 DELTA, SKIPPED = Symbol("Δ"), Number("?")
 
 # For metrics that aren't a sum of one term for each difference: the header of what they do add up,
@@ -126,61 +113,36 @@ def gathered(sheet: Sheet, ranked: Ranked, places: Iterable[int]) -> Number:
     return sheet.write_term(whole).cell()
 
 
-def in_parts(table: Table, kept: int, fewest: int = 1) -> Choice:
-    """As few tables as fit the page. Each has the first `kept` columns, and `fewest` more."""
-    others = range(kept, len(table.headers))
-
-    def cut(most: int) -> list[Block]:
-        size = math.ceil(len(others) / math.ceil(len(others) / most))
-        parts = ([*range(kept), *others[at : at + size]] for at in range(0, len(others), size))
-        return [table.only(part) for part in parts]
-
-    return Choice([partial(cut, most) for most in range(MOST_IN_A_PART, fewest - 1, -1)])
-
-
 def worked_down(sheet: Sheet, ranked: Ranked) -> list[Block]:
     """One row against the query: a line for each feature, and then the sum of those lines."""
-    metric, places = sheet.method.metric, listed_features(sheet, ranked)
+    metric, places, row = sheet.method.metric, listed_features(sheet, ranked), ranked.row
     shown = _starting_with(sheet.shown(ranked), places)
-    names, columns = sheet.dataset.feature_names, _columns(sheet, ranked, shown, places)
-    query, row = sheet.query_cells, sheet.cells(ranked.row)
-    values = [sheet.value_cells(query), sheet.value_cells(row)]
-    if not isinstance(metric, TermMetric):
+    formulas = metric.worked(shown, briefly=True)
+    if isinstance(metric, TermMetric):
+        query, values = sheet.value_cells(sheet.query_cells), sheet.value_cells(sheet.cells(row))
+        # The table does the subtractions, which are the first step.
+        formulas = [replace(formula, steps=formula.steps[1:]) for formula in formulas]
+    else:
         # A difference can be scaled afterwards, but a product needs scaled values.
-        scaled = sheet.query_values, sheet.values(ranked.row)
-        values = [*map(sheet.scaled_cells, (query, row), scaled)]
-    lines: list[list[Cell]] = [
-        [
-            names[at],
-            *(side[at] for side in values),
-            *(each.get(at, "") for each in columns.values()),
-        ]
+        query = sheet.scaled_cells(sheet.query_cells, sheet.query_values)
+        values = sheet.scaled_cells(sheet.cells(row), sheet.values(row))
+    names, columns = sheet.dataset.feature_names, _columns(sheet, ranked, shown, places)
+    lines = [
+        [names[at], query[at], values[at], *(column.get(at, "") for column in columns.values())]
         for at in places
     ]
-    told = (
-        f"Compare {_called(ranked.row.name)} with {_called(sheet.query_name)}, a feature at a time."
-    )
+    told = f"Compare {_called(row.name)} with {_called(sheet.query_name)}, a feature at a time."
     totals: dict[str, Sequence[int]] = {}
     if others := other_features(sheet, places):
-        told = (
-            f"{told} These {len(places):,} matter most "
-            f"({setting('rows', 'all')} shows all {len(names):,})."
-        )
+        show_all = setting("rows", "all")
+        told += f" These {len(places):,} matter most ({show_all} shows all {len(names):,})."
         totals[counted(len(others), "other")] = others
     totals["Largest" if metric.geometry is Geometry.LARGEST else "Sum"] = range(len(names))
     for label, among in totals.items() if columns else ():
         lines.append([label, *[""] * (len(columns) + 1), gathered(sheet, ranked, among)])
-    headers = ["Feature", sheet.query_name, ranked.row.name, *columns]
-    formulas = metric.worked(shown, briefly=True)
-    if isinstance(metric, TermMetric):
-        # The table has done the subtractions, which are the first step.
-        formulas = [replace(formula, steps=formula.steps[1:]) for formula in formulas]
-    return [
-        Paragraph(told),
-        *_difference_rule(sheet, shown),
-        Table(headers, lines, rule_after=len(places) + bool(others), mixed_units=True),
-        *map(abridged, formulas),
-    ]
+    headers = ["Feature", sheet.query_name, row.name, *columns]
+    table = Table(headers, lines, rule_after=len(places) + bool(others), mixed_units=True)
+    return [Paragraph(told), *_difference_rule(sheet, shown), table, *map(abridged, formulas)]
 
 
 def _called(name: str) -> str:
@@ -262,12 +224,10 @@ def _difference_rule(sheet: Sheet, shown: Shown) -> list[Block]:
     return [Formula(DELTA, [rule])]
 
 
-def comparison_step(sheet: Sheet) -> list[Step]:
-    """For a wide table: the query beside its neighbours, where they differ most."""
-    if not sheet.is_wide:
-        return []
+def comparison_step(sheet: Sheet) -> Step:
+    """The query beside its neighbours, where they differ most."""
     title = f"{sheet.query_name} beside its {'neighbours' if sheet.neighbours[1:] else 'neighbour'}"
-    return [Step("features", title, side_by_side(sheet))]
+    return Step("features", title, side_by_side(sheet))
 
 
 def side_by_side(sheet: Sheet) -> list[Block]:
@@ -290,7 +250,7 @@ def side_by_side(sheet: Sheet) -> list[Block]:
     table = Table(headers, [*lines, *foot], rule_after=len(lines), mixed_units=True)
     if not whole:
         table = table.only([0, *range(2, len(headers))])
-        return [Paragraph("No feature stands out. Here are the first few."), in_parts(table, 2)]
+        return [Paragraph("No feature stands out. Here are the first few."), table.in_parts(2)]
     told = (
         "The biggest shares of the distance come from ",
         strong(listed([names[place] for place in places[:3]])),
@@ -303,4 +263,4 @@ def side_by_side(sheet: Sheet) -> list[Block]:
     how += f"For a share, add the feature's terms in these rows, and divide by the total, {total}."
     if len(rows) < (neighbours := len(sheet.working.neighbours)):
         how = f"These are the nearest {len(rows):,} of the {neighbours:,} neighbours. {how}"
-    return [Paragraph(told), in_parts(table, 3, fewest=3), *aside(how)]
+    return [Paragraph(told), table.in_parts(3, fewest=3), *aside(how)]
