@@ -1,8 +1,9 @@
-"""The lesson on choosing k: the test, what its scores mean, and the best k row by row."""
+"""The lesson on choosing k: the test, its scores, and the best k row by row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from typing import cast
 
 from knn_cli.columns import Value
@@ -32,19 +33,9 @@ from knn_cli.lesson.explain.units_check import SCALE_THEM, drowning_out
 from knn_cli.lesson.explain.voting import tally_text, totals_of, verdict_on
 from knn_cli.lesson.figure import class_name
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet, outcome
-from knn_cli.lesson.tune.scores import Scoreboard, as_fraction, as_percentage, by_class, write_score
+from knn_cli.lesson.tune.scores import Scoreboard, by_class
 from knn_cli.maths.exact import ZERO, square_root
-from knn_cli.maths.expression import (
-    Expression,
-    Numeral,
-    Over,
-    Root,
-    Run,
-    Symbol,
-    Word,
-    plus,
-    squared,
-)
+from knn_cli.maths.expression import Expression, Numeral, Over, Root, Word, plus, squared
 from knn_cli.maths.numerals import write_finely, write_float
 from knn_cli.weightings import UNIFORM
 from knn_cli.words import counted, listed, mention
@@ -53,30 +44,26 @@ MOST_MISTAKES = 5
 MOST_WORKED = 1_000
 MOST_VOTE_COLUMNS = 3
 
-# The cells of one row that come after its neighbours, by their headers.
-Cells = dict[str | Expression, Cell]
-Results = Callable[[Sheet], Cells]
-
 
 def tuning_lesson(
     tuning: Tuning, detail: Detail, notes: Sequence[str], lopsided: Ranges | None
 ) -> Lesson:
     board = Scoreboard(tuning, detail.digits, detail.rows)
     # The rows and classes that are looked into are those of the last test.
-    last = tuning.final or tuning
+    last = Scoreboard(tuning.final, detail.digits) if tuning.final else board
     evaluation = last.evaluation
     known, at = evaluation.trial.known, f"at k = {evaluation.best_k:,}"
     steps = [Step("test", "The test", [Paragraph(_test(tuning)), reading(known, notes)])]
     if len(tuning.evaluation.scores) == 1:
-        scores = [Step("scores", "The score", [*board.tables(), *map(Paragraph, _meaning(board))])]
+        scores = [Step("scores", "The score", [*board.tables(), *map(Paragraph, board.meaning())])]
     else:
-        chart: list[Block] = [board.chart()] if detail.plot else []
+        chart = [board.chart()] if detail.plot else []
         scores = [
             Step("scores", f"The {board.measure} for each k", [*chart, *board.tables()]),
-            Step("meaning", "What the scores say", [Items(_meaning(board))]),
+            Step("meaning", "What the scores say", [Items(board.meaning())]),
         ]
     if tuning.final:
-        scores.append(Step("final", f"The final test, {at}", _final_test(last, detail)))
+        scores.append(Step("final", f"The final test, {at}", _final_test(last)))
         at = f"on the test set {at}"
     row_by_row = _row_by_row(last, detail, at)
     # A lone score is the sum of its rows, so they come first.
@@ -94,24 +81,20 @@ def tuning_lesson(
 
 
 def _test(tuning: Tuning) -> str:
-    trial, split, method = tuning.evaluation.trial, tuning.split, tuning.evaluation.method
-    rows, target = counted(len(trial.known), "row"), mention(target_of(trial.known).name)
-    tested = counted(len(trial.tested), "row")
-    match split:
+    trial, method = tuning.evaluation.trial, tuning.evaluation.method
+    rows, tested = counted(len(trial.known), "row"), counted(len(trial.tested), "row")
+    match tuning.split:
         case TestRows():
             test = f"Use the {rows} as the training set, and {tested} as the test set"
         case OneSplit(seed=seed):
-            test = (
-                f"Pick {tested} at random (seed {seed}) as the test set, and train on the other "
-                f"{len(trial.known):,}"
-            )
+            test = f"Pick {tested} at random (seed {seed}) as the test set, "
+            test += f"and train on the other {len(trial.known):,}"
         case Folds(count, seed):
-            test = (
-                f"Split the {rows} at random into {count} folds (seed {seed}). "
-                "Test on each fold in turn, and train on the others"
-            )
+            test = f"Split the {rows} at random into {count} folds (seed {seed}). "
+            test += "Test on each fold in turn, and train on the others"
         case _:
             test = f"Leave one out: test on each of the {rows} in turn, and train on the others"
+    target = mention(target_of(trial.known).name)
     test += f". Predict {target}, and compare with the actual value. Method: {in_words(method)}."
     if method.is_scaled:
         test += " The scaling is worked out from the training rows only."
@@ -120,19 +103,18 @@ def _test(tuning: Tuning) -> str:
     kept = counted(len(final.evaluation.trial.tested), "row")
     if isinstance(final.split, OneSplit):
         kept += f", picked at random (seed {final.split.seed}),"
-    return (
-        f"Put the test set of {kept} aside until k is chosen. The rest is the training set. {test}"
-    )
+    first = f"Put the test set of {kept} aside until k is chosen."
+    return f"{first} The rest is the training set. {test}"
 
 
-def _final_test(final: Tuning, detail: Detail) -> list[Block]:
-    board, trial = Scoreboard(final, detail.digits), final.evaluation.trial
+def _final_test(board: Scoreboard) -> list[Block]:
+    trial = board.evaluation.trial
     told = (
         f"Now predict the {counted(len(trial.tested), 'test row')} from all {len(trial.known):,} "
-        f"training rows. The score is {board.in_full(final.evaluation.best)}."
+        f"training rows. The score is {board.in_full(board.evaluation.best)}."
     )
     fair = "These rows had no part in choosing k, so this is the score to report."
-    said = [_leak_warning(board)] if final.copies else [fair, _against_baseline(board)]
+    said = [board.leak_warning()] if board.tuning.copies else [fair, board.against_baseline()]
     return [Paragraph(told), Items(said)]
 
 
@@ -143,44 +125,59 @@ def _untested(evaluation: Evaluation) -> list[Block]:
         return []
     who, them = ("Classes {} were", "them") if names[1:] else ("Class {} was", "it")
     why = f"No test row belongs to {them}, so we can't tell how well KNN finds {them}."
-    return [Paragraph(f"{who.format(listed(names, most=8))} not tested. {why}")]
+    return [Paragraph(f"{who.format(listed(names))} not tested. {why}")]
 
 
-def _row_by_row(tuning: Tuning, detail: Detail, at: str) -> list[Step]:
-    evaluation = tuning.evaluation
+def _row_by_row(board: Scoreboard, detail: Detail, at: str) -> list[Step]:
+    evaluation = board.evaluation
     if len(evaluation.trial.tested) <= min(detail.rows or SMALL_TABLE, MOST_WORKED):
-        return [Step("held-out", f"Row by row, {at}", _by_hand(evaluation, detail))]
+        return [Step("held-out", f"Row by row, {at}", _by_hand(board, detail))]
     if evaluation.confusion and detail.rows is None:
         return []
     title = "The rows it gets wrong" if evaluation.labels else "The largest errors"
-    return [Step("held-out", f"{title}, {at}", _mistakes(evaluation, detail))]
+    return [Step("held-out", f"{title}, {at}", _mistakes(board, detail))]
 
 
-def _by_hand(evaluation: Evaluation, detail: Detail) -> list[Block]:
+def _by_hand(board: Scoreboard, detail: Detail) -> list[Block]:
     """The test as a hand calculation: each row's neighbours and prediction, then the error."""
-    tested = evaluation.trial.tested
+    evaluation, tested = board.evaluation, board.evaluation.trial.tested
     sheets = [
         Sheet(evaluation.working_for(row.index), detail, row.name, row.target)
         for row in map(tested.row, range(len(tested)))
     ]
-    results: list[Results] = [_mean_and_error]
-    if evaluation.labels:
-        few = len(evaluation.labels) <= MOST_VOTE_COLUMNS
-        results = [_column_for_each_class, _tally] if few else [_tally]
     # Distances give way where there is no room, unless the votes are worked out from them.
-    distances = (True, False) if evaluation.method.weights == UNIFORM else (True,)
-    layouts = [partial(_table, sheets, result, shown) for shown in distances for result in results]
-    total = _error_rate(evaluation) if evaluation.labels else _mse(sheets, detail.digits)
+    with_distances = (True, False) if evaluation.method.weights == UNIFORM else (True,)
+    in_columns = (True, False) if 0 < len(evaluation.labels) <= MOST_VOTE_COLUMNS else (False,)
+    layouts = [partial(_table, sheets, *way) for way in product(with_distances, in_columns)]
+    total = [board.formula()] if evaluation.labels else _mse(sheets, detail.digits)
     return [Choice(layouts), *_tie_notes(sheets), *total]
 
 
-def _mean_and_error(sheet: Sheet) -> Cells:
-    error = _error(sheet)
-    return {
-        "Prediction": _value(sheet, sheet.working.decision.prediction),
-        "Error": _value(sheet, error),
-        squared(Word("Error")): _value(sheet, error * error),
-    }
+def _table(sheets: Sequence[Sheet], with_distances: bool, votes_in_columns: bool) -> list[Block]:
+    rows = []
+    for sheet in sheets:
+        truth, names = _value(sheet, sheet.truth), _neighbours(sheet, with_distances)
+        results = _results(sheet, votes_in_columns)
+        rows.append([sheet.query_name, truth, names, *results.values()])
+    neighbours = "Neighbours (distance)" if with_distances else "Neighbours"
+    return [Table([sheet.dataset.name_header, "Actual", neighbours, *results], rows)]
+
+
+def _results(sheet: Sheet, votes_in_columns: bool) -> dict[str | Expression, Cell]:
+    """The cells of one row that come after its neighbours, by their headers."""
+    working, digits = sheet.working, sheet.detail.digits
+    if not sheet.dataset.classes:
+        return {
+            "Prediction": _value(sheet, working.decision.prediction),
+            "Error": _value(sheet, _error(sheet)),
+            squared(Word("Error")): _value(sheet, _error(sheet) ** 2),
+        }
+    judged = sheet.prediction, ": ", verdict_on(sheet)
+    if not votes_in_columns:
+        return {"Votes": tally_text(working, digits), "Prediction": judged}
+    totals = totals_of(working, digits).items()
+    votes = [(f"Votes {class_name(label)}", total.cell()) for label, total in totals]
+    return dict([*votes, ("Prediction", judged)])
 
 
 def _error(sheet: Sheet) -> Fraction:
@@ -191,29 +188,6 @@ def _value(sheet: Sheet, value: Value | None) -> Cell:
     if isinstance(value, Fraction):
         return write_finely(value, sheet.detail.digits).cell()
     return sheet.outcome(value)
-
-
-def _column_for_each_class(sheet: Sheet) -> Cells:
-    totals = totals_of(sheet.working, sheet.detail.digits)
-    votes: Cells = {f"Votes {class_name(label)}": total.cell() for label, total in totals.items()}
-    return votes | {"Prediction": _judged(sheet)}
-
-
-def _judged(sheet: Sheet) -> Cell:
-    return sheet.prediction, ": ", verdict_on(sheet)
-
-
-def _tally(sheet: Sheet) -> Cells:
-    return {"Votes": tally_text(sheet.working, sheet.detail.digits), "Prediction": _judged(sheet)}
-
-
-def _table(sheets: Sequence[Sheet], results: Results, with_distances: bool) -> list[Block]:
-    rows = []
-    for sheet in sheets:
-        truth, names = _value(sheet, sheet.truth), _neighbours(sheet, with_distances)
-        rows.append([sheet.query_name, truth, names, *results(sheet).values()])
-    neighbours = "Neighbours (distance)" if with_distances else "Neighbours"
-    return [Table([sheets[0].dataset.name_header, "Actual", neighbours, *results(sheets[0])], rows)]
 
 
 def _neighbours(sheet: Sheet, with_distances: bool) -> str:
@@ -229,13 +203,6 @@ def _neighbours(sheet: Sheet, with_distances: bool) -> str:
     if more := len(neighbours) - len(shown):
         names.append(f"and {more:,} more")
     return ", ".join(names)
-
-
-def _error_rate(evaluation: Evaluation) -> list[Formula]:
-    wrong, rows = evaluation.best.wrong, evaluation.best.rows
-    rule = Over(Word("wrong"), Word("tested"), small=True)
-    steps: list[Expression] = [rule, as_fraction(wrong, rows), as_percentage(Fraction(wrong, rows))]
-    return [Formula(Word("error"), steps)]
 
 
 def _mse(sheets: Sequence[Sheet], digits: int) -> list[Formula]:
@@ -261,10 +228,9 @@ def _tie_notes(sheets: Sequence[Sheet]) -> list[Paragraph]:
     return aside(*notes)
 
 
-def _mistakes(evaluation: Evaluation, detail: Detail) -> list[Block]:
-    tested, best = evaluation.trial.tested, evaluation.best
-    wrong = evaluation.mistakes(detail.rows or MOST_MISTAKES)
-    if not wrong:
+def _mistakes(board: Scoreboard, detail: Detail) -> list[Block]:
+    evaluation, tested = board.evaluation, board.evaluation.trial.tested
+    if not (wrong := evaluation.mistakes(detail.rows or MOST_MISTAKES)):
         return [Paragraph("None: every row is predicted exactly.")]
 
     def cell(value: float) -> Cell:
@@ -274,80 +240,11 @@ def _mistakes(evaluation: Evaluation, detail: Detail) -> list[Block]:
 
     truths, guesses = evaluation.key.truths, evaluation.predictions
     rows = [[tested.name(index), cell(truths[index]), cell(guesses[index])] for index in wrong]
-    blocks: list[Block] = [Table([tested.name_header, "Actual", "Prediction"], rows)]
+    table = Table([tested.name_header, "Actual", "Prediction"], rows)
     if not evaluation.labels:
-        count, total = Numeral(str(best.rows)), write_score(best.error * best.rows, detail.digits)
-        rule = Over(Run((Symbol("Σ"), squared(Word("error")))), Word("rows"))
-        steps: list[Expression] = [rule, Over(total, count), write_score(best.error, detail.digits)]
-        blocks.append(Formula(Word("MSE"), steps))
-    elif more := best.wrong - len(wrong):
-        blocks += aside(f"... and {counted(more, 'more row')}.")
-    return blocks
-
-
-def _meaning(board: Scoreboard) -> list[str]:
-    """What the scores say, in sentences."""
-    tuning, evaluation = board.tuning, board.evaluation
-    if tuning.copies:
-        return [_leak_warning(board)]
-    if len(evaluation.scores) == 1:
-        return [_against_baseline(board)]
-    best_k, *level = evaluation.best_ks
-    best = f"k = {best_k:,} does best, with {board.error(evaluation.best)}"
-    if level:
-        best += f". So does k = {listed(level, 'or', 4)}; we take the smallest"
-    return [
-        f"{best}. We picked the best score, so expect a slightly worse one on new rows.",
-        *_over_and_underfitting(board),
-        _against_baseline(board),
-    ]
-
-
-def _leak_warning(board: Scoreboard) -> str:
-    rows, copies = len(board.evaluation.trial.tested), board.tuning.copies
-    return (
-        f"{copies:,} of the {rows:,} test rows are also training rows. "
-        "Such a row is its own nearest neighbour, so a small k looks better than it is. "
-        f"For a fair score, test on new rows, or leave out {setting('test')}."
-    )
-
-
-def _against_baseline(board: Scoreboard) -> str:
-    evaluation = board.evaluation
-    baseline, best = evaluation.baseline, evaluation.best
-    guess = outcome(evaluation.trial.known, evaluation.baseline_guess, board.digits).text
-    what = "the commonest class" if board.classifies else "the mean"
-    told = f"The baseline, always guessing {what} ({guess}), has {board.error(baseline)}."
-    return told if best.error < baseline.error else f"{told} On these rows KNN does no better."
-
-
-def _over_and_underfitting(board: Scoreboard) -> list[str]:
-    """Only the two ends are judged: the worst of many values of k is often just unlucky."""
-    evaluation = board.evaluation
-    smallest, *_, largest = evaluation.scores
-    worse = [k for k in (smallest, largest) if k not in evaluation.best_ks]
-    unclear = [k for k in worse if not evaluation.is_clearly_worse(k)]
-    said = [_verdict(board, k) for k in worse if k not in unclear]
-    if unclear:
-        ks = listed([f"k = {k:,}" for k in unclear])
-        faults = listed(["overfitting" if k == smallest else "underfitting" for k in unclear], "or")
-        said.append(
-            f"{ks} {'do' if unclear[1:] else 'does'} worse, but on "
-            f"{counted(evaluation.best.rows, 'row')} that could be luck. It doesn't prove {faults}."
-        )
-    if evaluation.best_k == largest < evaluation.trial.largest_k:
-        said.append("No larger k was tried, and one may do better still.")
-    return said
-
-
-def _verdict(board: Scoreboard, k: int) -> str:
-    error = board.error(board.evaluation.scores[k])
-    if k > board.evaluation.best_k:
-        harm = "outvote the near ones" if board.classifies else "pull the mean away"
-        return f"k = {k:,} is too large, with {error}: distant rows {harm}. That is underfitting."
-    if training := board.tuning.training.get(k):
-        error = f"{board.error(training)} on the training rows but {error} on unseen rows"
-    return f"k = {k:,} is too small, with {error}: it follows the noise. That is overfitting."
+        return [table, board.formula()]
+    more = evaluation.best.wrong - len(wrong)
+    return [table, *aside(f"... and {counted(more, 'more row')}." if more else "")]
 
 
 def _mistakes_in_a_line(evaluation: Evaluation) -> list[Block]:
