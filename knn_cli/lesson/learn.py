@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from knn_cli.core.ranking import Ranked
 from knn_cli.errors import InputError, quote
 from knn_cli.experiments.curse import Haze, K
 from knn_cli.frozen import frozen
@@ -56,12 +55,12 @@ def topics() -> list[Topic]:
 
 def find_topic(wanted: str) -> Topic:
     """By a whole name, else by part of one, else by a misspelling. It never picks among several."""
-    own = {_bare(topic.name): topic for topic in topics()}
-    names = {_bare(name): topic for topic in topics() for name in topic.also} | own
+    main_names = {_bare(topic.name): topic for topic in topics()}
+    names = {_bare(name): topic for topic in topics() for name in topic.also} | main_names
     bare = _bare(wanted)
     found = (
         [name for name in names if bare in (name, f"{name}s")]
-        or [name for name in own if len(bare) > 2 and f" {bare}" in f" {name}"]
+        or [name for name in main_names if len(bare) > 2 and f" {bare}" in f" {name}"]
         or [name for name in names if len(bare) > 2 and f" {bare}" in f" {name}"]
         or get_close_matches(bare, names, n=1, cutoff=0.85)
     )
@@ -101,21 +100,18 @@ def topic_lesson(topic: Topic, example: Sequence[Block] = ()) -> Lesson:
 
 def units_example(unscaled: Sequence[Sheet], scaled: Sequence[Sheet]) -> list[Block]:
     """The kilogram and gram rankings side by side, and then both again once they are scaled."""
+    told = Paragraph("Only the unit changed, but the order flipped. Min-max scaling prevents that:")
+    return [_rankings(unscaled), told, _rankings(scaled)]
 
-    def cell(sheet: Sheet, ranked: Ranked) -> Cell:
-        return sheet.distance(ranked).cell(call(DISTANCE, Word(ranked.row.name)))
 
-    def side_by_side(sheets: Sequence[Sheet]) -> Table:
-        headers = [f"With {sheet.dataset.feature_names[-1]}" for sheet in sheets]
-        columns = [[cell(sheet, ranked) for ranked in sheet.nearest] for sheet in sheets]
-        rows = enumerate(zip(*columns, strict=True), start=1)
-        return Table(["Rank", *headers], [[Number(str(rank)), *cells] for rank, cells in rows])
-
-    return [
-        side_by_side(unscaled),
-        Paragraph("Only the unit changed, but the order flipped. Min-max scaling prevents that:"),
-        side_by_side(scaled),
+def _rankings(sheets: Sequence[Sheet]) -> Table:
+    headers = [f"With {sheet.dataset.feature_names[-1]}" for sheet in sheets]
+    ranks = [Number(str(rank + 1)) for rank in range(len(sheets[0].nearest))]
+    columns = [
+        [sheet.distance(near).cell(call(DISTANCE, Word(near.row.name))) for near in sheet.nearest]
+        for sheet in sheets
     ]
+    return Table(["Rank", *headers], [*zip(ranks, *columns, strict=True)])
 
 
 def noise_example(hazes: Sequence[Haze]) -> list[Block]:

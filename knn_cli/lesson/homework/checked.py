@@ -1,7 +1,7 @@
 """Telling a student how their working went, and where it first went wrong."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from knn_cli.core.method import Ties
@@ -17,7 +17,6 @@ from knn_cli.lesson.blocks import (
     Span,
     Step,
     Table,
-    Text,
     Tone,
     aside,
     strong,
@@ -25,7 +24,7 @@ from knn_cli.lesson.blocks import (
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.question import TIE_RULES, question_step
 from knn_cli.lesson.explain.voting import deciding_step
-from knn_cli.lesson.sheet import Sheet, who_shares
+from knn_cli.lesson.sheet import Sheet, names_of, who_shares
 from knn_cli.maths.numerals import write_apart
 from knn_cli.practice.attempt import TIE, Stage, Written
 from knn_cli.practice.conventions import Convention
@@ -105,22 +104,19 @@ VERDICTS = {
 
 
 def marks_lesson(marks: Marks, sheet: Sheet, notes: Sequence[str]) -> Lesson:
+    accepted = (Paragraph(CONVENTIONS[convention]) for convention in marks.conventions)
     steps = [question_step(sheet, notes), *marked_steps(marks, sheet)]
-    accepted: list[Block] = [Paragraph(CONVENTIONS[convention]) for convention in marks.conventions]
     steps.append(Step("answer", "", [*accepted, _result(marks)]))
     return Lesson("Your working, checked", steps)
 
 
-def marked_steps(marks: Marks, sheet: Sheet) -> list[Step]:
-    steps = []
+def marked_steps(marks: Marks, sheet: Sheet) -> Iterator[Step]:
     if marks.distances:
-        steps.append(Step("distances", "Your distances", _distances(marks, sheet)))
+        yield Step("distances", "Your distances", _distances(marks, sheet))
     if marks.neighbours:
-        told = Paragraph(_neighbours(marks, marks.neighbours))
-        steps.append(Step("neighbours", "Your neighbours", [told]))
+        yield Step("neighbours", "Your neighbours", [_neighbours(marks, marks.neighbours)])
     if marks.answer:
-        steps.append(Step("vote", "Your answer", _answer(marks, marks.answer, sheet)))
-    return steps
+        yield Step("vote", "Your answer", _answer(marks, marks.answer, sheet))
 
 
 def cause(slip: Slip) -> str:
@@ -162,19 +158,18 @@ def _verdict(slip: Slip | None) -> Span:
     return VERDICTS[Verdict.WRONG if slip else Verdict.RIGHT]
 
 
-def _neighbours(marks: Marks, mark: StepMark) -> Text:
-    working = marks.working
-    theirs = listed([working.dataset.name(row) for row in sorted(marks.attempt.neighbours or ())])
+def _neighbours(marks: Marks, mark: StepMark) -> Paragraph:
+    working, chosen = marks.working, sorted(marks.attempt.neighbours or ())
     told = "."
     if not mark.is_right:
-        count = len(marks.attempt.neighbours or ())
-        if count not in (working.method.k, len(working.neighbours)):
-            told += f" That is {counted(count, 'row')}."
-        true = listed([neighbour.row.name for neighbour in working.neighbours])
-        told += f" With k = {working.method.k}, it should be {true}{who_shares(working)}."
+        if len(chosen) not in (working.method.k, len(working.neighbours)):
+            told += f" That is {counted(len(chosen), 'row')}."
+        true = names_of(working.neighbours) + who_shares(working)
+        told += f" With k = {working.method.k}, it should be {true}."
     if mark.verdict is Verdict.FOLLOWS and marks.distances and not marks.slips:
         told += " Your distances are rounded too much to put these rows in order."
-    return (f"{theirs}: ", VERDICTS[mark.verdict], told)
+    theirs = listed([*map(working.dataset.name, chosen)])
+    return Paragraph((f"{theirs}: ", VERDICTS[mark.verdict], told))
 
 
 def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
@@ -183,11 +178,10 @@ def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
     told: list[str | Span] = [f"{typed}: ", VERDICTS[mark.verdict], "."]
     if mark.slip:
         told.append(f" {hint(mark.slip)}")
-    prediction = sheet.working.decision.prediction
     true = " The correct answer is ", sheet.prediction, "."
     if not mark.is_right:
         return [Paragraph((*told, *true)), *deciding_step(sheet).blocks]
-    if isinstance(answer, Written) and answer.value != prediction:
+    if isinstance(answer, Written) and answer.value != sheet.working.decision.prediction:
         told += true
     if marks.first_wrong_step and not mark.follows:
         told.append(" But it doesn't follow from your own working.")

@@ -16,23 +16,13 @@ from knn_cli.lesson.blocks import (
     Span,
     Step,
     Table,
-    Text,
     Tone,
     aside,
     quiet,
     strong,
 )
+from knn_cli.lesson.homework import worksheet
 from knn_cli.lesson.homework.checked import VERDICTS, cause, marked_steps
-from knn_cli.lesson.homework.worksheet import (
-    TITLES,
-    distances_of,
-    each_left_out,
-    lettered_task,
-    neighbours_of,
-    scene,
-    sheets_of,
-    task,
-)
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.maths.numerals import write
 from knn_cli.practice.answer_table import Heading
@@ -68,17 +58,16 @@ def class_report(
         for paper in papers
     ]
     steps = [Step("marks", "Marks", [Table(["Student", "Mark", "Out of", "Slips"], rows)])]
+    marked, rest = strong(f"{len(present):,} of {counted(len(papers), 'student')}"), "."
     if present:
         steps.append(Step("steps", "Step by step", [_by_step(present, headings)]))
         steps.append(Step("slips", "The commonest slips", [_slips(present)]))
-    marked, rest = strong(f"{len(present):,} of {counted(len(papers), 'student')}"), "."
-    if present:
         mean = write(Fraction(sum(paper.mark or 0 for paper in present), len(present)), 1)
         rest += f" The mean mark is {mean.marked}."
-    told: list[Text] = [(strong(f"{name}: "), said) for name, said in to_look_at(papers)]
-    if told := [*remarks, *told]:
-        steps.insert(0, Step("remarks", "To look at", [Items(told)]))
-        rest += f" See {counted(len(told), 'note')} at the top."
+    doubts = [(strong(f"{name}: "), said) for name, said in to_look_at(papers)]
+    if remarks or doubts:
+        steps.insert(0, Step("remarks", "To look at", [Items([*remarks, *doubts])]))
+        rest += f" See {counted(len(remarks) + len(doubts), 'note')} at the top."
     steps.append(Step("answer", "", [Answer("Marked", marked, rest)]))
     return Lesson("The class's marks", steps, numbered=False)
 
@@ -86,14 +75,13 @@ def class_report(
 def to_look_at(papers: Sequence[Paper]) -> list[tuple[str, str]]:
     """What the teacher must judge, by student. Those whose numbers fit another sheet come first."""
     filled = sum(paper.hand_in.filled for paper in papers)
-    told = [
+    if 4 * sum(len(paper.unread) for paper in papers) > filled > ENOUGH_CELLS:
+        return [("The key", "So many cells can't be read that it may be for another homework.")]
+    return [
         (paper.hand_in.name, " ".join(doubts))
         for paper in sorted(papers, key=lambda paper: (not paper.fits, not paper.unread))
         if (doubts := [*_doubts(paper), *paper.hand_in.notes])
     ]
-    if 4 * sum(len(paper.unread) for paper in papers) > filled > ENOUGH_CELLS:
-        return [("The key", "So many cells can't be read that it may be for another homework.")]
-    return told
 
 
 def _doubts(paper: Paper) -> Iterator[str]:
@@ -139,7 +127,7 @@ def feedback_page(paper: Paper, detail: Detail) -> Lesson:
     for number, exercise in enumerate(paper.hand_in.version.exercises, start=1):
         if headings := [heading for heading in paper.headings if heading.number == number]:
             earned = f"{sum(map(paper.earned, headings))} of {len(headings)}"
-            title = f"Exercise {number}: {TITLES[exercise.theme]} ({earned})"
+            title = f"Exercise {number}: {worksheet.TITLES[exercise.theme]} ({earned})"
             steps.append(Step("feedback", title, _on_exercise(paper, headings, exercise, detail)))
     return Lesson(f"Feedback for {paper.hand_in.name}", steps, numbered=False)
 
@@ -149,18 +137,18 @@ def _on_exercise(
 ) -> list[Block]:
     if _are_right(paper, headings):
         return [ALL_CORRECT]
-    blocks = scene(exercise, detail)
+    blocks = worksheet.scene(exercise, detail)
     if exercise.is_leave_one_out:
         rows: list[list[Cell]] = [
             [str(heading), paper.hand_in.cells[heading][:40], _verdict(paper, heading)]
             for heading in headings
         ]
-        yours = Table(["Step", "Yours", ""], rows)
-        return [*blocks, Paragraph(task(exercise, 0)), yours, *each_left_out(exercise, detail)]
-    for part, sheet in enumerate(sheets_of(exercise, detail)):
-        if own := [heading for heading in headings if heading.letter == exercise.letter(part)]:
-            blocks.append(Paragraph(strong(lettered_task(exercise, part))))
-            blocks += _on_part(paper, own, sheet)
+        blocks += [Paragraph(worksheet.task(exercise, 0)), Table(["Step", "Yours", ""], rows)]
+        return [*blocks, *worksheet.each_left_out(exercise, detail)]
+    for part, sheet in enumerate(worksheet.sheets_of(exercise, detail)):
+        if steps := [heading for heading in headings if heading.letter == exercise.letter(part)]:
+            blocks.append(Paragraph(strong(worksheet.lettered_task(exercise, part))))
+            blocks += _on_part(paper, steps, sheet)
     return blocks
 
 
@@ -168,10 +156,10 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
     if _are_right(paper, headings):
         return [ALL_CORRECT]
     marks = paper.parts[headings[0].part]
-    steps = iter(marked_steps(marks, sheet))
+    steps = marked_steps(marks, sheet)
     true: dict[Stage, str | Span] = {
-        Stage.DISTANCES: distances_of(sheet),
-        Stage.NEIGHBOURS: neighbours_of(sheet),
+        Stage.DISTANCES: worksheet.distances_of(sheet),
+        Stage.NEIGHBOURS: worksheet.neighbours_of(sheet),
         Stage.ANSWER: sheet.prediction,
     }
     blocks: list[Block] = []

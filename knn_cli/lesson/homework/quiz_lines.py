@@ -35,10 +35,10 @@ def rules(stamp: str) -> Block:
 
 def distances_given(sheet: Sheet) -> list[Block]:
     """For a student who has shown that they can work them out."""
-    each = ", ".join(f"{it.row.name}: {sheet.distance(it).text}" for it in sheet.in_file_order)
+    each = (f"{ranked.row.name}: {sheet.distance(ranked).text}" for ranked in sheet.in_file_order)
     scaling = scaling_step(sheet).blocks if sheet.is_scaled else []
     told = Paragraph("You have had the distances right twice, so here they are.")
-    return [*scaling, told, Paragraph(strong(each))]
+    return [*scaling, told, Paragraph(strong(", ".join(each)))]
 
 
 def prompts(sheet: Sheet, stages: Sequence[Stage]) -> Iterator[Prompt]:

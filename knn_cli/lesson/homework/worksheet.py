@@ -3,24 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
-from knn_cli.columns import Value
 from knn_cli.core.dataset import Row, target_of
 from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import Working
-from knn_cli.lesson.blocks import (
-    Answer,
-    Blanks,
-    Block,
-    Cell,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    quiet,
-    strong,
-)
+from knn_cli.lesson.blocks import Answer, Blanks, Block, Cell, Paragraph, Step, Table, aside, strong
 from knn_cli.lesson.explain.distances import distances_step, introduction
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, words_as_numbers
 from knn_cli.lesson.explain.scaled_values import scaling_step
@@ -93,7 +80,7 @@ def _columns_to_fill(exercise: Exercise, detail: Detail) -> list[str]:
 def worked_steps(version: Version, label: str, detail: Detail) -> list[Step]:
     """The key to one sheet, with all its working."""
     title = f"Key for {version.name}" if version.student else "Key"
-    steps = [Step("key", title, [Paragraph(quiet(label))])]
+    steps = [Step("key", title, aside(label))]
     for number, exercise in enumerate(version.exercises, start=1):
         blocks = [*_worked(exercise, detail, is_first=number == 1), *closing(exercise, detail)]
         steps.append(Step("solution", f"Key to exercise {number}", blocks))
@@ -123,7 +110,7 @@ def grid_steps(versions: Sequence[Version], stamp: str, detail: Detail) -> list[
     answers: list[dict[str, Cell]] = []
     working: list[list[Cell]] = []
     for version in versions:
-        answers.append({})
+        answers.append({"Sheet": version.name})
         who: Cell = strong(version.name)
         for number, exercise in enumerate(version.exercises, start=1):
             for part, sheet in enumerate(sheets_of(exercise, detail)):
@@ -135,14 +122,10 @@ def grid_steps(versions: Sequence[Version], stamp: str, detail: Detail) -> list[
             if exercise.is_leave_one_out:
                 answers[-1][str(number)] = f"{exercise.score()} of {len(exercise.table)}"
     parts = [*dict.fromkeys(heading.part for heading in headings_of(*versions))]
-    blocks: list[Block] = [Paragraph(quiet(stamp))]
+    blocks: list[Block] = [*aside(stamp)]
     for start in range(0, len(parts), WIDEST_GRID):
-        some = parts[start : start + WIDEST_GRID]
-        pairs = zip(versions, answers, strict=True)
-        rows: list[list[Cell]] = [
-            [version.name, *(row.get(part, "") for part in some)] for version, row in pairs
-        ]
-        blocks.append(Table(["Sheet", *some], rows))
+        headers = ["Sheet", *parts[start : start + WIDEST_GRID]]
+        blocks.append(Table(headers, [[row.get(part, "") for part in headers] for row in answers]))
     behind = Table(["Sheet", "Part", "Distances, in row order", "Neighbours"], working)
     return [Step("key", "Answers", blocks), Step("key", "Distances and neighbours", [behind])]
 
@@ -176,10 +159,8 @@ def task(exercise: Exercise, part: int) -> str:
     working = exercise.parts[part]
     method, choose = working.method, _choosing(working)
     if exercise.is_leave_one_out:
-        told = [
-            f"Hide each row in turn, and predict it from the others: using {_measure(method)}, "
-            f"{choose}. How many predictions are right?"
-        ]
+        hide = "Hide each row in turn, and predict it from the others"
+        told = [f"{hide}: using {_measure(method)}, {choose}. How many predictions are right?"]
     elif Stage.DISTANCES not in exercise.stages(part):
         told = [f"With {'the same' if part else 'these'} distances, {choose}."]
     elif part and method.scale == MINMAX:
@@ -193,7 +174,7 @@ def task(exercise: Exercise, part: int) -> str:
         told.append("Multiply each feature's part of the sum by its weight.")
     if Stage.DISTANCES in exercise.stages(part) and sheets_of(exercise, Detail())[part].has_gaps:
         told.append(method.metric.gap_rule)
-    if working.method.weights != UNIFORM:
+    if method.weights != UNIFORM:
         told.append(working.weighting.recipe)
     if len({member.row.target for member in working.nearest_leaders}) > 1:
         told.append("If those are equally near, take the class that comes first in the alphabet.")
@@ -264,7 +245,7 @@ def each_left_out(exercise: Exercise, detail: Detail) -> list[Block]:
         nearest = (f"{near.row.name} at {sheet.distance(near).text}" for near in sheet.neighbours)
         truth = exercise.table.row(row).target
         is_right = "yes" if truth == sheet.working.decision.prediction else "no"
-        true = outcome(exercise.table, cast(Value, truth), detail.digits)
-        rows.append([sheet.query_name, ", ".join(nearest), sheet.prediction, true, is_right])
+        actual = sheet.outcome(truth)
+        rows.append([sheet.query_name, ", ".join(nearest), sheet.prediction, actual, is_right])
     score = Answer("Score", strong(f"{exercise.score()} of {len(rows)}"), ".")
     return [Table(["Hidden", "Neighbours", "Answer", "Actual", "Right?"], rows), score]

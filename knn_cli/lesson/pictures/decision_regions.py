@@ -83,12 +83,9 @@ class Plot:
 
     def _answered(self, sheet: Sheet) -> Panel:
         panel = neighbourhood.overview(sheet, self.plane, answered=True)
-        title = f"k = {sheet.method.k:,}"
-        if sheet.working.decision.prediction is not None:
-            title += f": {sheet.prediction.text}"
-        if len(sheet.working.neighbours) > MOST_LABELLED:
-            panel = replace(panel, footnote=_neighbours_note(sheet))
-        return replace(panel, title=title)
+        answer = "" if sheet.working.decision.prediction is None else f": {sheet.prediction.text}"
+        footnote = _neighbours_note(sheet) if len(sheet.working.neighbours) > MOST_LABELLED else ""
+        return replace(panel, title=f"k = {sheet.method.k:,}{answer}", footnote=footnote)
 
     def _uncluttered(self, panel: Panel, sheet: Sheet) -> Panel:
         """A panel that stands among others has no room for distances or a close-up.

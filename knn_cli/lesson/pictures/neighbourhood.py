@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import cast
 
 from knn_cli.core.working import Working
@@ -15,7 +16,6 @@ from knn_cli.words import listed
 # The outline of the neighbourhood is drawn through this many spots.
 TURNS = 96
 
-CLOSE_ENOUGH = 1e-3
 MOST_LINKS = 12
 MOST_RINGS = 200
 MARGIN = 0.06
@@ -24,6 +24,7 @@ WIDEST_MARGIN = 0.3
 # A neighbourhood that takes up less than this much of the picture gets a close-up.
 CROWDED = 0.5
 ROOM_EACH = 0.17
+_is_close = partial(math.isclose, rel_tol=1e-3)
 
 
 def neighbourhood(sheet: Sheet) -> list[Figure]:
@@ -93,9 +94,6 @@ def _outline_steps(working: Working, plane: Plane) -> list[Spot]:
         times = radius / (length(step) or math.inf)
         return step[0] * times, step[1] * times
 
-    def are_true(steps: Sequence[Spot]) -> bool:
-        return all(math.isclose(length(step), radius, rel_tol=CLOSE_ENOUGH) for step in steps)
-
     if plane.hidden(working.query) or not radius:
         return []
     # Halves, because under a metric that counts mismatches a whole step could pass by chance.
@@ -108,8 +106,8 @@ def _outline_steps(working: Working, plane: Plane) -> list[Spot]:
         steps = [stretched((across * math.cos(a), up * math.sin(a))) for a in angles]
         steps += [(-x, y) for x, y in reversed(steps[:-1])]
         steps += [(x, -y) for x, y in reversed(steps[:-1])]
-    halves_too = math.isclose(length((across / 2, 0)), radius / 2, rel_tol=CLOSE_ENOUGH)
-    return steps if halves_too and are_true(steps[:: TURNS // 8]) else []
+    are_true = all(_is_close(length(step), radius) for step in steps[:: TURNS // 8])
+    return steps if are_true and _is_close(length((across / 2, 0)), radius / 2) else []
 
 
 def with_query(plane: Plane, rows: list[Mark], sheet: Sheet, margin: float = MARGIN) -> Panel:
@@ -140,8 +138,7 @@ def without_distances(panel: Panel, *, named: bool = True) -> Panel:
 
 
 def with_close_up(plane: Plane, whole: Panel) -> list[Panel]:
-    window = close_up(plane, whole)
-    if window is None:
+    if (window := close_up(plane, whole)) is None:
         return [whole]
     far = without_distances(whole, named=plane.is_small)
     plain = [
@@ -202,14 +199,11 @@ def key_to(sheet: Sheet, plane: Plane, panel: Panel) -> list[str]:
 def _shape_name(outline: Sequence[Spot]) -> str:
     """`circle`, `diamond` or `square`, judged by how far out the outline is on the diagonal."""
     (right, middle_y), (corner_x, _), (middle_x, top) = outline[: TURNS // 4 + 1 : TURNS // 8]
-    across, up = right - middle_x, top - middle_y
-    is_even = math.isclose(across, up, rel_tol=CLOSE_ENOUGH)
-    names = {
-        0.5: "diamond",
-        math.sqrt(0.5): "circle" if is_even else "ellipse",
-        1: "square" if is_even else "rectangle",
-    }
-    for share, name in names.items():
-        if math.isclose(corner_x - middle_x, share * across, rel_tol=CLOSE_ENOUGH):
-            return name
+    across, up, diagonal = right - middle_x, top - middle_y, corner_x - middle_x
+    if _is_close(diagonal, across / 2):
+        return "diamond"
+    if _is_close(diagonal, across * math.sqrt(0.5)):
+        return "circle" if _is_close(across, up) else "ellipse"
+    if _is_close(diagonal, across):
+        return "square" if _is_close(across, up) else "rectangle"
     return "curve"
