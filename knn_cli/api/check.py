@@ -4,28 +4,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Unpack
 
+from knn_cli.api.common import DIGITS, Data, Names, Query, Whole
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import (
-    DIGITS,
-    Data,
-    Names,
-    Options,
-    Query,
-    Whole,
-    as_text,
-    detail_of,
-)
-from knn_cli.api.common.question import Question, labels_of, pose
-from knn_cli.api.common.result import Record, Result, reading_record
+from knn_cli.api.common.options import Options, as_text
+from knn_cli.api.common.question import method_for, problem_of, sheet_of, table_of
+from knn_cli.api.common.result import Record, Result, detail_of, reading_record
 from knn_cli.core.dataset import Dataset
+from knn_cli.core.method import Method
 from knn_cli.errors import InputError, setting
 from knn_cli.lesson.homework.checked import marks_lesson
-from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet
-from knn_cli.metrics.refusals import check_method
+from knn_cli.lesson.sheet import SMALL_TABLE, Detail
 from knn_cli.practice.attempt import Attempt
 from knn_cli.practice.marking import Marks, mark
 from knn_cli.practice.replies import read_answer, read_distances, read_rows
-from knn_cli.search import single
+from knn_cli.reading.problem import Problem
 
 Distances = str | Iterable[float | str] | Mapping[str, float | str]
 
@@ -47,9 +39,10 @@ def check(
     >>> check("fitness", [160, 60], distances={"P1": 25, "P2": 10}).slips[0]["kind"]
     'no-root'
     """
-    question = pose(data, query, k, **options)
-    attempt = attempt_of(question.problem.dataset, distances, neighbours, answer)
-    return checked(question, attempt, detail_of(digits))
+    problem = problem_of(table_of(data, options), query)
+    method = method_for(problem, options, k, is_example=query is None)
+    attempt = attempt_of(problem.dataset, distances, neighbours, answer)
+    return checked(problem, method, attempt, detail_of(digits))
 
 
 def attempt_of(
@@ -67,22 +60,18 @@ def attempt_of(
     )
 
 
-def checked(question: Question, attempt: Attempt, detail: Detail) -> Result:
+def checked(problem: Problem, method: Method, attempt: Attempt, detail: Detail) -> Result:
     if attempt == Attempt():
         raise InputError(
             "There is no working to check. "
             f"Give {setting('distances')}, {setting('neighbours')} or {setting('answer')}."
         )
-    problem, point, method = question
-    check_method(problem.dataset, method)
-    reach = method.k + len(attempt.distances) + SMALL_TABLE
-    working = single.answer(problem.dataset, point, method, reach)
-    marks = mark(working, attempt)
-    sheet = Sheet(working, detail, problem.query_name, problem.truth)
+    sheet = sheet_of(problem, method, detail, method.k + len(attempt.distances) + SMALL_TABLE)
+    marks = mark(sheet.working, attempt)
     return Result(
         lambda: marks_lesson(marks, sheet, problem.notes),
         lambda: marks_record(marks) | reading_record(problem),
-        labels=labels_of(problem),
+        problem,
     )
 
 

@@ -3,27 +3,17 @@
 from dataclasses import replace
 from typing import Unpack
 
+from knn_cli.api.common import DIGITS, Data, Progress, Query, Whole, Wholes, result
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import (
-    DIGITS,
-    Data,
-    Options,
-    Progress,
-    Query,
-    Whole,
-    Wholes,
-    detail_of,
-    several_ks,
-)
-from knn_cli.api.common.question import labels_of, pose
-from knn_cli.api.common.result import Record, Result, decision_record, method_record, reading_record
+from knn_cli.api.common.options import Options, several_ks
+from knn_cli.api.common.question import method_for, problem_of, table_of
+from knn_cli.api.common.result import Record, Result, detail_of
 from knn_cli.columns import TextColumn
 from knn_cli.errors import InputError
 from knn_cli.experiments.comparison import Comparison, Posed, Variant, vary
 from knn_cli.lesson.compare import comparison_lesson
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.diet import Diet
-from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.labels import yes_or_no_words
 from knn_cli.reading.problem import Problem
 
@@ -48,22 +38,20 @@ def compare(
     ['Fit', 'Fit']
     """
     detail = detail_of(digits)
-    problem, point, usual = pose(data, query, needs_target=True, **options)
-    dataset, rows = problem.dataset, len(problem.dataset)
+    problem = problem_of(table_of(data, options), query, needs_target=True)
+    usual = method_for(problem, options, is_example=query is None)
+    dataset, point = problem.dataset, problem.query or ()
     # Where the table is small, the list ends with every row voting, which shows underfitting.
-    ks = (
-        sorted({usual.k, *(min(usual_k, rows) for usual_k in USUAL_KS)})
-        if k is None
-        else several_ks(k, rows, MOST_KS)
-    )
+    ks = sorted({usual.k, *(min(usual_k, len(dataset)) for usual_k in USUAL_KS)})
+    if k is not None:
+        ks = several_ks(k, len(dataset), MOST_KS)
     method = replace(usual, k=min(ks, key=lambda tried: abs(tried - usual.k)))
-    check_method(dataset, method)
     comparison = vary(dataset, point, method, ks, _as_flags(problem, query), progress)
     sheet = Sheet(comparison.base, detail, problem.query_name, problem.truth)
     return Result(
         lambda: comparison_lesson(comparison, sheet, problem.notes),
-        lambda: reading_record(problem) | comparison_record(comparison),
-        labels=labels_of(problem),
+        lambda: result.reading_record(problem) | comparison_record(comparison),
+        problem,
     )
 
 
@@ -74,26 +62,23 @@ def _as_flags(problem: Problem, query: Query | None) -> Posed | None:
         return None
     table = replace(problem.table, options=replace(problem.table.options, diet=Diet.YES_OR_NO))
     try:
-        again, point, _ = pose(table, query, needs_target=True)
+        again = problem_of(table, query, needs_target=True)
     except InputError:
         return None
     is_same = again.dataset.feature_names == problem.dataset.feature_names
-    return (again.dataset, point) if is_same else None
+    return (again.dataset, again.query or ()) if is_same else None
 
 
 def comparison_record(comparison: Comparison) -> Record:
     def entry(variant: Variant) -> Record:
-        choice = method_record(variant.working.method)[variant.setting]
-        return {
-            variant.setting: choice,
-            **decision_record(variant.working),
-            "counts": variant.counts,
-        }
+        choice = result.method_record(variant.working.method)[variant.setting]
+        decision = result.decision_record(variant.working)
+        return {variant.setting: choice, **decision, "counts": variant.counts}
 
     base = comparison.base
     return {
         "query": base.query,
-        **method_record(base.method),
+        **result.method_record(base.method),
         "prediction": base.decision.prediction,
         **{f"by_{setting}": [*map(entry, comparison.of(setting))] for setting in SETTINGS},
     }

@@ -3,23 +3,13 @@
 from knn_cli.api.common.options import one_of
 from knn_cli.api.common.result import Result
 from knn_cli.errors import InputError, quote
-from knn_cli.lesson.blocks import (
-    Block,
-    Command,
-    Items,
-    Lesson,
-    Number,
-    Paragraph,
-    Step,
-    Table,
-    quiet,
-    strong,
-)
-from knn_cli.reading.source.loading import Bundled, bundled_tables
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Lesson, Number, Step, quiet, strong
+from knn_cli.reading.source.loading import bundled_tables
 
 
 def datasets() -> Result:
-    return Result(lambda: _listing(list(bundled_tables().values())))
+    return Result(_listing)
 
 
 def bundled_csv(name: str) -> str:
@@ -32,18 +22,17 @@ def bundled_csv(name: str) -> str:
         ) from None
 
 
-def _listing(tables: list[Bundled]) -> Lesson:
-    listing = Table(
-        ["Name", "What it is", "Example query", "k"],
-        [
-            [strong(table.name), table.description, table.query, Number(str(table.k))]
-            for table in tables
-        ],
-    )
-    use: list[Block] = [
-        Paragraph("A name works wherever a file does:"),
-        Command(f"knn explain {tables[0].name}"),
+def _listing() -> Lesson:
+    tables = list(bundled_tables().values())
+    rows = [
+        (strong(table.name), table.description, table.query, Number(str(table.k)))
+        for table in tables
     ]
-    credits = [Items([(f"{table.name}: ", quiet(table.credit)) for table in tables])]
-    steps = [Step("tables", "Bundled tables", [listing, *use]), Step("credits", "Credits", credits)]
+    listing: list[blocks.Block] = [
+        blocks.Table(["Name", "What it is", "Example query", "k"], rows),
+        blocks.Paragraph("A name works wherever a file does:"),
+        blocks.Command(f"knn explain {tables[0].name}"),
+    ]
+    credits = [blocks.Items([(f"{table.name}: ", quiet(table.credit)) for table in tables])]
+    steps = [Step("tables", "Bundled tables", listing), Step("credits", "Credits", credits)]
     return Lesson("Bundled tables", steps, numbered=False)

@@ -2,18 +2,11 @@
 
 from dataclasses import replace
 
+from knn_cli.api.common import DIGITS, Query, Whole
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import (
-    DIGITS,
-    Options,
-    Query,
-    Whole,
-    detail_of,
-    method_of,
-    reading_of,
-)
+from knn_cli.api.common.options import Options, method_of, reading_of
 from knn_cli.api.common.question import typed
-from knn_cli.api.common.result import Result
+from knn_cli.api.common.result import Result, detail_of
 from knn_cli.columns import NumberColumn, column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError
@@ -77,9 +70,8 @@ def distance(
 def _check_needs_no_table(dataset: Dataset, metric: Metric) -> None:
     if metric.diet is Diet.DISTANCES:
         raise InputError("Given distances are read from a table. For that, use knn explain.")
-    if metric.diet is Diet.MIXED and any(
-        isinstance(feature, NumberColumn) for feature in dataset.features
-    ):
+    has_numbers = any(isinstance(feature, NumberColumn) for feature in dataset.features)
+    if metric.diet is Diet.MIXED and has_numbers:
         raise InputError(
             f"{metric.title} divides each difference by its feature's range, and two points don't "
             "show the ranges. Give the whole table to knn explain."

@@ -5,48 +5,21 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple, Unpack
 
+from knn_cli.api.common import DIGITS, Data, Names, Query, Whole, Wholes, result
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import (
-    DIGITS,
-    Data,
-    Names,
-    Options,
-    Query,
-    Whole,
-    Wholes,
-    detail_of,
-    number_in,
-    several_ks,
-)
-from knn_cli.api.common.question import (
-    chosen_axes,
-    labels_of,
-    method_for,
-    queries_of,
-    table_of,
-    target_type,
-)
-from knn_cli.api.common.result import (
-    Frame,
-    Record,
-    Result,
-    decision_record,
-    method_record,
-    ranked_record,
-    reading_record,
-)
+from knn_cli.api.common.options import Options, number_in
+from knn_cli.api.common.question import chosen_axes, methods_for, queries_of, sheet_of, table_of
+from knn_cli.api.common.result import Frame, Record, Result, detail_of, labels_of
 from knn_cli.columns import TextColumn, Value
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.units import UnitsCheck, check_units
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.sheet import Detail, Sheet
-from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.frames import is_list
 from knn_cli.reading.frames.scalars import text_of
 from knn_cli.reading.problem import Problem, read_problems
 from knn_cli.reading.query.typed_values import spelled_as
-from knn_cli.search.single import answer
 from knn_cli.words import counted, listed
 
 MOST_KS = 25
@@ -92,10 +65,9 @@ def explain(
     problems = problems if truth is None else _with_truths(problems, truth)
     solved = []
     for problem in problems:
-        dataset, usual = problem.dataset, method_for(problem, options, is_example=query is None)
-        ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_KS)
-        shown = replace(detail, axes=chosen_axes(dataset, axes))
-        solved.append(_solve(problem, [replace(usual, k=each_k) for each_k in ks], shown))
+        methods = methods_for(problem, options, k, MOST_KS, is_example=query is None)
+        shown = replace(detail, axes=chosen_axes(problem.dataset, axes))
+        solved.append(_solve(problem, methods, shown))
     sheets = [sheet for asked in solved for sheet in asked.sheets]
     from_model, own_steps, model_steps = [], [], []
     if (like := options.get("like")) is not None:
@@ -111,9 +83,8 @@ def explain(
     def lesson() -> Lesson:
         from knn_cli.lesson.explain.steps import Asked, explain_several
 
-        plain = explain_several(
-            [Asked(asked.sheets, asked.problem.notes, asked.units) for asked in solved]
-        )
+        queries = [Asked(sheets, problem.notes, units) for problem, sheets, units in solved]
+        plain = explain_several(queries)
         *working, last = plain.steps
         return replace(plain, steps=[*working, *own_steps, last, *model_steps])
 
@@ -123,8 +94,7 @@ def explain(
             entry["model"] = theirs._asdict()
         return every if len(every) > 1 else every[0]
 
-    first = problems[0]
-    return Result(lesson, record, labels=labels_of(first), frame=lambda: _frame(first, sheets))
+    return Result(lesson, record, problems[0], frame=lambda: _frame(problems[0], sheets))
 
 
 def _with_truths(problems: Sequence[Problem], truth: Any) -> list[Problem]:
@@ -163,35 +133,32 @@ def _frame(problem: Problem, sheets: Sequence[Sheet]) -> Frame:
         working = sheet.working
         votes = {neighbour.row.index: neighbour.vote for neighbour in working.neighbours}
         for ranked in working.ranking[: max(len(sheet.nearest), len(votes))]:
-            row, target = ranked.row, ranked.row.target
-            own = float(target) if isinstance(target, Fraction) else labels.get(str(target), target)
+            row, known = ranked.row, ranked.row.target
+            target = float(known) if isinstance(known, Fraction) else labels.get(str(known), known)
             distance, vote = float(ranked.measurement.distance), float(votes.get(row.index, 0))
             rows.append(row.number - 1)
-            lines.append((sheet.query_name, working.method.k, ranked.rank, distance, own, vote))
+            lines.append((sheet.query_name, working.method.k, ranked.rank, distance, target, vote))
     names = ("query", "k", "rank", "distance", "target", "vote")
     columns = [*zip(names, map(list, zip(*lines, strict=True)), strict=True)]
-    kept = columns if len(sheets) > 1 else columns[2:]
-    return Frame(dict(kept), problem.table, rows, {"target": target_type(problem)})
+    return Frame(dict(columns if len(sheets) > 1 else columns[2:]), problem.table, rows, "target")
 
 
 def _solve(problem: Problem, methods: Sequence[Method], detail: Detail) -> Solved:
     """The distances are worked out once, as far as the largest k reaches."""
-    dataset, (*narrower, widest) = problem.dataset, methods
-    check_method(dataset, widest)
-    working = answer(dataset, problem.query or (), widest, detail.rows_wanted(len(dataset)))
-    workings = [*map(working.revote, narrower), working]
-    sheets = [Sheet(vote, detail, problem.query_name, problem.truth) for vote in workings]
-    return Solved(problem, sheets, check_units(working))
+    *narrower, widest = methods
+    sheet = sheet_of(problem, widest, detail, detail.rows_wanted(len(problem.dataset)))
+    others = [replace(sheet, working=sheet.working.revote(method)) for method in narrower]
+    return Solved(problem, [*others, sheet], check_units(sheet.working))
 
 
 def _record(solved: Solved, sheet: Sheet) -> Record:
     working = sheet.working
     return {
-        **reading_record(solved.problem),
+        **result.reading_record(solved.problem),
         "query": working.query,
-        **method_record(working.method),
-        "ranking": [ranked_record(ranked) for ranked in sheet.nearest],
-        **decision_record(working),
+        **result.method_record(working.method),
+        "ranking": [result.ranked_record(ranked) for ranked in sheet.nearest],
+        **result.decision_record(working),
         "units_check": solved.units and _units_record(solved.units, working.method.k),
     }
 

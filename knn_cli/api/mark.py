@@ -8,17 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from knn_cli.api.check import marks_record
-from knn_cli.api.common.files import (
-    check_destination,
-    check_folder,
-    protect_homework,
-    write_file,
-    write_folder,
-)
-from knn_cli.api.common.job import job
+from knn_cli.api.common import DIGITS, Progress, Whole, files
 from knn_cli.api.common.key import read_key
-from knn_cli.api.common.options import DIGITS, File, Progress, Whole, detail_of, reading_of
-from knn_cli.api.common.result import FORMATS_OF, Record, Result
+from knn_cli.api.common.options import reading_of
+from knn_cli.api.common.result import FORMATS_OF, Record, Result, detail_of
 from knn_cli.errors import InputError, as_flag, spelt
 from knn_cli.lesson.homework.class_marks import class_report, feedback_page, to_look_at
 from knn_cli.practice.answer_table import Heading, read_answers
@@ -33,14 +26,13 @@ from knn_cli.words import listed
 SEAL = b"<!-- checksum "
 
 
-@job
 def mark(
-    key: File,
-    answers: File,
+    key: str,
+    answers: str,
     *,
-    feedback: File | None = None,
-    gradebook: File | None = None,
-    sheet: str | int | None = None,
+    feedback: str | None = None,
+    gradebook: str | None = None,
+    sheet: str | None = None,
     encoding: str | None = None,
     digits: Whole = DIGITS,
     progress: Progress | None = None,
@@ -51,13 +43,11 @@ def mark(
     """
     detail = detail_of(digits)
     if gradebook is not None:
-        _check_gradebook(Path(gradebook), [os.fspath(key), os.fspath(answers)])
+        _check_gradebook(Path(gradebook), [key, answers])
     if feedback is not None:
-        check_folder(Path(feedback))
-    versions = read_key(os.fspath(key))
-    source, lines = read_grid(
-        os.fspath(answers), reading_of({"sheet": sheet, "encoding": encoding})
-    )
+        files.check_folder(Path(feedback))
+    versions = read_key(key)
+    source, lines = read_grid(answers, reading_of({"sheet": sheet, "encoding": encoding}))
     headings, hand_ins, remarks = read_answers(source, lines, versions)
     papers: list[Paper] = []
     pages: dict[str, str] = {}
@@ -65,8 +55,8 @@ def mark(
         papers.append(mark_paper(hand_in, headings))
         if feedback is not None and hand_in.cells:
             stem = file_stem(number, len(hand_ins), hand_in.student)
-            own = Result(partial(feedback_page, papers[-1], detail))
-            pages[f"{stem}-feedback.html"] = str(own.as_page("html", remarks))
+            page = Result(partial(feedback_page, papers[-1], detail))
+            pages[f"{stem}-feedback.html"] = str(page.as_page("html", remarks))
         if progress:
             progress(number, len(hand_ins))
     find_borrowed(papers)
@@ -74,15 +64,13 @@ def mark(
         remarks += _write_feedback(Path(feedback), pages, [version.name for version in versions])
     if gradebook is not None:
         remarks += _write_gradebook(Path(gradebook), papers)
-    result = Result(
+    return Result(
         lambda: class_report(papers, headings, remarks),
         lambda: _class_record(papers, remarks),
         formats=FORMATS_OF["mark"],
         own={"csv": lambda: _marks_table(papers, headings)},
         remarks=[*remarks, *map(": ".join, to_look_at(papers))],
     )
-    result.inputs = [os.path.abspath(path) for path in (key, answers, gradebook) if path]
-    return result
 
 
 def _write_feedback(folder: Path, pages: Mapping[str, str], students: Sequence[str]) -> list[str]:
@@ -97,7 +85,7 @@ def _write_feedback(folder: Path, pages: Mapping[str, str], students: Sequence[s
         return page + SEAL + f"{checksum} -->\n".encode()
 
     encoded = ((name, page.encode(errors="backslashreplace")) for name, page in pages.items())
-    write_folder(folder, ((name, sealed(name, page)) for name, page in encoded))
+    files.write_folder(folder, ((name, sealed(name, page)) for name, page in encoded))
     removed, kept = list[str](), list[str]()
     for path in sorted(folder.glob("*-feedback.html")):
         if path.name not in pages and path.is_file():
@@ -122,8 +110,8 @@ def _check_gradebook(path: Path, inputs: Sequence[str]) -> None:
     """Only an earlier gradebook is replaced, and not the roster, which looks much like one."""
     if path.suffix.casefold() != ".csv":
         raise InputError("A gradebook is a CSV file. End its name with .csv.")
-    check_destination(path, inputs)
-    protect_homework(path)
+    files.check_destination(path, inputs)
+    files.protect_homework(path)
     with suppress(OSError):
         header = path.read_bytes().partition(b"\n")[0] if path.is_file() else b""
         if header and not header.rstrip(b'"\r').endswith(os.fsencode(_mark_column(path))):
@@ -131,11 +119,12 @@ def _check_gradebook(path: Path, inputs: Sequence[str]) -> None:
 
 
 def _write_gradebook(path: Path, papers: Sequence[Paper]) -> list[str]:
-    identities = [it.hand_in.version.identity or {"Student": it.hand_in.name} for it in papers]
-    columns = {header: [own.get(header, "") for own in identities] for header in identities[0]}
+    hand_ins = [paper.hand_in for paper in papers]
+    identities = [hand_in.version.identity or {"Student": hand_in.name} for hand_in in hand_ins]
+    columns = {header: [row.get(header, "") for row in identities] for header in identities[0]}
     marks = ["" if paper.mark is None else str(paper.mark) for paper in papers]
     header = [*columns, _mark_column(path)]
-    write_file(path, as_csv(header, [*columns.values(), marks], for_terminal=False))
+    files.write_file(path, as_csv(header, [*columns.values(), marks], for_terminal=False))
     if any(map(codes_in, identities)):
         return []
     return [
@@ -172,8 +161,8 @@ def _class_record(papers: Sequence[Paper], remarks: Sequence[str]) -> Record:
         }
         for paper in papers
     ]
-    own = [f"{paper.hand_in.name}: {note}" for paper in papers for note in paper.hand_in.notes]
-    return {"students": students, "slips": commonest_slips(papers), "notes": [*remarks, *own]}
+    notes = [f"{paper.hand_in.name}: {note}" for paper in papers for note in paper.hand_in.notes]
+    return {"students": students, "slips": commonest_slips(papers), "notes": [*remarks, *notes]}
 
 
 def _part_records(paper: Paper) -> list[Record]:

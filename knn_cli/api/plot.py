@@ -4,20 +4,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
+from knn_cli.api.common import DIGITS, Data, Names, Query, Whole, Wholes, question
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import (
-    DIGITS,
-    Data,
-    Names,
-    Options,
-    Query,
-    Whole,
-    Wholes,
-    detail_of,
-    several_ks,
-)
-from knn_cli.api.common.question import chosen_axes, method_for, plane_for, problem_of
-from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Result
+from knn_cli.api.common.options import Options
+from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Result, detail_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
@@ -27,10 +17,8 @@ from knn_cli.lesson.explain.question import reading, reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.figure import Role
 from knn_cli.lesson.pictures.decision_regions import Plot
-from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.refusals import check_method
 from knn_cli.search.regions import predict_at
-from knn_cli.search.single import answer
 from knn_cli.words import listed
 
 MOST_PANELS = 9
@@ -55,22 +43,18 @@ def plot(
     >>> plot("iris", k=[1, 5, 25]).save("regions.png")
     """
     detail = detail_of(digits)
-    problem = problem_of(data, query, options)
+    problem = question.problem_of(question.table_of(data, options), query, needs_query=False)
     dataset, point = problem.dataset, problem.query
-    usual = method_for(problem, options, is_example=query is None)
-    ks = [usual.k] if k is None else several_ks(k, len(dataset), MOST_PANELS)
-    methods = [replace(usual, k=each_k) for each_k in ks]
-    check_method(dataset, usual)
-    plane = plane_for(dataset, point, usual, chosen_axes(dataset, axes))
+    methods = question.methods_for(problem, options, k, MOST_PANELS, is_example=query is None)
+    plane = question.plane_for(dataset, point, methods[0], question.chosen_axes(dataset, axes))
     if problem.table.bundled and query is None and not plane.has_every_feature:
         point = None  # Nobody asked for the example, and here its neighbours would look scattered.
-    workings = [answer(dataset, point, method) for method in methods if point]
-    sheets = [Sheet(working, detail, problem.query_name, problem.truth) for working in workings]
+    sheets = [question.sheet_of(problem, method, detail) for method in methods if point]
     # With no query, the features that aren't drawn play no part.
     measured = dataset if sheets else dataset.with_features(plane.axes)
     if not bare:
-        _check_alone(measured, usual)
-    through = workings[0].query if workings else None
+        _check_alone(measured, methods[0])
+    through = sheets[0].working.query if sheets else None
     drawn = Plot(
         plane,
         methods,
@@ -78,7 +62,7 @@ def plot(
         lambda known, method: partial(predict_at, known, method, plane.axes, through),
     )
     figure = drawn.bare() if bare else drawn.figure()
-    ranges = None if bare else lopsided_ranges(measured, usual)
+    ranges = None if bare else lopsided_ranges(measured, methods[0])
     warnings = [units_warning(ranges)] if ranges else []
     blocks = [reading(dataset, problem.notes), figure, *map(Paragraph, warnings)]
     heading = "The training rows" if bare else "Decision regions"
@@ -86,12 +70,12 @@ def plot(
         from knn_cli.render.axes import Unit, draw_on
 
         # A constant feature has no spread, and any will do for it.
-        scales = zip(plane.features, (plane.scaling[axis] for axis in plane.axes), strict=True)
-        units = [Unit(name, float(own.centre), float(own.spread or 1)) for name, own in scales]
+        pairs = zip(plane.features, (plane.scaling[axis] for axis in plane.axes), strict=True)
+        units = [Unit(name, float(scale.centre), float(scale.spread or 1)) for name, scale in pairs]
         is_slice = sheets and not (bare or plane.has_every_feature)
         held = f"\nOther features are held at {problem.query_name}'s values" if is_slice else ""
         panels = [replace(panel, title=panel.title + held) for panel in figure.panels]
-        if len(panels) > len(ks):
+        if len(panels) > len(methods):
             # An Axes can be zoomed, so it takes the close-up's rings, with no room for names.
             whole, close_up = panels
             ringed = [m._replace(label="") for m in close_up.marks if m.role is Role.RINGED]

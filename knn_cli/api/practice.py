@@ -9,27 +9,13 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple, ParamSpec, Unpack, cast
 
+from knn_cli.api.common import DIGITS, Data, File, Names, Progress, Query, Whole
 from knn_cli.api.common.files import check_destination, check_folder, format_for, write_folder
 from knn_cli.api.common.job import job
 from knn_cli.api.common.key import key_record
-from knn_cli.api.common.options import (
-    DIGITS,
-    Data,
-    File,
-    Names,
-    Options,
-    Progress,
-    Query,
-    Whole,
-    as_text,
-    detail_of,
-    method_of,
-    one_of,
-    reading_of,
-    whole,
-)
-from knn_cli.api.common.question import method_for, problem_of
-from knn_cli.api.common.result import LESSON_FORMATS, Result
+from knn_cli.api.common.options import Options, as_text, method_of, one_of, reading_of, whole
+from knn_cli.api.common.question import method_for, problem_of, table_of
+from knn_cli.api.common.result import LESSON_FORMATS, Result, detail_of
 from knn_cli.errors import InputError, setting
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson, Step
@@ -37,7 +23,6 @@ from knn_cli.lesson.explain.question import reading_in_full
 from knn_cli.lesson.homework.worksheet import grid_steps, question_steps, worked_steps
 from knn_cli.lesson.sheet import Detail
 from knn_cli.metrics.diet import Diet
-from knn_cli.metrics.refusals import check_method
 from knn_cli.practice.answer_table import headings_of
 from knn_cli.practice.exercises import USUAL_TURN, Exercise, Theme, Version, from_table
 from knn_cli.practice.invention import LARGEST_K, Difficulty, Plan, invent
@@ -71,16 +56,11 @@ class Source(NamedTuple):
     has_fixed_query: bool = False
 
 
-class ClassFolder(NamedTuple):
-    path: Path
-    format: str
-
-
 @frozen
 class Homework:
     """Every version's exercises. A seed that `is_secret` is kept off the students' sheets.
 
-    A class's set has a `folder`, and any other may have a `key_file`.
+    A class's set has a `folder` and a `format`, and any other may have a `key_file`.
     """
 
     versions: Sequence[Version]
@@ -90,7 +70,8 @@ class Homework:
     remarks: Sequence[str]
     detail: Detail
     is_worked: bool
-    folder: ClassFolder | None
+    folder: Path | None
+    format: str
     key_file: File | None
 
     @property
@@ -101,9 +82,8 @@ class Homework:
         """Keys come after every student's questions."""
 
         def lesson() -> Lesson:
-            pages = [*map(self._questions, self.versions)] if questions else []
-            if key:
-                pages += self._key()
+            pages = [*self._question_pages()] if questions else []
+            pages += self._key_pages() if key else []
             steps: list[Step] = []
             for first, *others in pages:
                 steps += [replace(first, new_page=bool(steps)), *others]
@@ -117,18 +97,17 @@ class Homework:
         is_only = len(self.versions) == 1 and not version.student
         return stamp if is_only else f"Version {version.number}. {stamp}".strip()
 
-    def _questions(self, version: Version) -> list[Step]:
-        label = self._label(version, self.source.about if self.is_secret else self.stamp)
-        return question_steps(version, label, self.detail)
+    def _question_pages(self) -> Iterator[list[Step]]:
+        stamp = self.source.about if self.is_secret else self.stamp
+        for version in self.versions:
+            yield question_steps(version, self._label(version, stamp), self.detail)
 
-    def _key(self) -> list[list[Step]]:
-        pages = (
-            [grid_steps(self.versions, self.stamp, self.detail)] if len(self.versions) > 1 else []
-        )
-        if self.is_worked or not pages:
-            labels = ((version, self._label(version, self.stamp)) for version in self.versions)
-            pages += [worked_steps(version, label, self.detail) for version, label in labels]
-        return pages
+    def _key_pages(self) -> Iterator[list[Step]]:
+        if len(self.versions) > 1:
+            yield grid_steps(self.versions, self.stamp, self.detail)
+        if len(self.versions) == 1 or self.is_worked:
+            for version in self.versions:
+                yield worked_steps(version, self._label(version, self.stamp), self.detail)
 
 
 def draw(
@@ -153,43 +132,43 @@ def draw(
     """Checks the options and draws the exercises. Nothing is written yet."""
     if class_ is None and (output or format):
         raise InputError(f"output and format are for {setting('class_')}. Use the result's save().")
-    folder = None if class_ is None else _class_folder(output, format, key)
+    folder = None if class_ is None else _class_folder(output, key)
+    format = format_for(None, format or "html", LESSON_FORMATS)
     if key is not None and isinstance(data, str | os.PathLike):
         check_destination(Path(key), [os.fspath(data)])
     detail, is_secret = detail_of(digits), key is not None or class_ is not None
-    number = _seed_of(seed, is_secret=is_secret)
+    if seed is None:
+        seed = secrets.choice(SECRET_SEEDS if is_secret else range(1, 10_000))
+    seed = whole("seed", seed, 0)
     # With no table of the user's own, these two say how to read the roster.
-    for_roster: Options = {}
+    reading = Options()
     if class_ is not None and data is None:
-        for_roster = {
-            "sheet": options.pop("sheet", None),
-            "encoding": options.pop("encoding", None),
-        }
-    students, remarks = _students(class_, versions, for_roster)
-    if data is not None and (topic or level):
-        raise InputError(
-            f"{setting('topic')} and {setting('level')} are for invented tables. "
-            "Leave them out to use your own."
-        )
+        reading = Options(sheet=options.pop("sheet", None), encoding=options.pop("encoding", None))
+    students, remarks = _students(class_, versions, reading)
     if data is None:
         given = {"query": query is not None, **options}
         if others := [name for name, value in given.items() if value and name not in FOR_INVENTED]:
             raise InputError(
                 f"{setting(others[0])} is for a table of your own. Leave it out, or give a table."
             )
-        source = _invented(topic, level, k, number, options)
+        source = _invented(topic, level, k, seed, options)
+    elif topic or level:
+        raise InputError(
+            f"{setting('topic')} and {setting('level')} are for invented tables. "
+            "Leave them out to use your own."
+        )
     else:
         source = _own_table(data, query, k, options)
-    drawn = _versions(source, count, students, number, progress)
+    drawn = _versions(source, count, students, seed, progress)
     remarks += _repeats(drawn)
     if is_secret and source.read:
         remarks.append(source.read)
-    if is_secret and number < GUESSABLE:
+    if is_secret and seed < GUESSABLE:
         remarks.append(
             "This seed is so small that a student could guess it, and then make the key. "
             f"Leave out {setting('seed')} for one that can't be guessed."
         )
-    return Homework(drawn, number, is_secret, source, remarks, detail, worked, folder, key)
+    return Homework(drawn, seed, is_secret, source, remarks, detail, worked, folder, format, key)
 
 
 def _and_write(draw: Callable[P, Homework]) -> Callable[P, Result]:
@@ -208,10 +187,9 @@ def _and_write(draw: Callable[P, Homework]) -> Callable[P, Result]:
         homework = draw(*values, **keywords)
         folder, key_file = homework.folder, homework.key_file
         progress = cast(Progress | None, keywords.get("progress"))
-        remarks = write_set(homework, folder, progress=progress) if folder else []
+        remarks = write_set(homework, folder, progress) if folder else []
         result = homework.result(questions=not folder, key=key_file is None)
-        for remark in (*homework.remarks, *remarks):
-            result.interface.remark(result.interface.worded(remark))
+        result.interface.tell([*homework.remarks, *remarks])
         if key_file is not None:
             homework.result(questions=False).save(key_file)
             result.inputs = [os.path.abspath(key_file)]
@@ -246,21 +224,15 @@ def _students(
     return read_roster("The class", [*enumerate([str(name)] for name in ("student", *roster))])
 
 
-def _seed_of(seed: Whole | None, *, is_secret: bool) -> int:
-    if seed is not None:
-        return whole("seed", seed, 0)
-    return secrets.choice(SECRET_SEEDS if is_secret else range(1, 10_000))
-
-
 def _invented(
     topic: Names | None, level: str | None, k: Whole | None, seed: int, options: Options
 ) -> Source:
     method, chosen = method_of(options), one_of("level", level or Difficulty.EASY, Difficulty)
     if reason := method.weights.refusal(method.metric):
         raise InputError(reason, {"metric": "cosine"}, {"weights": "distance"})
-    own_k = None if k is None else whole("k", k, 1, LARGEST_K, " for invented exercises")
+    given_k = None if k is None else whole("k", k, 1, LARGEST_K, " for invented exercises")
     themes = [one_of("topic", name, Theme) for name in as_text(topic or USUAL_TURN).split(",")]
-    plans = [Plan(theme, chosen, method, own_k) for theme in themes]
+    plans = [Plan(theme, chosen, method, given_k) for theme in themes]
     for plan in plans:
         if topic and plan.obstacle:
             raise InputError(f"The topic {plan.theme} doesn't suit this method: {plan.obstacle}.")
@@ -272,9 +244,8 @@ def _invented(
 
 
 def _own_table(data: Data, query: Query | None, k: Whole | None, options: Options) -> Source:
-    problem = problem_of(data, query, options, needs_target=True)
+    problem = problem_of(table_of(data, options), query, needs_query=False, needs_target=True)
     dataset, method = problem.dataset, method_for(problem, options, k)
-    check_method(dataset, method)
     # One column of distances is to one query, so no row of it can be hidden.
     is_one_column = method.metric.diet is Diet.DISTANCES and len(dataset.features) == 1
     point = (None,) if is_one_column else None if query is None else problem.query
@@ -319,9 +290,8 @@ def _versions(
 
 def _repeats(versions: Sequence[Version]) -> list[str]:
     """A remark, if a user's table is too small to give every exercise numbers of its own."""
-    drawn = [
-        exercise for version in versions for exercise in version.exercises if exercise.theme is None
-    ]
+    exercises = (exercise for version in versions for exercise in version.exercises)
+    drawn = [exercise for exercise in exercises if exercise.theme is None]
     different = len({(tuple(exercise.table.numbers), exercise.query) for exercise in drawn})
     if different == len(drawn):
         return []
@@ -334,7 +304,7 @@ def _repeats(versions: Sequence[Version]) -> list[str]:
 # A class's folder: a sheet for each student, the key, and a table for the answers
 
 
-def _class_folder(output: File | None, format: str | None, key: File | None) -> ClassFolder:
+def _class_folder(output: File | None, key: File | None) -> Path:
     if key is not None:
         raise InputError(f"{setting('class_')} writes its own key. Leave out {setting('key')}.")
     folder = Path(output or "-")
@@ -345,7 +315,7 @@ def _class_folder(output: File | None, format: str | None, key: File | None) -> 
         )
     check_folder(folder)
     _refuse_earlier_set(folder)
-    return ClassFolder(folder, format_for(None, format or "html", LESSON_FORMATS))
+    return folder
 
 
 def _refuse_earlier_set(folder: Path) -> None:
@@ -358,38 +328,29 @@ def _refuse_earlier_set(folder: Path) -> None:
 
 
 def write_set(
-    homework: Homework,
-    folder: ClassFolder,
-    *,
-    ascii: bool = False,
-    progress: Progress | None = None,
+    homework: Homework, folder: Path, progress: Progress | None, ascii: bool = False
 ) -> list[str]:
     """Gives any remarks on the files."""
-    versions, format = homework.versions, folder.format
-    ending = FORMATS[format].endings[0]
+    versions = homework.versions
     remarks: list[str] = []
+
+    def file(stem: str, result: Result, format: str = homework.format) -> tuple[str, str | bytes]:
+        return stem + FORMATS[format].endings[0], result.as_page(format, remarks, ascii=ascii)
 
     def files() -> Iterator[tuple[str, str | bytes]]:
         for version in versions:
-            sheet = replace(homework, versions=[version]).result(key=False)
             stem = file_stem(version.number, len(versions), version.student)
-            yield f"sheets/{stem}{ending}", sheet.as_page(format, remarks, ascii=ascii)
+            yield file(f"sheets/{stem}", replace(homework, versions=[version]).result(key=False))
             if progress:
                 progress(version.number, len(versions))
-        yield (
-            f"all-sheets{ending}",
-            homework.result(key=False).as_page(format, remarks, ascii=ascii),
-        )
-        key = homework.result(questions=False)
-        for kind in dict.fromkeys([format, "json"]):
-            yield f"key{FORMATS[kind].endings[0]}", key.as_page(kind, remarks, ascii=ascii)
-        headings = [str(heading) for heading in headings_of(*versions)]
-        columns = [
-            [version.name for version in versions],
-            *([""] * len(versions) for _ in headings),
-        ]
-        yield "answers.csv", as_csv(["student", *headings], columns, for_terminal=False)
-        _refuse_earlier_set(folder.path)  # Another run may have finished in the meantime.
+        yield file("all-sheets", homework.result(key=False))
+        for format in dict.fromkeys([homework.format, "json"]):
+            yield file("key", homework.result(questions=False), format)
+        header = ["student", *map(str, headings_of(*versions))]
+        names, blank = [version.name for version in versions], [""] * len(versions)
+        columns = [names] + [blank] * (len(header) - 1)
+        yield "answers.csv", as_csv(header, columns, for_terminal=False)
+        _refuse_earlier_set(folder)  # Another run may have finished in the meantime.
 
-    write_folder(folder.path, files())
+    write_folder(folder, files())
     return remarks

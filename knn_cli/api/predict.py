@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Unpack
 
+from knn_cli.api.common import Data, Progress, Whole
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import Data, Options, Progress, Whole
-from knn_cli.api.common.question import labels_of, method_for, second_table, table_of, target_type
+from knn_cli.api.common.options import Options
+from knn_cli.api.common.question import method_for, second_table, table_of
 from knn_cli.api.common.result import FORMATS_OF, Frame, Result
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.errors import InputError, setting
@@ -15,7 +16,6 @@ from knn_cli.lesson.blocks import Block, Lesson, Paragraph, Step, Table, quiet
 from knn_cli.lesson.explain.question import reading_in_full
 from knn_cli.lesson.explain.units_check import units_warning
 from knn_cli.lesson.sheet import SMALL_TABLE
-from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.fields import Purpose
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.problem import Problem
@@ -35,19 +35,19 @@ class PredictionTable(Result):
         super().__init__(
             lambda: _first_few(answered, remarks, queries),
             answered.as_records,
+            problem,
             formats=FORMATS_OF["predict"],
             own={"csv": lambda: answered.as_csv(for_terminal=False)},
             remarks=remarks,
-            labels=labels_of(problem),
             frame=lambda: self._as_frame(problem, queries),
         )
         self.answered = answered
 
     def _as_frame(self, problem: Problem, queries: InputTable) -> Frame:
-        own = {"prediction": self.predictions, "tie": [*map(bool, self.answered.ties)]}
+        as_held = {"prediction": self.predictions, "tie": [*map(bool, self.answered.ties)]}
         # The mean of whole numbers need not be one.
-        types = {"prediction": target_type(problem)} if problem.dataset.classes else {}
-        return Frame(self.answered.added | own, queries, range(len(queries)), types)
+        targets = "prediction" if problem.dataset.classes else None
+        return Frame(self.answered.added | as_held, queries, range(len(queries)), targets)
 
     @cached_property
     def predictions(self) -> list[object]:
@@ -74,20 +74,16 @@ def predict(
     table = table_of(data, options)
     problem, asked = read_queries(table, second_table(table, queries, "the queries"))
     dataset, method = problem.dataset, method_for(problem, options, k)
-    check_method(dataset, method)
     if probabilities:
         _refuse_probabilities(dataset, len(asked.complete))
     found = many.predict(dataset, asked.features, method, progress, shares=probabilities)
-    remarks = [
-        " ".join([reading_in_full(dataset, problem.notes), f"k = {method.k:,}.", *asked.notes])
-    ]
+    reading = reading_in_full(dataset, problem.notes)
+    remarks = [" ".join([reading, f"k = {method.k:,}.", *asked.notes])]
     if lopsided := lopsided_ranges(dataset, method):
         remarks.append(units_warning(lopsided))
     if unanswered := found.values.count(None):
-        queries = counted(unanswered, "query", "queries")
-        remarks.append(
-            f"No prediction for {queries} with too little in common with any training row."
-        )
+        some = counted(unanswered, "query", "queries")
+        remarks.append(f"No prediction for {some} with too little in common with any training row.")
     if (like := options.get("like")) is not None:
         from knn_cli.api.common.scikit_learn import remarks_on
 

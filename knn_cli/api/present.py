@@ -7,25 +7,14 @@ from functools import partial
 from importlib import import_module
 from typing import NamedTuple, Unpack
 
-from knn_cli.api.common.options import (
-    DIGITS,
-    Data,
-    Names,
-    Options,
-    Progress,
-    Query,
-    Whole,
-    detail_of,
-)
-from knn_cli.api.common.question import chosen_axes, pose, problem_of
-from knn_cli.api.common.result import Interface, Result
+from knn_cli.api.common import DIGITS, Data, Names, Progress, Query, Whole
+from knn_cli.api.common.options import Options
+from knn_cli.api.common.question import chosen_axes, method_for, problem_of, sheet_of, table_of
+from knn_cli.api.common.result import Interface, Result, detail_of
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
-from knn_cli.lesson.sheet import Sheet
-from knn_cli.metrics.refusals import check_method
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.problem import Problem, read_query
-from knn_cli.search.single import answer
 
 
 class Presentation(NamedTuple):
@@ -34,8 +23,7 @@ class Presentation(NamedTuple):
 
     def _for_the_class(self, interface: Interface) -> WhatIf:
         """How the table was read is told to the teacher, and stays off the slides."""
-        for note in self.problem.notes:
-            interface.remark(interface.worded(note))
+        interface.tell(self.problem.notes)
         return self.what_if
 
     def as_web_page(self, interface: Interface, ascii: bool, progress: Progress | None) -> Result:
@@ -78,16 +66,14 @@ def present(
     **options: Unpack[Options],
 ) -> Presentation:
     """Works out the question that the slides open with."""
-    problem, point, method = pose(data, query, k, **options)
-    dataset = problem.dataset
+    problem = problem_of(table_of(data, options), query)
+    dataset, method = problem.dataset, method_for(problem, options, k, is_example=query is None)
     detail = replace(detail_of(digits, rows, no_plot), axes=chosen_axes(dataset, axes))
-    check_method(dataset, method)
-    working = answer(dataset, point, method, detail.rows_wanted(len(dataset)))
-    sheet = Sheet(working, detail, problem.query_name, problem.truth)
+    sheet = sheet_of(problem, method, detail, detail.rows_wanted(len(dataset)))
     whole = None
     if problem.truth is not None:  # The query is a row, which `tune` would test with the rest.
         with suppress(InputError):
-            tuned = problem_of(problem.table, None, options, needs_target=True).dataset
+            tuned = problem_of(problem.table, None, needs_query=False, needs_target=True).dataset
             if sheet.distances_are_given or tuned.feature_names == dataset.feature_names:
                 whole = tuned
     return Presentation(problem, WhatIf.about(sheet, whole))

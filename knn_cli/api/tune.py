@@ -5,28 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
+from knn_cli.api.common import DIGITS, Data, Progress, Whole, Wholes, result
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import (
-    DIGITS,
-    Data,
-    Options,
-    Progress,
-    Whole,
-    Wholes,
-    detail_of,
-    several_ks,
-    whole,
-)
-from knn_cli.api.common.question import labels_of, method_for, problem_of, second_table, table_of
-from knn_cli.api.common.result import (
-    FORMATS_OF,
-    PICTURE_FORMATS,
-    Frame,
-    Record,
-    Result,
-    method_record,
-    reading_record,
-)
+from knn_cli.api.common.options import Options, options_of, several_ks, whole
+from knn_cli.api.common.question import method_for, problem_of, second_table, table_of
+from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Frame, Record, Result, detail_of
 from knn_cli.columns import as_list
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
@@ -37,7 +20,6 @@ from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.tune.choosing_k import tuning_lesson
 from knn_cli.lesson.tune.scores import Scoreboard
 from knn_cli.metrics.diet import Diet
-from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.problem import Problem
 from knn_cli.reading.query.second_table import read_test
@@ -82,9 +64,8 @@ def tune(
             "Testing needs the distances between the rows themselves: a square matrix, whose "
             "headers are the rows' names."
         )
-    problem = problem_of(table, None, options, needs_target=True)
+    problem = problem_of(table, None, needs_query=False, needs_target=True)
     dataset, method = problem.dataset, method_for(problem, options)
-    check_method(dataset, method)
 
     hiding: Split = LeaveOneOut()
     notes: Sequence[str] = ()
@@ -116,17 +97,17 @@ def tune(
         from knn_cli.render.axes import draw_on
 
         draw_on(ax, _scoreboard(tuning).chart())
-    result: Result = Result(
+    tuned: Result = Result(
         lambda: tuning_lesson(
             tuning, detail, [*problem.notes, *notes], lopsided_ranges(trial.known, method)
         ),
-        lambda: reading_record(problem, notes) | tuning_record(tuning),
+        lambda: result.reading_record(problem, notes) | tuning_record(tuning),
+        problem,
         formats=FORMATS_OF["tune"],
-        labels=labels_of(problem),
-        frame=lambda: Frame(result.scores),
+        frame=lambda: Frame(tuned.scores),
         own={format: partial(_chart, tuning, format) for format in PICTURE_FORMATS},
     )
-    return result
+    return tuned
 
 
 def _at_most_one(purpose: str, **given: object) -> None:
@@ -217,7 +198,7 @@ def tuning_record(tuning: Tuning) -> Record:
         return {"training_mse": score and score.error}
 
     record = {
-        **{key: value for key, value in method_record(evaluation.method).items() if key != "k"},
+        **options_of(evaluation.method),
         **_rows_record(tuning),
         "best_k": evaluation.best_k,
         "scores": [

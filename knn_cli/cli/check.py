@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import typer
 
 from knn_cli.api import check as api
-from knn_cli.api.common.options import detail_of
-from knn_cli.api.common.question import pose
+from knn_cli.api.common.options import Options
+from knn_cli.api.common.question import method_for, problem_of, table_of
+from knn_cli.api.common.result import detail_of
 from knn_cli.cli.options import DATA, DIGITS, QUERY, SHARED, K, Option
 from knn_cli.cli.output import Output
 from knn_cli.cli.parsing import command
@@ -29,7 +30,7 @@ YOURS = (
 
 
 @command(DATA, QUERY, K, *YOURS, *SHARED, DIGITS)
-def check(output: Output, data: str, **options: Any) -> None:
+def check(output: Output, data: str, query: Any = None, k: Any = None, **options: Any) -> None:
     """Mark your own working, and name the slip behind each wrong number.
 
     Examples:
@@ -40,13 +41,14 @@ def check(output: Output, data: str, **options: Any) -> None:
     """
     distances, neighbours, answer = (options.pop(option.keyword, None) for option in YOURS)
     detail = detail_of(options.pop("digits", Detail.digits))
+    shared = cast(Options, options)
     with progress_bar("Working"):
-        question = pose(data, **options)
-    dataset = question.problem.dataset
+        problem = problem_of(table_of(data, shared), query)
+    dataset, method = problem.dataset, method_for(problem, shared, k, is_example=query is None)
     attempt = api.attempt_of(dataset, distances, neighbours, answer)
     if (distances is None or answer is None) and has_keyboard(table_was_piped=data == "-"):
         attempt = _completed(attempt, dataset)
-    result = api.checked(question, attempt, detail)
+    result = api.checked(problem, method, attempt, detail)
     output.show(result)
     raise typer.Exit(not result.correct)
 
@@ -68,9 +70,8 @@ def _asked_distances(dataset: Dataset) -> Mapping[int, Written]:
     if len(dataset) > SMALL_TABLE:
         prompt = f"Your distances, as in {dataset.name(0)}=5"
         return _asked(prompt, lambda text: read_distances(text, dataset).distances) or {}
-    replies = [
-        _asked(f"Distance to {dataset.name(at)}", read_written) for at in range(len(dataset))
-    ]
+    names = map(dataset.name, range(len(dataset)))
+    replies = [_asked(f"Distance to {name}", read_written) for name in names]
     return {index: written for index, written in enumerate(replies) if written}
 
 

@@ -7,7 +7,6 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from threading import Thread
 from typing import Any
 
@@ -252,8 +251,7 @@ def mark(output: Output, **options: Any) -> None:
     """
     from knn_cli.api import mark as api
 
-    gradebook = options.get("gradebook")
-    if gradebook and output.path and output.path.resolve() == Path(gradebook).resolve():
+    if output.writes_to(gradebook := options.get("gradebook")):
         raise InputError("--gradebook and -o name the same file. Choose another name for one.")
     with progress_bar("Marking") as progress:
         result = api.mark(**options, progress=progress)

@@ -33,9 +33,8 @@ class Output(NamedTuple):
         path = None if file is None or file == "-" else Path(file)
         format = format_for(path, format, self.formats)
         if format in ("png", "pdf") and not path and sys.stdout.isatty():
-            raise InputError(
-                "A picture can't be shown in a terminal.", {"output": f"plot.{format}"}
-            )
+            fix = {"output": f"plot.{format}"}
+            raise InputError("A picture can't be shown in a terminal.", fix)
         ascii = self.ascii or (path is None and garbles_signs())
         if path and not is_key:
             protect_homework(path)
@@ -48,6 +47,9 @@ class Output(NamedTuple):
         if self.path:
             check_destination(self.path, ["-"])
         return self._replace(inputs=[*self.inputs, self.pipes.kept("-")])
+
+    def writes_to(self, file: str | Path | None) -> bool:
+        return bool(file and self.path and Path(file).resolve() == self.path.resolve())
 
     @property
     def is_screen(self) -> bool:

@@ -1,6 +1,7 @@
 """`knn practice`."""
 
 import sys
+from pathlib import Path
 from typing import Any, cast
 
 from knn_cli.api import practice as api
@@ -52,7 +53,9 @@ def practice(output: Output, /, data: str | None = None, **options: Any) -> None
         return
     file, format = options.pop("output", None), options.pop("format", None)
     output = output.to(file, format, is_key="key" not in options)
-    key_output = _key_output(options["key"], output) if "key" in options else None
+    key_output = output.to(options["key"], is_key=True) if "key" in options else None
+    if key_output and output.writes_to(key_output.path):
+        raise InputError("--key and -o name the same file. Leave out --key to have both in one.")
     homework = _drawn(data, **options)
     is_alone = output.is_screen and len(homework.versions) == 1 and not key_output
     if is_alone and has_keyboard(table_was_piped=data == "-"):
@@ -71,25 +74,16 @@ def practice(output: Output, /, data: str | None = None, **options: Any) -> None
 def _drawn(data: str | None, **options: Any) -> api.Homework:
     with progress_bar("Making exercises") as progress:
         homework = api.draw(data, progress=progress, **options)
-    for remark in homework.remarks:
-        tell(remark)
+    tell(*homework.remarks)
     return homework
 
 
 def _write_set(homework: api.Homework, ascii: bool) -> None:
-    folder = cast(api.ClassFolder, homework.folder)
+    folder = cast(Path, homework.folder)
     with progress_bar("Writing sheets") as progress:
-        remarks = api.write_set(homework, folder, ascii=ascii, progress=progress)
-    for remark in remarks:
-        tell(remark)
+        remarks = api.write_set(homework, folder, progress, ascii)
     tell(
-        f"Wrote {counted(len(homework.versions), 'sheet')} in {folder.path / 'sheets'}, with the "
-        f"key beside them. Next, fill in {folder.path / 'answers.csv'} and run knn mark."
+        *remarks,
+        f"Wrote {counted(len(homework.versions), 'sheet')} in {folder / 'sheets'}, with the "
+        f"key beside them. Next, fill in {folder / 'answers.csv'} and run knn mark.",
     )
-
-
-def _key_output(key: str, output: Output) -> Output:
-    destination = output.to(key, is_key=True)
-    if destination.path and output.path and destination.path.resolve() == output.path.resolve():
-        raise InputError("--key and -o name the same file. Leave out --key to have both in one.")
-    return destination

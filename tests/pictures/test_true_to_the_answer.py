@@ -8,21 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from knn_cli.api.common.question import pose
+from knn_cli.api.present import present
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.lesson.figure import Role
 from knn_cli.lesson.pictures.plane import drawable
-from knn_cli.lesson.sheet import Sheet
 from knn_cli.present.views import views_of
-from knn_cli.present.what_if import WhatIf
 from knn_cli.render import palette
 from knn_cli.render.labels import Legend
 from knn_cli.render.picture.painting import Painting
 from knn_cli.render.picture.scene import Lettering, Stamp, Strands
 from knn_cli.render.terminal.diagram import fill
 from knn_cli.render.terminal.pen import Pen, plain
-from knn_cli.search.single import answer
 
 pytestmark = pytest.mark.usefixtures("usual_environment")
 SEEDS = range(8)
@@ -58,8 +55,7 @@ def invented(seed, features, rows=None, rule="corner"):
         "metric": dice.choice(["euclidean", "manhattan", "chebyshev"]),
         "scale": dice.choice(["none", "none", "minmax"]),
     }
-    problem, point, method = pose("table.csv", query, dice.choice([1, 3, 7]), **options)
-    return views_of(WhatIf.about(Sheet(answer(problem.dataset, point, method, 20))))
+    return views_of(present("table.csv", query, dice.choice([1, 3, 7]), **options).what_if)
 
 
 def painted(figure, size=(300, 270)):
@@ -153,8 +149,7 @@ def test_a_ring_holds_only_neighbours(seed, features):
 
 
 def test_each_of_a_few_neighbours_is_seen_in_a_crowd():
-    problem, point, method = pose("iris", "6.0,2.9,4.9,1.6", 5)
-    views = views_of(WhatIf.about(Sheet(answer(problem.dataset, point, method, 20))))
+    views = views_of(present("iris", "6.0,2.9,4.9,1.6", 5).what_if)
     ringed = re.findall(r"\((.)\)", " ".join(on_screen(views.live(regions=False))))
     assert sorted(ringed) == sorted("■■■▲▲")
 

@@ -1,19 +1,18 @@
-"""The options that jobs share: what each may be, and the method, reading or detail that they make.
+"""The options that jobs share: what each may be, and the method or reading that they make.
 
 Each takes a Python value, or the text that would be typed. Every message says what is allowed.
 """
 
-import os
 import re
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, TypeAlias, TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar
 
+from knn_cli.api.common import ByFeature, Names, Whole, Wholes
+from knn_cli.api.common import Progress as Progress
 from knn_cli.core.dataset import Task
 from knn_cli.core.method import Method, Ties
 from knn_cli.errors import InputError, quote, setting
-from knn_cli.lesson.sheet import Detail
 from knn_cli.maths.exact import Approximation, square_root
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.geometry import Geometry
@@ -25,17 +24,6 @@ from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.scales import SCALES, OwnDivisor, OwnRange, Scale
 from knn_cli.weightings import UNIFORM, WEIGHTINGS, Gaussian, Weighting
 from knn_cli.words import counted, listed
-
-# A path, a bundled table's name, a frame, a list of rows or of dicts, or (X, y).
-Data: TypeAlias = Any
-Query: TypeAlias = str | float | Iterable[Any] | Mapping[Any, Any]
-File: TypeAlias = str | os.PathLike[str]
-Whole: TypeAlias = int | str
-Wholes: TypeAlias = int | str | Iterable[int]
-Names: TypeAlias = str | Sequence[str | int]
-ByFeature: TypeAlias = str | Sequence[str] | Mapping[Any, Any]
-# Called now and then with the work done and the work in all.
-Progress: TypeAlias = Callable[[int, int], None]
 
 
 class Repeated(tuple[str, ...]):
@@ -77,7 +65,8 @@ class Options(TypedDict, total=False):
 # Single values
 
 
-T = TypeVar("T", bound=str)
+T = TypeVar("T")
+Choice = TypeVar("Choice", bound=str)
 WHOLE = re.compile(r"\s*[+-]?\d{1,18}\s*")
 RANGE = re.compile(r"(\d{1,9})(?:-|\.\.|:)(\d{1,9})")
 # What textbooks call some of the choices.
@@ -91,7 +80,7 @@ ALSO_CALLED = {
 }
 
 
-def one_of(keyword: str, value: object, choices: Iterable[T]) -> T:
+def one_of(keyword: str, value: object, choices: Iterable[Choice]) -> Choice:
     """Forgiving of case and hyphens, so `Min-Max` is `minmax`."""
     spellings = {choice.replace("-", ""): choice for choice in choices}
     bare = re.sub(r"[-_ ]", "", str(value).casefold())
@@ -106,10 +95,8 @@ def whole(keyword: str, value: Whole, least: int, most: int | None = None, why: 
     text = str(value)
     if WHOLE.fullmatch(text) and least <= int(text) <= (int(text) if most is None else most):
         return int(text)
-    allowed = f"of {least} or more" if most is None else f"from {least} to {most}"
-    raise InputError(
-        f"{setting(keyword)} must be a whole number {allowed}{why}, not {quote(text)}."
-    )
+    allowed = f"of {least} or more{why}" if most is None else f"from {least} to {most}{why}"
+    raise InputError(f"{setting(keyword)} must be a whole number {allowed}, not {quote(text)}.")
 
 
 def as_text(value: object) -> str:
@@ -126,10 +113,8 @@ def number_in(value: object) -> Fraction | None:
 
 def one_k(value: Whole, rows: int, why: str = "") -> int:
     """`why` says where the limit comes from, if it isn't the size of the table."""
-    if not why and re.search(r"\d\s*(,|;|-|\.\.)\s*\d", as_text(value)):
-        raise InputError(
-            f"This takes one k, not {quote(as_text(value))}. explain and compare take several."
-        )
+    if not why and re.search(r"\d\s*(,|;|-|\.\.)\s*\d", text := as_text(value)):
+        raise InputError(f"This takes one k, not {quote(text)}. explain and compare take several.")
     return whole("k", value, 1, rows, why or f" (the table has {counted(rows, 'usable row')})")
 
 
@@ -154,50 +139,47 @@ def several_ks(value: Wholes, rows: int, most: int, why: str = "") -> list[int]:
 EXAMPLES = {"scale_by": "Age=2,Pay=10..90", "feature_weights": "Age=2", "order": "Size=S,M,L"}
 
 
-def own_scales(given: ByFeature | None) -> tuple[tuple[str, Scale], ...]:
-    return tuple((name, _own_scale(name, value)) for name, value in _pairs("scale_by", given))
+def _by_feature(
+    keyword: str, options: Options, read: Callable[[Any], T]
+) -> Iterator[tuple[str, T]]:
+    """`read` refuses a value with the end of a sentence, which is begun here."""
+    for name, value in _pairs(keyword, options.get(keyword)):
+        try:
+            yield name, read(value)
+        except InputError as cause:
+            gives = f"{setting(keyword)} gives {name} {quote(as_text(value))}"
+            raise InputError(f"{gives}, but {cause.message}.") from None
 
 
-def _own_scale(name: str, value: object) -> Scale:
-    numbers = [number_in(part) for part in _parts(value, between="..")]
-    match numbers:
-        case [Fraction() as divisor] if divisor > 0:
+def _own_scale(value: object) -> Scale:
+    match [number_in(part) for part in _parts(value, between="..")]:
+        case [Fraction() as divisor]:
+            if divisor <= 0:
+                raise InputError("a divisor must be above 0")
             return OwnDivisor(divisor)
-        case [Fraction() as lowest, Fraction() as highest] if lowest < highest:
+        case [Fraction() as lowest, Fraction() as highest]:
+            if lowest >= highest:
+                raise InputError("a range must run from a lower number to a higher one")
             return OwnRange(lowest, highest)
-        case [Fraction()]:
-            cause = "a divisor must be above 0"
-        case [Fraction(), Fraction()]:
-            cause = "a range must run from a lower number to a higher one"
-        case _:
-            cause = "it needs a divisor, such as 2, or a range, such as 10..90"
-    raise _refusal("scale_by", name, value, cause)
+    raise InputError("it needs a divisor, such as 2, or a range, such as 10..90")
 
 
-def feature_weights(given: ByFeature | None) -> tuple[tuple[str, Fraction], ...]:
-    weights = []
-    for name, value in _pairs("feature_weights", given):
-        weight = number_in(value)
-        if weight is None or weight < 0:
-            raise _refusal("feature_weights", name, value, "a weight is a number of 0 or more")
-        weights.append((name, weight))
-    return tuple(weights)
+def _feature_weight(value: object) -> Fraction:
+    if (weight := number_in(value)) is None or weight < 0:
+        raise InputError("a weight is a number of 0 or more")
+    return weight
 
 
-def orders(given: ByFeature | None) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    """A later order for a column takes the place of an earlier one."""
-    found = {}
-    for name, value in _pairs("order", given):
-        words = tuple(str(word).strip() for word in _parts(value, between=","))
-        if len(words) < 2 or "" in words:
-            raise _refusal("order", name, value, "it needs two or more words, lowest first")
-        if twice := [word for word in words if words.count(word) > 1]:
-            raise _refusal("order", name, value, f"{quote(twice[0])} can have only one place")
-        found[name] = words
-    return tuple(found.items())
+def _order(value: object) -> tuple[str, ...]:
+    words = tuple(str(word).strip() for word in _parts(value, between=","))
+    if len(words) < 2 or "" in words:
+        raise InputError("it needs two or more words, lowest first")
+    if twice := [word for word in words if words.count(word) > 1]:
+        raise InputError(f"{quote(twice[0])} can have only one place")
+    return words
 
 
-def _pairs(keyword: str, given: ByFeature | None) -> Iterator[tuple[str, object]]:
+def _pairs(keyword: str, given: object) -> Iterator[tuple[str, object]]:
     if isinstance(given, Mapping):
         yield from ((str(name), value) for name, value in given.items())
         return
@@ -219,10 +201,6 @@ def _parts(value: object, between: str | None = None) -> list[object]:
     return list(value.split(between)) if between and isinstance(value, str) else [value]
 
 
-def _refusal(keyword: str, name: str, value: object, cause: str) -> InputError:
-    return InputError(f"{setting(keyword)} gives {name} {quote(as_text(value))}, but {cause}.")
-
-
 # The method
 
 
@@ -237,8 +215,8 @@ def method_of(options: Options) -> Method:
         scale=SCALES[one_of("scale", options.get("scale") or "none", SCALES)],
         weights=_weighting(options.get("weights"), options.get("bandwidth")),
         ties=one_of("ties", options.get("ties") or Ties.SHARE, Ties),
-        own_scales=own_scales(options.get("scale_by")),
-        feature_weights=feature_weights(options.get("feature_weights")),
+        own_scales=tuple(_by_feature("scale_by", options, _own_scale)),
+        feature_weights=tuple(_by_feature("feature_weights", options, _feature_weight)),
     )
 
 
@@ -296,15 +274,12 @@ def options_of(method: Method) -> dict[str, Any]:
         options["bandwidth"] = f"sqrt({squared})" if is_root else _exactly(bandwidth)
     for name, scale in method.own_scales:
         if isinstance(scale, OwnRange):
-            options.setdefault("scale_by", {})[name] = [
-                *map(_exactly, (scale.lowest, scale.highest))
-            ]
+            ends = [_exactly(scale.lowest), _exactly(scale.highest)]
+            options.setdefault("scale_by", {})[name] = ends
         elif isinstance(scale, OwnDivisor):
             options.setdefault("scale_by", {})[name] = _exactly(scale.divisor)
-    if method.feature_weights:
-        options["feature_weights"] = {
-            name: _exactly(weight) for name, weight in method.feature_weights
-        }
+    for name, weight in method.feature_weights:
+        options.setdefault("feature_weights", {})[name] = _exactly(weight)
     return options
 
 
@@ -313,7 +288,7 @@ def _exactly(number: Fraction) -> Fraction | str:
     return number if Fraction(str(float(number))) == number else str(number)
 
 
-# How the table is read, and how much the lesson shows
+# How the table is read
 
 
 DECIMALS = ("point", "comma")
@@ -334,7 +309,8 @@ def reading_of(options: Options) -> ReadingOptions:
         sheet=_text(options.get("sheet")),
         exact_labels=options.get("exact_labels", False),
         transpose=options.get("transpose", False),
-        order=orders(options.get("order")),
+        # A later order for a column takes the place of an earlier one.
+        order=tuple(dict(_by_feature("order", options, _order)).items()),
         keep_gaps=one_of("missing", options.get("missing") or "drop", MISSING) == "skip",
         diet=metric.diet,
         refusal=metric.refusal,
@@ -344,16 +320,3 @@ def reading_of(options: Options) -> ReadingOptions:
 
 def _text(value: object) -> str | None:
     return None if value is None else as_text(value)
-
-
-DIGITS, MOST_DIGITS = 3, 30
-
-
-def detail_of(digits: Whole = DIGITS, rows: Whole | None = None, no_plot: bool = False) -> Detail:
-    return Detail(whole("digits", digits, 0, MOST_DIGITS), _rows(rows), plot=not no_plot)
-
-
-def _rows(rows: Whole | None) -> int | None:
-    if rows is None:
-        return None
-    return sys.maxsize if str(rows).casefold() == "all" else whole("rows", rows, 1, why=", or all")

@@ -2,6 +2,7 @@
 
 A last scaler is worked by hand only once that is proved to give the scaler's own output. Every
 other step is run as it is, on the table and on the queries, so none can be mirrored wrongly.
+Only the model's public parameters are read, and scikit-learn is never imported.
 """
 
 import math
@@ -14,16 +15,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from knn_cli.api.common.options import Options, method_of, reading_of
+from knn_cli.api.common.options import ALSO_CALLED, Options, method_of, reading_of
 from knn_cli.api.common.question import Given, points_of, table_of
-from knn_cli.api.common.scikit_learn import (
-    Mirror,
-    as_floats,
-    asking,
-    in_models_order,
-    options_like,
-    steps_of,
-)
+from knn_cli.api.common.scikit_learn import Mirror, as_floats, asking, in_models_order
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Task
 from knn_cli.core.method import Method
@@ -32,14 +26,8 @@ from knn_cli.errors import InputError, setting
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.frames.building import (
-    FrameTable,
-    PythonTable,
-    Series,
-    frame_of,
-    frame_table,
-    rows_beside,
-)
+from knn_cli.reading.frames import building, row_index_of
+from knn_cli.reading.frames.building import FrameTable, PythonTable, Series
 from knn_cli.reading.frames.scalars import is_null, text_of
 from knn_cli.reading.problem import read_problem
 from knn_cli.reading.query.own_rows import row_called
@@ -49,6 +37,13 @@ from knn_cli.reading.roles.readings import find_roles
 from knn_cli.scales import SCALES
 from knn_cli.words import counted, listed
 
+TASKS = {
+    "KNeighborsClassifier": "classification",
+    "KNeighborsRegressor": "regression",
+    "NearestNeighbors": None,
+}
+POWERS = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
+SAME_METRICS = (*POWERS.values(), "cosine", "correlation", "hamming", "jaccard")
 # A scaler prints like this only while it has its default parameters.
 SCALERS = {"StandardScaler()": "zscore", "MinMaxScaler()": "minmax"}
 # These steps learn nothing about the values, so it doesn't matter which rows they were fitted on.
@@ -58,14 +53,14 @@ Arguments = dict[str, Any]
 
 def mirrored(given: Arguments) -> Arguments:
     """`given` has every parameter of the job. Those that the caller set overrule the model."""
-    *steps, model = steps_of(given["like"])
-    own = options_like(model)
+    *steps, model = _steps_of(given["like"])
+    copied = _options_like(model)
     stated = {name for name, value in given.items() if value is not None}
     # Each of these pairs is one choice.
     for pair in ({"metric", "p"}, {"weights", "bandwidth"}):
         stated |= pair if stated & pair else set()
-    given = given | {name: value for name, value in own.items() if name not in stated}
-    scale = SCALERS.get(repr(steps[-1])) if steps and own["metric"] != "jaccard" else None
+    given = given | {name: value for name, value in copied.items() if name not in stated}
+    scale = SCALERS.get(repr(steps[-1])) if steps and copied["metric"] != "jaccard" else None
     before = steps[:-1] if scale else steps
     # Only `tune` has a test set. Without one, or with folds, it tests on the table's own rows.
     hides_rows = "test" in given and (given["test"] is None or given["folds"] is not None)
@@ -74,7 +69,7 @@ def mirrored(given: Arguments) -> Arguments:
 
     def after(ran: Sequence[Any], changed: Arguments) -> Arguments:
         by_hand = scale if len(ran) < len(steps) else None
-        method = replace(method_of(own | {"scale": by_hand}), k=model.n_neighbors)
+        method = replace(method_of(copied | {"scale": by_hand}), k=model.n_neighbors)
         mirror = Mirror(model, steps[len(ran) :], method, *changed.pop("own_rows", ()))
         return given | changed | {"scale": given["scale"] or by_hand, "like": mirror}
 
@@ -113,7 +108,7 @@ def _called(steps: Sequence[Any]) -> str:
 
 def _models_table(given: Arguments) -> InputTable:
     """If the model knows its columns' names, those are the features."""
-    first = (steps := steps_of(given["like"]))[0]
+    first = (steps := _steps_of(given["like"]))[0]
     table = table_of(given["data"], cast(Options, given))
     names = {*getattr(first, "feature_names_in_", ())}
     options, is_named = table.options, isinstance(table, FrameTable) and table.frame.names
@@ -164,6 +159,54 @@ def _row_called(text: str, table: InputTable) -> int | None:
     return next((row for row in rows if row is not None), None)
 
 
+# The options that mirror the model
+
+
+def _steps_of(like: Any) -> list[Any]:
+    """The last is the neighbours model. A fitted search stands for its best model."""
+    model = getattr(like, "best_estimator_", like)
+    parts = [part for _, part in getattr(model, "steps", ()) if part not in (None, "passthrough")]
+    # A step that resamples the rows acts only while the model is being fitted.
+    parts = [part for part in parts if not hasattr(part, "fit_resample")]
+    return [step for part in parts for step in _steps_of(part)] or [model]
+
+
+def _options_like(model: Any) -> Options:
+    if isinstance(model, type):
+        raise InputError(f"{setting('like')} takes a model, not its class: {model.__name__}().")
+    # A subclass could do anything, so only the classes themselves are taken.
+    if (kind := type(model).__name__) not in TASKS:
+        raise _refusal(f"a {kind}")
+    weights = getattr(model, "weights", None) or "uniform"
+    if not isinstance(weights, str):
+        raise _refusal("a function for weights")
+    return Options(weights=weights, task=TASKS[kind]) | _metric(model)
+
+
+def _metric(model: Any) -> Options:
+    name = model.metric
+    if not isinstance(name, str):
+        raise _refusal("a function for a metric")
+    if model.metric_params:
+        raise _refusal(f"metric_params={list(model.metric_params)}")
+    if name == "minkowski":
+        is_named = model.p in POWERS
+        return Options(metric=POWERS[model.p]) if is_named else Options(metric=name, p=model.p)
+    if name == "nan_euclidean":
+        return Options(metric="euclidean", missing="skip")
+    if (ours := ALSO_CALLED.get(name, name)) not in SAME_METRICS:
+        raise _refusal(f"metric={name!r}")
+    return Options(metric=ours)
+
+
+def _refusal(what: str) -> InputError:
+    return InputError(
+        f"{setting('like')} can't copy {what}. It takes a KNeighborsClassifier or "
+        "KNeighborsRegressor, alone or at the end of a pipeline, with one of knn's own metrics "
+        "and weights. For any other model, give k, metric and weights yourself."
+    )
+
+
 # Running steps as they are
 
 
@@ -184,7 +227,7 @@ def _transformed(given: Arguments, steps: Sequence[Any]) -> Arguments:
 
     unchosen = cast(Options, given | dict.fromkeys(["target", "id", "features", "order"]))
     reading = replace(reading_of(unchosen), no_target=known.target is None)
-    table = frame_table(known._replace(columns=run(known.columns, "the table")), reading)
+    table = building.frame_table(known._replace(columns=run(known.columns, "the table")), reading)
     if steps:
         table.notes.append(
             f"First, every row and query went through your model's {_called(steps)}. The features "
@@ -195,19 +238,19 @@ def _transformed(given: Arguments, steps: Sequence[Any]) -> Arguments:
         if isinstance(other := given.get(keyword), str | os.PathLike):
             raise InputError(f"With this model, give {name} as a frame or an array, not as a file.")
         if other is not None:
-            frame = rows_beside(other, headers, name, is_wide=len(headers) > 1)
+            frame = building.rows_beside(other, headers, name, is_wide=len(headers) > 1)
             changed[keyword] = frame._replace(columns=run(_matched(known, frame, name), name))
     queries: list[Any] = []
-    own, names = [], table.names[bool(known.names) :]
+    originals, names = [], table.names[bool(known.names) :]
     for point in points_of(given.get("query"), table):
         if isinstance(point, str) and (row := _row_called(point, table)) is not None:
             queries.append(point)
-            own.append([[*series.values][row] for series in known.columns])
+            originals.append([[*series.values][row] for series in known.columns])
             continue
         columns = _matched(known, _as_table(point, headers), "the query")
         values = (series.values[0] for series in run(columns, "the query"))
         queries.append(dict(zip(names, values, strict=False)))
-        own.append([series.values[0] for series in columns])
+        originals.append([series.values[0] for series in columns])
     if queries:
         changed["query"] = queries
     elif "query" in given and "bare" not in given:
@@ -215,18 +258,18 @@ def _transformed(given: Arguments, steps: Sequence[Any]) -> Arguments:
         asked = f"Give a value for {listed(headers, most=12)} with {setting('query')}."
         raise InputError(f"There is no query. {asked}")
     if steps:
-        changed["own_rows"] = dict(zip(headers, known.columns, strict=True)), own
+        changed["own_rows"] = dict(zip(headers, known.columns, strict=True)), originals
     return changed
 
 
 def _known_rows(given: Arguments) -> PythonTable:
     """The columns that the model was fitted on, as the caller holds them, and the target."""
-    data, names = given["data"], getattr(steps_of(given["like"])[0], "feature_names_in_", ())
+    data, fitted = given["data"], getattr(_steps_of(given["like"])[0], "feature_names_in_", ())
     if isinstance(data, tuple) and not given["features"]:
         # The steps may take what we can't read, so nothing is read here.
-        frame = frame_of(data)
-        chosen = [series for series in frame.columns if series.header in {*names}]
-        return frame._replace(columns=chosen) if 0 < len(chosen) == len(names) else frame
+        frame = building.frame_of(data)
+        chosen = [series for series in frame.columns if series.header in {*fitted}]
+        return frame._replace(columns=chosen) if 0 < len(chosen) == len(fitted) else frame
     table = _models_table(given)
     roles = find_roles(Clues(table, needs_target=not table.options.no_target))
 
@@ -240,11 +283,8 @@ def _known_rows(given: Arguments) -> PythonTable:
         gaps = set(table.gaps(field))
         return Series(field.header, [math.nan if at in gaps else v for at, v in enumerate(values)])
 
-    row_names, target = (
-        series(field) if field and field.index >= 0 else None for field in roles[:2]
-    )
-    index = table.frame.row_index if isinstance(table, FrameTable) else None
-    return PythonTable([*map(series, roles.features)], row_names, target, index)
+    names, target = (series(field) if field and field.index >= 0 else None for field in roles[:2])
+    return PythonTable([*map(series, roles.features)], names, target, row_index_of(table))
 
 
 def _as_table(point: str | Given, headers: Sequence[str]) -> PythonTable:
@@ -259,18 +299,16 @@ def _matched(known: PythonTable, other: PythonTable, name: str) -> list[Series]:
     """The other table's column for each known one, by header or else by place, and in its type."""
     columns, by_header = other.columns, {series.header: series for series in other.columns}
     if known.columns[0].header and columns[0].header:
-        if lacking := [own.header for own in known.columns if own.header not in by_header]:
+        if lacking := [series.header for series in known.columns if series.header not in by_header]:
             raise InputError(f"There is no {listed(lacking, 'or')} in {name}. The model needs it.")
-        columns = [by_header[own.header] for own in known.columns]
+        columns = [by_header[series.header] for series in known.columns]
     if len(columns) != len(known.columns):
         raise InputError(
             f"X has {counted(len(known.columns), 'column')}, but you gave "
             f"{counted(len(columns), 'value')} for {name}. Give a value for each column."
         )
-    return [
-        Series(own.header, _in_type_of(own.values, series.values))
-        for own, series in zip(known.columns, columns, strict=True)
-    ]
+    pairs = zip(known.columns, columns, strict=True)
+    return [Series(old.header, _in_type_of(old.values, new.values)) for old, new in pairs]
 
 
 def _in_type_of(known: Any, values: Any) -> Any:
@@ -282,8 +320,8 @@ def _in_type_of(known: Any, values: Any) -> Any:
     if dtype.kind in "biuf" and str(getattr(known, "dtype", "")) != "category":
         with suppress(TypeError, ValueError):
             return np.array(values, dtype if dtype.kind == "f" else float)
-    own = {text_of(value): value for value in known}
-    return np.fromiter((own.get(text_of(value), value) for value in values), object)
+    by_text = {text_of(value): value for value in known}
+    return np.fromiter((by_text.get(text_of(value), value) for value in values), object)
 
 
 def _run(steps: Sequence[Any], columns: Sequence[Series], kind_of_frame: Any) -> list[Series]:
@@ -299,10 +337,9 @@ def _run(steps: Sequence[Any], columns: Sequence[Series], kind_of_frame: Any) ->
         rows = list(columns[0].values)
     else:
         arrays = [np.asarray(series.values) for series in columns]
-        is_mixed = any(array.dtype.kind not in "biuf" for array in arrays)
-        rows = np.column_stack(
-            [np.fromiter(s.values, object) for s in columns] if is_mixed else arrays
-        )
+        if any(array.dtype.kind not in "biuf" for array in arrays):
+            arrays = [np.fromiter(series.values, object) for series in columns]
+        rows = np.column_stack(arrays)
     for step in steps:
         rows = step.transform(rows)
         try:

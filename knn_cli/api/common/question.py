@@ -6,28 +6,28 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from numbers import Integral, Number
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from knn_cli.api.common import Data, Names, Query, Whole, Wholes
 from knn_cli.api.common.options import (
-    Data,
-    Names,
     Options,
-    Query,
     Repeated,
-    Whole,
     as_text,
     method_of,
     one_k,
     reading_of,
+    several_ks,
 )
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import DEFAULT_K, Method
 from knn_cli.core.scaling import fit_scaling
 from knn_cli.errors import InputError, quote, setting
+from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Metric
+from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.table import InputTable, read_table
 from knn_cli.reading.frames import is_list, row_index_of
 from knn_cli.reading.frames.scalars import is_bool, name_of, plain, refuse_durations, text_of
@@ -38,6 +38,7 @@ from knn_cli.reading.roles.clues import Clues, counts_rows
 from knn_cli.reading.roles.names import check_once_each, find_columns
 from knn_cli.reading.roles.readings import find_roles
 from knn_cli.reading.roles.target import find_task
+from knn_cli.search.single import answer
 from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 
@@ -47,35 +48,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Question(NamedTuple):
-    problem: Problem
-    point: Point
-    method: Method
-
-
-def pose(
-    data: Data,
-    query: Query | None = None,
-    k: Whole | None = None,
-    *,
-    needs_target: bool = False,
-    **options: Unpack[Options],
-) -> Question:
-    """For the jobs that need exactly one query."""
-    problem = problem_of(data, query, options, needs_query=True, needs_target=needs_target)
-    method = method_for(problem, options, k, is_example=query is None)
-    return Question(problem, cast(Point, problem.query), method)
-
-
 def problem_of(
-    data: Data,
-    query: Query | None,
-    options: Options,
-    *,
-    needs_query: bool = False,
-    needs_target: bool = False,
+    table: InputTable, query: Query | None, *, needs_query: bool = True, needs_target: bool = False
 ) -> Problem:
-    table = table_of(data, options)
+    """For the jobs that take at most one query."""
     queries = queries_of(query, table)
     if len(queries) > 1:
         raise InputError(
@@ -107,20 +83,6 @@ def second_table(table: InputTable, data: Data, name: str) -> str | InputTable:
     return frame_beside(table, data, name)
 
 
-def labels_of(problem: Problem) -> Mapping[str, object]:
-    """The classes as the caller's own values, where the table came from Python."""
-    target = problem.roles.target
-    return getattr(target.cells, "value_of_text", {}) if target and problem.dataset.classes else {}
-
-
-def target_type(problem: Problem) -> Any:
-    """As the caller's own array or series has it, if there is one."""
-    frame, target = getattr(problem.table, "frame", None), problem.roles.target
-    if frame is None or target is None or target in problem.table.order:
-        return None
-    return getattr(frame.series[target.index].values, "dtype", None)
-
-
 # Queries as Python gives them: text, a list of values, a dict, a frame's row, or several
 
 
@@ -133,13 +95,11 @@ class Given(NamedTuple):
 
 
 def queries_of(query: Any, table: InputTable) -> list[str | Typed]:
-    return [
-        point if isinstance(point, str) else _for_table(point, table)
-        for point in points_of(query, table)
-    ]
+    points = points_of(query, table)
+    return [point if isinstance(point, str) else _for_table(point, table) for point in points]
 
 
-def points_of(query: Any, table: InputTable) -> list[str | Given]:
+def points_of(query: Any, table: InputTable) -> Sequence[str | Given]:
     """Text is left for the reader, which can tell values from a row's name."""
     if query is None:
         return []
@@ -147,18 +107,15 @@ def points_of(query: Any, table: InputTable) -> list[str | Given]:
         return [query] if isinstance(query, str) else list(query)
     if (isinstance(query, Integral) and not is_bool(query)) or _is_in_index(query, table):
         return [name_of(query)]
-    several: Sequence[str | Given]
     if hasattr(query, "columns"):
-        several = _rows_of(query)
-    elif hasattr(query, "keys") or not is_list(query):
-        several = [_given(query)]
-    else:
-        items = _values(query)
-        whole = items if all(_is_whole_query(item, table) for item in items) else [items]
-        several = [item if isinstance(item, str) else _given(item) for item in whole]
-    if not several:
+        return _rows_of(query)
+    if hasattr(query, "keys") or not is_list(query):
+        return [_given(query)]
+    if not (items := _values(query)):
         raise InputError("The query is empty. Give a value for each feature.")
-    return list(several)
+    if all(_is_whole_query(item, table) for item in items):
+        return [item if isinstance(item, str) else _given(item) for item in items]
+    return [_given(items)]
 
 
 def _is_in_index(query: Any, table: InputTable) -> bool:
@@ -202,24 +159,18 @@ def typed(point: Any) -> str | Typed:
     first, *others = _rows_of(point) if hasattr(point, "columns") else [_given(point)]
     if others:
         raise InputError("A point is one row, such as X.iloc[0], and this frame has several.")
-    return _typed(first)
+    return Typed([*map(_as_typed, first.values)], first.names)
 
 
-def _typed(point: Given, *, commas: bool = False) -> Typed:
+def _as_typed(value: object, *, commas: bool = False) -> str:
     """With `commas`, for a table in which a point would group thousands."""
-
-    def text(value: object) -> str:
-        if is_list(value):
-            raise InputError(
-                "A query needs one value for each feature, but one of these is a list."
-            )
-        if isinstance(value, str):
-            return value
-        refuse_durations("The query", [value])
-        written = text_of(int(bool(value)) if is_bool(value) else value) or "?"
-        return written.replace(".", ",") if commas else written
-
-    return Typed([*map(text, point.values)], point.names)
+    if is_list(value):
+        raise InputError("A query needs one value for each feature, but one of these is a list.")
+    if isinstance(value, str):
+        return value
+    refuse_durations("The query", [value])
+    written = text_of(int(bool(value)) if is_bool(value) else value) or "?"
+    return written.replace(".", ",") if commas else written
 
 
 def _is_whole_query(item: object, table: InputTable) -> bool:
@@ -233,7 +184,7 @@ def _is_whole_query(item: object, table: InputTable) -> bool:
 
 
 def _for_table(point: Given, table: InputTable) -> Typed:
-    values, names, _ = point
+    values, names, is_row = point
     if names and not table.has_header and not set(names) <= set(table.names):
         names = None
     if table.text is None:
@@ -241,20 +192,19 @@ def _for_table(point: Given, table: InputTable) -> Typed:
         from knn_cli.reading.frames.series import as_held
 
         pairs = zip(values, known_cells(table, names or [None] * len(values)), strict=True)
-        values = [as_held([v], own)[0] if isinstance(v, float) else v for v, own in pairs]
+        values = [as_held([v], known)[0] if isinstance(v, float) else v for v, known in pairs]
     if names:
-        unused = _unmeasured(Given(values, names, point.is_row), table)
+        unused = _unmeasured(dict(zip(names, values, strict=True)), is_row, table)
         kept = [name not in unused for name in names]
         values, names = [*compress(values, kept)], [*compress(names, kept)]
         if table.text is None:
             check_all_of_x(table, names, "The query")
-    return _typed(Given(values, names), commas=table.groups_with_points)
+    return Typed([_as_typed(value, commas=table.groups_with_points) for value in values], names)
 
 
-def _unmeasured(point: Given, table: InputTable) -> set[str]:
+def _unmeasured(value_of: Mapping[str, Any], is_row: bool, table: InputTable) -> set[str]:
     """A row from the table's own frame still has its name and its answer, which aren't measured."""
     clues = Clues(table, needs_target=not table.options.no_target)
-    value_of = dict(zip(point.names or (), point.values, strict=True))
     with suppress(InputError):
         roles = find_roles(clues)
         used = roles.features
@@ -265,7 +215,7 @@ def _unmeasured(point: Given, table: InputTable) -> set[str]:
             is_class = find_task(table, target) is Task.CLASSIFICATION
             shown = [target] if is_class else [target, *used]
             is_known = (text_of(value_of.get(f.name)) in f.cells.text_counts for f in shown)
-            if point.is_row or not roles.target_is_guess or all(is_known):
+            if is_row or not roles.target_is_guess or all(is_known):
                 counts = [f for f in clues.codes if f.holds_numbers and counts_rows(table, f)]
                 return set(table.names) - {field.name for field in (*used, *counts)}
     return {clues.id.name} if clues.id in table.fields and clues.id else set()
@@ -282,7 +232,7 @@ def method_for(
     usual = bundled.k if bundled and is_example else DEFAULT_K
     if k is None and (like := options.get("like")) is not None:
         k = like.method.k
-    return replace(
+    method = replace(
         method,
         metric=_metric_for(problem, method.metric, options),
         k=min(usual, len(dataset)) if k is None else one_k(k, len(dataset)),
@@ -291,6 +241,24 @@ def method_for(
         own_scales=_for_features(problem, "scale_by", method.own_scales),
         feature_weights=_for_features(problem, "feature_weights", method.feature_weights),
     )
+    check_method(dataset, method)
+    return method
+
+
+def methods_for(
+    problem: Problem, options: Options, ks: Wholes | None, most: int, *, is_example: bool
+) -> list[Method]:
+    """One for each of at `most` values of k, in rising order."""
+    usual = method_for(problem, options, is_example=is_example)
+    if ks is None:
+        return [usual]
+    return [replace(usual, k=k) for k in several_ks(ks, len(problem.dataset), most)]
+
+
+def sheet_of(problem: Problem, method: Method, detail: Detail, rows: int = 0) -> Sheet:
+    """The working for the problem's query, with at least the nearest `rows` rows ranked."""
+    working = answer(problem.dataset, problem.query or (), method, rows)
+    return Sheet(working, detail, problem.query_name, problem.truth)
 
 
 def _metric_for(problem: Problem, metric: Metric, options: Options) -> Metric:
@@ -334,10 +302,8 @@ def chosen_axes(dataset: Dataset, names: Names | None) -> tuple[int, ...]:
             f"{setting('axes')} takes one or two features, and {quote(text)} has {len(axes)}."
         )
     for axis in axes:
-        if not isinstance(feature := dataset.features[axis], NumberColumn):
-            raise InputError(
-                f"{setting('axes')} needs numbers to draw, and {feature.name} is text."
-            )
+        if not isinstance(column := dataset.features[axis], NumberColumn):
+            raise InputError(f"{setting('axes')} needs numbers to draw, and {column.name} is text.")
     return axes
 
 
@@ -356,9 +322,8 @@ def plane_for(
         raise InputError("Every feature is text, so there is nothing to draw. Try knn explain.")
     axes = drawable(dataset, query, chosen)[:2]
     if not axes or len(axes) < len(chosen):
-        gaps = [
-            dataset.features[at].name for at in drawable(dataset, None, chosen) if at not in axes
-        ]
+        wanted = drawable(dataset, None, chosen)
+        gaps = [dataset.features[axis].name for axis in wanted if axis not in axes]
         raise InputError(f"The query has no {listed(gaps, 'or')}, so it has no place on the axes.")
     plane = Plane(dataset, axes, fit_scaling(dataset, method))
     if not any(map(plane.can_draw, plane.sample)):

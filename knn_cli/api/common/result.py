@@ -1,32 +1,26 @@
 """What every job gives: a lesson and a JSON record, each made only if it is wanted."""
 
 import os
+import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from knn_cli import errors
+from knn_cli.api.common import DIGITS, MOST_DIGITS, Whole
 from knn_cli.api.common.files import can_have_side_files, check_destination, format_for, write_file
-from knn_cli.api.common.options import options_of
+from knn_cli.api.common.options import options_of, whole
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working
-from knn_cli.errors import (
-    Fix,
-    InputError,
-    Remark,
-    Spell,
-    as_flag,
-    as_keyword,
-    as_keywords,
-    settings_in,
-    spelt,
-)
+from knn_cli.errors import Fix, InputError, Remark, Spell, as_flag, spelt
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Lesson
+from knn_cli.lesson.sheet import Detail
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.frames import row_index_of
 from knn_cli.reading.problem import Problem
@@ -60,8 +54,8 @@ class Interface(NamedTuple):
     changed. `remark` tells the user something that has no place in the result.
     """
 
-    spell: Spell = as_keyword
-    rerun: Callable[[Fix], str] = as_keywords
+    spell: Spell = errors.as_keyword
+    rerun: Callable[[Fix], str] = errors.as_keywords
     remark: Callable[[str], None] = warnings.warn
 
     def worded(self, part: Any) -> Any:
@@ -71,7 +65,7 @@ class Interface(NamedTuple):
         """
         if isinstance(part, str):
             return spelt(part, self.spell) if "\ufdd0" in part else part
-        if isinstance(part, blocks.Command) and (fix := settings_in(part.text)):
+        if isinstance(part, blocks.Command) and (fix := errors.settings_in(part.text)):
             return replace(part, text=self.rerun(fix))
         if isinstance(part, blocks.Choice):
             return replace(part, layouts=[self._later(layout) for layout in part.layouts])
@@ -79,11 +73,14 @@ class Interface(NamedTuple):
             return type(part)(map(self.worded, part))
         if isinstance(part, blocks.Table) and len(part.rows) > MOST_ROWS:
             return part
-        is_block = type(part).__module__ == blocks.__name__ and is_dataclass(part)
-        if is_block:
+        if is_dataclass(type(part)) and type(part).__module__ == blocks.__name__:
             names = (field.name for field in fields(part))
             return replace(part, **{name: self.worded(getattr(part, name)) for name in names})
         return part
+
+    def tell(self, remarks: Iterable[str]) -> None:
+        for remark in remarks:
+            self.remark(self.worded(remark))
 
     def _later(self, make: Callable[[], Any]) -> Callable[[], Any]:
         return lambda: self.worded(make())
@@ -92,13 +89,13 @@ class Interface(NamedTuple):
 class Frame(NamedTuple):
     """What `to_frame` makes. Its index is these `rows` of a `table`, or else the first column.
 
-    `types` has the caller's own type for a column of targets.
+    The column that `targets` names gets the type that the caller's own target has.
     """
 
     columns: Any
     table: InputTable | None = None
     rows: Sequence[int] = ()
-    types: Mapping[str, Any] = {}
+    targets: str | None = None
 
 
 class Result:
@@ -108,11 +105,11 @@ class Result:
         self,
         lesson: Callable[[], Lesson],
         record: Callable[[], object] = dict,
+        problem: Problem | None = None,
         *,
         formats: Sequence[str] = LESSON_FORMATS,
         own: Mapping[str, Callable[[], str | bytes]] | None = None,
         remarks: Sequence[str] = (),
-        labels: Mapping[str, object] | None = None,
         frame: Callable[[], Frame] | None = None,
     ) -> None:
         """`own` makes the formats that are not the lesson, such as a picture alone or a CSV.
@@ -125,7 +122,8 @@ class Result:
         self.inputs: Sequence[str] = ()
         self.interface = Interface()
         # JSON has a class as text, and the attributes give it back as the caller's table has it.
-        self.labels = labels or {}
+        self.labels = labels_of(problem) if problem else {}
+        self._problem = problem
 
     @cached_property
     def lesson(self) -> Lesson:
@@ -135,7 +133,7 @@ class Result:
         """What `--format json` gives: a dict, or a list of them for several queries."""
         import json
 
-        return json.loads(self._json(ascii=False))
+        return json.loads(as_json(self._record()))
 
     def to_frame(self) -> Any:
         """A pandas frame: the ranking of `explain`, the answers of `predict`, the scores of `tune`.
@@ -148,13 +146,12 @@ class Result:
             pandas = import_module("pandas")
         except ImportError:
             raise InputError("to_frame needs pandas. Install it, or use to_dict().") from None
-        columns, table, rows, types = self._frame()
+        columns, table, rows, targets = self._frame()
         frame = pandas.DataFrame(columns)
-        for name, own in types.items():
+        if targets and self._problem and hasattr(dtype := _target_type(self._problem), "kind"):
             # Where a query has no answer, whole numbers need pandas' type that can have a gap.
-            has_gap = None in columns[name] and getattr(own, "kind", "") in ("b", "i", "u")
-            if has_gap or hasattr(own, "kind"):
-                frame[name] = pandas.array(columns[name], None if has_gap else own)
+            has_gap = None in columns[targets] and dtype.kind in ("b", "i", "u")
+            frame[targets] = pandas.array(columns[targets], None if has_gap else dtype)
         if table is None:
             return frame.set_index(frame.columns[0])
         index = row_index_of(table)
@@ -168,8 +165,7 @@ class Result:
         format = format_for(path, format, self.formats)
         check_destination(path, self.inputs)
         stem = path.stem if can_have_side_files(path) else None
-        content, side_files = self._made(format, ascii, stem)
-        write_file(path, content, side_files)
+        write_file(path, *self._made(format, ascii, stem))
 
     def content(self, format: str, *, ascii: bool = False) -> str | bytes:
         """What a file in that format would hold, if it had to stand alone."""
@@ -186,18 +182,16 @@ class Result:
     def _made(
         self, format: str, ascii: bool, stem: str | None
     ) -> tuple[str | bytes, Mapping[str, bytes]]:
-        if not self.is_lesson(format):
-            return self._own[format]() if format in self._own else self._json(ascii=ascii), {}
+        if format in self._own:
+            return self._own[format](), {}
+        if format == "json":
+            return as_json(self._record(), ascii=ascii), {}
         document = written(self.lesson, format, ascii=ascii, stem=stem)
-        for remark in document.remarks:
-            self.interface.remark(self.interface.worded(remark))
+        self.interface.tell(document.remarks)
         return document.text, document.side_files
 
     def is_lesson(self, format: str) -> bool:
         return format != "json" and format not in self._own
-
-    def _json(self, *, ascii: bool) -> str:
-        return as_json(self._record(), ascii=ascii)
 
     @cached_property
     def _keys(self) -> dict[str, Any]:
@@ -236,6 +230,28 @@ class Result:
         from knn_cli.render.html import fragment
 
         return fragment(self.lesson)
+
+
+def detail_of(digits: Whole = DIGITS, rows: Whole | None = None, no_plot: bool = False) -> Detail:
+    places = whole("digits", digits, 0, MOST_DIGITS)
+    if rows is not None:
+        is_all = str(rows).casefold() == "all"
+        rows = sys.maxsize if is_all else whole("rows", rows, 1, why=", or all")
+    return Detail(places, rows, plot=not no_plot)
+
+
+def labels_of(problem: Problem) -> Mapping[str, object]:
+    """The classes as the caller's own values, where the table came from Python."""
+    target = problem.roles.target
+    return getattr(target.cells, "value_of_text", {}) if target and problem.dataset.classes else {}
+
+
+def _target_type(problem: Problem) -> Any:
+    """As the caller's own array or series has it, if there is one."""
+    frame, target = getattr(problem.table, "frame", None), problem.roles.target
+    if frame is None or target is None or target in problem.table.order:
+        return None
+    return getattr(frame.series[target.index].values, "dtype", None)
 
 
 # The parts that the jobs' records share. Numbers are in full, however many are shown.

@@ -1,7 +1,4 @@
-"""`like=`: the options that mirror a scikit-learn model, and what the model itself answers.
-
-Only the model's public parameters are read, and scikit-learn is never imported.
-"""
+"""`like=`: what a scikit-learn model itself answers, and why our working may differ."""
 
 import math
 import warnings
@@ -12,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from knn_cli.api.common.options import ALSO_CALLED, Options
 from knn_cli.columns import Column, NumberColumn, column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
@@ -25,13 +21,12 @@ from knn_cli.reading.frames.scalars import text_of
 from knn_cli.search.many import Predictions
 from knn_cli.words import counted, listed
 
-TASKS = {
-    "KNeighborsClassifier": "classification",
-    "KNeighborsRegressor": "regression",
-    "NearestNeighbors": None,
-}
-POWERS = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
-SAME_METRICS = (*POWERS.values(), "cosine", "correlation", "hamming", "jaccard")
+# scikit-learn's distances carry more rounding than one operation would give.
+CLOSE = 1e-6
+# It finds a distance from the squares of whole rows, so a small one has few true digits.
+ROUGHLY = 1e-3
+MOST_ACROSS, MOST_DOWN = 6, 40
+OTHER_TIES = "scikit-learn has its own rules for equally distant rows and for tied votes"
 
 
 class Mirror(NamedTuple):
@@ -55,55 +50,10 @@ class Mirror(NamedTuple):
         return replace(method, ties=self.method.ties) == self.method
 
 
-def steps_of(like: Any) -> list[Any]:
-    """The last is the neighbours model. A fitted search stands for its best model."""
-    model = getattr(like, "best_estimator_", like)
-    parts = [part for _, part in getattr(model, "steps", ()) if part not in (None, "passthrough")]
-    # A step that resamples the rows acts only while the model is being fitted.
-    steps = [step for part in parts if not hasattr(part, "fit_resample") for step in steps_of(part)]
-    return steps or [model]
-
-
-def options_like(model: Any) -> Options:
-    if isinstance(model, type):
-        raise InputError(f"{setting('like')} takes a model, not its class: {model.__name__}().")
-    # A subclass could do anything, so only the classes themselves are taken.
-    if (kind := type(model).__name__) not in TASKS:
-        raise _refusal(f"a {kind}")
-    weights = getattr(model, "weights", None) or "uniform"
-    if not isinstance(weights, str):
-        raise _refusal("a function for weights")
-    return Options(weights=weights, task=TASKS[kind]) | _metric(model)
-
-
-def _metric(model: Any) -> Options:
-    name = model.metric
-    if not isinstance(name, str):
-        raise _refusal("a function for a metric")
-    if model.metric_params:
-        raise _refusal(f"metric_params={list(model.metric_params)}")
-    if name == "minkowski":
-        is_named = model.p in POWERS
-        return Options(metric=POWERS[model.p]) if is_named else Options(metric=name, p=model.p)
-    if name == "nan_euclidean":
-        return Options(metric="euclidean", missing="skip")
-    if (ours := ALSO_CALLED.get(name, name)) not in SAME_METRICS:
-        raise _refusal(f"metric={name!r}")
-    return Options(metric=ours)
-
-
-def _refusal(what: str) -> InputError:
-    return InputError(
-        f"{setting('like')} can't copy {what}. It takes a KNeighborsClassifier or "
-        "KNeighborsRegressor, alone or at the end of a pipeline, with one of knn's own metrics "
-        "and weights. For any other model, give k, metric and weights yourself."
-    )
-
-
 def in_models_order(step: Any, names: Sequence[str]) -> list[int]:
     """The place of each of its columns among these, if it knows them by name."""
-    own = [*getattr(step, "feature_names_in_", ())]
-    return [*map(names.index, own)] if {*own} == {*names} else [*range(len(names))]
+    known = [*getattr(step, "feature_names_in_", ())]
+    return [*map(names.index, known)] if {*known} == {*names} else [*range(len(names))]
 
 
 @contextmanager
@@ -119,17 +69,6 @@ def asking(task: str) -> Iterator[None]:
             f"The model given as {setting('like')} can't {task}. It says: {cause}\n"
             "Give the values in the columns and the form that it was fitted on."
         ) from None
-
-
-# What a fitted model answers, and why the working may give something else
-
-
-# scikit-learn's distances carry more rounding than one operation would give.
-CLOSE = 1e-6
-# It finds a distance from the squares of whole rows, so a small one has few true digits.
-ROUGHLY = 1e-3
-MOST_ACROSS, MOST_DOWN = 6, 40
-OTHER_TIES = "scikit-learn has its own rules for equally distant rows and for tied votes"
 
 
 class ModelAnswer(NamedTuple):
