@@ -1,24 +1,23 @@
 """From a reading of a table to the Dataset of its known rows, and notes on how it was read."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from knn_cli.columns import Column, NumberColumn, TextColumn, Value, pick
+from knn_cli.columns import Column, NumberColumn, TextColumn, Value, name_order, pick
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import Method
-from knn_cli.errors import InputError, setting
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Field, StrayError, text_column
-from knn_cli.reading.cells.labels import merge_spellings, merging_notes, number_for, unknown_word
+from knn_cli.reading.cells.fields import Field, StrayError
+from knn_cli.reading.cells.labels import merge_spellings, number_for, unknown_word
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.roles.clues import FEW_ROWS, Clues, could_name_rows, counts_rows
-from knn_cli.reading.roles.names import mentions_a_target
-from knn_cli.reading.roles.readings import Roles, doubting_target
-from knn_cli.reading.roles.target import find_task, taken_for_being_last
+from knn_cli.reading.roles.readings import Roles
+from knn_cli.reading.roles.target import doubting_target, find_task, taken_for_being_last
 from knn_cli.words import counted, listed
 
 AnyColumn = TypeVar("AnyColumn", NumberColumn, TextColumn)
@@ -61,9 +60,7 @@ class Selection:
         table: InputTable,
         features: Sequence[Field],
         target: Field | None = None,
-        *,
         hidden: Collection[int] = (),
-        fate: str = "left out",
     ) -> None:
         self.table = table
         self.fields = [*features, target] if target else list(features)
@@ -79,6 +76,7 @@ class Selection:
             lacking = [f for f in self.fields if not faulty.isdisjoint(table.gaps(f))]
             subject = f"{counted(len(faulty), 'row')} with no value for {listed(lacking, 'or', 4)}"
             verb = "is" if len(faulty) == 1 else "are"
+            fate = "left unanswered" if table.options.every_row else "left out"
             self.notes.append(f"{subject} {verb} {fate}: {table.lines_of(sorted(faulty))}.")
         if len(unmeasurable) > max(FEW_ROWS, len(table) / 10) and not table.options.keeps_gaps:
             self.notes[-1] += f" {setting('missing', 'skip')} would keep them."
@@ -106,39 +104,41 @@ class Selection:
         if self.table.options.exact_labels or field.is_exact:
             return self.labelled(field, {text: text for text in counts})
         label_of = merge_spellings(counts, str(field))
-        self.notes += merging_notes(label_of, str(field))
+        respelt = sorted(text for text in label_of if text != label_of[text])
+        if merged := [f"{quote(text)} is read as {quote(label_of[text])}" for text in respelt]:
+            option = setting("exact_labels", True)
+            self.notes.append(f"In {field}, {listed(merged, most=4)}. {option} keeps them apart.")
         return self.labelled(field, label_of)
 
     def texts(self, field: Field) -> Mapping[str, int]:
         """How often each text occurs, gaps aside."""
-        counts = dict(field.cells.text_counts)
+        counts, missing = dict(field.cells.text_counts), self.table.missing_texts(field)
         for row in self._left_out:
             counts[field.cells[row]] -= 1
-        missing = field.missing_texts(self.table.options.exact_labels)
         return {text: count for text, count in counts.items() if count and text not in missing}
 
     def labelled(self, field: Field, label_of: Mapping[str, str]) -> TextColumn:
-        column = text_column(field.name, field.cells, label_of)
-        return self._in_rows(replace(column, filled=self._filled(field)))
+        labels = tuple(sorted(set(label_of.values()), key=name_order))
+        code_of = {label: code for code, label in enumerate(labels)}
+        codes = field.cells.codes({text: code_of[label] for text, label in label_of.items()})
+        return self._in_rows(field, TextColumn(field.name, codes, labels))
 
     def counted_words(self, field: Field, words: Mapping[str, int]) -> NumberColumn:
         number_of = {}
         for text in self.texts(field):
-            number = number_for(text, words)
-            if number is None:
+            if (number := number_for(text, words)) is None:
                 raise unknown_word(field.place(field.cells.index(text)), text, words)
             number_of[text] = number
         column = field.cells.coded_numbers(field.name, number_of)
-        return self._in_rows(replace(column, filled=self._filled(field)))
+        return self._in_rows(field, replace(column, words=words))
 
-    def _in_rows(self, column: AnyColumn) -> AnyColumn:
+    def _in_rows(self, field: Field, column: AnyColumn) -> AnyColumn:
+        if self._has_gaps(field):
+            column = replace(column, filled=field.cells.flags_except(self.table.gaps(field)))
         return column.take(self.rows) if self._left_out else column
 
     def _has_gaps(self, field: Field) -> bool:
         return not self._left_out.issuperset(self.table.gaps(field))
-
-    def _filled(self, field: Field) -> Sequence[bool] | None:
-        return field.cells.flags_except(self.table.gaps(field)) if self._has_gaps(field) else None
 
 
 def unmeasurable_rows(table: InputTable, features: Sequence[Field]) -> set[int]:
@@ -153,7 +153,7 @@ def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> P
     """With no query yet. The `hidden` rows are queries, and so not known rows."""
     table, target, names = clues.table, roles.target, roles.names
     # A matrix's gaps are its unwritten triangle, and cost no row its place.
-    selection = Selection(table, [] if clues.matrix else roles.features, target, hidden=hidden)
+    selection = Selection(table, [] if clues.matrix else roles.features, target, hidden)
     selection.check_not_empty()
     if clues.matrix:
         features: list[Column] = [column.take(selection.rows) for column in clues.matrix_columns]
@@ -177,7 +177,7 @@ def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> P
 def _read_feature(field: Field, selection: Selection, roles: Roles) -> Column:
     table = selection.table
     if words := table.words(field):
-        return replace(selection.counted_words(field, words), words=words)
+        return selection.counted_words(field, words)
     try:
         if not (field.holds_numbers or table.options.exact_labels or table.options.only_compares):
             _check_not_amounts(field)
@@ -208,7 +208,7 @@ def _read_target(field: Field, selection: Selection) -> Column:
     try:
         if find_task(table, field) is Task.REGRESSION:
             if words := table.order.get(field):
-                return replace(selection.counted_words(field, words), words=words)
+                return selection.counted_words(field, words)
             return selection.numbers(field)
     except StrayError as error:
         raise InputError(
@@ -223,37 +223,34 @@ def _read_target(field: Field, selection: Selection) -> Column:
     return selection.labels(field)
 
 
-def _role_notes(clues: Clues, roles: Roles) -> list[str]:
+def _role_notes(clues: Clues, roles: Roles) -> Iterator[str]:
     """What was guessed or passed over, so that no column is dropped without a word."""
-    notes, table, names = [], clues.table, roles.names
-    if not table.has_header and table.options.header is None:
-        notes.append("There is no header, so the columns are called col1, col2 and so on.")
+    table, options, names, target = clues.table, clues.table.options, roles.names, roles.target
+    if not table.has_header and options.header is None:
+        yield "There is no header, so the columns are called col1, col2 and so on."
     first = table.fields[0]
-    is_chosen = table.options.features or ((clues.values or clues.named) and first not in clues.ids)
+    is_chosen = options.features or ((clues.values or clues.named) and first not in clues.ids)
     if first in roles.features and not is_chosen and counts_rows(table, first):
-        notes.append(
-            f"{first} is used as a feature. If it only numbers the rows, use {setting('id')}."
-        )
-    if clues.matrix and table.options.diet is not Diet.DISTANCES:
-        notes.append("The headers are the rows' names, so the table holds their distances.")
-    if names and table.options.id is None and not names.purpose and _could_be_measured(names):
+        yield f"{first} is used as a feature. If it only numbers the rows, use {setting('id')}."
+    if clues.matrix and options.diet is not Diet.DISTANCES:
+        yield "The headers are the rows' names, so the table holds their distances."
+    if names and options.id is None and not names.purpose and _could_be_measured(names):
         label = names if names.header else "The first column"
-        notes.append(f"{label} names the rows and is not a feature.")
-    if roles.target is None and not table.options.no_target:
+        yield f"{label} names the rows and is not a feature."
+    if target is None and not options.no_target:
         last = roles.features[-1]
         is_class = len(table) > FEW_ROWS and not last.is_nearly_unique and clues.named
         hint = f" To predict {last}, leave it out of the query." if is_class else ""
-        notes.append(f"No column is left to predict, so the rows are only ranked.{hint}")
-    if roles.target and roles.target_is_last and not table.bundled:
-        notes.append(taken_for_being_last(roles.target) + _doubt_about(roles.target, table))
-    if roles.target and roles.target_is_from_query:
-        notes.append(f"The target is {roles.target}, because the query fits the other columns.")
-    used = {names, roles.target, *roles.features}
+        yield f"No column is left to predict, so the rows are only ranked.{hint}"
+    if target and roles.target_is_last and not table.bundled:
+        yield taken_for_being_last(target) + _doubt_about(target, table)
+    if target and roles.target_is_from_query:
+        yield f"The target is {target}, because the query fits the other columns."
+    used = {names, target, *roles.features}
     if ignored := [field for field in table.fields if field not in used]:
         verb = "is" if len(ignored) == 1 else "are"
         hint = "" if clues.stated_features else f" {setting('features')} chooses the columns."
-        notes.append(f"{listed(ignored)} {verb} ignored.{hint}")
-    return notes
+        yield f"{listed(ignored)} {verb} ignored.{hint}"
 
 
 def _could_be_measured(names: Field) -> bool:
@@ -262,7 +259,7 @@ def _could_be_measured(names: Field) -> bool:
 
 
 def _doubt_about(target: Field, table: InputTable) -> str:
-    rivals = [f for f in table.fields if f is not target and mentions_a_target(f.name)]
+    rivals = [f for f in table.fields if f is not target and f.heading.mentions_target]
     if rivals:
         return f" To predict {listed(rivals, 'or')} instead, use {setting('target')}."
     if len(table) > 3 and could_name_rows(target):

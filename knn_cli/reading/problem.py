@@ -1,28 +1,39 @@
 """From a table and its queries to the Datasets and Points that the core works on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
 
-from knn_cli.core.dataset import Point
+from knn_cli.core.dataset import Point, Task
 from knn_cli.errors import Fix, InputError, quote, setting
+from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Field
+from knn_cli.reading.cells.fields import Field, StrayError
 from knn_cli.reading.cells.numbers import is_number
-from knn_cli.reading.cells.table import InputTable
+from knn_cli.reading.cells.table import InputTable, split_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem as Problem
 from knn_cli.reading.known_rows import build_problem
 from knn_cli.reading.limits import MOST_QUERIES
 from knn_cli.reading.query import own_rows
-from knn_cli.reading.query.fit import query_notes
 from knn_cli.reading.query.typed import Typed, split_query
-from knn_cli.reading.query.typed_values import check_length, typed_point, written_point
+from knn_cli.reading.query.typed_values import check_length, query_notes, typed_point, written_point
 from knn_cli.reading.roles.clues import Clues
 from knn_cli.reading.roles.distance_tables import columns_named_like_distance
-from knn_cli.reading.roles.names import check_once_each, did_you_mean, is_named_like_similarity
-from knn_cli.reading.roles.readings import Roles, doubting_target, find_roles
-from knn_cli.reading.trying import with_tried_fixes
+from knn_cli.reading.roles.names import did_you_mean
+from knn_cli.reading.roles.readings import Roles, find_roles
+from knn_cli.reading.roles.target import doubting_target
 from knn_cli.words import counted, listed, mention
+
+T = TypeVar("T")
+# Reads a table, given the query that a fix offers in place of the user's.
+Attempt = Callable[[InputTable, str | None], T]
+
+MOST_FIXES = 6
+MOST_STEPS = 3
+# Choosing the columns a second time would make nearly any fix work, and mean nothing.
+_CHOICES_OF_COLUMNS = {"target", "no_target", "features", "metric"}
 
 
 class MissingQueryError(InputError):
@@ -68,8 +79,10 @@ def _read(
         asked = queries if offered is None else [offered]
         return _asked_problems(clues, asked) if asked else _own_problems(clues, most)
 
-    problems = with_tried_fixes(read, table, lambda found: len(_remarks(found[0])))
-    return [replace(p, notes=(*p.notes, *_remarks(p))) if queries or most else p for p in problems]
+    problems = with_tried_fixes(read, table, lambda found: len(query_notes(found[0])))
+    return [
+        replace(p, notes=(*p.notes, *query_notes(p))) if queries or most else p for p in problems
+    ]
 
 
 def read_query(problem: Problem, text: str | Typed) -> Point:
@@ -81,12 +94,6 @@ def _split(table: InputTable, query: str | Typed) -> Typed:
     if isinstance(query, Typed):
         return query
     return split_query(query, table.options.keeps_gaps, table.names)
-
-
-def _remarks(problem: Problem) -> list[str]:
-    if problem.query is None or problem.diet is Diet.DISTANCES:
-        return []
-    return query_notes(problem.dataset.features, problem.query)
 
 
 def _holds_one_distance(clues: Clues) -> bool:
@@ -130,7 +137,7 @@ def _asked_problems(plain: Clues, queries: Sequence[str | Typed]) -> list[Proble
             raise _with_names_hint(error, plain, query) from None
         # Words that no row holds can be values, but are likelier a row's name if there is one.
         is_all_text = not any(field.holds_numbers for field in problem.roles.features)
-        return (is_all_text and _remarks(problem) and _named_row(plain, query)) or problem
+        return (is_all_text and query_notes(problem) and _named_row(plain, query)) or problem
 
     return [as_values_or_name(q) if isinstance(q, str) else as_values(q) for q in queries]
 
@@ -151,9 +158,7 @@ def _with_query(clues: Clues, typed: Typed) -> Clues:
         return clues
     if typed.names is None:
         return replace(clues, values=typed.values)
-    named = [clues.table.find(name) for name in typed.names]
-    check_once_each(clues.table.names, [field.index for field in named])
-    return replace(clues, named=named)
+    return replace(clues, named=clues.table.find_each(typed.names))
 
 
 def _named_row(clues: Clues, text: str) -> Problem | None:
@@ -213,7 +218,7 @@ def _own_problems(clues: Clues, most: int) -> list[Problem]:
 
 def _unasked(clues: Clues, roles: Roles, rows: list[int]) -> Problem:
     """Where no query is needed, a row marked ? still chooses the features, as it does elsewhere."""
-    if len(rows) <= MOST_QUERIES and all(own_rows.is_marked(roles, row) for row in rows):
+    if len(rows) <= MOST_QUERIES and all(roles.is_marked(row) for row in rows):
         choices = [own_rows.roles_for(clues, roles, row) for row in rows]
         roles = choices[0] if choices.count(choices[0]) == len(choices) else roles
     problem = build_problem(clues, roles)
@@ -227,7 +232,7 @@ def _too_many_questions(clues: Clues, roles: Roles, rows: list[int], most: int) 
     return InputError(
         f"{counted(len(rows), 'row')} have no known answer, on {clues.table.lines_of(rows)}, and "
         f"{limit}. Choose one with {setting('query')}.",
-        *({"query": own_rows.row_name(roles.names, row)} for row in rows[:4]),
+        *({"query": roles.row_name(row)} for row in rows[:4]),
     )
 
 
@@ -244,7 +249,7 @@ def _no_query(clues: Clues, problem: Problem) -> MissingQueryError:
     lone = [
         field
         for field in problem.roles.features
-        if field.holds_numbers and len(names) == 1 and not is_named_like_similarity(field.name)
+        if field.holds_numbers and len(names) == 1 and not field.heading.means_similarity
     ]
     if distances := columns_named_like_distance(clues.table) or lone:
         message += (
@@ -275,9 +280,70 @@ def _with_example(clues: Clues, roles: Roles, *, is_asked: bool) -> Problem:
     given = example.keys() - {roles.target, roles.names}
     if given and not clues.stated_features:
         used = given if is_asked and not keeps_gaps else {*given, *roles.features}
-        roles = roles._replace(features=sorted(used, key=lambda field: field.index))
+        roles = roles._replace(features=sorted(used))
     problem = build_problem(clues, roles)
     if not (any if keeps_gaps else all)(field in example for field in roles.features):
         return problem
     typed = Typed([example.get(field, "?") for field in roles.features])
     return replace(problem, query=typed_point(problem, typed))
+
+
+# A stop suggests only fixes that have been tried and fit, with whatever more each one needed
+
+
+def with_tried_fixes(read: Attempt[T], table: InputTable, misfits: Callable[[T], int]) -> T:
+    """`misfits` counts the query's values that are unlike the table's, once it is read."""
+    try:
+        return read(table, None)
+    except InputError as error:
+        fixes = [fix for at, fix in enumerate(error.fixes) if fix not in error.fixes[:at]]
+        found = (done for fix in fixes for done in islice(_completed(read, table, fix), 2))
+        tried = _best_fits((fix, misfits(result)) for fix, result in islice(found, MOST_FIXES))
+        turns = _completed(read, table, {"transpose": True}) if table.could_be_on_its_side else ()
+        turned = _best_fits((fix, misfits(result)) for fix, result in islice(turns, 2))
+        if any("query" not in fix for fix in tried):
+            # As it stands the table has its query, and turned it would need one made up.
+            turned = [fix for fix in turned if "query" not in fix]
+        if turned:
+            first, *outline = error.message.split("\n")
+            hint = f"If the table runs across the page, use {setting('transpose', True)}."
+            error.message = "\n".join([f"{first} {hint}", *outline])
+        error.fixes = (*turned, *tried)
+        raise
+
+
+def _best_fits(tried: Iterable[tuple[Fix, int]]) -> list[Fix]:
+    """A value that is far out however the table is read counts against none of the fixes."""
+    counts = list(tried)
+    fewest = min((count for fix, count in counts if "query" not in fix), default=0)
+    return [fix for fix, count in counts if count <= fewest or "query" in fix]
+
+
+def _completed(
+    read: Attempt[T], table: InputTable, fix: Fix, steps: int = 1
+) -> Iterator[tuple[Fix, T]]:
+    """The fix if it works, or else with the fixes for the stops that come after it."""
+    try:
+        result = read(_amended(table, fix), str(fix["query"]) if "query" in fix else None)
+    except InputError as error:
+        for more in error.fixes if steps < MOST_STEPS else ():
+            chooses_again = all(step.keys() & _CHOICES_OF_COLUMNS for step in (fix, more))
+            if isinstance(error, StrayError) or not (chooses_again or more.keys() & fix.keys()):
+                yield from _completed(read, table, {**fix, **more}, steps + 1)
+    else:
+        yield fix, result
+
+
+def _amended(table: InputTable, fix: Fix) -> InputTable:
+    changes: dict[str, Any] = {key: fix[key] for key in fix.keys() - {"query", "metric", "missing"}}
+    if "task" in fix:
+        changes["task"] = Task(str(fix["task"]))
+    if "metric" in fix:
+        metric = METRICS[str(fix["metric"])]
+        changes |= {"diet": metric.diet, "refusal": metric.refusal}
+    if "missing" in fix:
+        changes["keep_gaps"] = True
+    options = replace(table.options, **changes)
+    if table.text and fix.keys() & {"transpose", "header"}:
+        return split_table(table.text, options)
+    return replace(table, options=options)

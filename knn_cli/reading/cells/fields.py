@@ -5,29 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import Enum, auto
-from fractions import Fraction
 from functools import cached_property
 from typing import overload
 
-from knn_cli.columns import NumberColumn, TextColumn, name_order, pick
+from knn_cli.columns import NumberColumn, pick
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
+from knn_cli.reading.cells import numbers
 from knn_cli.reading.cells.labels import is_gap, missing_labels
-from knn_cli.reading.cells.numbers import (
-    DecimalMark,
-    Form,
-    LimitError,
-    any_form,
-    are_mostly_numbers,
-    digits_and_places,
-    form_of,
-    is_number,
-    is_well_known,
-    marks_for,
-    number_in,
-    shape_of,
-)
-from knn_cli.reading.roles.names import unit_in_name
+from knn_cli.reading.cells.numbers import DecimalMark, Form, form_of, is_number
+from knn_cli.reading.roles.names import Heading
 from knn_cli.words import mention
 
 
@@ -56,25 +43,20 @@ class Cells(Sequence[str]):
     def take(self, rows: Sequence[int]) -> "Cells":
         return Cells(pick(self._texts, rows))
 
-    def spread(self, size: int) -> Iterator[str]:
-        """About `size` cells, evenly spaced."""
-        return iter(self[:: max(1, len(self) // size)])
-
     @cached_property
     def text_counts(self) -> Mapping[str, int]:
         return Counter(self)
 
     @cached_property
     def shape_counts(self) -> Mapping[str, int]:
-        return Counter(self._shapes)
+        return Counter(self._shape_of[text] for text in self)
 
     @cached_property
-    def _shapes(self) -> list[str]:
-        shapes = {text: shape_of(text) for text in self.text_counts}
-        return [shapes[text] for text in self]
+    def _shape_of(self) -> dict[str, str]:
+        return {text: numbers.shape_of(text) for text in self.text_counts}
 
     def rows_shaped(self, shapes: Collection[str]) -> list[int]:
-        return [row for row, shape in enumerate(self._shapes) if shape in shapes]
+        return [row for row, text in enumerate(self) if self._shape_of[text] in shapes]
 
     def rows_holding(self, texts: Collection[str]) -> list[int]:
         return [row for row, text in enumerate(self) if text in texts]
@@ -98,14 +80,11 @@ class Cells(Sequence[str]):
 
     def numbers(self, name: str, forms: Mapping[str, Form]) -> NumberColumn:
         """Each cell read by the form of its shape. A shape with no form, a gap, reads as 0."""
-        shapes = dict(zip(self, self._shapes, strict=True))
-        read = {
-            text: digits_and_places(text, forms[shape]) if shape in forms else (0, 0)
-            for text, shape in shapes.items()
-        }
-        return NumberColumn(
-            name, [read[text][0] for text in self], [read[text][1] for text in self]
-        )
+        digits, places = {}, {}
+        for text, shape in self._shape_of.items():
+            if shape in forms:
+                digits[text], places[text] = numbers.digits_and_places(text, forms[shape])
+        return NumberColumn(name, self.codes(digits), self.codes(places))
 
 
 SAMPLE = 500
@@ -155,22 +134,44 @@ class Field:
     mark: DecimalMark | None = None
     is_exact: bool = False
 
+    def __str__(self) -> str:
+        return mention(self.name)
+
+    def __lt__(self, other: "Field") -> bool:
+        """Fields sort into the table's order."""
+        return self.index < other.index
+
+    def place(self, row: int) -> str:
+        return f"Line {self.lines[row]}, {self}"
+
     @cached_property
-    def _spread(self) -> list[str]:
-        return list(self.cells.spread(SAMPLE))
+    def heading(self) -> Heading:
+        return Heading(self.name)
+
+    @cached_property
+    def spread(self) -> list[str]:
+        """Up to about a thousand cells, evenly spaced."""
+        return list(self.cells[:: max(1, len(self.cells) // SAMPLE)])
 
     @cached_property
     def sample(self) -> list[str]:
-        """Up to about a thousand cells from all over the column, less the gaps."""
-        if self.holds_numbers and not self._gaps_among_numbers:
-            return self._spread
-        texts = set(self._spread)
-        gaps = set(filter(is_gap, texts)) if self.holds_numbers else missing_labels(texts, False)
-        return [cell for cell in self._spread if cell not in gaps]
+        """The same cells, less the gaps."""
+        if self.holds_numbers and not self.gaps_among_numbers:
+            return self.spread
+        missing = self.missing_among(set(self.spread))
+        return [cell for cell in self.spread if cell not in missing]
+
+    def missing_among(self, texts: Collection[str], exact: bool = False) -> set[str]:
+        return set(filter(is_gap, texts)) if self.holds_numbers else missing_labels(texts, exact)
+
+    @cached_property
+    def gaps_among_numbers(self) -> list[int]:
+        shapes = self.cells.shape_counts.keys() - self._filled_shapes.keys()
+        return self.cells.rows_shaped(shapes) if shapes else []
 
     @cached_property
     def is_empty(self) -> bool:
-        return not (self.cells[0] or any(self._spread) or any(self.cells.text_counts))
+        return not (self.cells[0] or any(self.spread) or any(self.cells.text_counts))
 
     @cached_property
     def is_nearly_unique(self) -> bool:
@@ -179,6 +180,14 @@ class Field:
     @property
     def is_constant(self) -> bool:
         return len(set(self.sample)) == 1 and len(self.cells.text_counts) == 1
+
+    @property
+    def could_be_classes(self) -> bool:
+        return not (self.holds_numbers or self.is_nearly_unique)
+
+    @property
+    def holds_notes(self) -> bool:
+        return self.heading.means_remarks and not self.holds_numbers
 
     @cached_property
     def _filled_shapes(self) -> dict[str, int]:
@@ -189,7 +198,7 @@ class Field:
         """How many numbers have each unit. "" is no unit."""
         units: Counter[str] = Counter()
         for shape, count in self._filled_shapes.items():
-            if form := any_form(shape):
+            if form := form_of(shape):
                 units[form.unit] += count
         return units
 
@@ -198,49 +207,40 @@ class Field:
         return max(self._units, key=lambda unit: (self._units[unit], not unit), default="")
 
     @cached_property
-    def _same_units(self) -> set[str]:
-        """Under `Height (cm)`, 148 cm and 152 are alike. But 0.9 beside 85% may be 90%."""
-        stated = unit_in_name(self.name)
-        is_unsure = stated == "%" and any(
-            re.fullmatch("0?[.,][01]+", shape) for shape in self._filled_shapes
-        )
-        return {"", stated} if self.unit in ("", stated) and not is_unsure else {self.unit}
-
-    @cached_property
     def holds_numbers(self) -> bool:
         """At least half the cells do. The rest are then faults to report, never labels."""
         if self.content:
             return self.content is not Content.TEXT
         # A million names have a million shapes, so rule them out on a sample first.
-        cells = [] if is_number(self.cells[0]) else self._spread
+        cells = [] if is_number(self.cells[0]) else self.spread
         if not any(map(is_number, cells)) and len(cells) - sum(map(is_gap, cells)) > SAMPLE / 2:
             return self._has_numbers_as_dates
         filled = sum(self._filled_shapes.values())
-        numbers = sum(
-            count
-            for unit, count in self._units.items()
-            if not unit or is_well_known(unit) or count >= 0.75 * filled
+        count = sum(
+            n
+            for unit, n in self._units.items()
+            if not unit or numbers.is_well_known(unit) or n >= 0.75 * filled
         )
-        return are_mostly_numbers(numbers, filled) or self._has_numbers_as_dates
+        return numbers.are_mostly_numbers(count, filled) or self._has_numbers_as_dates
 
     @cached_property
     def _has_numbers_as_dates(self) -> bool:
         """Dates beside small numbers, under a header like `Length (cm)`, or from 1900."""
-        filled = [cell for cell in self._spread if not is_gap(cell)]
+        filled = [cell for cell in self.spread if not is_gap(cell)]
         dates = [cell for cell in filled if _DATE.fullmatch(cell)]
         # A year, or a date that lost its format, has four digits or more.
-        numbers = [cell for cell in filled if re.fullmatch(r"\d{1,3}([.,]\d+)?", cell)]
-        is_measured = self.name.endswith(")") and bool(unit_in_name(self.name))
-        has_sign = numbers or is_measured or all(date.startswith("1900") for date in dates)
-        return bool(dates and has_sign) and are_mostly_numbers(len(dates + numbers), len(filled))
+        small = [cell for cell in filled if re.fullmatch(r"\d{1,3}([.,]\d+)?", cell)]
+        is_measured = self.name.endswith(")") and self.heading.unit
+        has_sign = small or is_measured or all(date.startswith("1900") for date in dates)
+        is_most = numbers.are_mostly_numbers(len(dates + small), len(filled))
+        return bool(dates and has_sign) and is_most
 
     @cached_property
     def marks_shown(self) -> Counter[DecimalMark]:
         """How many cells can be read with only the one decimal mark."""
         shown: Counter[DecimalMark] = Counter()
         for shape, count in self._filled_shapes.items() if self.holds_numbers else ():
-            marks = marks_for(shape)
-            if len(marks) == 1:
+            if len(marks := numbers.marks_for(shape)) == 1:
                 shown[marks[0]] += count
         return shown
 
@@ -269,23 +269,21 @@ class Field:
 
     def read_numbers(self, mark: DecimalMark) -> NumberColumn:
         """Every row's number, or its gap."""
-        forms: dict[str, Form] = {}
-        for shape in self._filled_shapes:
-            if (form := form_of(shape, mark)) and form.unit in self._same_units:
-                forms[shape] = form
-        if strays := self._filled_shapes.keys() - forms.keys():
-            raise self._stray(self.cells.rows_shaped(strays)[0], set(forms), mark)
+        # Under `Height (cm)`, 148 cm and 152 are alike. But 0.9 beside 85% may be 90%.
+        stated, shapes = self.heading.unit, self._filled_shapes
+        is_unsure = stated == "%" and any(re.fullmatch("0?[.,][01]+", shape) for shape in shapes)
+        units = {"", stated} if self.unit in ("", stated) and not is_unsure else {self.unit}
+        forms = {s: form for s in shapes if (form := form_of(s, mark)) and form.unit in units}
+        if strays := shapes.keys() - forms.keys():
+            raise self._stray(self.cells.rows_shaped(strays)[0], forms, mark)
         try:
             column = self.cells.numbers(self.name, forms)
-        except LimitError as error:
+        except numbers.LimitError as error:
             raise InputError(f"{self.place(self.cells.index(error.text))}: {error}") from None
-        gaps = self._gaps_among_numbers
+        gaps = self.gaps_among_numbers
         return replace(column, filled=self.cells.flags_except(gaps)) if gaps else column
 
-    def number_at(self, row: int, mark: DecimalMark) -> Fraction | None:
-        return number_in(self.cells[row], mark)
-
-    def _stray(self, row: int, good_shapes: set[str], mark: DecimalMark) -> InputError:
+    def _stray(self, row: int, good_shapes: Collection[str], mark: DecimalMark) -> InputError:
         cell, fault = self.cells[row], "is not a number"
         if _DATE.fullmatch(cell):
             fault = "is a date. A spreadsheet may have made it from a number such as 5.1"
@@ -306,39 +304,13 @@ class Field:
             notes.append(f"In {self}, {cell} is read as {reading}. {option} can change that.")
         return notes
 
-    def gaps(self, exact: bool) -> list[int]:
-        """The rows with no value."""
-        if self.holds_numbers:
-            return self._gaps_among_numbers
-        texts = self.missing_texts(exact)
-        return self.cells.rows_holding(texts) if texts else []
-
-    @cached_property
-    def _gaps_among_numbers(self) -> list[int]:
-        shapes = self.cells.shape_counts.keys() - self._filled_shapes.keys()
-        return self.cells.rows_shaped(shapes) if shapes else []
-
-    def missing_texts(self, exact: bool) -> set[str]:
-        if self.holds_numbers:
-            return set(filter(is_gap, self.cells.text_counts))
-        return missing_labels(self.cells.text_counts, exact or self.is_exact)
-
-    def __str__(self) -> str:
-        return mention(self.name)
-
-    def place(self, row: int) -> str:
-        return f"Line {self.lines[row]}, {self}"
-
 
 class StrayError(InputError):
     """A cell in a number column that is not a number. The fix depends on the column's role."""
 
 
 def named_fields(
-    columns: Sequence[Cells],
-    header: list[str] | None,
-    lines: Sequence[int],
-    mark: DecimalMark | None = None,
+    columns: list[Cells], header: list[str] | None, lines: Sequence[int], mark: DecimalMark | None
 ) -> list[Field]:
     """Columns with neither a header nor a value, such as a Markdown table's edges, are dropped."""
     fields: dict[str, Field] = {}
@@ -353,19 +325,10 @@ def named_fields(
     return list(fields.values())
 
 
-def text_column(name: str, cells: Cells, label_of: Mapping[str, str]) -> TextColumn:
-    labels = tuple(sorted(set(label_of.values()), key=name_order))
-    code_of = {label: code for code, label in enumerate(labels)}
-    return TextColumn(
-        name, cells.codes({text: code_of[label_of[text]] for text in label_of}), labels
-    )
-
-
 def two_readings(place: str, cell: str) -> InputError:
     return InputError(
-        f"{place}{quote(cell)} could be thousands or a decimal. "
-        f"Say which mark is the decimal one with {setting('decimal', 'point')} or "
-        f"{setting('decimal', 'comma')}.",
+        f"{place}{quote(cell)} could be thousands or a decimal. Say which mark is the decimal one "
+        f"with {setting('decimal', 'point')} or {setting('decimal', 'comma')}.",
         {"decimal": "point"},
         {"decimal": "comma"},
     )

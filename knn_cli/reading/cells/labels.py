@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from knn_cli.columns import Value
 from knn_cli.errors import InputError, quote, setting
@@ -46,14 +46,10 @@ def missing_labels(texts: Collection[str], exact: bool) -> set[str]:
     return missing - words
 
 
-def with_hyphens(text: str) -> str:
-    """What is printed as a minus sign or a dash is typed as a hyphen."""
-    return text.replace("−", "-").replace("–", "-")
-
-
 def _tidied(text: str) -> str:
     text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
-    text = with_hyphens(text)
+    # What is printed as a minus sign or a dash is typed as a hyphen.
+    text = text.replace("−", "-").replace("–", "-")
     return text.removesuffix(".") if len(text) > 2 and text[-2].isalpha() else text
 
 
@@ -75,10 +71,8 @@ def merge_spellings(counts: Mapping[str, int], column: str) -> dict[str, str]:
     for key, spellings in groups.items():
         if isinstance(key, str) and len(spellings) > 1:
             _check_not_codes(sorted(spellings), column)
-        label = min(
-            spellings, key=lambda text: (-counts[text], len(text), not text.istitle(), text)
-        )
-        label_of |= dict.fromkeys(spellings, label)
+        spellings.sort(key=lambda text: (-counts[text], len(text), not text.istitle(), text))
+        label_of |= dict.fromkeys(spellings, spellings[0])
     return label_of
 
 
@@ -94,28 +88,6 @@ def _check_not_codes(spellings: list[str], column: str) -> None:
             f"{setting('exact_labels', True)}.",
             {"exact_labels": True},
         )
-
-
-def merging_notes(label_of: Mapping[str, str], column: str) -> list[str]:
-    merged = [
-        f"{quote(text)} is read as {quote(label)}"
-        for text, label in sorted(label_of.items())
-        if text != label
-    ]
-    if not merged:
-        return []
-    option = setting("exact_labels", True)
-    return [f"In {column}, {listed(merged, most=4)}. {option} keeps them apart."]
-
-
-def ordered_words(column: str, words: Sequence[str]) -> dict[str, int]:
-    numbers = {word.strip(): number for number, word in enumerate(words, 1)}
-    if len(numbers) < max(2, len(words)) or "" in numbers:
-        raise InputError(
-            f"{setting('order')} needs the words of {column} from lowest to highest: "
-            "at least two, each given once."
-        )
-    return numbers
 
 
 def yes_or_no_words(texts: Collection[str]) -> dict[str, int]:

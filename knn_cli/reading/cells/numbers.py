@@ -81,7 +81,7 @@ def shape_of(cell: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def form_of(shape: str, mark: DecimalMark) -> Form | None:
+def _form_of_shape(shape: str, mark: DecimalMark) -> Form | None:
     match = _grammar(mark).fullmatch(shape)
     if not match:
         return None
@@ -96,22 +96,24 @@ def form_of(shape: str, mark: DecimalMark) -> Form | None:
     )
 
 
-def any_form(shape: str) -> Form | None:
-    return form_of(shape, DecimalMark.POINT) or form_of(shape, DecimalMark.COMMA)
+def form_of(cell: str, mark: DecimalMark | None = None) -> Form | None:
+    """None if it is not a number. With no `mark`, either will do. A shape will do for the cell."""
+    shape = shape_of(cell)
+    form = _form_of_shape(shape, mark or DecimalMark.POINT)
+    return form if form or mark else _form_of_shape(shape, DecimalMark.COMMA)
 
 
 def marks_for(cell: str) -> list[DecimalMark]:
-    """The decimal marks with which it is a number. A shape will do for the cell."""
-    return [mark for mark in DecimalMark if form_of(shape_of(cell), mark)]
+    return [mark for mark in DecimalMark if form_of(cell, mark)]
 
 
 def is_number(cell: str) -> bool:
     """With either decimal mark, and perhaps a unit."""
-    return any_form(shape_of(cell)) is not None
+    return form_of(cell) is not None
 
 
 def is_bare_number(cell: str) -> bool:
-    form = any_form(shape_of(cell))
+    form = form_of(cell)
     return form is not None and not form.unit
 
 
@@ -135,10 +137,8 @@ def digits_and_places(cell: str, form: Form) -> tuple[int, int]:
     power = digits[form.length :].lstrip("0") or "0"
     if form.length > MOST_DIGITS or len(power) > MOST_DIGITS or int(power) > MOST_EXPONENT:
         raise LimitError(cell)
-    whole, places = (
-        form.sign * int(digits[: form.length]),
-        form.places - form.power_sign * int(power),
-    )
+    whole = form.sign * int(digits[: form.length])
+    places = form.places - form.power_sign * int(power)
     return (whole, places) if places >= 0 else (whole * 10**-places, 0)
 
 
@@ -149,7 +149,7 @@ def value_of(cell: str, form: Form) -> Fraction:
 
 def number_in(cell: str, mark: DecimalMark) -> Fraction | None:
     """Whatever its unit."""
-    form = form_of(shape_of(cell), mark)
+    form = form_of(cell, mark)
     return value_of(cell, form) if form else None
 
 
@@ -160,7 +160,7 @@ def in_full(value: Fraction) -> str:
 
 def read_number(text: str) -> Fraction | None:
     """One typed number with no unit. A point is decimal, and so is a comma that can't group."""
-    form = any_form(shape_of(text.strip()))
+    form = form_of(text.strip())
     return value_of(text, form) if form and not form.unit else None
 
 
@@ -174,8 +174,3 @@ def plain_unit(unit: str) -> str:
 def is_well_known(unit: str) -> bool:
     """True of `kg`, but not of the `B` in `9B` or the `nd` in `2nd`."""
     return bool(re.fullmatch(_WELL_KNOWN, plain_unit(unit), re.IGNORECASE))
-
-
-def is_unit_label(cell: str) -> bool:
-    """True of what a row of units holds: `cm`, `(score)`, `in kg`."""
-    return bool(re.fullmatch(r"\(.*\)|\[.*\]", cell)) or is_well_known(cell.removeprefix("in "))

@@ -11,21 +11,14 @@ from dataclasses import field, replace
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn, pick
-from knn_cli.errors import InputError, quote
+from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells import summary_rows
 from knn_cli.reading.cells.fields import Cells, Content, Field, named_fields
-from knn_cli.reading.cells.labels import YES_OR_NO, is_gap, ordered_words, yes_or_no_words
+from knn_cli.reading.cells.labels import YES_OR_NO, is_gap, yes_or_no_words
 from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number
-from knn_cli.reading.cells.summary_rows import (
-    is_called,
-    is_target,
-    summary_lines,
-    without_summaries,
-)
-from knn_cli.reading.grid.extent import Extent, find_extent
-from knn_cli.reading.grid.separators import dialect_of
-from knn_cli.reading.grid.shapes import squared, turned
+from knn_cli.reading.grid.extent import Extent, find_extent, turned
 from knn_cli.reading.grid.splitting import read_records, row_of
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
@@ -35,8 +28,6 @@ from knn_cli.words import listed
 # From this size on, NumPy repays the time it takes to import.
 LARGE_BYTES = 150_000
 FEW_LABELS = 12
-# polars and others draw their tables with these.
-_BAR, _DOTTED_BAR = "│".encode(), "┆".encode()
 
 
 @frozen_by_identity
@@ -65,6 +56,18 @@ class InputTable:
 
     def find(self, wanted: str) -> Field:
         return self.fields[find_column(self.names, wanted)]
+
+    def find_each(self, wanted: Sequence[str]) -> list[Field]:
+        fields = [self.find(name) for name in wanted]
+        check_once_each(self.names, [field.index for field in fields])
+        return fields
+
+    @property
+    def could_be_on_its_side(self) -> bool:
+        """At least as wide as it is long, with words down its first column to be the headers."""
+        if self.text is None or self.options.transpose or self.fields[0].holds_numbers:
+            return False
+        return len(self.fields) >= max(4, len(self)) and self.fields[0].is_nearly_unique
 
     def lines_of(self, rows: Sequence[int]) -> str:
         """`line 4`, or `lines 4, 9 and 12`."""
@@ -95,24 +98,26 @@ class InputTable:
     @property
     def groups_with_points(self) -> bool:
         """Whether 4.000 is known to be four thousand here."""
-        if self.marks_shown != {DecimalMark.COMMA}:
-            return False
-        numbers = (field for field in self.fields if field.holds_numbers)
-        return bool(self.options.decimal) or any(
-            "." in "".join(f.cells.shape_counts) for f in numbers
-        )
+        shapes = ("".join(field.cells.shape_counts) for field in self.fields if field.holds_numbers)
+        is_comma = self.marks_shown == {DecimalMark.COMMA}
+        return is_comma and (bool(self.options.decimal) or any("." in shape for shape in shapes))
 
     def mark(self, field: Field) -> DecimalMark:
         stated = field.mark or self.options.decimal
         return DecimalMark(stated) if stated else field.find_mark(self.marks_shown)
 
     @cached_property
-    def order(self) -> dict[Field, Mapping[str, int]]:
+    def order(self) -> dict[Field, dict[str, int]]:
         """The columns of ordered words, each with the number that each word counts as."""
-        fields = [self.find(name) for name, _ in self.options.order]
-        check_once_each(self.names, [field.index for field in fields])
-        pairs = zip(fields, self.options.order, strict=True)
-        return {field: ordered_words(field.name, words) for field, (_, words) in pairs}
+        fields, order = self.find_each([name for name, _ in self.options.order]), {}
+        for column, (_, words) in zip(fields, self.options.order, strict=True):
+            order[column] = {word.strip(): number for number, word in enumerate(words, 1)}
+            if len(order[column]) < max(2, len(words)) or "" in order[column]:
+                raise InputError(
+                    f"{setting('order')} needs the words of {column.name} from lowest to highest: "
+                    "at least two, each given once."
+                )
+        return order
 
     def words(self, field: Field) -> Mapping[str, int]:
         """The number for each of the column's words, if it is to be measured by them."""
@@ -120,8 +125,7 @@ class InputTable:
             return self.order.get(field, {})
         if not yes_or_no_words(set(field.sample)):
             return {}
-        missing = field.missing_texts(self.options.exact_labels)
-        return yes_or_no_words(field.cells.text_counts.keys() - missing)
+        return yes_or_no_words(field.cells.text_counts.keys() - self.missing_texts(field))
 
     def vocabulary(self, field: Field) -> Mapping[str, int]:
         """The words that a query may use for the column, whether or not any row has them."""
@@ -129,9 +133,17 @@ class InputTable:
             return self.order.get(field, {})
         return YES_OR_NO if field.holds_numbers or self.words(field) else {}
 
+    def missing_texts(self, field: Field) -> set[str]:
+        is_exact = field.is_exact or self.options.exact_labels
+        return field.missing_among(field.cells.text_counts, is_exact)
+
     def gaps(self, field: Field) -> list[int]:
+        """The rows with no value."""
+        if field.holds_numbers:
+            return field.gaps_among_numbers
         if field not in self._gaps:
-            self._gaps[field] = field.gaps(self.options.exact_labels)
+            texts = self.missing_texts(field)
+            self._gaps[field] = field.cells.rows_holding(texts) if texts else []
         return self._gaps[field]
 
     def fills(self, field: Field, row: int) -> bool:
@@ -158,16 +170,18 @@ def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
     if not options.transpose and (other := _read_other(text, options)):
         fields, notes = other
         return InputTable(text.name, text.bundled, options, ",", fields, text.notes + notes, text)
-    grid, extent = _find_table(turned(text) if options.transpose else text, options)
+    grid = turned(text) if options.transpose else text
+    extent = find_extent(grid, options.header)
     fields, notes = _read_fields(grid, extent, options), [*grid.notes, *extent.notes]
     if not options.every_row:
-        summaries = summary_lines(fields, options.target)
+        summaries = summary_rows.summary_lines(fields, options.target)
         if text.with_hidden_rows and not options.transpose:
             # Most of a sheet's formulas count its hidden rows too.
             with suppress(InputError):
-                whole = _find_table(replace(text, data=text.with_hidden_rows), options)
-                summaries |= summary_lines(_read_fields(*whole, options), options.target)
-        fields, remarks = without_summaries(fields, summaries, options.target)
+                grid = replace(text, data=text.with_hidden_rows)
+                whole = _read_fields(grid, find_extent(grid, options.header), options)
+                summaries |= summary_rows.summary_lines(whole, options.target)
+        fields, remarks = summary_rows.without_summaries(fields, summaries, options.target)
         notes += remarks
     for column, word in _labels_in_digits(fields, options).items():
         fields[column.index] = replace(column, content=Content.TEXT)
@@ -183,13 +197,14 @@ def _labels_in_digits(fields: list[Field], options: ReadingOptions) -> dict[Fiel
     """
     words = {}
     for column in fields if options.only_compares else ():
-        if column.holds_numbers and not is_target(fields, column, options.target):
+        if column.holds_numbers and not summary_rows.is_target(fields, column, options.target):
             texts = column.cells.text_counts
             strays = (t for t in texts if not (is_bare_number(t) or is_gap(t) or t[0] == "#"))
             words[column] = next(strays, "") if len(texts) <= FEW_LABELS and not column.unit else ""
     if options.features:
-        asked = options.features.split(",")
-        return {c: w for c, w in words.items() if w and any(is_called(fields, c, a) for a in asked)}
+        names = options.features.split(",")
+        asked = [c for c in words if any(summary_rows.is_called(fields, c, name) for name in names)]
+        return {column: words[column] for column in asked if words[column]}
     return words if all(words.values()) else {}
 
 
@@ -199,8 +214,8 @@ def _read_other(text: LoadedText, options: ReadingOptions) -> tuple[list[Field],
         from knn_cli.reading.grid.arff import declared, read_arff
 
         if arff := read_arff(text.data):
-            data, extent, attributes = arff
-            return declared(_read_fields(replace(text, data=data), extent, options), attributes), []
+            extent, attributes = arff
+            return declared(_read_fields(text, extent, options), attributes), []
     if re.search(rb"[(\[]", text.data[:2000]):
         from knn_cli.reading.grid.brackets import read_brackets
 
@@ -208,27 +223,15 @@ def _read_other(text: LoadedText, options: ReadingOptions) -> tuple[list[Field],
     return None
 
 
-def _find_table(text: LoadedText, options: ReadingOptions) -> tuple[LoadedText, Extent]:
-    if _BAR in text.data[:2000]:
-        text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
-    dialect, top = dialect_of(text)
-    if square := squared(text, dialect, top):
-        text, (dialect, top) = square, dialect_of(square)
-    extent = find_extent(text.data, dialect, top, options.header)
-    if extent is None:
-        raise InputError(" ".join([f"There is no table: {text.name} is empty.", *text.notes]))
-    return text, extent
-
-
 def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> list[Field]:
     if options.every_row:
-        text, extent = _with_empty_rows(text, extent)
-    if len(text.data) >= LARGE_BYTES:
+        extent = _with_empty_rows(extent, is_sheet=text.dialect is not None)
+    if len(extent.data) >= LARGE_BYTES:
         from knn_cli.reading.large.scanning import scan_columns
 
-        columns, lines = scan_columns(text.data, extent)
+        columns, lines = scan_columns(extent.data, extent)
     else:
-        records = read_records(text.data, extent.dialect, extent.start, extent.end)
+        records = read_records(extent.data, extent.dialect, extent.start, extent.end)
         rows = {row.start.line: row_of(row, extent.width, extent.dialect) for row in records}
         columns, lines = [Cells(column) for column in zip(*rows.values(), strict=True)], list(rows)
     if not len(lines):
@@ -237,13 +240,13 @@ def _read_fields(text: LoadedText, extent: Extent, options: ReadingOptions) -> l
     return named_fields(columns, extent.header, lines, text.mark)
 
 
-def _with_empty_rows(text: LoadedText, extent: Extent) -> tuple[LoadedText, Extent]:
+def _with_empty_rows(extent: Extent, is_sheet: bool) -> Extent:
     """Those between the others, but not the ones that a spreadsheet leaves below them."""
-    filled_to = len(text.data[: extent.end].rstrip(b",;|\t \n"))
-    data = text.data[: text.data.find(b"\n", filled_to) + 1 or None]
+    filled_to = len(extent.data[: extent.end].rstrip(b",;|\t \n"))
+    data = extent.data[: extent.data.find(b"\n", filled_to) + 1 or None]
     above, rows = data[: extent.start.offset], data[extent.start.offset :]
     # In one column, an empty cell is saved as a blank line. Double spacing is no such thing.
-    if extent.width == 1 and not text.dialect and re.search(rb"\S *\n *\S", data):
+    if extent.width == 1 and not is_sheet and re.search(rb"\S *\n *\S", data):
         data = above + re.sub(rb"(?m)^ *\n", b'""\n', rows)
     dialect = extent.dialect._replace(keeps_empty_rows=True)
-    return replace(text, data=data), extent._replace(dialect=dialect, end=len(data))
+    return extent._replace(data=data, dialect=dialect, end=len(data))

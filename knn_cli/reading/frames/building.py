@@ -22,7 +22,7 @@ from knn_cli.reading.frames.series import ValueCells, as_held, cells_of, order_o
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.roles.clues import FEW_ROWS
-from knn_cli.reading.roles.names import columns_called, find_column, is_named_like_target
+from knn_cli.reading.roles.names import Heading, columns_called, find_column
 from knn_cli.words import counted, listed
 
 KINDS = "a path, a bundled table's name, a frame, a list of rows or of dicts, or (X, y)"
@@ -86,7 +86,7 @@ def frame_table(data: Any, options: ReadingOptions) -> FrameTable:
             return name == names[find_column(names, options.target)]
         if options.no_target or frame.target:
             return name == names[-1] and not options.no_target
-        return name == names[-1] or is_named_like_target(name)
+        return name == names[-1] or Heading(name).means_target
 
     stated = {place for name, _ in options.order for place in columns_called(names, name)}
     orders = [

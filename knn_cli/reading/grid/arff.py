@@ -9,7 +9,6 @@ from knn_cli.reading.cells.fields import Content, Field, Purpose
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.grid.extent import Extent
 from knn_cli.reading.grid.splitting import Dialect, Position
-from knn_cli.reading.roles.names import is_named_like_target
 from knn_cli.words import listed
 
 _OPENING = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@relation\b", re.IGNORECASE)
@@ -29,7 +28,7 @@ class Attribute(NamedTuple):
     labels: list[str]
 
 
-def read_arff(data: bytes) -> tuple[bytes, Extent, list[Attribute]] | None:
+def read_arff(data: bytes) -> tuple[Extent, list[Attribute]] | None:
     """The text with its rows as plain CSV, each still on its line. None if it is not ARFF."""
     if not _OPENING.match(data):
         return None
@@ -48,7 +47,7 @@ def read_arff(data: bytes) -> tuple[bytes, Extent, list[Attribute]] | None:
     if re.search(rb"[%s]" % _UNUSUAL, rows):
         data = head + _UNUSUAL_LINE.sub(_as_csv, rows)
     names = [attribute.name for attribute in attributes]
-    return data, Extent(Dialect(","), len(names), names, start, len(data)), attributes
+    return Extent(data, Dialect(","), len(names), names, start, len(data)), attributes
 
 
 def _tokens(line: str) -> list[str]:
@@ -74,7 +73,7 @@ def _as_csv(line: re.Match[bytes]) -> bytes:
 
 def declared(fields: list[Field], attributes: list[Attribute]) -> list[Field]:
     """As in Weka, every number and every nominal attribute is used, and the last is the class."""
-    named = [field for field in fields if is_named_like_target(field.name)]
+    named = [field for field in fields if field.heading.means_target]
     target = named[0] if len(named) == 1 else fields[-1]
     typed = []
     for field, attribute in zip(fields, attributes, strict=False):

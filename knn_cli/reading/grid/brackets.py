@@ -55,7 +55,7 @@ def read_brackets(data: bytes) -> tuple[list[Field], list[str]] | None:
     purposes = [None if header else Purpose.NAMES, *values, None][wanted]
     columns = [Cells(column) for column in zip(*rows, strict=True)]
     names = (header or _usual_header(points))[wanted]
-    fields = named_fields(columns, names, [point.line for point in points])
+    fields = named_fields(columns, names, [point.line for point in points], mark=None)
     return [replace(f, purpose=p) for f, p in zip(fields, purposes, strict=False)], notes
 
 

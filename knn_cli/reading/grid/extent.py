@@ -1,108 +1,126 @@
-"""Where the table is in the text: its header and its rows, among titles and notes."""
+"""Where the table is in the text: its header and its rows, among titles and notes.
+
+A triangle of distances, or a table that runs across the page, is first given the usual shape.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from dataclasses import replace
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.numbers import is_bare_number
-from knn_cli.reading.grid.header import Pattern, find_header, find_pattern, first_row, header_names
-from knn_cli.reading.grid.separators import sample
-from knn_cli.reading.grid.splitting import Dialect, Position, Record, ragged, read_records
+from knn_cli.reading.grid import splitting
+from knn_cli.reading.grid.header import Opening
+from knn_cli.reading.grid.separators import dialect_of, sample, usual_width
+from knn_cli.reading.grid.splitting import TABS, Dialect, Position, Record, read_records, tabbed
+from knn_cli.reading.limits import MOST_COLUMNS
+from knn_cli.reading.source.loading import LoadedText
 
 MOST_NOTE_LINES = 1000
+_TRIAL_RECORDS = 8
+# polars and others draw their tables with these.
+_BAR, _DOTTED_BAR = "│".encode(), "┆".encode()
 
 
 class Extent(NamedTuple):
-    """The rows run from `start` to the offset `end`."""
+    """The rows run from `start` to the offset `end` in `data`."""
 
+    data: bytes
     dialect: Dialect
     width: int
     header: list[str] | None
     start: Position
     end: int
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
 
 
-def find_extent(data: bytes, dialect: Dialect, top: Position, header: bool | None) -> Extent | None:
-    """None if there is nothing but blank lines. `header` is what the user said, if anything."""
-    records = sample(data, dialect, top)
+def find_extent(text: LoadedText, header: bool | None) -> Extent:
+    """`header` is what the user said, if anything."""
+    if _BAR in text.data[:2000]:
+        text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
+    dialect = dialect_of(text)
+    if square := _squared(text.data, dialect):
+        return _extent(replace(text, data=square), TABS, header)
+    return _extent(text, dialect, header)
+
+
+def _extent(text: LoadedText, dialect: Dialect, header: bool | None) -> Extent:
+    data, records = text.data, sample(text.data, dialect)
     if len(records) < 2:
         # The sample may have ended at a fault, which is then the thing to report.
-        records = list(islice(read_records(data, dialect, top, len(data)), 2))
+        records = list(islice(read_records(data, dialect), 2))
     if not records:
-        return None
-    pattern = find_pattern(records, dialect)
-    if not header and _gives_counts(records[0], pattern, data):
-        rest = find_extent(data, dialect, records[0].end, header)
+        raise InputError(" ".join([f"There is no table: {text.name} is empty.", *text.notes]))
+    opening = Opening(records, dialect)
+    if not header and _gives_counts(records[0], opening, data):
+        rest = _extent(text, dialect._replace(top=records[0].end), header)
         note = f"Line {records[0].start.line} counts the rows and columns, so it is left out."
-        return rest._replace(notes=(note, *rest.notes)) if rest else None
-    heading = None if header is False else find_header(records, pattern, bool(header))
-    if heading is None:
-        first = first_row(records, pattern)
-        names, above, start, notes = None, records[:first], records[first].start, list[str]()
-        if above and header is not False:
-            _check_not_a_header(above[-1], records[first], pattern)
+        return rest._replace(notes=(note, *rest.notes))
+    first = None if header is False else opening.find_header(bool(header))
+    if first is None:
+        first = opening.first_row()
+        names, start, notes = None, records[first].start, list[str]()
+        if first and header is not False:
+            _check_not_a_header(records[first - 1], records[first], opening)
     else:
-        names, above = header_names(records, heading, pattern), records[:heading]
-        start, notes = _below_header(records[heading:], pattern)
-    below = _notes_below(data, start.offset, pattern)
+        names = opening.header_names(first)
+        start, notes = _below_header(records[first:], opening)
+    below = _notes_below(data, start.offset, opening)
     end = below[0].start.offset if below else len(data)
-    notes += left_out(above, below)
-    return Extent(dialect, pattern.width, names, start, end, tuple(notes))
+    notes += left_out(records[:first], below)
+    return Extent(data, dialect, opening.width, names, start, end, notes)
 
 
-def _gives_counts(record: Record, pattern: Pattern, data: bytes) -> bool:
+def _gives_counts(record: Record, opening: Opening, data: bytes) -> bool:
     """`150 4` above 150 rows of four features. Both counts must be right, and it can't be a row."""
     counts = [int(cell) for cell in record.cells[:2] if re.fullmatch("[0-9]{1,9}", cell)]
-    is_row = pattern.is_complete_row(record) and pattern.number_columns[:2] == [0, 1]
-    if len(counts) < 2 or is_row or {pattern.width, pattern.width - 1}.isdisjoint(counts):
+    is_row = opening.is_complete_row(record) and opening.number_columns[:2] == [0, 1]
+    if len(counts) < 2 or is_row or {opening.width, opening.width - 1}.isdisjoint(counts):
         return False
     rows = sum(1 for line in data[record.end.offset :].split(b"\n") if line.strip())
-    return any(sorted(counts) == sorted([rows, pattern.width - target]) for target in (0, 1))
+    return any(sorted(counts) == sorted([rows, opening.width - target]) for target in (0, 1))
 
 
-def _below_header(records: list[Record], pattern: Pattern) -> tuple[Position, list[str]]:
+def _below_header(records: list[Record], opening: Opening) -> tuple[Position, list[str]]:
     """Where the rows start, given the records from the header on."""
     header, notes = records[0], []
     if any(map(is_bare_number, header.cells)):
-        notes.append(
-            f"Line {header.start.line} is read as the header. "
-            f"If it is a row, use {setting('header', False)}."
-        )
-    legends = list(takewhile(pattern.is_legend, records[1:4]))
+        fix = f"If it is a row, use {setting('header', False)}."
+        notes.append(f"Line {header.start.line} is read as the header. {fix}")
+    legends = list(takewhile(opening.is_legend, records[1:4]))
     for legend in legends:
-        subject = "units" if pattern.is_units_row(legend) else "the columns' types"
+        subject = "units" if opening.is_units_row(legend) else "the columns' types"
         notes.append(f"Line {legend.start.line} gives {subject}, so it is left out.")
     return [header, *legends][-1].end, notes
 
 
-def _check_not_a_header(record: Record, row: Record, pattern: Pattern) -> None:
+def _check_not_a_header(record: Record, row: Record, opening: Opening) -> None:
     """A header of the wrong length may mean that the rows are split wrongly."""
-    is_misfit = len(record.filled) > 1 and not pattern.cells(record)
-    if is_misfit and record.end == row.start and not pattern.dialect.is_spaced:
-        raise ragged(row, len(record.cells))
+    is_misfit = len(record.filled) > 1 and not opening.cells(record)
+    if is_misfit and record.end == row.start and not opening.dialect.is_spaced:
+        raise row.ragged(len(record.cells))
 
 
-def _notes_below(data: bytes, start: int, pattern: Pattern) -> list[Record]:
+def _notes_below(data: bytes, start: int, opening: Opening) -> list[Record]:
     """The lines after the last that could be a row. A blank line sets apart all that follows it."""
     notes: list[Record] = []
     block: list[Record] = []
     for offset, line in islice(_last_lines(data, start), MOST_NOTE_LINES):
-        if line.count(b'"') % 2 and not pattern.dialect.is_spaced:
+        if line.count(b'"') % 2 and not opening.dialect.is_spaced:
             break  # It may end a quoted cell that began on an earlier line.
         try:
-            record = next(read_records(line, pattern.dialect, Position(0, 0), 1), None)
+            record = next(read_records(line, opening.dialect, Position(0, 0), 1), None)
         except InputError:
             break  # Left in the table, it is reported with its line number.
         if record is None:
             notes, block = notes + block, []
-        elif pattern.could_be_row(record, set_apart=True):
+        elif opening.could_be_row(record, set_apart=True):
             break
         else:
             block.append(record._replace(start=Position(offset, 0)))
-    notes += takewhile(lambda record: not pattern.could_be_row(record), block)
+    notes += takewhile(lambda record: not opening.could_be_row(record), block)
     return notes[::-1]
 
 
@@ -124,3 +142,60 @@ def left_out(above: Sequence[Record | str], below: Sequence[Record | str]) -> li
             many = f"{len(lines):,} lines {side} the table are left out, starting with {text}."
             notes.append(many if lines[1:] else f"The line {side} the table is left out: {text}.")
     return notes
+
+
+# Tables of another shape
+
+
+def _squared(data: bytes, dialect: Dialect) -> bytes | None:
+    """None unless the rows are named in the header, and each is one cell longer, or shorter."""
+    dialect = dialect._replace(separator=splitting.SPACES) if dialect.is_spaced else dialect
+    trial = sample(data, dialect, _TRIAL_RECORDS)
+    place = next((place for place in range(len(trial)) if _rows_under(trial[place:])), None)
+    if place is None:
+        return None
+    records = list(read_records(data, dialect))
+    header, rows = records[place], _rows_under(records[place:])
+    if not rows:
+        return None
+    first = header.cells.index(rows[0].cells[0])
+    lead, tail = max(first, 1), len(header.cells) - first - len(rows)
+    is_lower = len(rows[0].cells) < len(rows[1].cells)
+    lines = {record.start.line: record.cells for record in records}
+    lines[header.start.line] = header.cells if first else ["", *header.cells]
+    for row in rows:
+        end = len(row.cells) - tail
+        distances = row.cells[lead:end]
+        blanks = [""] * (len(rows) - len(distances))
+        square = [*distances, *blanks] if is_lower else [*blanks, *distances]
+        lines[row.start.line] = [*row.cells[:lead], *square, *row.cells[end:]]
+    return tabbed(lines.get(line, []) for line in range(1, max(lines) + 1))
+
+
+def _rows_under(records: list[Record]) -> list[Record]:
+    names = set(records[0].filled)
+    rows = list(takewhile(lambda record: record.cells[0] in names, records[1:]))
+    steps = {len(lower.cells) - len(upper.cells) for upper, lower in pairwise(rows)}
+    return rows if len(rows) > 2 and steps in ({1}, {-1}) else []
+
+
+def turned(text: LoadedText) -> LoadedText:
+    dialect = dialect_of(text)
+    records = list(islice(read_records(text.data, dialect), MOST_COLUMNS + 1))
+    if len(records) > MOST_COLUMNS:
+        raise InputError(f"Transposed, the table is over the limit of {MOST_COLUMNS:,} columns.")
+    if not records:
+        return text
+    width = usual_width(records)
+    fitting = [place for place, r in enumerate(records) if 2 * len(r.filled) > width] or [0]
+    first, *others = records[fitting[0] : fitting[-1] + 1]
+    if len(first.cells) == width - 1 and not first.fitted(width, dialect):
+        # Between spaces, an empty corner leaves no trace.
+        first = first._replace(cells=["", *first.cells])
+    lines = [splitting.row_of(record, width, dialect) for record in (first, *others)]
+    # In `x: 1, 2, 4` a colon, and not the separator, ends the header.
+    parts = [re.split(r"\s*[:=]\s*(?=.)", cells[0], maxsplit=1) for cells in lines]
+    if all(len(pair) == 2 for pair in parts):
+        lines = [[*pair, *cells[1:]] for pair, cells in zip(parts, lines, strict=True)]
+    notes = [*text.notes, *left_out(records[: fitting[0]], records[fitting[-1] + 1 :])]
+    return replace(text, data=tabbed(zip(*lines, strict=True)), dialect=TABS, notes=notes)

@@ -2,21 +2,14 @@
 
 import re
 from itertools import dropwhile, pairwise, takewhile
-from typing import NamedTuple
 
 from knn_cli.errors import InputError
 from knn_cli.reading.cells.labels import is_gap
-from knn_cli.reading.cells.numbers import (
-    are_mostly_numbers,
-    counts_up,
-    is_bare_number,
-    is_number,
-    is_unit_label,
-)
-from knn_cli.reading.grid.separators import width_scores
-from knn_cli.reading.grid.splitting import Dialect, Record, fitted
+from knn_cli.reading.cells.numbers import are_mostly_numbers, counts_up, is_bare_number, is_number
+from knn_cli.reading.grid.separators import usual_width
+from knn_cli.reading.grid.splitting import Dialect, Record
 from knn_cli.reading.limits import MOST_COLUMNS
-from knn_cli.reading.roles.names import is_named_like_a_row, is_named_like_id, is_named_like_target
+from knn_cli.reading.roles.names import Heading, is_unit_label
 
 MOST_TITLE_LINES = 50
 _YEAR = r"(19|20)\d\d"
@@ -30,17 +23,27 @@ _TYPE = re.compile(
 _SHORT_TYPES = ("c", "d", "s", "t", "m", "i")
 
 
-class Pattern(NamedTuple):
+class Pattern:
     """What the table's rows look like, so that other lines can be told from them."""
 
-    dialect: Dialect
-    width: int
-    number_columns: list[int]
-    has_phrases: bool
+    def __init__(self, records: list[Record], dialect: Dialect) -> None:
+        self.records, self.dialect = records, dialect
+        is_ragged = len({len(record.cells) for record in records}) > 1
+        usual = usual_width(records if is_ragged else records[:1])
+        rows = [record.cells for record in records if len(record.cells) == usual]
+        # Trailing separators make no column, unless a header names it.
+        filled = (place for r in records for place, cell in enumerate(r.cells[:usual], 1) if cell)
+        self.width = width = max(filled)
+        if width > MOST_COLUMNS:
+            limit = f"the limit of {MOST_COLUMNS:,}"
+            raise InputError(f"The table has {width:,} columns, over {limit}.")
+        columns = list(zip(*rows[-20:], strict=True))
+        self.number_columns = [place for place in range(width) if _holds_numbers(columns[place])]
+        self.has_phrases = sum(map(_has_phrase, rows[1:])) > 1
 
     def cells(self, record: Record) -> list[str]:
         """Empty if the record does not fit."""
-        return fitted(record, self.width, self.dialect) or []
+        return record.fitted(self.width, self.dialect)
 
     def numbers(self, cells: list[str]) -> list[str]:
         return [cell for cell in self._in_number_columns(cells) if is_number(cell)]
@@ -70,11 +73,8 @@ class Pattern(NamedTuple):
             return True
         words = self.words(record.cells)
         # A line of classes, in a table on its side, repeats its words as prose does not.
-        is_prose = (
-            self.dialect.is_spaced
-            and len(words) > 1
-            and not (cells and len(set(words)) < len(words))
-        )
+        is_classes = cells and len(set(words)) < len(words)
+        is_prose = self.dialect.is_spaced and len(words) > 1 and not is_classes
         if set_apart or is_prose:
             return filled > 1 and 2 * sum(map(is_bare_number, record.cells)) >= filled
         if cells:
@@ -107,20 +107,6 @@ class Pattern(NamedTuple):
         return 2 * units >= max(1, len(words)) and not self.numbers(record.cells)
 
 
-def find_pattern(records: list[Record], dialect: Dialect) -> Pattern:
-    is_ragged = len({len(record.cells) for record in records}) > 1
-    [(usual, _)] = width_scores(records if is_ragged else records[:1]).most_common(1)
-    rows = [record.cells for record in records if len(record.cells) == usual]
-    # Trailing separators make no column, unless a header names it.
-    filled = (place for r in records for place, cell in enumerate(r.cells[:usual], 1) if cell)
-    width = max(filled)
-    if width > MOST_COLUMNS:
-        raise InputError(f"The table has {width:,} columns, over the limit of {MOST_COLUMNS:,}.")
-    columns = list(zip(*rows[-20:], strict=True))
-    numbers = [place for place in range(width) if _holds_numbers(columns[place])]
-    return Pattern(dialect, width, numbers, sum(map(_has_phrase, rows[1:])) > 1)
-
-
 def _has_phrase(cells: list[str]) -> bool:
     return any(cell.count(" ") > 1 for cell in cells)
 
@@ -131,136 +117,119 @@ def _holds_numbers(cells: tuple[str, ...]) -> bool:
     return are_mostly_numbers(sum(numbers), len(numbers)) or (len(cells) < 4 and any(numbers[-1:]))
 
 
-def find_header(records: list[Record], pattern: Pattern, stated: bool) -> int | None:
-    """Of the lines above the first complete row, the one that names the most number columns."""
-    leading = takewhile(lambda r: not pattern.is_complete_row(r), records[:MOST_TITLE_LINES])
-    scores = {index: _score(records, index, pattern) for index, _ in enumerate(leading)}
-    top = max(scores.values(), default=(0, 0))
-    if top[0]:
-        best = _break_tie([index for index in scores if scores[index] == top], records, pattern)
-        is_row = not (stated or pattern.number_columns) and _recurs_below(records[best:], pattern)
-        return None if is_row else best
-    first = first_row(records, pattern)
-    cells = pattern.cells(records[first])
-    is_header = cells and (stated or _is_header_of_numbers(records[first:], pattern))
-    return first if is_header else None
+class Opening(Pattern):
+    """The first records, which may hold titles and a header. Each goes by its place among them."""
 
+    def find_header(self, stated: bool) -> int | None:
+        """Of the lines above the first complete row, the one that names the most number columns."""
+        leading = takewhile(lambda r: not self.is_complete_row(r), self.records[:MOST_TITLE_LINES])
+        scores = [self._score(at) for at, _ in enumerate(leading)]
+        top = max(scores, default=(0, 0))
+        if top[0]:
+            best = self._break_tie([at for at, score in enumerate(scores) if score == top])
+            is_row = not (stated or self.number_columns) and self._recurs_below(best)
+            return None if is_row else best
+        first = self.first_row()
+        fits = self.cells(self.records[first])
+        return first if fits and (stated or self._is_header_of_numbers(first)) else None
 
-def first_row(records: list[Record], pattern: Pattern) -> int:
-    """Where a table with no header starts."""
-    rows = (i for i, r in enumerate(records) if pattern.could_be_row(r, _precedes_gap(records, i)))
-    return next(rows, 0)
+    def first_row(self) -> int:
+        """Where a table with no header starts."""
+        records = enumerate(self.records)
+        return next((at for at, r in records if self.could_be_row(r, self._precedes_gap(at))), 0)
 
+    def header_names(self, at: int) -> list[str]:
+        """In a header of two rows, the upper one fills the blanks of the lower."""
+        names = self._as_header(at)
+        upper = self.cells(self.records[at - 1]) if at and not self._precedes_gap(at - 1) else []
+        if sum(map(bool, upper)) > 1 and self.words(upper):
+            return [name or above for name, above in zip(names, upper, strict=True)]
+        return names
 
-def header_names(records: list[Record], index: int, pattern: Pattern) -> list[str]:
-    """In a header of two rows, the upper one fills the blanks of the lower."""
-    names = _as_header(records, index, pattern)
-    upper = (
-        pattern.cells(records[index - 1]) if index and not _precedes_gap(records, index - 1) else []
-    )
-    if sum(map(bool, upper)) > 1 and pattern.words(upper):
-        return [name or above for name, above in zip(names, upper, strict=True)]
-    return names
+    def _score(self, at: int) -> tuple[int, int]:
+        """How many number columns the line names, and how many columns in all."""
+        cells = self._as_header(at)
+        names, above = set(cells) - {""}, map(self.cells, self.records[:at])
+        is_title = self.width > 1 and sum(map(bool, cells)) == 1 and cells[0] != ""
+        follows_row = any(sum(map(bool, line)) > self.width / 2 for line in above)
+        is_faulty_row = follows_row and self._has_values(cells, self.records[at + 1 :])
+        is_legend = at and self.is_legend(self.records[at]) and self.words(self._as_header(at - 1))
+        if is_title or is_faulty_row or is_legend:
+            return 0, 0
+        if not self.number_columns:
+            return int(2 * len(names) >= self.width), 0
+        return len(set(self.words(cells))), len(names)
 
+    def _has_values(self, cells: list[str], below: list[Record]) -> bool:
+        """A number where numbers belong, or a last cell that a row below has too."""
+        labels = {record.cells[-1] for record in below if self.is_complete_row(record)}
+        return bool(self.numbers(cells) or labels.intersection(cells[-1:]))
 
-def _score(records: list[Record], index: int, pattern: Pattern) -> tuple[int, int]:
-    """How many number columns the line names, and how many columns in all."""
-    cells = _as_header(records, index, pattern)
-    names, above = set(cells) - {""}, [pattern.cells(record) for record in records[:index]]
-    is_title = pattern.width > 1 and sum(map(bool, cells)) == 1 and cells[0] != ""
-    follows_row = any(sum(map(bool, line)) > pattern.width / 2 for line in above)
-    is_faulty_row = follows_row and _has_values(cells, records[index + 1 :], pattern)
-    is_legend = index > 0 and pattern.is_legend(records[index])
-    is_legend = is_legend and bool(pattern.words(_as_header(records, index - 1, pattern)))
-    if is_title or is_faulty_row or is_legend:
-        return 0, 0
-    if not pattern.number_columns:
-        return int(2 * len(names) >= pattern.width), 0
-    return len(set(pattern.words(cells))), len(names)
+    def _break_tie(self, places: list[int]) -> int:
+        """The last, as titles come first; but with one number column, that may be a faulty row."""
+        if len(self.number_columns) > 1:
+            return places[-1]
+        after_gaps = [at for at in places if at and self._precedes_gap(at - 1)]
+        return after_gaps[-1] if after_gaps and self.number_columns else places[0]
 
+    def _as_header(self, at: int) -> list[str]:
+        record, dialect = self.records[at], self.dialect
+        if cells := self.cells(record):
+            return cells
+        names = record.fitted(self.width - 1, dialect) if dialect.is_spaced else record.cells
+        is_short = names and len(names) == self.width - 1 and not self._precedes_gap(at)
+        return ["", *names] if is_short and self._has_row_names(at) else []
 
-def _has_values(cells: list[str], below: list[Record], pattern: Pattern) -> bool:
-    """A number where numbers belong, or a last cell that a row below has too."""
-    labels = {record.cells[-1] for record in below if pattern.is_complete_row(record)}
-    return bool(pattern.numbers(cells) or labels.intersection(cells[-1:]))
+    def _has_row_names(self, at: int) -> bool:
+        """R and pandas write a first column of row names, and give it no header at all."""
+        header, rows = self.records[at], list(dropwhile(self.is_legend, self.records[at + 1 :]))
+        if not rows or not self.is_complete_row(rows[0]):
+            return False
+        names = [row.cells[0] for row in rows if self.is_complete_row(row)]
+        all_differ = len(set(names)) == len(names)
+        hangs_over = self.dialect.is_spaced and header.is_indented and not rows[0].is_indented
+        are_quoted = header.text[0] == rows[0].text[0] == '"'
+        if are_quoted or (hangs_over and all(map(str.isdigit, names))):
+            return all_differ
+        # Between commas, one cell too many is as likely to be a decimal comma.
+        are_a_count = counts_up(names[:9]) and self.dialect.separator != ","
+        return self.width > 2 and (are_a_count or (all_differ and not any(map(is_number, names))))
 
+    def _precedes_gap(self, at: int) -> bool:
+        return at + 1 < len(self.records) and self.records[at].end != self.records[at + 1].start
 
-def _break_tie(indexes: list[int], records: list[Record], pattern: Pattern) -> int:
-    """The last, as titles come first; but with one number column, that may be a faulty row."""
-    if len(pattern.number_columns) > 1:
-        return indexes[-1]
-    after_gaps = [index for index in indexes if index and _precedes_gap(records, index - 1)]
-    return after_gaps[-1] if after_gaps and pattern.number_columns else indexes[0]
+    def _columns_below(self, at: int) -> list[tuple[str, list[str]]]:
+        """Each of the line's cells, with those under it. A repeated header is not among them."""
+        first, *rows = ([cell.casefold() for cell in self.cells(r)] for r in self.records[at:])
+        rows = [row for row in rows if row and row != first]
+        return [(cell, [row[place] for row in rows]) for place, cell in enumerate(first)]
 
+    def _recurs_below(self, at: int) -> bool:
+        """In a table of words, a first line is a row if its cells come again, where any cells do.
 
-def _as_header(records: list[Record], index: int, pattern: Pattern) -> list[str]:
-    if cells := pattern.cells(records[index]):
-        return cells
-    record, dialect = records[index], pattern.dialect
-    names = fitted(record, pattern.width - 1, dialect) if dialect.is_spaced else record.cells
-    is_short = names and len(names) == pattern.width - 1 and not _precedes_gap(records, index)
-    if names and is_short and _has_row_names(record, records[index + 1 :], pattern):
-        return ["", *names]
-    return []
+        A value may be rare, so most will do if the last is among them: `Fever` can head a column of
+        Fever and None, but a class is not called what its column is.
+        """
+        columns = self._columns_below(at)
+        recurs = [cell in below for cell, below in columns if len({cell, *below}) <= len(below)]
+        return len(recurs) > 1 and recurs[-1] and 2 * sum(recurs) > len(recurs)
 
-
-def _has_row_names(header: Record, rows: list[Record], pattern: Pattern) -> bool:
-    """R and pandas write a first column of row names, and give it no header at all."""
-    rows = list(dropwhile(pattern.is_legend, rows))
-    if not rows or not pattern.is_complete_row(rows[0]):
-        return False
-    names = [row.cells[0] for row in rows if pattern.is_complete_row(row)]
-    hangs_over_them = pattern.dialect.is_spaced and header.is_indented and not rows[0].is_indented
-    if header.text[0] == rows[0].text[0] == '"' or (
-        hangs_over_them and all(map(str.isdigit, names))
-    ):
-        return len(set(names)) == len(names)
-    are_words = len(set(names)) == len(names) and not any(map(is_number, names))
-    # Between commas, one cell too many is as likely to be a decimal comma.
-    return pattern.width > 2 and (
-        are_words or (counts_up(names[:9]) and pattern.dialect.separator != ",")
-    )
-
-
-def _precedes_gap(records: list[Record], index: int) -> bool:
-    return index + 1 < len(records) and records[index].end != records[index + 1].start
-
-
-def _columns_below(records: list[Record], pattern: Pattern) -> list[tuple[str, list[str]]]:
-    """Each cell of the first record, with those under it. A repeated header is not among them."""
-    first, *rows = ([cell.casefold() for cell in pattern.cells(record)] for record in records)
-    rows = [row for row in rows if row and row != first]
-    return [(cell, [row[place] for row in rows]) for place, cell in enumerate(first)]
-
-
-def _recurs_below(records: list[Record], pattern: Pattern) -> bool:
-    """In a table of words, a first line is a row if its cells come again, where any cells do.
-
-    A value may be rare, so most will do if the last is among them: `Fever` can head a column of
-    Fever and None, but a class is not called what its column is.
-    """
-    columns = _columns_below(records, pattern)
-    recurs = [cell in below for cell, below in columns if len({cell, *below}) <= len(below)]
-    return len(recurs) > 1 and recurs[-1] and 2 * sum(recurs) > len(recurs)
-
-
-def _is_header_of_numbers(records: list[Record], pattern: Pattern) -> bool:
-    """Like `Student,2022,2023,Result`. Its words never come again, and there is a further sign."""
-    cells, columns = pattern.cells(records[0]), _columns_below(records, pattern)
-    numbers = [columns[place] for place in pattern.number_columns if cells[place]]
-    texts = [pair for place, pair in enumerate(columns) if place not in pattern.number_columns]
-    if any(cell and cell in below for cell, below in texts):
-        return False
-    names_a_role = is_named_like_a_row(cells[0]) or any(
-        is_named_like_target(cell) or is_named_like_id(cell) or cell.casefold() == "name"
-        for cell in cells
-    )
-    headers = [cell for cell, _ in numbers]
-    # pandas numbers its columns from 0, and a matrix has nothing in its corner.
-    has_classes = any(len(set(below)) < len(below) for _, below in texts)
-    is_numbered = len(headers) > 2 and counts_up(headers)
-    is_numbered &= has_classes or cells[0] in ("", "0")
-    return names_a_role or is_numbered or (bool(texts) and _are_years(numbers))
+    def _is_header_of_numbers(self, at: int) -> bool:
+        """Like `Student,2022,2023,Result`. Its words never come again, and it has another sign."""
+        cells, columns = self.cells(self.records[at]), self._columns_below(at)
+        numbers = [columns[place] for place in self.number_columns if cells[place]]
+        texts = [pair for place, pair in enumerate(columns) if place not in self.number_columns]
+        if any(cell and cell in below for cell, below in texts):
+            return False
+        names_a_role = Heading(cells[0]).means_row or any(
+            heading.means_target or heading.means_id or heading.name.casefold() == "name"
+            for heading in map(Heading, cells)
+        )
+        # pandas numbers its columns from 0, and a matrix has nothing in its corner.
+        has_classes = any(len(set(below)) < len(below) for _, below in texts)
+        is_numbered = len(numbers) > 2 and counts_up([cell for cell, _ in numbers])
+        is_numbered &= has_classes or cells[0] in ("", "0")
+        return names_a_role or is_numbered or (bool(texts) and _are_years(numbers))
 
 
 def _are_years(columns: list[tuple[str, list[str]]]) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -20,10 +21,17 @@ _EMPHASIS = re.compile(r"^(\*\*|`)(.+)\1$")
 _RULER = re.compile(r"(?=.*[-=_~*─━═]{3}|.*\|.*-)[-=_~*+:|,;\s\u2500-\u257f]*|\s*(```|~~~)\w*\s*")
 
 
+class Position(NamedTuple):
+    offset: int
+    line: int
+
+
 class Dialect(NamedTuple):
     """`separator` is a character, or GAPS for runs of spaces, or SPACES for any white space."""
 
     separator: str
+    # Where the table may start.
+    top: Position = Position(0, 1)
     keeps_empty_rows: bool = False
 
     @property
@@ -34,11 +42,6 @@ class Dialect(NamedTuple):
 TABS = Dialect("\t")
 
 
-class Position(NamedTuple):
-    offset: int
-    line: int
-
-
 class Record(NamedTuple):
     """One row as it stands in the text: a line, or more if a quoted cell has line breaks."""
 
@@ -46,16 +49,40 @@ class Record(NamedTuple):
     end: Position
     text: str
     cells: list[str]
-    is_indented: bool = False
+    is_indented: bool
 
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    def fitted(self, width: int, dialect: Dialect) -> list[str]:
+        """As exactly `width` cells, or as none if it has too many or too few."""
+        if not any(self.cells):
+            return [""] * width
+        if len(self.cells) >= width and not any(self.cells[width:]):
+            return self.cells[:width]
+        # Lining a table up by eye leaves doubled tabs here and single spaces there.
+        if dialect.is_spaced or (dialect.separator == "\t" and re.search(r"\t\t|  ", self.text)):
+            for separator in (GAPS, SPACES) if dialect.is_spaced else (GAPS,):
+                if len(cells := _split_spaced(self.text, separator)) == width:
+                    return cells
+        return []
 
-def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> Iterator[Record]:
+    def ragged(self, width: int) -> InputError:
+        fix = "Add the missing cells; a value that isn't known can be NA."
+        if len(self.cells) > width:
+            fix = "Remove the extra cells, or put quotes round a cell that holds the separator."
+        return InputError(
+            f"Line {self.start.line} has {counted(len(self.cells), 'cell')} where the table has "
+            f"{counted(width, 'column')}: {quote(self.text, 60)}. {fix}"
+        )
+
+
+def read_records(
+    data: bytes, dialect: Dialect, start: Position | None = None, end: int = sys.maxsize
+) -> Iterator[Record]:
     """The records that begin from `start` to before `end`, less blank lines and rulers."""
-    file = io.BytesIO(data)
+    file, start = io.BytesIO(data), start or dialect.top
     file.seek(start.offset)
     taken: list[str] = []
 
@@ -64,17 +91,17 @@ def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> It
             taken.append(line.decode(errors="replace"))
             yield taken[-1]
 
-    rows = _split_lines(lines(), dialect)
-    while start.offset < end:
+    rows = _split(lines(), dialect)
+    while start.offset < min(end, len(data)):
         try:
             cells = next(rows)
             if sum(map(len, taken)) > MOST_CHARACTERS < max(map(len, cells), default=0):
                 raise csv.Error
+            if len(taken) > 1:
+                _check_quotes(taken, dialect)
         except csv.Error:
-            raise (_open_quote if len(taken) > 1 else _long_cell)(start.line, taken[0]) from None
+            raise _unreadable(start.line, taken) from None
         cells = [cell.strip() for cell in cells]
-        if len(taken) > 1:
-            _check_quotes(taken, dialect, start.line)
         text, after = "".join(taken), Position(file.tell(), start.line + len(taken))
         if dialect.separator == "|":
             cells = [_EMPHASIS.sub(r"\2", cell) for cell in cells]
@@ -85,9 +112,7 @@ def read_records(data: bytes, dialect: Dialect, start: Position, end: int) -> It
         taken.clear()
 
 
-def _split_lines(
-    lines: Iterator[str], dialect: Dialect, strict: bool = False
-) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], dialect: Dialect, strict: bool = False) -> Iterator[list[str]]:
     if dialect.is_spaced:
         return (_split_spaced(line, dialect.separator) for line in lines)
     return csv.reader(lines, delimiter=dialect.separator, skipinitialspace=True, strict=strict)
@@ -106,52 +131,21 @@ def tabbed(rows: Iterable[Iterable[str]]) -> bytes:
     return text.getvalue().encode()
 
 
-def _check_quotes(lines: list[str], dialect: Dialect, line: int) -> None:
+def _check_quotes(lines: list[str], dialect: Dialect) -> None:
     """A stray quote would swallow the rows below it into one cell, and nobody would know."""
-    try:
-        cells = next(_split_lines(iter(lines), dialect, strict=True))
-    except csv.Error:
-        raise _open_quote(line, lines[0]) from None
+    cells = next(_split(lines, dialect, strict=True))
     if len(cells) > 1 and all(text.count(dialect.separator) == len(cells) - 1 for text in lines):
-        raise _open_quote(line, lines[0])
+        raise csv.Error
 
 
-def _open_quote(line: int, text: str) -> InputError:
-    return InputError(f"Line {line} opens a quote and does not close it: {text.strip()[:60]}")
-
-
-def _long_cell(line: int, text: str) -> InputError:
-    return InputError(
-        f"Line {line} has a cell over the limit of {MOST_CHARACTERS:,} characters: {quote(text)}."
-    )
-
-
-def fitted(record: Record, width: int, dialect: Dialect) -> list[str] | None:
-    """The record as exactly `width` cells, or None if it has too many or too few."""
-    cells = record.cells
-    if not any(cells):
-        return [""] * width
-    if len(cells) >= width and not any(cells[width:]):
-        return cells[:width]
-    # Lining a table up by eye leaves doubled tabs here and single spaces there.
-    if dialect.is_spaced or (dialect.separator == "\t" and re.search(r"\t\t|  ", record.text)):
-        for separator in (GAPS, SPACES) if dialect.is_spaced else (GAPS,):
-            if len(cells := _split_spaced(record.text, separator)) == width:
-                return cells
-    return None
+def _unreadable(line: int, texts: list[str]) -> InputError:
+    limit = f"the limit of {MOST_CHARACTERS:,} characters"
+    if len(texts) == 1:
+        return InputError(f"Line {line} has a cell over {limit}: {quote(texts[0])}.")
+    return InputError(f"Line {line} opens a quote and does not close it: {texts[0].strip()[:60]}")
 
 
 def row_of(record: Record, width: int, dialect: Dialect) -> list[str]:
-    if (cells := fitted(record, width, dialect)) is None:
-        raise ragged(record, width)
-    return cells
-
-
-def ragged(record: Record, width: int) -> InputError:
-    fix = "Add the missing cells; a value that isn't known can be NA."
-    if len(record.cells) > width:
-        fix = "Remove the extra cells, or put quotes round a cell that holds the separator."
-    return InputError(
-        f"Line {record.start.line} has {counted(len(record.cells), 'cell')} where the table has "
-        f"{counted(width, 'column')}: {quote(record.text, 60)}. {fix}"
-    )
+    if cells := record.fitted(width, dialect):
+        return cells
+    raise record.ragged(width)

@@ -8,7 +8,8 @@ from knn_cli.columns import Column, TextColumn, Value, value_at, whole_numbers
 from knn_cli.core.dataset import target_of
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.labels import is_question_mark, label_key
+from knn_cli.reading.cells.labels import label_key
+from knn_cli.reading.cells.numbers import number_in
 from knn_cli.reading.cells.summary_rows import SUMMARY_LABEL
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.known_rows import Problem, build_problem, unmeasurable_rows
@@ -28,7 +29,7 @@ def question_rows(clues: Clues, roles: Roles) -> list[int]:
     return [
         row
         for row in table.gaps(target)
-        if row not in lacking or (is_marked(roles, row) and _fills_some(clues, roles, row))
+        if row not in lacking or (roles.is_marked(row) and _fills_some(clues, roles, row))
     ]
 
 
@@ -55,7 +56,7 @@ def check_not_own_row(problem: Problem, clues: Clues) -> None:
     for place in lone_rows(problem):
         if roles.target and dataset.point(place) == problem.query:
             row = int(dataset.numbers[place]) - 1
-            fix = {"query": row_name(roles.names, row)}
+            fix = {"query": roles.row_name(row)}
             if clues.named or not all(map(clues.is_measured_unasked, roles.features)):
                 fix["features"] = table.option_for(*roles.features)
             raise InputError(
@@ -64,10 +65,6 @@ def check_not_own_row(problem: Problem, clues: Clues) -> None:
                 "mustn't vote. Ask for it by name, and it is left out of the training set.",
                 fix,
             )
-
-
-def is_marked(roles: Roles, row: int) -> bool:
-    return roles.target is not None and is_question_mark(roles.target.cells[row])
 
 
 def _fills_some(clues: Clues, roles: Roles, row: int) -> bool:
@@ -86,10 +83,6 @@ def roles_for(clues: Clues, roles: Roles, row: int) -> Roles:
         and (table.fills(field, row) or (field in usual and table.options.keeps_gaps))
     ]
     return roles._replace(features=used)
-
-
-def row_name(names: Field | None, row: int) -> str:
-    return (names.cells[row] if names else "") or f"P{row + 1}"
 
 
 def row_called(table: InputTable, names: Field | None, text: str) -> int | None:
@@ -122,7 +115,7 @@ def hide_row(clues: Clues, roles: Roles, row: int) -> Problem:
     if not clues.matrix and row in unmeasurable_rows(table, roles.features):
         lacking = next(field for field in roles.features if not table.fills(field, row))
         raise InputError(
-            f"{row_name(roles.names, row)} has no value for {lacking}, so it can't be the query. "
+            f"{roles.row_name(row)} has no value for {lacking}, so it can't be the query. "
             f"{setting('missing', 'skip')} measures on the features that it has.",
             {"missing": "skip"},
         )
@@ -141,7 +134,7 @@ def ask_row(problem: Problem, clues: Clues, row: int) -> Problem:
         pairs = zip(roles.features, problem.dataset.features, strict=True)
         point = tuple(_cell_value(table, field, column, row) for field, column in pairs)
     note = f"The query is the row on {table.lines_of([row])}."
-    name = row_name(roles.names, row)
+    name = roles.row_name(row)
     return replace(problem, query=point, query_name=name, notes=(*problem.notes, note))
 
 
@@ -153,4 +146,4 @@ def _cell_value(table: InputTable, field: Field, column: Column, row: int) -> Va
         return spelled_as(column, [cell], table.options.exact_labels)[cell]
     if column.words:
         return counted_word(field.place(row), cell, table.vocabulary(field))
-    return field.number_at(row, table.mark(field))
+    return number_in(cell, table.mark(field))

@@ -4,43 +4,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from knn_cli.columns import Column, NumberColumn, TextColumn, as_list, pick
+from knn_cli.columns import Column, NumberColumn, pick
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
-from knn_cli.reading.cells.fields import Field, StrayError
+from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import label_key
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable, split_table
 from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem, Selection, build_problem
 from knn_cli.reading.limits import SheetError
-from knn_cli.reading.query.fit import (
-    ADVICE,
-    far_outside,
-    is_far_outside,
-    is_unlike,
-    misfits,
-    rows_far_outside,
-)
-from knn_cli.reading.query.typed_values import accepts_unit, holds_fractions, spelled_as
+from knn_cli.reading.problem import with_tried_fixes
+from knn_cli.reading.query.typed_values import read_like
 from knn_cli.reading.roles.clues import Clues, counts_rows, is_id
-from knn_cli.reading.roles.distance_tables import check_not_negative
-from knn_cli.reading.roles.names import (
-    bare_name,
-    columns_called,
-    did_you_mean,
-    is_named_like_a_row,
-    is_named_like_an_amount,
-    is_named_like_id,
-    is_named_like_remarks,
-    resembles,
-    unit_in_name,
-)
-from knn_cli.reading.roles.readings import Roles, find_roles
+from knn_cli.reading.roles.names import bare_name, columns_called, did_you_mean, resembles
+from knn_cli.reading.roles.readings import Roles, find_roles, is_far_outside, is_unlike, misfits
 from knn_cli.reading.source.loading import read_text
-from knn_cli.reading.trying import with_tried_fixes
 from knn_cli.words import counted, listed
 
 
@@ -69,12 +50,12 @@ def read_queries(table: InputTable, source: str | InputTable) -> tuple[Problem, 
 
     def read(table: InputTable, _: str | None) -> tuple[Problem, QueryFile]:
         problem = build_problem(*_reading_for(table, other))
-        ours, second = problem.roles.features, _under_options_of(problem, other)
+        ours, second = problem.roles.features, _under_options_of(problem, other, every_row=True)
         with _about(source):
             theirs, notes = _match_columns(table, ours, problem.roles.target, second)
-            selection = Selection(second, theirs, fate="left unanswered")
-            features = _read_like(problem, selection)
-        name_of = {field: own.name for field, own in zip(theirs, ours, strict=True)}
+            selection = Selection(second, theirs)
+            features = read_like(problem, selection)
+        name_of = {field: known.name for field, known in zip(theirs, ours, strict=True)}
         header = [name_of.get(f, f.name) if f.header is None else f.header for f in other.fields]
         said = tuple(f"In the queries: {note}" for note in other.notes + notes + selection.notes)
         return problem, QueryFile(second, header, features, selection.rows, said)
@@ -101,7 +82,7 @@ def read_test(problem: Problem, source: str | InputTable) -> Problem:
         theirs, notes = _match_columns(table, [*roles.features, roles.target], roles.target, other)
         selection = Selection(other, theirs[:-1], theirs[-1])
         selection.check_not_empty()
-        *features, target = _read_like(problem, selection)
+        *features, target = read_like(problem, selection)
     names = _counterpart(table, other, roles.names) if roles.names else None
     named = pick(names.cells, selection.rows) if names else None
     tests = Dataset(tuple(features), target, selection.row_numbers, named, dataset.name_header)
@@ -122,7 +103,7 @@ def _about(source: str | InputTable) -> Iterator[None]:
         raise InputError(message, *error.fixes) from None
 
 
-def _under_options_of(problem: Problem, other: InputTable) -> InputTable:
+def _under_options_of(problem: Problem, other: InputTable, every_row: bool = False) -> InputTable:
     """Where its own numbers leave the decimal mark open, the first table's settles it."""
     table, given = problem.table, problem.table.options
     if problem.diet is Diet.DISTANCES and len(problem.roles.features) == 1:
@@ -136,7 +117,7 @@ def _under_options_of(problem: Problem, other: InputTable) -> InputTable:
         decimal = next(iter(table.marks_shown))
     keep_gaps = given.keeps_gaps and problem.diet is not Diet.DISTANCES
     options = ReadingOptions(decimal=decimal, exact_labels=given.exact_labels, keep_gaps=keep_gaps)
-    return replace(other, options=options)
+    return replace(other, options=replace(options, every_row=every_row))
 
 
 def _read_beside(
@@ -202,7 +183,7 @@ def _reading_for(table: InputTable, queries: InputTable) -> tuple[Clues, Roles]:
     plain = Clues(table, needs_target=True)
     if not plain.stated_features:
         found = ((f, _counterpart(table, queries, f)) for f in [*plain.usable, *plain.codes])
-        matches = {own: theirs for own, theirs in found if theirs}
+        matches = {known: theirs for known, theirs in found if theirs}
         has_headers = any(field not in plain.naming for field in matches)
         clues = _by_headers(plain, queries, matches) if has_headers else _by_values(plain, queries)
         if clues and (roles := _roles_if_clear(clues)):
@@ -249,46 +230,46 @@ def _by_headers(plain: Clues, queries: InputTable, matches: dict[Field, Field]) 
     clues = Clues(plain.table, None, [*shared, *codes], needs_target=True)
     # Queries that come with their classes would leave a last column of names to be predicted.
     roles = None if usual else _roles_if_clear(clues)
-    last = roles.target.name if roles and roles.target else ""
-    return None if is_named_like_a_row(last) or is_named_like_remarks(last) else clues
+    last = roles.target if roles else None
+    return None if last and (last.heading.means_row or last.heading.means_remarks) else clues
 
 
-def _is_name_or_note(plain: Clues, own: Field, theirs: Field) -> bool:
+def _is_name_or_note(plain: Clues, known: Field, theirs: Field) -> bool:
     """Notes aren't measured, nor is text that differs in every row, unless the queries share it."""
-    if own not in plain.naming:
-        return not own.holds_numbers and is_named_like_remarks(own.name)
-    return plain.holds_names(own) or plain.naming == [own] or _are_all_new(own, theirs)
+    if known not in plain.naming:
+        return known.holds_notes
+    return plain.holds_names(known) or plain.naming == [known] or _are_all_new(known, theirs)
 
 
-def _are_all_new(own: Field, theirs: Field) -> bool:
-    return not any(cell in own.cells.text_counts for cell in theirs.sample)
+def _are_all_new(known: Field, theirs: Field) -> bool:
+    return not any(cell in known.cells.text_counts for cell in theirs.sample)
 
 
-def _is_measured(plain: Clues, own: Field, theirs: Field, usual: Roles | None) -> bool:
+def _is_measured(plain: Clues, known: Field, theirs: Field, usual: Roles | None) -> bool:
     """Whether a count or a code that the queries have too is a feature, by what they put in it."""
     table = plain.table
-    if _numbers_queries(own, theirs) or not theirs.sample:
+    if _numbers_queries(known, theirs) or not theirs.sample:
         return False
-    is_new_count = counts_rows(table, own) and theirs.sample != own.sample[:1]
-    if not own.is_nearly_unique or is_new_count or is_named_like_an_amount(own.name):
-        return theirs.holds_numbers == own.holds_numbers
-    is_same_list = len(theirs.sample) > 1 and theirs.sample == own.sample
-    if usual is None or is_same_list or (is_named_like_id(own.name) and _are_all_new(own, theirs)):
+    is_new_count = counts_rows(table, known) and theirs.sample != known.sample[:1]
+    if not known.is_nearly_unique or is_new_count or known.heading.means_amount:
+        return theirs.holds_numbers == known.holds_numbers
+    is_same_list = len(theirs.sample) > 1 and theirs.sample == known.sample
+    if usual is None or is_same_list or (known.heading.means_id and _are_all_new(known, theirs)):
         return False
-    features = sorted([own, *usual.features], key=lambda field: field.index)
+    features = sorted([known, *usual.features])
     raise InputError(
-        f"{own} looks like an id, but the queries have it too. If it is a feature, say so "
+        f"{known} looks like an id, but the queries have it too. If it is a feature, say so "
         f"with {setting('features')}; if it only names the rows, use {setting('id')}.",
         {"features": table.option_for(*features)},
-        {"id": table.option_for(own)},
+        {"id": table.option_for(known)},
     )
 
 
-def _numbers_queries(own: Field, theirs: Field) -> bool:
+def _numbers_queries(known: Field, theirs: Field) -> bool:
     """The queries are numbered on from the last known row, or from the start again."""
-    if is_named_like_an_amount(own.name):
+    if known.heading.means_amount:
         return False
-    first, last, start, end = own.cells[0], own.cells[-1], theirs.cells[0], theirs.cells[-1]
+    first, last, start, end = known.cells[0], known.cells[-1], theirs.cells[0], theirs.cells[-1]
     cells = [cell.removesuffix(".") for cell in (first, last, start, end, *theirs.cells[:9])]
     if not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
         return False
@@ -329,18 +310,18 @@ def _match_columns(
             f"It has {counted(len(other.fields), 'column')}, and no header says which are "
             f"{needed}. Add a header with those names.\n{other.outline()}"
         )
-    for own, field in zip(ours, theirs, strict=True):
-        _check_not_misplaced(table, own, field)
+    for known, field in zip(ours, theirs, strict=True):
+        _check_not_misplaced(table, known, field)
     return theirs, [f"The columns are taken by position, as {needed}."] if other.has_header else []
 
 
-def _check_not_misplaced(table: InputTable, own: Field, field: Field) -> None:
-    if not (field.header and table.has_header) or resembles(field.name, own.name):
+def _check_not_misplaced(table: InputTable, known: Field, field: Field) -> None:
+    if not (field.header and table.has_header) or resembles(field.name, known.name):
         return
     for other in table.fields:
         if resembles(field.name, other.name):
             raise InputError(
-                f"{field} is where the training set has {own}, but its header is more "
+                f"{field} is where the training set has {known}, but its header is more "
                 f"like {other}. Give the columns the same headers in both tables."
             )
 
@@ -352,8 +333,8 @@ def _by_position(
 
     Where several of these have its number of columns, the one that its values fit best is taken.
     """
-    used = sorted(ours, key=lambda field: field.index) if target in ours else ours
-    answered = sorted({*ours, target or ours[0]}, key=lambda field: field.index)
+    used = sorted(ours) if target in ours else ours
+    answered = sorted({*ours, target or ours[0]})
     numbers = [field for field in _without_ids(other) if field.holds_numbers]
     pairings: list[tuple[Sequence[Field], Sequence[Field]]] = [
         (used, _without_ids(other)),
@@ -372,86 +353,9 @@ def _by_position(
     return list(best[0]) if len(best) == 1 else None
 
 
-def _is_unlike(table: InputTable, own: Field, theirs: Field) -> bool:
+def _is_unlike(table: InputTable, known: Field, theirs: Field) -> bool:
     if not theirs.sample:
         return False
-    if not (own.holds_numbers and theirs.holds_numbers):
-        return own.holds_numbers != theirs.holds_numbers
-    return is_unlike(table, own, theirs.sample[0])
-
-
-# Its values, read like the first table's
-
-
-def _read_like(problem: Problem, selection: Selection) -> tuple[Column, ...]:
-    """The selected columns, with the kinds, names and spellings of the first table's."""
-    dataset, roles = problem.dataset, problem.roles
-    models, ours = [*dataset.features, dataset.target], [*roles.features, roles.target]
-    columns: list[Column] = []
-    for model, own, field in zip(models, ours, selection.fields, strict=False):
-        if isinstance(model, TextColumn):
-            columns.append(_labels_like(model, field, selection))
-        elif own and model is not None:
-            words = problem.table.vocabulary(own)
-            if model.words or (words and not field.holds_numbers):
-                column = selection.counted_words(field, words)
-            else:
-                column = _numbers_like(model, own, field, selection)
-            columns.append(replace(column, name=model.name, words=model.words))
-    if problem.diet is Diet.DISTANCES:
-        for field in selection.fields[: len(dataset.features)]:
-            check_not_negative(selection.table, field)
-    else:
-        selection.notes += _far_out_notes(dataset.features, columns, selection)
-    return tuple(columns)
-
-
-def _labels_like(model: TextColumn, field: Field, selection: Selection) -> Column:
-    label_of = spelled_as(model, selection.texts(field), selection.table.options.exact_labels)
-    if new := [quote(label) for label in sorted(set(label_of.values()) - set(model.labels))]:
-        selection.notes.append(f"No training row has {listed(new, 'or', 4)} for {field}.")
-    return replace(selection.labelled(field, label_of), name=model.name)
-
-
-def _numbers_like(
-    model: NumberColumn, own: Field, field: Field, selection: Selection
-) -> NumberColumn:
-    try:
-        column = selection.numbers(field)
-    except StrayError as error:
-        raise InputError(f"{error.message} Fix the cell, or leave it blank.") from None
-    ours, theirs = (f.unit or unit_in_name(f.name) for f in (own, field))
-    if ours and theirs and ours != theirs:
-        raise InputError(
-            f"{field} is in {theirs}, and the training set's {own} is in {ours}. "
-            "Convert the values, so that both tables use one unit."
-        )
-    if accepts_unit(own, field.unit):
-        return column
-    if field.unit == "%" and holds_fractions(own, model):
-        places = [count + 2 for count in as_list(column.places)]
-        return NumberColumn(column.name, as_list(column.digits), places, column.filled)
-    raise InputError(
-        f"{field} is in {field.unit}, but the training set gives no unit. "
-        "Convert the values if need be, and leave the unit out."
-    )
-
-
-def _far_out_notes(
-    models: Sequence[Column], columns: Sequence[Column], selection: Selection
-) -> list[str]:
-    """One remark for all the rows, with the first value as its example."""
-    examples: dict[int, str] = {}
-    for model, column in zip(models, columns, strict=False):
-        if isinstance(model, NumberColumn) and isinstance(column, NumberColumn):
-            rows = rows_far_outside(model, column)
-            example = far_outside(model, column[rows[0]]) if rows else ""
-            examples = dict.fromkeys(rows, example) | examples
-    if not examples:
-        return []
-    first, *others = (int(selection.rows[row]) for row in sorted(examples))
-    note = f"On {selection.table.lines_of([first])}, {examples[min(examples)]} {ADVICE}"
-    if others:
-        more = counted(len(others), "more row has", "more rows have")
-        note += f" {more} such values: {selection.table.lines_of(others)}."
-    return [note]
+    if not (known.holds_numbers and theirs.holds_numbers):
+        return known.holds_numbers != theirs.holds_numbers
+    return is_unlike(table, known, theirs.sample[0])

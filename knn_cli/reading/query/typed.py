@@ -7,13 +7,7 @@ from collections.abc import Collection, Sequence
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen
 from knn_cli.reading.cells.fields import two_readings
-from knn_cli.reading.cells.numbers import (
-    DecimalMark,
-    Form,
-    form_of,
-    is_bare_number,
-    shape_of,
-)
+from knn_cli.reading.cells.numbers import DecimalMark, Form, form_of, is_bare_number
 from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
 
 # Any colon but the one in a time such as 9:00.
@@ -84,7 +78,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 def typed_form(text: str, marks: Collection[DecimalMark]) -> Form | None:
     """A typed point is decimal. A comma that could be either follows the table's `marks`."""
-    point, comma = (form_of(shape_of(text), mark) for mark in DecimalMark)
+    point, comma = (form_of(text, mark) for mark in DecimalMark)
     if not (point and comma and "," in text):
         return point or comma
     if len(marks) != 1:

@@ -11,16 +11,7 @@ from knn_cli.reading.cells.fields import Cells, Field, Purpose
 from knn_cli.reading.cells.numbers import counts_up, is_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.roles import distance_tables
-from knn_cli.reading.roles.names import (
-    find_columns,
-    is_named_like_a_row,
-    is_named_like_counter,
-    is_named_like_id,
-    is_named_like_names,
-    is_named_like_remarks,
-    is_named_like_target,
-    words_of,
-)
+from knn_cli.reading.roles.names import Heading, find_columns
 
 # Up to this many rows, a table is small enough for coincidences: a count, or all-different labels.
 FEW_ROWS = 20
@@ -65,7 +56,7 @@ class Clues:
             return list(self.matrix.columns.values())
         if self.diet is Diet.DISTANCES:
             return distance_tables.columns_named_like_distance(table)
-        return sorted(self.named or [], key=lambda field: field.index)
+        return sorted(self.named or [])
 
     @cached_property
     def stated_names(self) -> Field | None:
@@ -94,14 +85,14 @@ class Clues:
 
     def _looks_like_id(self, field: Field) -> bool:
         fields = self.table.fields
-        if not self._is_open(field) or is_named_like_target(field.name):
+        if not self._is_open(field) or field.heading.means_target:
             return False
         if field is fields[0] and len(fields) > 1:
             return _is_headed_as_counter(field) or is_id(field) or self._numbers_the_rows(field)
-        if is_named_like_counter(field.name) and counts_rows(self.table, field):
+        if field.heading.means_counter and counts_rows(self.table, field):
             return True
         may_be_classes = field is fields[-1] and not field.is_nearly_unique
-        return is_named_like_id(field.name) if may_be_classes else is_id(field)
+        return field.heading.means_id if may_be_classes else is_id(field)
 
     def _numbers_the_rows(self, first: Field) -> bool:
         """A short count, or one beside a single column, may be a feature: it needs more signs."""
@@ -111,7 +102,7 @@ class Clues:
         # Nobody writes a measurement as `1.` or 01, nor gives one row a letter for it.
         is_written_as_name = any(not re.fullmatch(r"0|[1-9]\d*", cell) for cell in first.sample)
         is_bare = first.header is None and others > 2 and rows > 4
-        return rows > FEW_ROWS or is_written_as_name or is_bare or is_named_like_a_row(first.name)
+        return rows > FEW_ROWS or is_written_as_name or is_bare or first.heading.means_row
 
     @cached_property
     def codes(self) -> list[Field]:
@@ -119,12 +110,12 @@ class Clues:
         return [f for f in self.ids if f is not self.stated_names and not self._is_surely_id(f)]
 
     def _is_surely_id(self, field: Field) -> bool:
-        last_word = "".join(words_of(field.name)[-1:])
-        if is_named_like_id(field.name):
+        last_word = field.heading.last_word
+        if field.heading.means_id:
             return field.is_nearly_unique and not last_word.endswith("code")
-        if is_named_like_a_row(field.name) and last_word != "day":
+        if field.heading.means_row and last_word != "day":
             return len(self.table) > FEW_ROWS or self.values is None
-        return is_named_like_counter(field.name) or _is_headed_as_counter(field)
+        return field.heading.means_counter or _is_headed_as_counter(field)
 
     @property
     def id(self) -> Field | None:
@@ -135,11 +126,8 @@ class Clues:
     @cached_property
     def usable(self) -> list[Field]:
         """The columns that could be a feature or the target."""
-        return [
-            field
-            for field in self.table.fields
-            if field not in self.ids and not (self._is_open(field) and _says_nothing(field))
-        ]
+        others = [field for field in self.table.fields if field not in self.ids]
+        return [field for field in others if not (self._is_open(field) and _says_nothing(field))]
 
     @cached_property
     def candidates(self) -> list[Field]:
@@ -165,31 +153,64 @@ class Clues:
 
     def holds_names(self, field: Field) -> bool:
         """A few different colours are no proof of names: it takes the header, or many rows."""
-        is_headed = is_named_like_a_row(field.name) or is_named_like_names(field.name)
+        is_headed = field.heading.means_row or field.heading.means_names
         return field in self.naming and (is_headed or len(self.table) > FEW_ROWS)
 
     @cached_property
     def describing(self) -> list[Field]:
         """The usable columns, apart from names and notes."""
         naming = set(self.naming)
-        return [
-            field
-            for field in self.usable
-            if field not in naming
-            and (field.holds_numbers or not is_named_like_remarks(field.name))
-        ]
+        return [field for field in self.usable if field not in naming and not field.holds_notes]
 
     def is_measured_unasked(self, field: Field) -> bool:
         """Text is otherwise a feature only if the query or the options call for it."""
         return field.holds_numbers or not self._is_open(field) or self.diet is Diet.MIXED
 
+    @cached_property
+    def last_column(self) -> Field:
+        """Where there is a query, the names or comments that a form asks for last don't count."""
+        is_asked = self.values is not None or self.named is not None
+        has_classes = any(field.could_be_classes for field in self.candidates)
+
+        def is_passed_over(field: Field) -> bool:
+            if field.heading.means_remarks:
+                return field in self.naming or "" in field.spread
+            return has_classes and field.heading.means_names and field in self.naming
+
+        others = (field for field in self.usable[::-1] if not (is_asked and is_passed_over(field)))
+        return next(others, self.usable[-1])
+
+    @cached_property
+    def named_like_target(self) -> list[Field]:
+        """A `y` is the target only if it holds text: in numbers it is as likely a coordinate."""
+        return [
+            field
+            for field in self.candidates
+            if field.heading.means_target or (field.name in ("y", "Y") and not field.holds_numbers)
+        ]
+
+    @property
+    def left_by_features(self) -> Field | None:
+        left = [field for field in self.candidates if field not in self.naming] or self.candidates
+        return left[0] if self.stated_features and len(left) == 1 else None
+
+    @property
+    def can_go_without_target(self) -> bool:
+        is_wanted = self.needs_target or self.table.options.task or self.stated_target
+        return bool(self.usable) and not is_wanted and not self.named_like_target
+
+    def is_taken_as_last(self, target: Field | None) -> bool:
+        if target is None or self.stated_target or target is not self.last_column:
+            return False
+        return target not in (*self.named_like_target, self.left_by_features)
+
 
 def is_id(field: Field) -> bool:
-    return is_named_like_id(field.name) or _is_zero_padded(field) or _is_numbered_apart(field)
+    return field.heading.means_id or _is_zero_padded(field) or _is_numbered_apart(field)
 
 
 def _is_headed_as_counter(field: Field) -> bool:
-    return field.index == 0 and field.header is not None and is_named_like_counter(field.header)
+    return field.index == 0 and field.header is not None and Heading(field.header).means_counter
 
 
 def _is_zero_padded(field: Field) -> bool:
@@ -203,7 +224,7 @@ def _is_zero_padded(field: Field) -> bool:
 
 def _is_numbered_apart(field: Field) -> bool:
     """`Locker No.`, where a count like `Children No.` would repeat, or be small and not first."""
-    if words_of(field.name)[-1:] not in (["no"], ["nr"], ["#"]):
+    if field.heading.last_word not in ("no", "nr", "#"):
         return False
     digits = 1 if field.index == 0 and len(field.sample) > 3 else 3
     are_whole = all(cell.isdigit() and len(cell) >= digits for cell in field.sample)
@@ -233,21 +254,21 @@ def _says_nothing(field: Field) -> bool:
 
 
 def could_name_rows(field: Field) -> bool:
-    if is_named_like_id(field.name) or field.holds_numbers:
-        return is_named_like_id(field.name) or (is_id(field) and field.is_nearly_unique)
+    if field.heading.means_id or field.holds_numbers:
+        return field.heading.means_id or (is_id(field) and field.is_nearly_unique)
     # Two pupils in a class may well share a name.
     mostly_differ = 3 * len(set(field.sample)) > 2 * len(field.sample)
-    return field.is_nearly_unique or (is_named_like_names(field.name) and mostly_differ)
+    return field.is_nearly_unique or (field.heading.means_names and mostly_differ)
 
 
 def _rank_as_names(field: Field, is_an_id: bool) -> int:
     """A column headed as names, then other short text, then an id, and last a time or a note."""
-    if field.holds_numbers or is_named_like_id(field.name):
+    if field.holds_numbers or field.heading.means_id:
         return 2
-    if is_named_like_names(field.name):
+    if field.heading.means_names:
         return 0
     cells = field.sample[:FEW_ROWS]
     unlike = sum(cell[:1].isdigit() or "@" in cell or cell.count(" ") > 3 for cell in cells)
-    if 2 * unlike > len(cells) or is_named_like_remarks(field.name):
+    if 2 * unlike > len(cells) or field.heading.means_remarks:
         return 2 if is_an_id else 3
     return 1

@@ -13,7 +13,6 @@ from knn_cli.reading.cells.labels import is_gap, label_key
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.limits import MOST_COLUMNS
-from knn_cli.reading.roles.names import is_named_like_distance, is_named_like_similarity
 from knn_cli.words import counted, listed
 
 # Programs that work in binary write matrices whose halves differ in the last digits.
@@ -177,7 +176,7 @@ def negative_distance(place: str, text: str) -> InputError:
 
 
 def columns_named_like_distance(table: InputTable) -> list[Field]:
-    return [f for f in table.fields if f.holds_numbers and is_named_like_distance(f.name)]
+    return [f for f in table.fields if f.holds_numbers and f.heading.means_distance]
 
 
 def check_one_column(table: InputTable, features: Sequence[Field]) -> None:
@@ -193,7 +192,7 @@ def check_one_column(table: InputTable, features: Sequence[Field]) -> None:
     (field,) = features
     if not field.holds_numbers:
         raise InputError(f"{field} holds text, so it can't be the distances.")
-    if is_named_like_similarity(field.name):
+    if field.heading.means_similarity:
         raise InputError(f"{field} holds similarities, and not distances. {_TURN_ROUND}")
     check_not_negative(table, field)
 

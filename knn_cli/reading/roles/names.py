@@ -20,8 +20,7 @@ _TARGET_FILLERS = {"type", "name", "variable", "value", "code", "id", "true", "a
 _THINGS = {
     *("student", "pupil", "person", "customer", "patient", "employee", "subject", "player"),
     *("sample", "instance", "example", "point", "item", "record", "observation", "case", "day"),
-    *("i", "email", "object", "product", "city", "town", "country"),
-    *("sr", "sn", "n°", "lp", "序号"),
+    *("i", "email", "object", "product", "city", "town", "country", "sr", "sn", "n°", "lp", "序号"),
 }
 _NUMBERED_THINGS = (_THINGS - {"day"}) | {
     *("id", "s", "sl", "serial", "roll", "row", "reg", "registration", "admission", "enrolment"),
@@ -31,6 +30,7 @@ _NUMBERED_THINGS = (_THINGS - {"day"}) | {
     *("movie", "book", "song", "house", "car", "loan", "store", "school", "animal", "plant"),
 }
 _NAME_WORDS = {"name", "names", "surname", "nickname", "firstname", "lastname", "fullname"}
+_DISTANCE_WORDS = {"dist", "distance", "distances"}
 _COUNTER = re.compile(
     r"(s|sr|sl|serial|roll|row|case)?(no|nr|num)|row|rownames|index|obs|unnamed0|#|"
 )
@@ -43,64 +43,59 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\s_.:,/()\[\]?-]+", spaced.casefold())
 
 
-def is_named_like_target(name: str) -> bool:
-    """As a whole: `Class`, `Class (0/1)` and `fruit_label` are, but `Class size` is not."""
-    words = words_of(re.sub(r"(?<=.)[(\[].*", "", name))
-    meaning = set(words) - _TARGET_FILLERS - {"="}
-    return words[-1:] == ["label"] or (bool(meaning) and meaning <= _TARGET_WORDS)
+class Heading:
+    """What a header says about its column."""
 
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.words = words = words_of(name)
+        self.last_word = words[-1] if words else ""
+        # Enough for a suggestion, though not for a choice.
+        self.mentions_target = self.means_target or not _TARGET_WORDS.isdisjoint(words)
+        self.means_distance = words[:1] == ["d"] or not _DISTANCE_WORDS.isdisjoint(words)
+        self.means_similarity = not {"sim", "similarity", "similarities"}.isdisjoint(words)
+        # `Name`, `Surname` or `What is your name? (first and last)`.
+        self.means_names = not _NAME_WORDS.isdisjoint(words)
+        # `S.No`, `row`, `index`, or no name at all: a row's number, if the column comes first.
+        self.means_counter = bool(_COUNTER.fullmatch(_squeezed(name)))
+        # `Student` or `Sample`: what each row is, so that 1, 2, 3... under it only numbers them.
+        thing = _squeezed(name).removesuffix("no").removesuffix("number")
+        self.means_row = thing in _THINGS or self.last_word in ("name", "title")
 
-def mentions_a_target(name: str) -> bool:
-    """Enough for a suggestion, though not for a choice."""
-    return is_named_like_target(name) or not _TARGET_WORDS.isdisjoint(words_of(name))
+    @property
+    def means_target(self) -> bool:
+        """As a whole: `Class`, `Class (0/1)` and `fruit_label` do, but `Class size` does not."""
+        words = words_of(re.sub(r"(?<=.)[(\[].*", "", self.name))
+        meaning = set(words) - _TARGET_FILLERS - {"="}
+        return words[-1:] == ["label"] or (bool(meaning) and meaning <= _TARGET_WORDS)
 
+    @property
+    def means_remarks(self) -> bool:
+        """`Notes`, or a form's `Any other comments?`."""
+        words = [word.removesuffix("s") for word in self.words]
+        if words[:1] == ["any"] or words[:2] == ["anything", "else"]:
+            return not {"comment", "feedback", "else"}.isdisjoint(words)
+        return "".join(words) in ("remark", "note", "comment", "description")
 
-def is_named_like_distance(name: str) -> bool:
-    words = words_of(name)
-    return words[:1] == ["d"] or not {"dist", "distance", "distances"}.isdisjoint(words)
+    @property
+    def means_id(self) -> bool:
+        """`User ID`, `PATIENTID`, `Student No.` or `What is your roll number?`, but not `LIPID`."""
+        start = self.words.index("your") + 1 if "your" in self.words else 0
+        numbered = re.fullmatch("(.+?)(id|no|nr|num|number|code|#)", "".join(self.words[start:]))
+        is_numbered_thing = numbered is not None and numbered[1] in _NUMBERED_THINGS
+        return self.last_word in ("id", "uuid") or is_numbered_thing
 
+    @property
+    def means_amount(self) -> bool:
+        """`Hours`, `Age` or `Dose (mg)`: what is measured, even if it happens to count 1, 2, 3."""
+        words = set(self.words) - {"day", "unit", "in"}  # Day 1 and Unit 1 may only be names.
+        return any(w in ("age", "time") or (len(w) > 1 and is_well_known(w)) for w in words)
 
-def is_named_like_similarity(name: str) -> bool:
-    return not {"sim", "similarity", "similarities"}.isdisjoint(words_of(name))
-
-
-def is_named_like_remarks(name: str) -> bool:
-    """`Notes`, or a form's `Any other comments?`."""
-    words = [word.removesuffix("s") for word in words_of(name)]
-    if words[:1] == ["any"] or words[:2] == ["anything", "else"]:
-        return not {"comment", "feedback", "else"}.isdisjoint(words)
-    return "".join(words) in ("remark", "note", "comment", "description")
-
-
-def is_named_like_id(name: str) -> bool:
-    """`User ID`, `PATIENTID`, `Student No.` or `What is your roll number?`, but not `LIPID`."""
-    words = words_of(name)
-    asked_for = words[words.index("your") + 1 :] if "your" in words else words
-    numbered = re.fullmatch("(.+?)(id|no|nr|num|number|code|#)", "".join(asked_for))
-    is_numbered_thing = numbered is not None and numbered[1] in _NUMBERED_THINGS
-    return words[-1:] in (["id"], ["uuid"]) or is_numbered_thing
-
-
-def is_named_like_names(name: str) -> bool:
-    """`Name`, `Surname` or `What is your name? (first and last)`."""
-    return not _NAME_WORDS.isdisjoint(words_of(name))
-
-
-def is_named_like_counter(name: str) -> bool:
-    """`S.No`, `row`, `index`, or no name at all: a row's number, if the column comes first."""
-    return bool(_COUNTER.fullmatch(_squeezed(name)))
-
-
-def is_named_like_an_amount(name: str) -> bool:
-    """`Hours`, `Age` or `Dose (mg)`: what is measured, even where it happens to count 1, 2, 3."""
-    words = set(words_of(name)) - {"day", "unit", "in"}  # Day 1 and Unit 1 may only be names.
-    return any(word in ("age", "time") or (len(word) > 1 and is_well_known(word)) for word in words)
-
-
-def is_named_like_a_row(name: str) -> bool:
-    """`Student` or `Sample`: what each row is, so that 1, 2, 3... under it only numbers them."""
-    is_thing = _squeezed(name).removesuffix("no").removesuffix("number") in _THINGS
-    return is_thing or words_of(name)[-1:] in (["name"], ["title"])
+    @property
+    def unit(self) -> str:
+        """`kg` for `Weight (in kg)` and `weight_kg`."""
+        has_unit = len(self.words) > 1 and bare_name(self.name) != "".join(self.words)
+        return plain_unit(self.last_word) if has_unit and is_well_known(self.last_word) else ""
 
 
 def _squeezed(name: str) -> str:
@@ -117,11 +112,9 @@ def bare_name(name: str) -> str:
     return "".join(words[:-1] if len(words) > 1 and is_well_known(words[-1]) else words)
 
 
-def unit_in_name(name: str) -> str:
-    """`kg` for `Weight (in kg)` and `weight_kg`."""
-    words = words_of(name)
-    has_unit = len(words) > 1 and bare_name(name) != "".join(words) and is_well_known(words[-1])
-    return plain_unit(words[-1]) if has_unit else ""
+def is_unit_label(cell: str) -> bool:
+    """True of what a row of units holds: `cm`, `(score)`, `in kg`."""
+    return bool(re.fullmatch(r"\(.*\)|\[.*\]", cell)) or is_well_known(cell.removeprefix("in "))
 
 
 def resembles(name: str, other: str) -> bool:

@@ -6,32 +6,22 @@ The one that fits is taken. If none does, or the choice is real, the reader stop
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from enum import IntEnum, auto
+from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
+from knn_cli.columns import NumberColumn
 from knn_cli.errors import Fix, InputError, setting
 from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells import labels
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.labels import is_missing, is_question_mark
-from knn_cli.reading.cells.numbers import DecimalMark, counts_up, read_number
+from knn_cli.reading.cells.numbers import DecimalMark, counts_up, form_of, number_in, read_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.query.fit import misfits
 from knn_cli.reading.roles.clues import FEW_ROWS, Clues
 from knn_cli.reading.roles.distance_tables import check_one_column
-from knn_cli.reading.roles.names import is_named_like_target
-from knn_cli.reading.roles.target import (
-    can_go_without_target,
-    could_be_classes,
-    is_taken_as_last,
-    last_column,
-    likely_targets,
-    taken_for_being_last,
-    target_fixes,
-    usual_targets,
-)
-from knn_cli.reading.trying import could_be_on_its_side
+from knn_cli.reading.roles.names import Heading
+from knn_cli.reading.roles.target import doubting_target, likely_targets, usual_targets
 from knn_cli.words import counted, listed
 
 
@@ -49,6 +39,12 @@ class Roles(NamedTuple):
     def target_is_guess(self) -> bool:
         """Text at the end is nearly always the target. Numbers there may be anything."""
         return self.target_is_last and self.target is not None and self.target.holds_numbers
+
+    def row_name(self, row: int) -> str:
+        return (self.names.cells[row] if self.names else "") or f"P{row + 1}"
+
+    def is_marked(self, row: int) -> bool:
+        return self.target is not None and labels.is_question_mark(self.target.cells[row])
 
 
 class Preference(IntEnum):
@@ -98,7 +94,7 @@ def _roles(
         )
     place = _place_of_own_name(clues, target, columns)
     features = [field for at, field in enumerate(columns) if at != place]
-    is_last = not is_from_query and is_taken_as_last(clues, target)
+    is_last = not is_from_query and clues.is_taken_as_last(target)
     return Roles(clues.row_names(target, features), target, features, is_last, is_from_query, place)
 
 
@@ -121,12 +117,8 @@ def _column_sets(clues: Clues, target: Field | None) -> list[list[Field]]:
     unnamed = [field for field in clues.usable if field not in left_out and field is not names]
     sets = [numbers, with_text, unnamed]
     before = [[f for f in s if f.index < target.index] for s in sets] if target else []
-    named = [_joined(columns, [names]) for columns in sets[::-1] if names and names in clues.usable]
+    named = [sorted([*columns, names]) for columns in sets[::-1] if names and names in clues.usable]
     return [list(columns) for columns in dict.fromkeys(map(tuple, sets + before + named))]
-
-
-def _joined(columns: list[Field], others: Sequence[Field]) -> list[Field]:
-    return sorted([*columns, *others], key=lambda field: field.index)
 
 
 def _usual_columns(clues: Clues, target: Field | None) -> list[Field]:
@@ -143,12 +135,12 @@ def _targets(clues: Clues, usual: Sequence[Field | None]) -> dict[Field | None, 
     targets = dict.fromkeys(usual, Preference.USUAL)
     if clues.stated_target or clues.table.options.no_target:
         return targets
-    last = last_column(clues)
+    last = clues.last_column
     for field in likely_targets(clues):
-        is_open = field.holds_numbers if field is last else not usual and could_be_classes(field)
+        is_open = field.holds_numbers if field is last else not usual and field.could_be_classes
         is_taken = is_open and field in clues.describing
         targets.setdefault(field, Preference.OTHER_TARGET if is_taken else Preference.OFFERED)
-    if can_go_without_target(clues):
+    if clues.can_go_without_target:
         targets.setdefault(None, Preference.NO_TARGET)
     return targets
 
@@ -159,7 +151,7 @@ def _readings(clues: Clues, usual: Sequence[Field | None]) -> Iterator[Reading]:
         sets = _column_sets(clues, target)
         if target not in usual:
             # Only a query with a value for each of the other columns can change the target.
-            needed = {*clues.describing, last_column(clues)} - {target}
+            needed = {*clues.describing, clues.last_column} - {target}
             sets = [columns for columns in sets if needed.issubset(columns)]
         yield from (Reading(preference, target, columns) for columns in sets)
         ids = [field for field in clues.ids if field not in (target, clues.stated_names)]
@@ -167,7 +159,7 @@ def _readings(clues: Clues, usual: Sequence[Field | None]) -> Iterator[Reading]:
         for added in dict.fromkeys(map(tuple, filter(None, [codes, *zip(codes[:4]), ids]))):
             is_taken = target in usual and set(added) <= set(codes)
             rank = Preference.WITH_A_CODE if is_taken else Preference.OFFERED
-            yield from (Reading(rank, target, _joined(columns, added)) for columns in sets)
+            yield from (Reading(rank, target, sorted([*columns, *added])) for columns in sets)
 
 
 # Testing them against the query
@@ -211,12 +203,12 @@ def _tested(clues: Clues, reading: Reading, values: Sequence[str]) -> Reading | 
         # A new name is no misfit, unless it is a class.
         if not (reading.target and values[place] in reading.target.sample):
             count -= misfits(table, [columns[place]], [values[place]]) or 0
-    elif preference is Preference.NO_TARGET and clues.row_names(last_column(clues)) in columns:
+    elif preference is Preference.NO_TARGET and clues.row_names(clues.last_column) in columns:
         return None
     if preference is Preference.NO_TARGET:
         # A ?, or a word that no row has, at the end is more likely a guess at the answer.
         is_word = not columns[-1].holds_numbers
-        if is_missing(values[-1]) or (is_word and misfits(table, columns[-1:], values[-1:])):
+        if labels.is_missing(values[-1]) or (is_word and misfits(table, columns[-1:], values[-1:])):
             return None
     # Changing a column's role takes proof: half the values must fit, or all for a new target.
     allowed = {Preference.WITH_A_CODE: len(values) // 2, Preference.OTHER_TARGET: 0}
@@ -262,7 +254,7 @@ def _without_a_fit(
         if ids
         else f"Give one value for each, or choose the columns with {setting('target')} and"
     )
-    with doubting_target(clues, target, is_taken_as_last(clues, target)):
+    with doubting_target(clues, target, clues.is_taken_as_last(target)):
         raise InputError(
             f"{wrong_length(features, values)} {advice} {setting('features')}.\n{table.outline()}",
             *(_as_fix(clues, r) for r in offered if not set(clues.ids).isdisjoint(r.columns)),
@@ -277,7 +269,7 @@ def _fixes_for_length(
     features = next(filter(None, sets))
     if len(values) == 2 * len(features) and DecimalMark.COMMA in table.marks_shown:
         yield {"query": ",".join(map(".".join, zip(values[::2], values[1::2], strict=True)))}
-    if len(values) == len(features) + 1 and is_missing(values[-1]):
+    if len(values) == len(features) + 1 and labels.is_missing(values[-1]):
         yield {"query": ",".join(values[:-1])}
     parts = [_first_that_fit(table, s, values, leeway) for leeway in (1, 0) for s in sets[:2]]
     parts.append(_first_that_fit(table, features[::-1], values[::-1], leeway=1)[::-1])
@@ -308,22 +300,68 @@ def wrong_length(features: Sequence[Field], values: Sequence[str]) -> str:
     )
 
 
-@contextmanager
-def doubting_target(clues: Clues, target: Field | None, is_last: bool) -> Iterator[None]:
-    """A target that the user didn't name may be the cause of a stop, so others are offered."""
+# How well values fit columns: by their kind, and by their range
+
+
+def misfits(
+    table: InputTable, fields: Sequence[Field], values: Sequence[str], leeway: int = 1
+) -> int | None:
+    """How many values are unlike any in their column. None if they can't be for these columns."""
+    if len(fields) != len(values):
+        return None
+    pairs = [
+        (field, value)
+        for field, value in zip(fields, values, strict=True)
+        if not labels.is_missing(value)
+        and labels.number_for(value, table.vocabulary(field)) is None
+    ]
+    if not all(_is_right_kind(table, field, value) for field, value in pairs):
+        return None
+    return sum(is_unlike(table, field, value, leeway) for field, value in pairs)
+
+
+def _is_right_kind(table: InputTable, field: Field, value: str) -> bool:
+    """Text never fits a number column, nor a number a text column that doesn't hold it."""
+    form = form_of(value)
+    if field.holds_numbers:
+        return form is not None
+    if form is None or _holds_word(field, value):
+        return True
+    # 64 kg is a number if a column is in kg, but 4WD may be a new label.
+    units = (f.unit or f.heading.unit for f in table.fields if f.holds_numbers)
+    return form.unit not in ("", "%") and form.unit not in units
+
+
+def _holds_word(field: Field, word: str) -> bool:
+    words, key = set(field.sample), labels.label_key(word)
+    if (key in labels.YES_OR_NO or word in ("0", "1")) and labels.yes_or_no_words(words):
+        return True
+    # Beyond the sample, only a column of labels is worth searching: one of names may be huge.
+    is_rare = not field.is_nearly_unique and word in field.cells.text_counts
+    return is_rare or key in map(labels.label_key, words)
+
+
+def is_unlike(table: InputTable, field: Field, value: str, leeway: int = 1) -> bool:
+    """A word that no row has, or a number far outside the column's."""
+    if not field.holds_numbers:
+        return not _holds_word(field, value)
+    # The decimal mark, and whether 88% is 0.88, are settled later. Here any of them will do.
+    numbers = (number for mark in DecimalMark if (number := number_in(value, mark)) is not None)
+    scales = (1, 100) if value.endswith("%") and not field.unit else (1,)
     try:
-        yield
-    except InputError as error:
-        is_about_a_cell = any(fix.keys() & {"missing", "decimal"} for fix in error.fixes)
-        if target is None or clues.stated_target or is_about_a_cell:
-            raise
-        if len(clues.table) <= FEW_ROWS and any(map(is_question_mark, target.cells)):
-            raise  # The ? shows which column is wanted.
-        first, *outline = error.message.split("\n")
-        if is_last:
-            first += f" {taken_for_being_last(target)}"
-        others = target_fixes(clues, [f for f in likely_targets(clues) if f is not target])
-        raise InputError("\n".join([first, *outline]), *error.fixes, *others) from None
+        column = table.numbers(field)
+        return all(is_far_outside(column, n / scale, leeway) for n in numbers for scale in scales)
+    except InputError:
+        return False  # A faulty cell is reported if its column is used.
+
+
+def is_far_outside(column: NumberColumn, value: Fraction, leeway: int = 1) -> bool:
+    """Outside the column's range, by more than `leeway` times that range."""
+    lowest, highest = column.range
+    room = leeway * (highest - lowest)
+    if column.words or (leeway and highest == lowest):
+        return False
+    return not lowest - room <= value <= highest + room
 
 
 # Tables that can be taken in two ways, whatever the query
@@ -333,7 +371,7 @@ def _check_header(table: InputTable) -> None:
     *others, last = table.fields
     if table.options.header is not None or last.content or len(others) < 2:
         return
-    if is_named_like_target(last.name) or last.holds_numbers:
+    if last.heading.means_target or last.holds_numbers:
         return
     if table.has_header:
         # `Red,Small,Cherry` may be a row of a rare class, and `Fever,Cough,Illness` a header.
@@ -365,16 +403,16 @@ def _check_not_across(clues: Clues, roles: Roles) -> None:
         raise InputError(
             "Each line looks more like a feature than like a row. If the lines are the rows, "
             f"name the target with {setting('target')}.",
-            *target_fixes(clues, [roles.target]),
+            {"target": clues.table.option_for(roles.target)},
         )
 
 
 def _runs_across(table: InputTable) -> bool:
     """The first column has headers such as x and y, or each line keeps to a range of its own."""
     first, *others = table.fields
-    if not could_be_on_its_side(table) or not all(field.holds_numbers for field in others):
+    if not table.could_be_on_its_side or not all(field.holds_numbers for field in others):
         return False
-    if first.cells[-1].casefold() == "y" or any(map(is_named_like_target, first.cells)):
+    if first.cells[-1].casefold() == "y" or any(Heading(cell).means_target for cell in first.cells):
         return True
     lines = ([read_number(field.cells[row]) for field in others] for row in range(len(table)))
     values = ([value for value in line if value is not None] for line in lines)

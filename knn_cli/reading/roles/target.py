@@ -1,21 +1,16 @@
 """Which column is usually the one to predict, and whether it holds classes or amounts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 
 from knn_cli.core.dataset import Task
 from knn_cli.errors import Fix, InputError, quote, setting
-from knn_cli.reading.cells.fields import SAMPLE, Content, Field, Purpose
-from knn_cli.reading.cells.labels import is_gap
+from knn_cli.reading.cells.fields import Content, Field, Purpose
+from knn_cli.reading.cells.labels import is_gap, is_question_mark
 from knn_cli.reading.cells.numbers import DecimalMark, number_in, read_number
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.roles.clues import FEW_ROWS, Clues
-from knn_cli.reading.roles.names import (
-    is_named_like_names,
-    is_named_like_remarks,
-    is_named_like_target,
-    mentions_a_target,
-)
 from knn_cli.words import listed
 
 MOST_CLASSES = 10
@@ -35,40 +30,20 @@ def usual_targets(clues: Clues) -> tuple[Sequence[Field | None], InputError | No
         return [clues.stated_target], None
     if not clues.candidates:
         raise InputError(f"No column is left to be the target. Name one with {setting('target')}.")
-    last = last_column(clues)
+    last = clues.last_column
     signs = _signs_of_target(clues, last)
     if len(signs) > 1:
-        doubt = f"The target could be {listed(signs, 'or')}."
-        return signs, which_target(clues, doubt, signs)
-    target = signs[0] if signs else _left_by_features(clues) or _last_if_unrivalled(clues, last)
+        return signs, _which_target(clues, f"The target could be {listed(signs, 'or')}.", signs)
+    target = signs[0] if signs else clues.left_by_features or _last_if_unrivalled(clues, last)
     if target is None:
-        return [], which_target(clues, "It isn't clear which column to predict.")
-    return _last_or_its_rivals(clues, last) if is_taken_as_last(clues, target) else ([target], None)
-
-
-def last_column(clues: Clues) -> Field:
-    """Where there is a query, the names or comments that a form asks for last are passed over."""
-    is_asked = clues.values is not None or clues.named is not None
-    has_classes = any(map(could_be_classes, clues.candidates))
-
-    def is_passed_over(field: Field) -> bool:
-        if is_named_like_remarks(field.name):
-            return field in clues.naming or "" in field.cells.spread(SAMPLE)
-        return has_classes and is_named_like_names(field.name) and field in clues.naming
-
-    others = (field for field in clues.usable[::-1] if not (is_asked and is_passed_over(field)))
-    return next(others, clues.usable[-1])
-
-
-def can_go_without_target(clues: Clues) -> bool:
-    is_wanted = clues.needs_target or clues.table.options.task or clues.stated_target
-    return bool(clues.usable) and not is_wanted and not _named_like_target(clues)
+        return [], _which_target(clues, "It isn't clear which column to predict.")
+    return _last_or_its_rivals(clues, last) if clues.is_taken_as_last(target) else ([target], None)
 
 
 def _all_are_features(clues: Clues) -> bool:
-    if not can_go_without_target(clues):
+    if not clues.can_go_without_target:
         return False
-    columns = {*clues.describing, last_column(clues)}
+    columns = {*clues.describing, clues.last_column}
     if clues.stated_features:
         return columns <= set(clues.stated_features)
     return clues.values is None and all(field.purpose is Purpose.FEATURE for field in columns)
@@ -76,7 +51,7 @@ def _all_are_features(clues: Clues) -> bool:
 
 def _signs_of_target(clues: Clues, last: Field) -> list[Field]:
     """A header that says so, and a last column of text or the only one of 0s and 1s."""
-    named = _named_like_target(clues)
+    named = clues.named_like_target
     signs = named[-1:] if len(named) == 1 or last in named else []
     if last in signs or last not in clues.candidates:
         return signs
@@ -89,32 +64,11 @@ def _signs_of_target(clues: Clues, last: Field) -> list[Field]:
     return [*signs, last] if is_sign else signs
 
 
-def _named_like_target(clues: Clues) -> list[Field]:
-    """A `y` is the target only if it holds text: in numbers it is as likely a coordinate."""
-    return [
-        field
-        for field in clues.candidates
-        if is_named_like_target(field.name)
-        or (field.name in ("y", "Y") and not field.holds_numbers)
-    ]
-
-
-def _left_by_features(clues: Clues) -> Field | None:
-    left = [field for field in clues.candidates if field not in clues.naming] or clues.candidates
-    return left[0] if clues.stated_features and len(left) == 1 else None
-
-
 def _last_if_unrivalled(clues: Clues, last: Field) -> Field | None:
-    if last not in clues.candidates or not last.holds_numbers or _named_like_target(clues):
+    if last not in clues.candidates or not last.holds_numbers or clues.named_like_target:
         return None
-    rivals = [f for f in clues.candidates if could_be_classes(f) and not clues.table.words(f)]
+    rivals = [f for f in clues.candidates if f.could_be_classes and not clues.table.words(f)]
     return last if _is_flag(last) or not rivals else None
-
-
-def is_taken_as_last(clues: Clues, target: Field | None) -> bool:
-    if target is None or clues.stated_target or target is not last_column(clues):
-        return False
-    return target not in (*_named_like_target(clues), _left_by_features(clues))
 
 
 def _last_or_its_rivals(clues: Clues, last: Field) -> tuple[list[Field], InputError | None]:
@@ -123,18 +77,18 @@ def _last_or_its_rivals(clues: Clues, last: Field) -> tuple[list[Field], InputEr
         first = clues.usable[0]
         doubt = f"The target could be the first column, {first}, or the last, {last}."
         if _has_classes_first(clues, first, last):
-            return [first, last], which_target(clues, doubt, [first, last])
+            return [first, last], _which_target(clues, doubt, [first, last])
         return [last], None
     if len(clues.table) > FEW_ROWS and 2 * len(set(last.sample)) > len(last.sample):
         targets = []
     else:
         rivals = [f for f in clues.candidates if not (f.holds_numbers or _is_unlike_classes(f))]
-        if not (rivals and _is_unlike_classes(last)) or "?" in last.cells.spread(SAMPLE):
+        if not (rivals and _is_unlike_classes(last)) or "?" in last.spread:
             return [last], None
         targets = [*rivals, last]
     others = [field for field in likely_targets(clues) if field is not last]
     doubt = f"The last column, {last}, looks more like names or notes than classes."
-    return targets, which_target(clues, doubt, [*others[:3], last])
+    return targets, _which_target(clues, doubt, [*others[:3], last])
 
 
 def _has_classes_first(clues: Clues, first: Field, last: Field) -> bool:
@@ -154,25 +108,20 @@ def _is_flag(field: Field) -> bool:
 
 
 def _is_mostly_blank(field: Field) -> bool:
-    cells = list(field.cells.spread(SAMPLE))
-    return 2 * cells.count("") > len(cells)
-
-
-def could_be_classes(field: Field) -> bool:
-    return not (field.holds_numbers or field.is_nearly_unique)
+    return 2 * field.spread.count("") > len(field.spread)
 
 
 def _is_unlike_classes(field: Field) -> bool:
-    return field.is_nearly_unique or field.is_constant or is_named_like_remarks(field.name)
+    return field.is_nearly_unique or field.is_constant or field.heading.means_remarks
 
 
 def likely_targets(clues: Clues) -> list[Field]:
     """Those that a ? or a header hints at, the last, repeating text, then the end numbers."""
-    named = [field for field in clues.candidates if mentions_a_target(field.name)]
+    named = [field for field in clues.candidates if field.heading.mentions_target]
     if len(clues.table) <= FEW_ROWS:
         named = [field for field in clues.candidates if "?" in field.cells] + named
     last = [field for field in clues.candidates[-1:] if not _is_mostly_blank(field)]
-    texts = [field for field in clues.candidates if could_be_classes(field)]
+    texts = [field for field in clues.candidates if field.could_be_classes]
     numbers = [field for field in clues.candidates if field.holds_numbers]
     return list(dict.fromkeys(named[:3] + last + texts[:6] + numbers[-1:] + numbers[:1]))
 
@@ -181,12 +130,30 @@ def target_fixes(clues: Clues, choices: Iterable[Field]) -> list[Fix]:
     return [{"target": clues.table.option_for(field)} for field in choices]
 
 
-def which_target(clues: Clues, doubt: str, choices: Sequence[Field] = ()) -> InputError:
+def _which_target(clues: Clues, doubt: str, choices: Sequence[Field] = ()) -> InputError:
     return InputError(
         f"{doubt} Name the target with {setting('target')}.\n{clues.table.outline()}",
         *target_fixes(clues, choices or likely_targets(clues)),
         {"no_target": True},
     )
+
+
+@contextmanager
+def doubting_target(clues: Clues, target: Field | None, is_last: bool) -> Iterator[None]:
+    """A target that the user didn't name may be the cause of a stop, so others are offered."""
+    try:
+        yield
+    except InputError as error:
+        is_about_a_cell = any(fix.keys() & {"missing", "decimal"} for fix in error.fixes)
+        if target is None or clues.stated_target or is_about_a_cell:
+            raise
+        if len(clues.table) <= FEW_ROWS and any(map(is_question_mark, target.cells)):
+            raise  # The ? shows which column is wanted.
+        first, *outline = error.message.split("\n")
+        if is_last:
+            first += f" {taken_for_being_last(target)}"
+        others = target_fixes(clues, [f for f in likely_targets(clues) if f is not target])
+        raise InputError("\n".join([first, *outline]), *error.fixes, *others) from None
 
 
 def taken_for_being_last(target: Field) -> str:
@@ -223,10 +190,8 @@ def _likely_task(table: InputTable, target: Field) -> Task | None:
         return Task.CLASSIFICATION
     table.numbers(target)  # A stray cell must stop the reading before it can sway the choice.
     mark = table.mark(target)
-    if (
-        target.content is Content.AMOUNTS
-        or len(_values(target.sample, mark)) > 2 * MOST_CLASSES + 1
-    ):
+    is_varied = len(_values(target.sample, mark)) > 2 * MOST_CLASSES + 1
+    if is_varied or target.content is Content.AMOUNTS:
         return Task.REGRESSION
     counts = target.cells.text_counts
     values = _values(counts, mark)
