@@ -74,12 +74,9 @@ class NumberColumn:
         return Fraction(int(self.digits[index]), 10 ** int(self.places[index]))
 
     def take(self, indexes: Sequence[int]) -> Self:
-        return replace(
-            self,
-            digits=pick(self.digits, indexes),
-            places=pick(self.places, indexes),
-            filled=None if self.filled is None else pick(self.filled, indexes),
-        )
+        digits, places = pick(self.digits, indexes), pick(self.places, indexes)
+        filled = None if self.filled is None else pick(self.filled, indexes)
+        return replace(self, digits=digits, places=places, filled=filled)
 
     @cached_property
     def most_places(self) -> int:
@@ -160,10 +157,9 @@ def column_of(name: str, values: Sequence[Value | float | None]) -> Column:
         code_of: dict[object, int] = {label: code for code, label in enumerate(labels)}
         return TextColumn(name, [code_of.get(value, 0) for value in values], labels, filled)
     numbers = [Fraction(str(value or 0)) for value in values]
-    places = max((_places_in(number) for number in numbers), default=0)
-    return NumberColumn(
-        name, [int(n * 10**places) for n in numbers], [places] * len(values), filled
-    )
+    places = max(map(_places_in, numbers), default=0)
+    digits = [int(number * 10**places) for number in numbers]
+    return NumberColumn(name, digits, [places] * len(values), filled)
 
 
 def _places_in(number: Fraction) -> int:

@@ -229,9 +229,8 @@ def try_each_k(
 ) -> Tuning:
     known = trial.known
     evaluation = evaluate(trial, method, ks, progress)
-    training = {}
-    if len(known) <= MOST_TRAINING_ROWS:
-        training = evaluate(Trial(known, known), method, ks, progress).scores
+    is_small = len(known) <= MOST_TRAINING_ROWS
+    training = evaluate(Trial(known, known), method, ks, progress).scores if is_small else {}
     return Tuning(split, evaluation, training, _copies(split, trial))
 
 

@@ -235,7 +235,7 @@ _sign = cache(Symbol)
 
 
 def as_text(expression: Expression | str, *, ascii: bool = False) -> str:
-    text = "".join(_texts([Word(expression) if isinstance(expression, str) else expression], ascii))
+    text = _text(Word(expression) if isinstance(expression, str) else expression, ascii)
     return text.translate(ASCII_SIGNS) if ascii else text
 
 
@@ -267,22 +267,16 @@ def pieces(expression: Expression, *, ascii: bool = False) -> Sequence[Expressio
             return _sign("√"), Fenced(inner) if ascii else _closed(inner)
         case Over(top, bottom, small):
             is_whole = not (isinstance(bottom, Chain | Over) or is_negative(bottom))
-            return (
-                Fenced(top) if is_sum(top) else top,
-                *((_sign("/"),) if small else _operator("/", False)),
-                bottom if is_whole else Fenced(bottom),
-            )
+            slash = (_sign("/"),) if small else _operator("/", False)
+            above = Fenced(top) if is_sum(top) else top
+            return above, *slash, bottom if is_whole else Fenced(bottom)
     return (expression,)
 
 
-def _texts(parts: Sequence[Expression], ascii: bool) -> list[str]:
-    texts = []
-    for part in parts:
-        if isinstance(part, Indivisible):
-            texts.append(part.text)
-        else:
-            texts += _texts(pieces(part, ascii=ascii), ascii)
-    return texts
+def _text(expression: Expression, ascii: bool) -> str:
+    if isinstance(expression, Indivisible):
+        return expression.text
+    return "".join([_text(piece, ascii) for piece in pieces(expression, ascii=ascii)])
 
 
 @cache

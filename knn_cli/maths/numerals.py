@@ -59,9 +59,8 @@ def write_operands(
 def write_float(number: float, digits: int) -> Numeral:
     """A score that was added up in floats, whose last few digits are noise."""
     tidy = Fraction(f"{number:.12g}")
-    return write_finely(
-        tidy if (tidy * 10**digits).denominator == 1 else Approximation(tidy), digits
-    )
+    is_exact = (tidy * 10**digits).denominator == 1
+    return write_finely(tidy if is_exact else Approximation(tidy), digits)
 
 
 def write_apart(numbers: Iterable[Fraction], digits: int) -> dict[Fraction, Numeral]:
@@ -87,7 +86,7 @@ def typed(number: Fraction, places: int = 0) -> Numeral:
     """A number from a table or an option, in full, with zeros up to `places`: `5.0`."""
     if isinstance(number, Approximation):
         return write_finely(number, ROUNDED_INPUT)
-    exact = Context(prec=LONGEST_DECIMAL).divide(number.numerator, number.denominator)
+    exact = as_decimal(number, Context(prec=LONGEST_DECIMAL))
     if -MOST_ZEROS <= -places < int(exact.as_tuple().exponent):
         return Numeral(f"{exact:.{places}f}")
     return Numeral(_spelt(exact))

@@ -144,20 +144,19 @@ def find_borrowed(papers: Sequence[Paper]) -> None:
     sheets_with = _sheets_by_distance(versions.values())
     uses = Counter((part, value) for (part, _, value), found in sheets_with.items() for _ in found)
     for paper in papers:
-        chances: dict[int, dict[str, float]] = {}
+        chances: dict[int, dict[str, float]] = defaultdict(dict)
         for part, marks in paper.parts.items():
             if part in paper.real_work or len(marks.distances) < FEWEST_BORROWED:
                 continue
-            shares: dict[int, list[float]] = {}
+            shares = defaultdict(list)
             for given in marks.distances:
                 value = rounded(given.written.value, USUAL_PLACES)
                 share = uses[part, value] / (len(versions) * len(marks.working.ranking))
                 for number in sheets_with.get((part, given.row.index, value), ()):
-                    shares.setdefault(number, []).append(share)
+                    shares[number].append(share)
             for number, matched in shares.items():
                 if (misses := len(marks.distances) - len(matched)) <= 1:
-                    ways = len(marks.distances) ** misses
-                    chances.setdefault(number, {})[part] = prod(matched) * ways
+                    chances[number][part] = prod(matched) * len(marks.distances) ** misses
         chances.pop(paper.hand_in.version.number, None)
         paper.fits = {
             versions[number].name: [*by_part]

@@ -11,7 +11,7 @@ from dataclasses import field, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 from operator import add, sub, truediv
 from pathlib import Path
 from random import Random
@@ -226,12 +226,8 @@ def _offset(features: Sequence[Quantity], plan: Plan, random: Random) -> list[in
 @cache
 def _triangles(wide: int, narrow: int) -> list[tuple[int, int]]:
     """The two short sides of right-angled triangles whose three sides are whole numbers."""
-    return [
-        (a, b)
-        for a in range(3, min(wide, 149) + 1)
-        for b in range(3, min(narrow, 24) + 1)
-        if math.isqrt(a * a + b * b) ** 2 == a * a + b * b
-    ]
+    sides = product(range(3, min(wide, 149) + 1), range(3, min(narrow, 24) + 1))
+    return [(a, b) for a, b in sides if math.isqrt(a * a + b * b) ** 2 == a * a + b * b]
 
 
 def _pull(features: Sequence[Quantity], offset: Sequence[int]) -> float:

@@ -97,19 +97,18 @@ class Examiner:
         if stage is Stage.DISTANCES:
             given = {row: read_written(reply)}
             marks = mark(working, Attempt(given), exercise.standard)
-            attempt = Attempt({**self.so_far.distances, **given})
-            judgement = Judgement(not marks.slips, marks.distances[0].slip, marks.conventions)
+            if not marks.slips:
+                self.so_far = Attempt({**self.so_far.distances, **given})
+            return Judgement(not marks.slips, marks.distances[0].slip, marks.conventions)
+        if stage is Stage.NEIGHBOURS:
+            attempt = replace(self.so_far, neighbours=read_rows(reply, working.dataset))
         else:
-            if stage is Stage.NEIGHBOURS:
-                attempt = replace(self.so_far, neighbours=read_rows(reply, working.dataset))
-            else:
-                attempt = replace(self.so_far, answer=read_answer(reply, working.dataset))
-            marks = mark(working, attempt, exercise.standard)
-            step = cast(StepMark, marks.answer or marks.neighbours)
-            judgement = Judgement(step.verdict is not Verdict.WRONG, step.slip)
-        if judgement.is_right:
+            attempt = replace(self.so_far, answer=read_answer(reply, working.dataset))
+        marks = mark(working, attempt, exercise.standard)
+        step = cast(StepMark, marks.answer or marks.neighbours)
+        if is_right := step.verdict is not Verdict.WRONG:
             self.so_far = attempt
-        return judgement
+        return Judgement(is_right, step.slip)
 
 
 def mark(working: Working, attempt: Attempt, standard: Standard = ANY_COURSE) -> Marks:

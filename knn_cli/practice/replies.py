@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
-from knn_cli.maths.exact import square_root
+from knn_cli.maths.exact import ZERO, square_root
 from knn_cli.practice.attempt import Attempt, Prediction, Written
 from knn_cli.practice.sentences import AS_TYPED, DOUBT, THEREFORE, read_class
 from knn_cli.reading.cells.labels import is_gap, label_key
@@ -42,7 +42,7 @@ def read_written(text: str) -> Written:
     if found := PLAIN.fullmatch(tidy):
         digits, value = _number(found["number"], text)
         root = LAST_ROOT.search(line[-LONGEST_NUMBER:])
-        total = sum(map(Fraction, root[1].split("+")), Fraction(0)) if root else None
+        total = sum(map(Fraction, root[1].split("+")), ZERO) if root else None
         return Written(digits, value, max(-int(Decimal(digits).as_tuple().exponent), 0), total)
     if found := ROOT.fullmatch(tidy):
         times, number = (_number(part or "1", text)[1] for part in found.group("times", "number"))

@@ -188,10 +188,8 @@ class Redo:
             return
         as_if_whole = self._from_terms(self.right.terms, self.every, self.every)
         yield Slip(SlipKind.GAPS_NOT_RESCALED), as_if_whole
-        row, query = (
-            tuple(ZERO if value is None else value for value in point)
-            for point in (self.row.point, self.working.query)
-        )
+        points = self.row.point, self.working.query
+        row, query = (tuple(ZERO if cell is None else cell for cell in point) for point in points)
         yield Slip(SlipKind.GAP_AS_ZERO), self.metric.measure(row, query, self.scaling)
 
     def _dropped_term(self) -> Slips:
@@ -210,24 +208,20 @@ class Redo:
         if not isinstance(self.metric, TermMetric) or self.metric.only_compares:
             return
         exponent = self.right.exponent
-        gaps = [
-            pair.scale.apply_to_difference(pair.difference) * pair.scale.weight
-            for pair in self.pairs
-        ]
+        gaps = [pair.difference * pair.scale.stretch * pair.scale.weight for pair in self.pairs]
         terms = [self.right.terms[pair.place] for pair in self.pairs]
         if exponent != 1:
             yield from self._not_squared([abs(gap) for gap in gaps], "sizes")
         # A student may subtract either way round.
         for way, sign in (("row first", 1), ("query first", -1)):
-            signed = [
-                -term if sign * gap < 0 else term for gap, term in zip(gaps, terms, strict=True)
-            ]
+            turned = [sign * gap for gap in gaps]
+            signed = [-term if gap < 0 else term for gap, term in zip(turned, terms, strict=True)]
             kind = SlipKind.NEGATIVE_SQUARE if exponent == 2 else SlipKind.KEPT_SIGN
             yield Slip(kind, way), self._from_terms(signed)
             if exponent == 1:
                 yield Slip(kind, f"{way}, as it is"), Measurement(sum(signed, ZERO))
             else:
-                yield from self._not_squared([sign * gap for gap in gaps], way)
+                yield from self._not_squared(turned, way)
         if exponent == 2:
             yield Slip(SlipKind.DOUBLED), self._from_terms(2 * abs(gap) for gap in gaps)
 
