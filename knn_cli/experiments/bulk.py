@@ -41,8 +41,11 @@ def kinds_of_row(first: Sequence[Column], second: Sequence[Column]) -> list[int]
 
     def comparable(column: Column) -> NDArray[np.int64]:
         if isinstance(column, TextColumn):
-            return np.array([hash(label) for label in column.labels], np.int64)[_cells(column)]
-        return np.asarray(_cells(column) / 10.0**column.most_places, float).view(np.int64)
+            cells = np.array([hash(label) for label in column.labels], np.int64)[_cells(column)]
+        else:
+            cells = np.asarray(_cells(column) / 10.0**column.most_places, float).view(np.int64)
+        # No hash is -1, and nor are the bits of any number.
+        return cells if column.filled is None else np.where(column.filled, cells, -1)
 
     pairs = zip(first, second, strict=True)
     _, kinds = distinct([np.concatenate([*map(comparable, pair)]) for pair in pairs])

@@ -81,6 +81,18 @@ def test_a_test_file_that_overlaps_the_table_is_told_of(knn, tmp_path):
     )
 
 
+@pytest.mark.parametrize("few_cells", [0, 1000])
+def test_a_gap_is_no_copy_of_a_zero(knn, tmp_path, monkeypatch, few_cells):
+    monkeypatch.setattr("knn_cli.experiments.tuning.FEW_CELLS", few_cells)
+
+    def table(cell):
+        return "x,z,label\n99,5,a\n" + "".join(f"{x * x},{cell},{'ab'[x % 2]}\n" for x in range(9))
+
+    (tmp_path / "test.csv").write_text(table("").replace("99,5", "98,5"))
+    record = knn("tune --test test.csv --missing skip --format json", table(0)).json
+    assert record["training_rows_tested"] == 0
+
+
 def test_new_answers_to_a_short_survey_are_not_taken_for_copies(knn, tmp_path):
     draw = random.Random(1)
 
