@@ -69,12 +69,12 @@ def explain(
         shown = replace(detail, axes=chosen_axes(problem.dataset, axes))
         solved.append(_solve(problem, methods, shown))
     sheets = [sheet for asked in solved for sheet in asked.sheets]
-    from_model, own_steps, model_steps = [], [], []
+    from_model, column_steps, model_steps = [], [], []
     if (like := options.get("like")) is not None:
         from knn_cli.api.common.scikit_learn import ask_model, model_step, own_columns_step
 
-        pairs = zip(solved, like.queries, strict=False)
-        own_steps = [own_columns_step(like, asked.sheets[-1], values) for asked, values in pairs]
+        for asked, values in zip(solved, like.queries, strict=False):
+            column_steps.append(own_columns_step(like, asked.sheets[-1], values))
         if like.can_predict and problems[0].dataset.target is not None:
             for asked, is_hidden in zip(solved, hidden, strict=True):
                 from_model += [ask_model(like, s, is_hidden=is_hidden) for s in asked.sheets]
@@ -86,7 +86,7 @@ def explain(
         queries = [Asked(sheets, problem.notes, units) for problem, sheets, units in solved]
         plain = explain_several(queries)
         *working, last = plain.steps
-        return replace(plain, steps=[*working, *own_steps, last, *model_steps])
+        return replace(plain, steps=[*working, *column_steps, last, *model_steps])
 
     def record() -> Record | list[Record]:
         every = [_record(asked, sheet) for asked in solved for sheet in asked.sheets]

@@ -50,13 +50,13 @@ def mark(
     source, lines = read_grid(answers, reading_of({"sheet": sheet, "encoding": encoding}))
     headings, hand_ins, remarks = read_answers(source, lines, versions)
     papers: list[Paper] = []
-    pages: dict[str, str] = {}
+    pages: dict[str, bytes] = {}
     for number, hand_in in enumerate(hand_ins, start=1):
         papers.append(mark_paper(hand_in, headings))
         if feedback is not None and hand_in.cells:
             stem = file_stem(number, len(hand_ins), hand_in.student)
-            page = Result(partial(feedback_page, papers[-1], detail))
-            pages[f"{stem}-feedback.html"] = str(page.as_page("html", remarks))
+            page = Result(partial(feedback_page, papers[-1], detail)).as_page("html", remarks)
+            pages[f"{stem}-feedback.html"] = str(page).encode(errors="backslashreplace")
         if progress:
             progress(number, len(hand_ins))
     find_borrowed(papers)
@@ -73,7 +73,7 @@ def mark(
     )
 
 
-def _write_feedback(folder: Path, pages: Mapping[str, str], students: Sequence[str]) -> list[str]:
+def _write_feedback(folder: Path, pages: Mapping[str, bytes], students: Sequence[str]) -> list[str]:
     """Also removes the pages of those who are now absent.
 
     A page ends with a checksum of its class, its name and its text. So another class's page, or
@@ -84,8 +84,7 @@ def _write_feedback(folder: Path, pages: Mapping[str, str], students: Sequence[s
         checksum = hashlib.sha256(ascii([students, name]).encode() + page).hexdigest()
         return page + SEAL + f"{checksum} -->\n".encode()
 
-    encoded = ((name, page.encode(errors="backslashreplace")) for name, page in pages.items())
-    files.write_folder(folder, ((name, sealed(name, page)) for name, page in encoded))
+    files.write_folder(folder, ((name, sealed(name, page)) for name, page in pages.items()))
     removed, kept = list[str](), list[str]()
     for path in sorted(folder.glob("*-feedback.html")):
         if path.name not in pages and path.is_file():
@@ -135,11 +134,8 @@ def _write_gradebook(path: Path, papers: Sequence[Paper]) -> list[str]:
 
 def _marks_table(papers: Sequence[Paper], headings: Sequence[Heading]) -> str:
     def row(paper: Paper) -> list[str]:
-        is_present = paper.mark is not None
-        steps = [
-            int(paper.earned(step)) if is_present and step in paper.headings else None
-            for step in headings
-        ]
+        marked = () if paper.mark is None else paper.headings
+        steps = [int(paper.earned(step)) if step in marked else None for step in headings]
         hand_in = paper.hand_in
         cells = [hand_in.student, hand_in.version.number, paper.mark, len(paper.headings), *steps]
         cells += [" ".join(paper.slips), "; ".join(paper.fits)]
@@ -176,11 +172,8 @@ def _part_records(paper: Paper) -> list[Record]:
             record["score"] = paper.verdicts.get(headings[0])
         else:
             record |= marks_record(paper.parts[name])
-        unread = {
-            step.stage: spelt(paper.unread[step], as_flag)
-            for step in headings
-            if step in paper.unread
-        }
+        unread_steps = (step for step in headings if step in paper.unread)
+        unread = {step.stage: spelt(paper.unread[step], as_flag) for step in unread_steps}
         verdict = {"correct": not wrong, "first_wrong_step": next(iter(wrong), None)}
         records.append({**record, **verdict, "unread": unread})
     return records

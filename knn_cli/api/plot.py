@@ -100,8 +100,5 @@ def _check_alone(measured: Dataset, method: Method) -> None:
     try:
         check_method(measured, method)
     except InputError as error:
-        raise InputError(
-            f"With no query, the picture uses {listed(measured.feature_names)} alone. "
-            f"{error.message}",
-            *error.fixes,
-        ) from None
+        cause = f"With no query, the picture uses {listed(measured.feature_names)} alone."
+        raise InputError(f"{cause} {error.message}", *error.fixes) from None

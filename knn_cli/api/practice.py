@@ -248,7 +248,9 @@ def _own_table(data: Data, query: Query | None, k: Whole | None, options: Option
     dataset, method = problem.dataset, method_for(problem, options, k)
     # One column of distances is to one query, so no row of it can be hidden.
     is_one_column = method.metric.diet is Diet.DISTANCES and len(dataset.features) == 1
-    point = (None,) if is_one_column else None if query is None else problem.query
+    point, truth = (None, None) if query is None else (problem.query, problem.truth)
+    if is_one_column:
+        point = (None,)
     if point is None and len(dataset) < 2:
         raise InputError(
             f"This table has only one row, so none can be hidden. Give {setting('query')}."
@@ -259,7 +261,6 @@ def _own_table(data: Data, query: Query | None, k: Whole | None, options: Option
                 f"One row is hidden as the query, so {setting('k')} can be at most {method.k - 1}."
             )
         method = replace(method, k=method.k - 1)
-    truth = None if query is None else problem.truth
     return Source(
         lambda _, random: from_table(dataset, method, random, point, truth),
         read=reading_in_full(dataset, problem.notes),

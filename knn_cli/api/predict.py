@@ -88,8 +88,8 @@ def predict(
         from knn_cli.api.common.scikit_learn import remarks_on
 
         remarks += remarks_on(like, dataset, method, asked.features, found)
-    classes = dataset.classes if probabilities else ()
-    return PredictionTable(_answered(asked, found, classes), remarks, problem, asked.table)
+    answered = _answered(asked, found, dataset.classes if probabilities else ())
+    return PredictionTable(answered, remarks, problem, asked.table)
 
 
 def _refuse_probabilities(dataset: Dataset, queries: int) -> None:

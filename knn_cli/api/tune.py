@@ -15,7 +15,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.scoring import Score
 from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Split, TestRows, Trial
-from knn_cli.experiments.tuning import Evaluation, Tuning, try_each_k, with_final_test
+from knn_cli.experiments.tuning import Tuning, try_each_k, with_final_test
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.tune.choosing_k import tuning_lesson
 from knn_cli.lesson.tune.scores import Scoreboard
@@ -57,7 +57,7 @@ def tune(
     """
     _at_most_one("get a test set", split=split, test=test)
     _at_most_one("say which k to try", k=k, k_max=k_max)
-    detail, deal = detail_of(digits, rows, no_plot), whole("seed", seed, 0)
+    detail, seed = detail_of(digits, rows, no_plot), whole("seed", seed, 0)
     table = table_of(data, options)
     if table.options.diet is Diet.DISTANCES and not find_matrix(table):
         raise InputError(
@@ -68,10 +68,10 @@ def tune(
     dataset, method = problem.dataset, method_for(problem, options)
 
     hiding: Split = LeaveOneOut()
-    notes: Sequence[str] = ()
+    notes: list[str] = []
     if test is not None:
         tested = read_test(problem, second_table(table, test, "the test rows"))
-        hiding, notes = TestRows(_told_apart(tested)), tested.notes
+        hiding, notes = TestRows(_told_apart(tested)), [*tested.notes]
         _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:
         raise InputError(
@@ -79,28 +79,27 @@ def tune(
             f"Add rows, or use {setting('test')}."
         )
     elif split is not None:
-        hiding = _one_split(str(split), len(dataset), deal)
+        hiding = _one_split(str(split), len(dataset), seed)
     trial = hiding.of(dataset)
-    choosing = hiding if folds is None else _folds(folds, len(trial.known), deal)
+    choosing = hiding if folds is None else _folds(folds, len(trial.known), seed)
     validation = trial if folds is None else choosing.of(trial.known)
     tuning = try_each_k(choosing, validation, method, _ks_to_try(validation, k, k_max), progress)
     if folds is not None and not isinstance(hiding, LeaveOneOut):
         tuning = with_final_test(tuning, hiding, trial, progress)
     if unanswered := sum(part.evaluation.unanswered for part in (tuning, tuning.final) if part):
         why = "too little in common with the others to be measured"
-        notes = [*notes, f"Not tested: {counted(unanswered, 'row')} with {why}."]
+        notes.append(f"Not tested: {counted(unanswered, 'row')} with {why}.")
     if options.get("like") is not None:
         from knn_cli.api.common.scikit_learn import OTHER_TIES
 
-        notes = [*notes, f"Where there are ties, your model's scores can differ: {OTHER_TIES}."]
+        notes.append(f"Where there are ties, your model's scores can differ: {OTHER_TIES}.")
     if ax is not None:
         from knn_cli.render.axes import draw_on
 
         draw_on(ax, _scoreboard(tuning).chart())
+    every_note = [*problem.notes, *notes]
     tuned: Result = Result(
-        lambda: tuning_lesson(
-            tuning, detail, [*problem.notes, *notes], lopsided_ranges(trial.known, method)
-        ),
+        lambda: tuning_lesson(tuning, detail, every_note, lopsided_ranges(trial.known, method)),
         lambda: result.reading_record(problem, notes) | tuning_record(tuning),
         problem,
         formats=FORMATS_OF["tune"],
@@ -197,28 +196,16 @@ def tuning_record(tuning: Tuning) -> Record:
             return {"training_accuracy": score and score.accuracy}
         return {"training_mse": score and score.error}
 
-    record = {
-        **options_of(evaluation.method),
-        **_rows_record(tuning),
-        "best_k": evaluation.best_k,
-        "scores": [
-            {"k": k, **_score_record(score), **trained(tuning.training.get(k))}
-            for k, score in evaluation.scores.items()
-        ],
-        **_details_record(evaluation),
-    }
+    scores = [
+        {"k": k, **_score_record(score), **trained(tuning.training.get(k))}
+        for k, score in evaluation.scores.items()
+    ]
+    record = options_of(evaluation.method)
+    record |= _test_record(tuning, {"best_k": evaluation.best_k, "scores": scores})
     if final:
         score = {"k": evaluation.best_k, **_score_record(final.evaluation.best)}
-        record["final"] = _rows_record(final) | score | _details_record(final.evaluation)
+        record["final"] = _test_record(final, score)
     return record
-
-
-def _rows_record(tuning: Tuning) -> Record:
-    return {
-        "split": tuning.split.name,
-        "rows_tested": len(tuning.evaluation.trial.tested),
-        "training_rows_tested": tuning.copies,
-    }
 
 
 def _score_record(score: Score) -> Record:
@@ -227,9 +214,13 @@ def _score_record(score: Score) -> Record:
     return {"mse": score.error, "rmse": score.rmse, "mae": score.mae}
 
 
-def _details_record(evaluation: Evaluation) -> Record:
-    confusion = evaluation.confusion
+def _test_record(tuning: Tuning, scores: Record) -> Record:
+    evaluation, confusion = tuning.evaluation, tuning.evaluation.confusion
     return {
+        "split": tuning.split.name,
+        "rows_tested": len(evaluation.trial.tested),
+        "training_rows_tested": tuning.copies,
+        **scores,
         "baseline": {"prediction": evaluation.baseline_guess, **_score_record(evaluation.baseline)},
         "confusion": confusion
         and {

@@ -1,4 +1,4 @@
-"""The `knn` program: its list of commands, and what it does when one of them stops."""
+"""The `knn` program: its list of commands, and how one that stops is run again with a fix."""
 
 import os
 import re

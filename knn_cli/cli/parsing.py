@@ -15,7 +15,7 @@ from typer._coercion import TypeDescriptor
 from typer.core import TyperArgument, TyperCommand, TyperOption
 from typer.models import OptionInfo
 
-from knn_cli.api.common.options import Repeated
+from knn_cli.api.common import Repeated
 from knn_cli.api.common.result import FORMATS_OF, LESSON_FORMATS, Interface
 from knn_cli.cli.options import DATA, RARE, Option, output_options
 from knn_cli.cli.output import Output
@@ -26,6 +26,7 @@ BY_FEATURE = ("--order", "--scale-by", "--feature-weights")
 LISTS = ("--query", "--k", "-k", "--distances", "--neighbours", "--features", "--axes", *BY_FEATURE)
 HELP_COLUMN = 25
 NEGATIVE = re.compile(r"-[\d.]")
+# Typer asks each option for a type. Ours reach `api/` just as they were typed.
 TEXT = TypeDescriptor(str, str, OptionInfo())
 
 
@@ -100,7 +101,7 @@ class Subcommand(TyperCommand):
 
 
 def command(*options: Option, places_own_output: bool = False) -> Callable[..., object]:
-    """The function's name then makes its Subcommand, so that only the one that is run is made."""
+    """Turns a function into one that makes its Subcommand, so that only the one in use is made."""
     return lambda function: partial(Subcommand, options, function, places_own_output)
 
 

@@ -67,11 +67,9 @@ def writing_output() -> Iterator[None]:
         finally:
             sys.stdout.flush()
     except OSError as error:
-        has_left = isinstance(error, BrokenPipeError) or (
-            error.errno == errno.EINVAL and os.name == "nt" and is_pipe(sys.stdout)
-        )
+        is_windows_pipe = os.name == "nt" and is_pipe(sys.stdout)
         discard(sys.stdout)
-        if has_left:
+        if isinstance(error, BrokenPipeError) or (is_windows_pipe and error.errno == errno.EINVAL):
             raise typer.Exit from None
         what = f"use {error.filename}" if error.filename else "write the output"
         raise InputError(f"Can't {what}: {error.strerror or error}.") from None

@@ -26,3 +26,7 @@ ByFeature: TypeAlias = str | Sequence[str] | Mapping[Any, Any]
 Progress: TypeAlias = Callable[[int, int], None]
 
 DIGITS, MOST_DIGITS = 3, 30
+
+
+class Repeated(tuple[str, ...]):
+    """The texts of an option that was given more than once."""

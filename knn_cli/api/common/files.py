@@ -34,10 +34,10 @@ def format_for(path: Path | None, format: str | None, formats: Sequence[str]) ->
 
 def _through_pandoc(path: Path) -> str:
     """pandoc has to be told where the pictures are, and would take -a.md for an option."""
-    words = [str(it) for it in (path.with_suffix(".md"), path, path.parent)]
-    words = [f"./{word}" if word.startswith("-") else word for word in words]
-    page, word, folder = (f'"{it}"' if os.name == "nt" else shlex.quote(it) for it in words)
-    command = f"pandoc {page} -o {word}" + f" --resource-path {folder}" * (words[2] != ".")
+    names = map(str, (path.with_suffix(".md"), path, path.parent))
+    words = [f"./{name}" if name.startswith("-") else name for name in names]
+    page, docx, folder = (f'"{word}"' if os.name == "nt" else shlex.quote(word) for word in words)
+    command = f"pandoc {page} -o {docx}" + f" --resource-path {folder}" * (words[2] != ".")
     return f"For a Word file, write {page} instead, and then convert it:\n  {command}"
 
 
@@ -65,9 +65,7 @@ def _check_parent(path: Path) -> None:
         raise InputError(f"There is no folder {path.parent}. Make it, or choose another place.")
 
 
-def write_file(
-    path: Path, content: str | bytes, side_files: Mapping[str, bytes] | None = None
-) -> None:
+def write_file(path: Path, content: str | bytes, side_files: Mapping[str, bytes] = {}) -> None:
     """The old file stays as it was until the new one is whole."""
     if isinstance(content, str):
         # Without a byte order mark, Excel reads a CSV file in the local code page.
@@ -76,7 +74,7 @@ def write_file(
     protect_homework(path, content)
     try:
         # Each is named after its content, so one that is there already is left as it is.
-        for name, side_content in (side_files or {}).items():
+        for name, side_content in side_files.items():
             (path.parent / name).parent.mkdir(exist_ok=True)
             if not os.path.lexists(path.parent / name):
                 write_file(path.parent / name, side_content)
@@ -181,8 +179,8 @@ def protect_homework(path: Path, content: bytes | None = None) -> None:
     if _is_key(start):
         if content is not None and path.read_bytes() == content:
             return
-        holds: str | None = "a practice key"
-    elif (holds := _class_work(path, start)) is None or not _lies_beside_a_key(path):
+        holds = "a practice key"
+    elif not ((holds := _class_work(path, start)) and _lies_beside_a_key(path)):
         return
     raise InputError(
         f"{path} holds {holds}, so it is never replaced. Choose another name, or delete it first."
@@ -207,17 +205,17 @@ def _is_key(start: str) -> bool:
     return is_written_key or _has_all(start, JSON_KEY)
 
 
-def _class_work(path: Path, start: str) -> str | None:
-    """What the file would be, if it lay beside a key."""
+def _class_work(path: Path, start: str) -> str:
+    """What the file would be, if it lay beside a key. For most files, nothing."""
     # A title or two may stand above the header.
     lines = [line[:2000] for line in start.splitlines()[:4]]
     if re.search(OUR_TABLES, start.partition("\n")[0]):
-        return None
+        return ""
     # A workbook is compressed, and a teacher may have changed the headers, so the name counts too.
     is_named = re.fullmatch(r"(?i)answers\.(csv|xlsx?|ods)", path.name)
     if is_named or any(_has_all(line, ANSWERS) for line in lines):
         return "the students' answers"
-    return "the students' sheets" if path.stem.casefold() == "all-sheets" else None
+    return "the students' sheets" if path.stem.casefold() == "all-sheets" else ""
 
 
 def _lies_beside_a_key(path: Path) -> bool:

@@ -10,6 +10,7 @@ from knn_cli.api.common.options import Options
 from knn_cli.api.common.result import Result
 from knn_cli.errors import InputError
 from knn_cli.reading.frames import is_list
+from knn_cli.reading.roles.names import did_you_mean
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
@@ -59,8 +60,6 @@ def job(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def _hint(keyword: str, known: list[str]) -> str:
-    from knn_cli.reading.roles.names import did_you_mean
-
     ours = OUR_KEYWORDS.get(keyword)
     return f" Here it is called {ours}." if ours in known else did_you_mean(keyword, known)
 

@@ -8,6 +8,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import starmap
 from typing import Any, cast
 
 from knn_cli.api.common.options import Options, method_of, whole
@@ -27,22 +28,24 @@ FORMAT = 1
 def key_record(seed: int | None, versions: Sequence[Version], *, solved: bool = True) -> Record:
     """With no solutions it is the students' copy."""
     exercises = [
-        {
-            "version": version.number,
-            "student": version.student,
-            **_exercise_record(exercise, solved),
-        }
+        _exercise_record(version, exercise, solved)
         for version in versions
         for exercise in version.exercises
     ]
-    record = {"format": FORMAT, "seed": seed, "exercises": exercises}
-    roster = [{"version": it.number, "identity": it.identity, "tag": it.tag} for it in versions]
-    return record | ({"roster": roster} if solved and versions[0].identity else {})
+    record: Record = {"format": FORMAT, "seed": seed, "exercises": exercises}
+    if solved and versions[0].identity:
+        record["roster"] = [
+            {"version": version.number, "identity": version.identity, "tag": version.tag}
+            for version in versions
+        ]
+    return record
 
 
-def _exercise_record(exercise: Exercise, solved: bool) -> Record:
+def _exercise_record(version: Version, exercise: Exercise, solved: bool) -> Record:
     table = exercise.table
     record: Record = {
+        "version": version.number,
+        "student": version.student,
         "topic": exercise.theme,
         "columns": [table.name_header, *table.feature_names, target_of(table).name],
         "rows": [[row.name, *row.point, row.target] for row in map(table.row, range(len(table)))],
@@ -50,11 +53,9 @@ def _exercise_record(exercise: Exercise, solved: bool) -> Record:
         "query": exercise.query,
         "parts": [method_record(method) for method in exercise.methods],
     }
-    numbered = [
-        column for column in table.features if isinstance(column, NumberColumn) and column.words
-    ]
-    if numbered:
-        record["words"] = {feature.name: dict(feature.words) for feature in numbered}
+    numeric = (feature for feature in table.features if isinstance(feature, NumberColumn))
+    if words := {feature.name: dict(feature.words) for feature in numeric if feature.words}:
+        record["words"] = words
     if solved:
         for part, working in zip(record["parts"], exercise.parts, strict=True):
             part |= {"ranking": [*map(ranked_record, working.ranking)], **decision_record(working)}
@@ -92,12 +93,10 @@ def _versions(stored: Sequence[Record], roster: Sequence[Record]) -> list[Versio
         by_number.setdefault(int(record["version"]), []).append(record)
     if not by_number:
         raise InputError("It has no exercises.")
-    versions = {
-        number: Version(
-            number, [*map(_exercise, records)], (name := records[0].get("student")) and str(name)
-        )
-        for number, records in by_number.items()
-    }
+    versions = {}
+    for number, records in by_number.items():
+        student = records[0].get("student")
+        versions[number] = Version(number, [*map(_exercise, records)], student and str(student))
     for entry in roster:
         if version := versions.get(entry["version"]):
             identity = {header: str(cell) for header, cell in entry["identity"].items()}
@@ -108,11 +107,8 @@ def _versions(stored: Sequence[Record], roster: Sequence[Record]) -> list[Versio
 def _exercise(record: Record) -> Exercise:
     name_header, *headers = map(str, record["columns"])
     names, *cells = zip(*record["rows"], strict=True)
-    words = record.get("words", {})
-    *features, target = (
-        _column(header, values, words.get(header, {}))
-        for header, values in zip(headers, cells, strict=True)
-    )
+    words = [record.get("words", {}).get(header, {}) for header in headers]
+    *features, target = starmap(_column, zip(headers, cells, words, strict=True))
     # Keys from before "numbers" have them only in the ranking.
     ranked = sorted(entry["row"] for entry in record["parts"][0].get("ranking", ()))
     numbers = record.get("numbers") or ranked or range(1, len(names) + 1)

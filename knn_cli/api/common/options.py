@@ -26,10 +26,6 @@ from knn_cli.weightings import UNIFORM, WEIGHTINGS, Gaussian, Weighting
 from knn_cli.words import counted, listed
 
 
-class Repeated(tuple[str, ...]):
-    """The texts of an option that was given more than once."""
-
-
 class Options(TypedDict, total=False):
     """How to measure and vote, and how to read the table.
 
@@ -143,9 +139,10 @@ def _by_feature(
     keyword: str, options: Options, read: Callable[[Any], T]
 ) -> Iterator[tuple[str, T]]:
     """`read` refuses a value with the end of a sentence, which is begun here."""
-    for name, value in _pairs(keyword, options.get(keyword)):
+    given = options.get(keyword)
+    for name, value in given.items() if isinstance(given, Mapping) else _pairs(keyword, given):
         try:
-            yield name, read(value)
+            yield str(name), read(value)
         except InputError as cause:
             gives = f"{setting(keyword)} gives {name} {quote(as_text(value))}"
             raise InputError(f"{gives}, but {cause.message}.") from None
@@ -179,10 +176,7 @@ def _order(value: object) -> tuple[str, ...]:
     return words
 
 
-def _pairs(keyword: str, given: object) -> Iterator[tuple[str, object]]:
-    if isinstance(given, Mapping):
-        yield from ((str(name), value) for name, value in given.items())
-        return
+def _pairs(keyword: str, given: object) -> Iterator[tuple[str, str]]:
     for text in map(str, [] if given is None else _parts(given)):
         # A comma that no name follows belongs to the value. Ordered words may hold a = too: <=30.
         for part in [text] if keyword == "order" else re.split(r"[,;](?=[^,;=]+=)", text):

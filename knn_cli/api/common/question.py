@@ -8,16 +8,8 @@ from itertools import compress
 from numbers import Integral, Number
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from knn_cli.api.common import Data, Names, Query, Whole, Wholes
-from knn_cli.api.common.options import (
-    Options,
-    Repeated,
-    as_text,
-    method_of,
-    one_k,
-    reading_of,
-    several_ks,
-)
+from knn_cli.api.common import Data, Names, Query, Repeated, Whole, Wholes
+from knn_cli.api.common.options import Options, as_text, method_of, one_k, reading_of, several_ks
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import DEFAULT_K, Method

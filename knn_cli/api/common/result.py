@@ -73,7 +73,7 @@ class Interface(NamedTuple):
             return type(part)(map(self.worded, part))
         if isinstance(part, blocks.Table) and len(part.rows) > MOST_ROWS:
             return part
-        if is_dataclass(type(part)) and type(part).__module__ == blocks.__name__:
+        if type(part).__module__ == blocks.__name__ and is_dataclass(type(part)):
             names = (field.name for field in fields(part))
             return replace(part, **{name: self.worded(getattr(part, name)) for name in names})
         return part
