@@ -129,11 +129,8 @@ class Board(Widget):
     """The whole screen, as ready-made lines."""
 
     ALLOW_SELECT = False
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.frame = Drawing([])
-        self.dark = True
+    frame = Drawing([])
+    dark = True
 
     def render_line(self, y: int) -> Strip:
         line = self.frame.lines[y] if y < len(self.frame.lines) else []
@@ -189,8 +186,7 @@ class Projector(App[None]):
 
     def on_resize(self, event: events.Resize) -> None:
         self.window = event.size.width, event.size.height
-        width, height = room_for_page(*self.window)
-        pager = self.show.pager._replace(width=width, height=height)
+        pager = Pager(*room_for_page(*self.window), self.show.pager.ascii)
         self._do(lambda: self.show.change(pager=pager))
 
     def _do(self, change: Callable[[], object]) -> bool:

@@ -8,19 +8,13 @@ from html import escape
 
 from knn_cli.columns import Value
 from knn_cli.core.dataset import Point
-from knn_cli.core.ranking import Ranked
-from knn_cli.core.working import work_out
 from knn_cli.errors import InputError, as_flag, quote
-from knn_cli.lesson.blocks import Block, Paragraph, strong
-from knn_cli.lesson.explain.distances import term_metric
 from knn_cli.lesson.figure import Figure, Link, Panel, Spot
 from knn_cli.lesson.pictures.plane import Plane, drawable
-from knn_cli.lesson.sheet import point_text
-from knn_cli.maths.expression import abridged
 from knn_cli.present.deck import PAGER, button, document, opening_of, picture_size
 from knn_cli.present.pages import Page
 from knn_cli.present.show import Show
-from knn_cli.present.storyboard import CURVES, PLAYGROUND, REGIONS, RESET, Hint, outcome
+from knn_cli.present.storyboard import CURVES, PLAYGROUND, REGIONS, RESET, Hint, pointed_at
 from knn_cli.present.what_if import CATALOGUES, SETTINGS, WhatIf, round_step
 from knn_cli.reading.cells.numbers import in_full, read_number
 from knn_cli.reading.query.typed_values import written_point
@@ -32,8 +26,6 @@ LARGEST_K = 100
 CONTROL_LINES = 2
 # In a picture's points: how near the pointer must be to a row, and how finely it places things.
 REACH, GRAIN = 7, 2.5
-# A longer sum than this is shown without its middle steps.
-MOST_TERMS = 4
 # What pressing on the picture does.
 MOVE_Q, MOVE_ROW = Hint("q", "move Q"), Hint("v", "move a row")
 REMOVE, ADD = Hint("x", "remove"), Hint("a", "add")
@@ -170,13 +162,12 @@ class Live:
         if canvas is None:
             return
         self.row = None if self.tool is MOVE_Q else canvas.row_at(position)
-        if self.tool is MOVE_Q:
-            self._drag(position)
-            return
-        # Left to be chosen afresh, the best features to draw might change with the rows.
-        self.show.change(self.show.what_if.with_axes(canvas.plane.axes))
+        if self.tool is not MOVE_Q:
+            # Left to be chosen afresh, the best features to draw might change with the rows.
+            self.show.change(self.show.what_if.with_axes(canvas.plane.axes))
         if self.tool is ADD:
             self.row = len(self.show.what_if.sheet.dataset)
+        if self.tool in (MOVE_Q, ADD):
             self._drag(position)
         elif self.row is None:
             raise InputError("There is no row there. Click on one of the points.")
@@ -205,15 +196,14 @@ class Live:
     # The parts of the page
 
     def _parts(self) -> dict[str, str]:
-        show, page, ranked = self.show, self.show.page, self._pointed()
-        if ranked:
-            # Its working takes the place of whatever follows the tally.
-            blocks = [*outcome(show.what_if.sheet), *self._working(ranked)]
+        show, page = self.show, self.show.page
+        if self.row is not None:
+            blocks = pointed_at(show.what_if.sheet, self.row)
             pages = PAGER.pages(replace(page.slide, blocks=blocks, chart=None))
             page = pages[0]._replace(pieces=[piece for part in pages for piece in part.pieces])
         slide = opening_of(page, show.chapter_index + 1, show.what_if.sheet.asked)
         if (canvas := self.canvas) and page.picture:
-            picture = replace(page.picture, panels=[self._panel(canvas, ranked)])
+            picture = replace(page.picture, panels=[self._panel(canvas)])
             svg = panels_as_svg(picture, canvas.room)[0]
             slide += f'<div class="picture" data-tool="{self.tool.keys}">{svg}</div>'
         elif page.picture:
@@ -227,38 +217,19 @@ class Live:
             "counter": show.position,
         }
 
-    def _pointed(self) -> Ranked | None:
-        """The ranking of a large table stops short, so the row is measured by itself."""
-        if self.row is None:
-            return None
-        working = self.show.what_if.sheet.working
-        method = replace(working.method, k=1)
-        return work_out(working.dataset, working.query, method, [self.row]).ranking[0]
-
-    def _panel(self, canvas: Canvas, pointed: Ranked | None) -> Panel:
+    def _panel(self, canvas: Canvas) -> Panel:
         """With a line from the query to the row that is pointed at."""
         panel, (*marks, query) = canvas.panel, canvas.panel.marks
         if self.held:
             panel = replace(panel, window=self.held.panel.window, equal=self.held.panel.equal)
-        if pointed is None:
+        if self.row is None:
             return panel
-        (row,) = canvas.plane.marks([pointed.row.index], named=True)
+        (row,) = canvas.plane.marks([self.row], named=True)
         if not any(mark.label == row.label and mark.spot == row.spot for mark in marks):
             marks.append(row)
         start = (query.spot[0], row.spot[1]) if canvas.plane.shows_target else query.spot
         links = [*panel.links, Link(start, row.spot, dashed=False)]
         return replace(panel, marks=[*marks, query], links=links)
-
-    def _working(self, ranked: Ranked) -> list[Block]:
-        sheet, row = self.show.what_if.sheet, ranked.row
-        name = point_text(row.name, sheet.cells(row)) if sheet.has_short_rows else row.name
-        heading = Paragraph(strong(name))
-        for target in sheet.target_header:
-            between = ": " if sheet.dataset.classes else f", {target}: "
-            heading = Paragraph((strong(name), between, sheet.outcome(row.target)))
-        metric = term_metric(sheet) or sheet.method.metric
-        formulas = metric.worked(sheet.shown(ranked), briefly=len(row.point) > MOST_TERMS)
-        return [heading, *map(abridged, formulas)]
 
     @property
     def _features(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -144,7 +144,7 @@ class Pager(NamedTuple):
                 for block, pieces in zip(slide.blocks, needed, strict=True)
                 if isinstance(block, Choice)
             )
-            if keeps_tables and all(_is_whole(piece, width) for piece in _all(needed)):
+            if keeps_tables and all(_is_whole(piece, width) for piece in chain(*needed)):
                 return self._flow(Page(slide, [], picture, width, self.height), needed)
         return []
 
@@ -152,7 +152,7 @@ class Pager(NamedTuple):
         needed = self._needed(slide, self.width)
         least, share = PLANE_BENEATH if picture.panels[0].y_name else NUMBER_LINE_BENEATH
         height = self.height - max(least, round(self.height * share))
-        if len(lines_of(_all(needed))) > _room(slide, height):
+        if len(lines_of(chain(*needed))) > _room(slide, height):
             return []
         return self._flow(Page(slide, [], picture, self.width, height), needed)
 
@@ -177,11 +177,11 @@ class Pager(NamedTuple):
             for blocks in extras[at].blocks, extras[at].or_else:
                 groups[at] = self._pieces(blocks, width)
                 is_whole = all(_is_whole(piece, width) for piece in groups[at])
-                if groups[at] and is_whole and len(lines_of(_all(groups))) <= room:
+                if groups[at] and is_whole and len(lines_of(chain(*groups))) <= room:
                     break
                 groups[at] = needed[at]
         pages: list[list[Piece]] = [[]]
-        for whole in _all(groups):
+        for whole in chain(*groups):
             left = height - len(lines_of(pages[-1])) - 1 if pages[-1] else height
             for piece in self._cut(whole, width, height, left):
                 if pages[-1] and len(lines_of([*pages[-1], piece])) > height:
@@ -201,12 +201,14 @@ class Pager(NamedTuple):
         pages = math.ceil((len(piece.lines) - room) / max(height - TABLE_TRIMMINGS, 1)) + 1
         start, most = 0, math.ceil(len(table.rows) / pages)
         while start < len(table.rows):
-            for count in range(most, 0, -1):
-                (part,) = self._pieces([_rows(table, start, start + count)], width)
+            for end in range(start + most, start, -1):
+                rule = table.rule_after - start if start < table.rule_after < end else 0
+                rows = replace(table, rows=table.rows[start:end], rule_after=rule)
+                (part,) = self._pieces([rows], width)
                 if len(part.lines) <= room:
                     break
             yield part
-            start, room = start + count, height
+            start, room = end, height
 
 
 def _cut_to_size(page: Page) -> list[Page]:
@@ -224,17 +226,8 @@ def _folded(line: Line, width: int) -> Iterable[Line]:
     return Segment.divide(line, range(width, size + width, width)) if size > width else [line]
 
 
-def _all(groups: Iterable[list[Piece]]) -> list[Piece]:
-    return [piece for group in groups for piece in group]
-
-
 def _room(slide: Slide, height: int) -> int:
     return height - CHART_LINES if slide.chart else height
-
-
-def _rows(table: Table, start: int, end: int) -> Table:
-    rule = table.rule_after - start if start < table.rule_after < end else 0
-    return replace(table, rows=table.rows[start:end], rule_after=rule)
 
 
 def _is_whole(piece: Piece, width: int) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from knn_cli.errors import InputError
 from knn_cli.present.pages import Page, Pager
-from knn_cli.present.storyboard import MOST_ROWS_CHARTED, PLAYGROUND, Storyboard, has_curves
+from knn_cli.present.storyboard import MOST_ROWS_CHARTED, PLAYGROUND, Storyboard
 from knn_cli.present.views import views_of
 from knn_cli.present.what_if import SETTINGS, WhatIf
 
@@ -57,7 +57,7 @@ class Show:
                 self.ask(what_if.with_k(what_if.method.k + (1 if key == "+" else -1)))
             case "r" if not self.storyboard.views.has_regions:
                 raise InputError("This picture has no regions to shade.")
-            case "c" if not has_curves(what_if.sheet):
+            case "c" if not self.storyboard.has_curves:
                 raise InputError(
                     "The error curves need a column to predict, and the distances between all the "
                     f"rows of a table that has 3 to {MOST_ROWS_CHARTED:,} of them."

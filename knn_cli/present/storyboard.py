@@ -8,6 +8,7 @@ from typing import NamedTuple
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
+from knn_cli.core.working import work_out
 from knn_cli.errors import InputError
 from knn_cli.experiments.splits import LeaveOneOut
 from knn_cli.experiments.tuning import try_each_k
@@ -19,8 +20,9 @@ from knn_cli.lesson.explain.question import in_words, question_step
 from knn_cli.lesson.explain.scaled_values import scaling_step
 from knn_cli.lesson.explain.units_check import units_step
 from knn_cli.lesson.figure import Figure, Mark, Role
-from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span, names_of
+from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span, names_of, point_text
 from knn_cli.lesson.tune.scores import Scoreboard
+from knn_cli.maths.expression import abridged
 from knn_cli.present.pages import Extra, Slide, notes_of
 from knn_cli.present.views import views_of
 from knn_cli.present.what_if import SETTINGS, WhatIf
@@ -34,6 +36,8 @@ MOST_CLASSES_OFFERED = 4
 # In a table of up to this many rows, every distance is worked out. Otherwise a few are.
 ALL_WORKED, FEW_WORKED = 8, 3
 MOST_COLUMNS = 4
+# When a row is pointed at, a longer sum than this is shown without its middle steps.
+MOST_TERMS = 4
 # What the opening slide needs besides its table's rows.
 OPENING_LINES = 14
 PLAYGROUND = "What if?"
@@ -45,6 +49,7 @@ class Hint(NamedTuple):
 
 
 MOVE, CHANGE_K, THEME = Hint("←→", "move"), Hint("+-", "k"), Hint("t", "theme")
+DRAG, EDIT = Hint("drag/ijkl", "Q"), Hint("e", "edit Q")
 REGIONS, CURVES, RESET = Hint("r", "regions"), Hint("c", "curves"), Hint("0", "reset")
 
 
@@ -70,21 +75,23 @@ class Storyboard:
             self.chapters["units"] = self._units
         self.chapters[PLAYGROUND] = lambda: [self.playground(what_if.regions, what_if.curves)]
 
+    @property
+    def has_curves(self) -> bool:
+        """One column of distances says nothing of how far the rows are from each other."""
+        dataset = self.sheet.dataset
+        is_one_column = self.sheet.distances_are_given and len(dataset.features) == 1
+        has_rows_to_test = 2 < len(dataset) <= MOST_ROWS_CHARTED
+        return dataset.target is not None and has_rows_to_test and not is_one_column
+
     def hints(self, chapter: str) -> list[Hint]:
         """The most useful first, since a narrow screen shows only the first few."""
         settings = [Hint(key, name) for key, name in SETTINGS.items() if self.what_if.others(name)]
         if not self.sheet.distances_are_given:
-            settings.append(Hint("e", "edit Q"))
+            settings.append(EDIT)
         if chapter != PLAYGROUND:
             return [MOVE, CHANGE_K, *settings, THEME]
-        first = [CHANGE_K]
-        if self.views.plane:
-            first.append(Hint("drag/ijkl", "Q"))
-        if self.views.has_regions:
-            first.append(REGIONS)
-        if has_curves(self.sheet):
-            first.append(CURVES)
-        return [*first, *settings, RESET, THEME, MOVE]
+        works = {DRAG: self.views.plane, REGIONS: self.views.has_regions, CURVES: self.has_curves}
+        return [CHANGE_K, *(hint for hint in works if works[hint]), *settings, RESET, THEME, MOVE]
 
     def _slide(self, title: str, parts: Sequence[Block | Extra], picture: Figure | None) -> Slide:
         return Slide(title, parts, picture, self.views.plane)
@@ -157,13 +164,13 @@ class Storyboard:
 
     def playground(self, regions: bool, curves: bool) -> Slide:
         sheet, picture, chart = self.sheet, self.views.live(regions=regions), None
-        parts = outcome(sheet)
+        parts = _outcome(sheet)
         if names := [ranked.row.name for ranked in sheet.working.tied_for_last_place]:
             tie = notice("Distance tie: "), f"{listed(names, most=4)} are equally far away."
             parts.append(Extra([Paragraph(tie)]))
         named = Paragraph(f"Neighbours: {names_of(sheet.working.neighbours)}.")
         parts += [Extra(neighbours.chosen(sheet), [named]), notes_of(picture)]
-        if curves and has_curves(sheet):
+        if curves and self.has_curves:
             try:
                 chart = _error_curves(self.what_if)
             except InputError as error:  # A row that can't be tested mustn't stop the other keys.
@@ -216,14 +223,10 @@ def _data(sheet: Sheet, room: int, drawn: Sequence[int]) -> Block:
 def _distances_so_far(sheet: Sheet, rows: Sequence[Ranked], known: int) -> Table:
     """The first `known` of these rows have their distances, and the rest are still to come."""
     headers = [sheet.dataset.name_header, "Distance", *sheet.target_header]
-    cells: list[list[Cell]] = [
-        [
-            ranked.row.name,
-            sheet.distance(ranked).cell() if place < known else blocks.Number("?"),
-            *sheet.target_cell(ranked.row),
-        ]
-        for place, ranked in enumerate(rows)
-    ]
+    cells: list[list[Cell]] = []
+    for place, ranked in enumerate(rows):
+        distance = sheet.distance(ranked).cell() if place < known else blocks.Number("?")
+        cells.append([ranked.row.name, distance, *sheet.target_cell(ranked.row)])
     return Table(headers, [*cells, *_and_so_on(len(rows), len(sheet.dataset), len(headers))])
 
 
@@ -237,7 +240,22 @@ def _and_so_on(shown: int, total: int, columns: int) -> list[list[Cell]]:
     return [["..." for _ in range(columns)]] if shown < total else []
 
 
-def outcome(sheet: Sheet) -> list[Block | Extra]:
+def pointed_at(sheet: Sheet, index: int) -> list[Block | Extra]:
+    """The playground's text, with this row's working in place of whatever follows the tally."""
+    # The ranking of a large table stops short, so the row is measured by itself.
+    method = replace(sheet.working.method, k=1)
+    ranked = work_out(sheet.dataset, sheet.working.query, method, [index]).ranking[0]
+    row, metric = ranked.row, distances.term_metric(sheet) or sheet.method.metric
+    name = strong(point_text(row.name, sheet.cells(row)) if sheet.has_short_rows else row.name)
+    heading = Paragraph(name)
+    for target in sheet.target_header:
+        between = ": " if sheet.dataset.classes else f", {target}: "
+        heading = Paragraph((name, between, sheet.outcome(row.target)))
+    formulas = metric.worked(sheet.shown(ranked), briefly=len(row.point) > MOST_TERMS)
+    return [*_outcome(sheet), heading, *map(abridged, formulas)]
+
+
+def _outcome(sheet: Sheet) -> list[Block | Extra]:
     """The prediction, and the tally or the mean that gave it."""
     parts: list[Block | Extra] = [voting.answer_line(sheet), Extra(voting.against_truth(sheet))]
     if sheet.dataset.classes:
@@ -257,14 +275,6 @@ def _votes(sheet: Sheet) -> list[Block]:
     counts = [(f"{totals[name].marked} for ", class_span(sheet.dataset, name)) for name in shown]
     end = ", ..." if len(counts) < len(leaders) else "."
     return [Paragraph((strong("Votes: "), *joined(counts), end))]
-
-
-def has_curves(sheet: Sheet) -> bool:
-    """One column of distances says nothing of how far the rows are from each other."""
-    dataset = sheet.dataset
-    is_one_column = sheet.distances_are_given and len(dataset.features) == 1
-    has_rows_to_test = 2 < len(dataset) <= MOST_ROWS_CHARTED
-    return dataset.target is not None and has_rows_to_test and not is_one_column
 
 
 def _error_curves(what_if: WhatIf) -> Figure:

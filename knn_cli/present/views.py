@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 
 from knn_cli.api.common.question import plane_for
 from knn_cli.columns import NumberColumn
-from knn_cli.core.dataset import Dataset, Point
+from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import InputError
-from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Spot, Window
+from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Window
 from knn_cli.lesson.pictures import neighbourhood
 from knn_cli.lesson.pictures.decision_regions import ROWS_DIFFER, Plot
 from knn_cli.lesson.pictures.neighbourhood import MOST_LINKS, key_to, overview, without_distances
@@ -22,10 +22,14 @@ from knn_cli.present.what_if import WhatIf
 from knn_cli.scales import UNSCALED
 from knn_cli.search.regions import predict_at
 
+Rows = Sequence[Ranked]
 # Room round the rows, for their names and for moving the query.
 SURROUND = 0.12
 # So many of the nearest rows get a close-up, if they are crowded into a part of the picture.
 CLOSE_UP_ROWS = 12
+
+# Dragging the query redraws the same regions many times.
+_predicted = lru_cache(maxsize=16)(predict_at)
 
 
 def views_of(what_if: WhatIf) -> "Views":
@@ -61,7 +65,7 @@ class Views:
         """Nothing that gives the answer away."""
         return self.measured(self.sheet.nearest) if self.sheet.distances_are_given else None
 
-    def measured(self, rows: Sequence[Ranked], current: Ranked | None = None) -> Figure | None:
+    def measured(self, rows: Rows, current: Ranked | None = None) -> Figure | None:
         """With a line to each of these rows. The line to the `current` one stands out."""
         return self._lines(self.sheet.in_file_order, rows, current)
 
@@ -70,22 +74,19 @@ class Views:
 
     def ringed(self, *, answered: bool = False) -> Figure | None:
         """Once it is `answered`, a query whose target goes up the page stands at its prediction."""
-        return self._lines(self.sheet.nearest, self.sheet.nearest, voters=self.sheet.neighbours)
+        return self._lines(self.sheet.nearest, self.sheet.nearest, rings=True)
 
     def live(self, *, regions: bool) -> Figure | None:
         return self.ringed()
 
     def _lines(
-        self,
-        order: Sequence[Ranked],
-        known: Sequence[Ranked],
-        current: Ranked | None = None,
-        voters: Sequence[Ranked] = (),
+        self, order: Rows, known: Rows, current: Ranked | None = None, *, rings: bool = False
     ) -> Figure | None:
         if not self.sheet.detail.plot:
             return None
         sheet, dataset = self.sheet, self.sheet.dataset
-        ringed, marks, links = {ranked.row.index for ranked in voters}, [], []
+        ringed = {ranked.row.index for ranked in sheet.neighbours if rings}
+        marks, links = [], []
         for place, ranked in enumerate(order):
             if ranked in known:
                 end = float(ranked.measurement.distance), -place
@@ -104,7 +105,7 @@ class Views:
             whole_x=all(ranked.measurement.distance % 1 == 0 for ranked in order),
             y_words=sorted((-place, ranked.row.name) for place, ranked in enumerate(order)),
         )
-        return Figure([panel], dataset.classes, ["Neighbours are ringed."] if voters else [])
+        return Figure([panel], dataset.classes, ["Neighbours are ringed."] if rings else [])
 
 
 class PlaneViews(Views):
@@ -150,9 +151,8 @@ class PlaneViews(Views):
         return neighbourhood.with_query(self.plane, self.plane.rows(near), self.sheet, SURROUND)
 
     def _framed(self, panel: Panel, *, near: bool) -> Panel:
-        closer, titles = self._close_up if near else None, []
-        if closer:
-            titles.append("Close-up")
+        closer = self._close_up if near else None
+        titles = ["Close-up"] if closer else []
         if not self.plane.has_every_feature:
             titles.append(f"{len(self.plane.axes)} of {len(self.sheet.dataset.features)} features")
         window = closer or self._home.window
@@ -174,7 +174,7 @@ class PlaneViews(Views):
             panel = replace(panel, marks=marks)
         return self._figure(panel)
 
-    def measured(self, rows: Sequence[Ranked], current: Ranked | None = None) -> Figure:
+    def measured(self, rows: Rows, current: Ranked | None = None) -> Figure:
         *marks, query = self._bare.marks
         links = [*self._bare.links]
         # Lines along one axis would lie on top of each other.
@@ -230,17 +230,11 @@ class PlaneViews(Views):
 
     @property
     def _plot(self) -> Plot:
-        return Plot(self.plane, [self.what_if.method], [self.sheet], self._regions_of)
-
-    def _regions_of(self, dataset: Dataset, method: Method) -> Regions:
         # Where the query lies in the picture doesn't change the regions, so it is left out.
         axes, query = self.plane.axes, self.what_if.query
         through = tuple(None if at in axes else value for at, value in enumerate(query))
-        return lambda spots: _predicted(dataset, method, axes, through, tuple(spots))
 
+        def regions_of(dataset: Dataset, method: Method) -> Regions:
+            return lambda spots: _predicted(dataset, method, axes, through, tuple(spots))
 
-@lru_cache(maxsize=16)
-def _predicted(
-    dataset: Dataset, method: Method, axes: tuple[int, ...], through: Point, spots: tuple[Spot, ...]
-) -> Sequence[float]:
-    return predict_at(dataset, method, axes, through, spots)
+        return Plot(self.plane, [self.what_if.method], [self.sheet], regions_of)

@@ -1,7 +1,7 @@
 """The question on the screen, which the class can change one thing at a time."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -22,11 +22,7 @@ from knn_cli.scales import SCALES
 from knn_cli.search.single import answer
 from knn_cli.weightings import WEIGHTINGS
 
-CATALOGUES: dict[str, Mapping[str, Any]] = {
-    "scale": SCALES,
-    "metric": METRICS,
-    "weights": WEIGHTINGS,
-}
+CATALOGUES: dict[str, dict[str, Any]] = {"scale": SCALES, "metric": METRICS, "weights": WEIGHTINGS}
 # Each is changed by the key of its first letter.
 SETTINGS = {setting[0]: setting for setting in CATALOGUES}
 NOUNS = {"scale": "scaling", "metric": "metric", "weights": "weighting"}

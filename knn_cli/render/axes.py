@@ -13,8 +13,6 @@ from knn_cli.render.characters import visible
 from knn_cli.render.labels import Legend
 from knn_cli.words import counted
 
-# In the order of the palette's shapes.
-MARKERS = "o^sDv*PX<>hd"
 LINES = {Stroke.SOLID: "-", Stroke.DASHED: "--", Stroke.DOTTED: ":"}
 CELLS = 120
 MOST_LABELS = 12
@@ -29,15 +27,15 @@ class Unit(NamedTuple):
 
 
 def draw_on(ax: Any, figure: Figure, units: Sequence[Unit] = ()) -> None:
-    """`ax` is one Axes, or one for each panel. Without `units`, the panels' own are the data's."""
+    """`ax` is one Axes, or one for each panel. An axis with no unit is taken as unscaled."""
     given = np.ravel(ax)
     if len(given) != len(figure.panels) or not all(hasattr(axes, "scatter") for axes in given):
         wanted = counted(len(figure.panels), "matplotlib Axes", "matplotlib Axes")
         each = ", one for each k" if figure.panels[1:] else ""
         raise InputError(f"{setting('ax')} needs {wanted}{each}, as plt.subplots() gives.")
     for axes, panel in zip(given, figure.panels, strict=True):
-        own = [Unit(panel.x_name), Unit(panel.y_name or "")]
-        _draw(axes, panel, Legend(figure), [*units, *own[len(units) :]])
+        unscaled = [Unit(panel.x_name), Unit(panel.y_name or "")]
+        _draw(axes, panel, Legend(figure), [*units, *unscaled[len(units) :]])
 
 
 def _draw(axes: Any, panel: Panel, legend: Legend, units: Sequence[Unit]) -> None:
@@ -66,7 +64,7 @@ def _draw(axes: Any, panel: Panel, legend: Legend, units: Sequence[Unit]) -> Non
     rows, ringed, queries = ([m for m in panel.marks if m.role is role] for role in Role)
     names = dict(legend.classes)
     for index in dict.fromkeys([*names, *(mark.class_index for mark in rows + ringed)]):
-        look = {"color": palette.colour(index), "marker": MARKERS[(index or 0) % len(MARKERS)]}
+        look = {"color": palette.colour(index), "marker": palette.shape(index).matplotlib}
         name = _text("" if index is None else names.get(index, ""))
         scatter((mark for mark in rows if mark.class_index == index), s=20, label=name, **look)
         scatter((mark for mark in ringed if mark.class_index == index), s=20, zorder=4, **look)
@@ -81,9 +79,8 @@ def _draw(axes: Any, panel: Panel, legend: Legend, units: Sequence[Unit]) -> Non
             axes.annotate(_text(mark.label), placed([mark.spot]).ravel(), zorder=6, **beside)
     x_name, y_name = (_text(unit.name) for unit in units)
     axes.set(xlim=across, ylim=up, xlabel=x_name, ylabel=y_name, title=_text(panel.title))
-    for axis, words, unit in zip(
-        (axes.xaxis, axes.yaxis), (panel.x_words, panel.y_words), units, strict=True
-    ):
+    worded = {axes.xaxis: panel.x_words, axes.yaxis: panel.y_words}
+    for (axis, words), unit in zip(worded.items(), units, strict=True):
         if words or not unit.name:
             places = [place * unit.spread + unit.centre for place, _ in words]
             axis.set_ticks(places, [_text(word) for _, word in words])

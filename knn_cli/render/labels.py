@@ -77,11 +77,7 @@ class Labeller:
     """Gives `labels`, and a `footnote` that names any neighbour whose label found no room."""
 
     def __init__(
-        self,
-        panel: Panel,
-        marks: Sequence[tuple[Mark, Patch]],
-        surface: Surface,
-        survey: Survey | None,
+        self, panel: Panel, marks: list[tuple[Mark, Patch]], surface: Surface, survey: Survey | None
     ) -> None:
         self.panel, self.surface = panel, surface
         self.labels: list[Label] = []
@@ -150,16 +146,27 @@ class Labeller:
         notes = (mark.note and f": {mark.note}" for mark in marks)
         full = ", ".join(name + note for name, note in zip(names, notes, strict=True))
         if role is Role.ROW:
-            counted = f"{names[0]} +{len(names) - 1}" if names[1:] else full
-            any(self._put(self._beside(patch, text, role)) for text in (full, counted))
-            return
-        is_placed = any(
-            self._put(places(patch, text, role))
-            for text in (full, ",".join(names))
-            for places in (self._beside, self._apart)
-        )
-        if role is Role.RINGED and not is_placed:
+            texts = full, f"{names[0]} +{len(names) - 1}" if names[1:] else full
+        else:
+            texts = full, ",".join(names)
+        choices = (labels for text in texts for labels in self._places(patch, text, role))
+        if not any(map(self._put, choices)) and role is Role.RINGED:
             self._left_over.append(full)
+
+    def _places(self, mark: Patch, text: str, role: Role) -> Iterator[list[Label]]:
+        """Beside the mark, and then ever further off, where a leader passes through nothing."""
+        yield self._beside(mark, text, role)
+        if role is Role.ROW:
+            return
+        # The query may be hemmed in by its neighbours, and has no footnote to go to.
+        taken = [] if role is Role.QUERY else self.taken
+        obstacles = [patch.window for patch in taken if not patch.window.holds(mark.middle)]
+        for steps in range(2, FURTHEST + 1):
+            yield [
+                label
+                for label in self._all_round(mark, text, role, steps)
+                if not any(obstacle.part_inside(*label.leader) for obstacle in obstacles)
+            ]
 
     def _beside(self, mark: Patch, text: str, role: Role) -> list[Label]:
         """To the right or left first, then above or below, then at the corners."""
@@ -177,22 +184,6 @@ class Labeller:
         labels = (Label(text, Patch(x, y, width, 1), role) for x, y in places)
         return [label for label in labels if self._is_free(label.patch)]
 
-    def _apart(self, mark: Patch, text: str, role: Role) -> list[Label]:
-        """The nearest places that a leader can reach without passing through anything."""
-        obstacles = [patch.window for patch in self.taken if not patch.window.holds(mark.middle)]
-        if role is Role.QUERY:
-            obstacles = []  # It may be hemmed in by its neighbours, and has no footnote to go to.
-        for steps in range(2, FURTHEST + 1):
-            labels = [
-                label
-                for label in self._all_round(mark, text, role, steps)
-                if self._is_free(label.patch)
-                and not any(obstacle.part_inside(*label.leader) for obstacle in obstacles)
-            ]
-            if labels:
-                return labels
-        return []
-
     def _all_round(self, mark: Patch, text: str, role: Role, steps: int) -> Iterator[Label]:
         width, snap, (x, y) = self.surface.width_of(text), self.surface.snap, mark.middle
         for turn in range(16):
@@ -200,8 +191,9 @@ class Labeller:
             # A character is twice as high as it is wide.
             left = x + across * (2 * steps + 1) - width * (1 - max(-1, min(3 * across, 1))) / 2
             patch = Patch(snap(left), snap(y + down * steps - 0.5), width, 1)
-            nearest = min(max(x, patch.x + 0.5), patch.x + width - 0.5), patch.middle[1]
-            yield Label(text, patch, role, [(x, y), nearest])
+            if self._is_free(patch):
+                nearest = min(max(x, patch.x + 0.5), patch.x + width - 0.5), patch.middle[1]
+                yield Label(text, patch, role, [(x, y), nearest])
 
     def _is_free(self, patch: Patch) -> bool:
         columns, rows = self.surface.size

@@ -30,20 +30,6 @@ TONES = {
     Tone.WRONG: r"\textcolor[HTML]{B9271B}{\textbf{%s}}",
     Tone.CODE: r"\texttt{%s}",
 }
-SHAPES = {
-    "●": r"\mbox{\Large$\bullet$}",
-    "▲": r"\blacktriangle",
-    "■": r"\blacksquare",
-    "◆": r"\blacklozenge",
-    "▼": r"\blacktriangledown",
-    "★": r"\bigstar",
-    "✚": r"\boldsymbol{+}",
-    "×": r"\boldsymbol{\times}",
-    "◄": r"\blacktriangleleft",
-    "►": r"\blacktriangleright",
-    "○": r"\circledcirc",
-    "◊": r"\lozenge",
-}
 SCRIPT_FONT = r"""
   \tracinglostchars=3 % Stop if the font below lacks a character.
   \newfontfamily\knnfont{FreeSerif}[Renderer=HarfBuzz,RawFeature={multiscript=auto}]"""
@@ -65,10 +51,8 @@ def write(lesson: blocks.Lesson, document: Document) -> str:
 
 def _step(number: str, step: blocks.Step, document: Document) -> str:
     content = list(on_paper(step.blocks, PAGE_WIDTH))
-    text = ""
-    if step.title:
-        badge = rf"{number}\quad " if number else ""
-        text = rf"\subsection*{{{badge}{_text(step.title)}}}"
+    badge = rf"{number}\quad " if number else ""
+    text = rf"\subsection*{{{badge}{_text(step.title)}}}" if step.title else ""
     for before, block in zip([None, *content], content, strict=False):
         text += _gap(before, block) + _block(block, document)
     text = text.strip()
@@ -121,7 +105,7 @@ def _span(span: blocks.Span) -> str:
     # A soft hyphen marks where a word too long for a line may break.
     text = escaped(LONGEST_WORD.sub("\\g<0>\xad", span.text)).replace("\xad", r"\allowbreak{}")
     if span.class_index is not None:
-        shape = SHAPES[palette.shape(span.class_index).symbol]
+        shape = palette.shape(span.class_index).tex
         return rf"\knnclass{{{_colour(span.class_index)}}}{{{shape}}}{{{text}}}"
     if span.tone is Tone.CODE:
         text = text.replace("'", r"\textquotesingle{}").replace("$-$", "-")
@@ -144,24 +128,17 @@ def _table(table: Table) -> str:
     spare = max(PAGE_WIDTH - sum(column.size for column in columns), 0) / 2
     headers = [_header(column.header, column.size + spare) for column in columns]
     rows = [_row(cells) for cells in zip(*map(_cells, columns), strict=True)]
-    parts = []
-    for stretch in _stretches(table):
-        lines = [top, _row(headers)]
-        for at in stretch:
-            if is_grid or at in (stretch.start, table.rule_after):
-                lines.append(middle)
-            lines.append(rows[at])
-        parts.append(f"\\knnfit{{%\n{_environment('tabular', [*lines, bottom], shape)}}}")
-    return "\n".join(parts)
-
-
-def _stretches(table: Table) -> list[range]:
-    """The rows of each piece of a table. A table that shrinks to fit can't cross a page."""
+    # A table that shrinks to fit can't cross a page, so a long one comes in even parts.
     longest = max((cell_size(cell) for row in table.rows for cell in row), default=0)
     most = min(SHORT_TABLE, ceil(LINES_ON_A_PAGE / (longest // WIDEST_CELL + 1)))
-    rows = range(len(table.rows))
     each = ceil(len(rows) / ceil(len(rows) / most)) if rows else 1
-    return [rows[start : start + each] for start in rows[::each]]
+    parts = []
+    for start in range(0, len(rows), each):
+        lines = [top, _row(headers)]
+        for at, row in enumerate(rows[start : start + each], start):
+            lines += [middle, row] if is_grid or at in (start, table.rule_after) else [row]
+        parts.append(f"\\knnfit{{%\n{_environment('tabular', [*lines, bottom], shape)}}}")
+    return "\n".join(parts)
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -30,26 +30,28 @@ STROKES = {Stroke.SOLID: ACCENT, Stroke.DASHED: COLOURS["orange"], Stroke.DOTTED
 
 
 class Shape(NamedTuple):
-    """`hatch` fills a class's region where there may be no colour."""
+    """As each format writes it. `hatch` fills a class's region where there may be no colour."""
 
     symbol: str
     ascii: str
     hatch: str
+    matplotlib: str
+    tex: str
 
 
 SHAPES = (
-    Shape("●", "o", "."),
-    Shape("▲", "^", "/"),
-    Shape("■", "#", "~"),
-    Shape("◆", "%", "\\"),
-    Shape("▼", "v", ":"),
-    Shape("★", "*", "-"),
-    Shape("✚", "+", "'"),
-    Shape("×", "x", "="),
-    Shape("◄", "<", ","),
-    Shape("►", ">", "!"),
-    Shape("○", "@", "_"),
-    Shape("◊", "&", '"'),
+    Shape("●", "o", ".", "o", r"\mbox{\Large$\bullet$}"),
+    Shape("▲", "^", "/", "^", r"\blacktriangle"),
+    Shape("■", "#", "~", "s", r"\blacksquare"),
+    Shape("◆", "%", "\\", "D", r"\blacklozenge"),
+    Shape("▼", "v", ":", "v", r"\blacktriangledown"),
+    Shape("★", "*", "-", "*", r"\bigstar"),
+    Shape("✚", "+", "'", "P", r"\boldsymbol{+}"),
+    Shape("×", "x", "=", "X", r"\boldsymbol{\times}"),
+    Shape("◄", "<", ",", "<", r"\blacktriangleleft"),
+    Shape("►", ">", "!", ">", r"\blacktriangleright"),
+    Shape("○", "@", "_", "h", r"\circledcirc"),
+    Shape("◊", "&", '"', "d", r"\lozenge"),
 )
 
 

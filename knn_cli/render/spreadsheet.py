@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from knn_cli.frozen import frozen
 from knn_cli.render.characters import visible
 
-STARTS_A_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-HARMLESS = re.compile(r"\s*[+-]([\d.,]*\d\.?([eE][+-]?\d+)?%?)?\s*")
+# A spreadsheet would run a cell that starts like a formula. A signed number is harmless.
+HARMLESS = r"\s*[+-]([\d.,]*\d\.?([eE][+-]?\d+)?%?)?\s*\Z"
+FORMULA = re.compile(rf"(?!{HARMLESS})(\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 @frozen
@@ -59,9 +60,8 @@ class Answered:
 
 
 def as_csv(header: Sequence[str], columns: Sequence[Sequence[str]], *, for_terminal: bool) -> str:
-    safe = [
-        _safe([name, *cells], for_terminal) for name, cells in zip(header, columns, strict=True)
-    ]
+    headed = zip(header, columns, strict=True)
+    safe = [_safe([name, *cells], for_terminal) for name, cells in headed]
     plain = "\n".join(map(",".join, zip(*safe, strict=True))) + "\n"
     # Joining is several times faster than the csv module, and enough if no cell needs quotes.
     if '"' not in plain and plain.count(",") + plain.count("\n") == len(safe) * len(safe[0]):
@@ -77,12 +77,8 @@ def _safe(cells: list[str], for_terminal: bool) -> list[str]:
     if for_terminal and not whole.isprintable():
         cells = [visible(cell) for cell in cells]
     if any(sign in whole for sign in "=+-@＝＋－＠\t\r"):
-        return [f"'{cell}" if _is_formula(cell) else cell for cell in cells]
+        return [f"'{cell}" if FORMULA.match(cell) else cell for cell in cells]
     return cells
-
-
-def _is_formula(cell: str) -> bool:
-    return bool(STARTS_A_FORMULA.match(cell)) and not HARMLESS.fullmatch(cell)
 
 
 def as_texts(column: Sequence[object]) -> list[str]:

@@ -52,8 +52,8 @@ SIZE_IN_A_DOCUMENT = 66, 26
 class Canvas:
     """A grid of characters that shows a window. Lines are drawn in Braille dots."""
 
-    def __init__(self, window: Window, columns: int, rows: int, *, ascii: bool) -> None:
-        self.window, self.columns, self.rows, self.ascii = window, columns, rows, ascii
+    def __init__(self, window: Window, columns: int, rows: int, pen: Pen) -> None:
+        self.window, self.columns, self.rows, self.pen = window, columns, rows, pen
         self.size = columns, rows
         self.cell_size = window.width / columns, window.height / rows
         self.cells = [[(" ", "none")] * columns for _ in range(rows)]
@@ -81,19 +81,29 @@ class Canvas:
         """The same, through positions. In ASCII each cell gets `letter`, or one for the slope."""
         edges, walked = Window(0, self.columns, 0, self.rows), 0.0
         for start, end in pairwise(path):
-            length = math.hypot((end[0] - start[0]) * 2, (end[1] - start[1]) * 4)
+            across, up = end[0] - start[0], start[1] - end[1]
+            length = math.hypot(across * 2, up * 4)
+            slope = "-/|\\"[round(math.atan2(up * 2, across) / math.pi * 4) % 4]
             # A line may run a million cells off the canvas.
             inside = edges.part_inside(start, end) or (0, 0)
             for step in range(*(math.ceil(walked + share * length) for share in inside)):
                 if pattern[step % len(pattern)] == "-":
                     x, y = between(start, end, (step - walked) / length)
-                    self._dot(x + HAIR, y + HAIR, look, letter or _slope_letter(start, end))
+                    self._dot(x + HAIR, y + HAIR, look, letter or slope)
             walked = (walked + length) % len(pattern)
+
+    def curve(self, curve: Curve) -> None:
+        pattern, letter, points = STROKE_DOTS[curve.stroke]
+        look = palette.STROKES[curve.stroke]
+        self.trace(curve.spots, look, pattern, letter)
+        if curve.points and 2 * len(curve.spots) <= self.columns:
+            for spot in filter(self.window.holds, curve.spots):
+                self.write(self.place(spot), points[self.pen.ascii], look)
 
     def _dot(self, x: float, y: float, look: str, letter: str) -> None:
         place = math.floor(x), math.floor(y)
         self.dots[place] = self.dots.get(place, 0) | DOT_BITS[int(x * 2) % 2][int(y * 4) % 4]
-        self.write(place, letter if self.ascii else chr(BRAILLE + self.dots[place]), look)
+        self.write(place, letter if self.pen.ascii else chr(BRAILLE + self.dots[place]), look)
 
     def lines(self) -> Iterator[Line]:
         for row in self.cells:
@@ -132,8 +142,8 @@ def draw(figure: Figure, pen: Pen, width: int, height: int) -> list[Line]:
     each = min((width + GAP) // count - GAP, WIDEST_PANEL)
     lines: list[Line] = []
     for start in range(0, len(panels), count):
-        band = [_Framed(panel, legend, pen, each, rows) for panel in panels[start:][:count]]
-        columns = [framed.lines() + framed.footnote for framed in band]
+        band = [_framed(panel, legend, pen, each, rows) for panel in panels[start:][:count]]
+        columns = [drawing.lines + footnote for drawing, footnote in band]
         lines += [[], *abreast(columns, [each] * len(band), styled(" " * GAP))]
     return lines[1:] + below
 
@@ -141,15 +151,16 @@ def draw(figure: Figure, pen: Pen, width: int, height: int) -> list[Line]:
 def fill(figure: Figure, pen: Pen, width: int, height: int) -> Drawing:
     """The first panel in exactly this height. The notes, then the legend, give way if they must."""
     legend, panel = Legend(figure), figure.panels[0]
-    footnote, key = pen.paragraph(panel.footnote, width), _legend_lines(legend, pen, width)
+    key = _legend_lines(legend, pen, width)
     notes = pen.paragraph(quiet(" ".join(figure.notes)), width)
-    spare = height - FRAME_LINES - FEWEST_ROWS - len(footnote)
-    rest = next((lines for lines in (key + notes, key) if len(lines) <= spare), [])
-    framed = _Framed(panel, legend, pen, width, height - len(footnote + rest), exact=True)
+    room = height - len(pen.paragraph(panel.footnote, width))
+    spare = room - FRAME_LINES - FEWEST_ROWS
+    below = next((lines for lines in (key + notes, key) if len(lines) <= spare), [])
+    drawing, footnote = _framed(panel, legend, pen, width, room - len(below), exact=True)
     # The picture keeps its size as the query moves, so a longer footnote displaces other lines.
-    below = (framed.footnote + rest)[: len(footnote + rest)]
-    lines = [*framed.lines(), *below, *([] for _ in range(height))]
-    return Drawing(lines[:height], framed.canvas, framed.margin + 1, len(framed.heading))
+    below = (footnote + below)[: height - room + len(below)]
+    lines = [*drawing.lines, *below, *([] for _ in range(height))]
+    return drawing._replace(lines=lines[:height])
 
 
 def drawn_in_text(figure: Figure) -> list[str]:
@@ -177,9 +188,9 @@ def _legend_lines(legend: Legend, pen: Pen, width: int) -> list[Line]:
         for band, (_, edge) in enumerate(legend.edges, start=1):
             entries.append([styled(f"{edge} "), *swatch(band)])
     for curve in legend.curves:
-        sample = Canvas(Window(0, 5, -3, 2), 5, 1, ascii=pen.ascii)
-        _draw_curve(curve._replace(spots=[(0, 0), (5, 0)], points=False), sample)
-        _draw_curve(curve._replace(spots=[(2.5, 0)]), sample)
+        sample = Canvas(Window(0, 5, -3, 2), 5, 1, pen)
+        sample.curve(curve._replace(spots=[(0, 0), (5, 0)], points=False))
+        sample.curve(curve._replace(spots=[(2.5, 0)]))
         first, *others = pen.wrap(curve.name, max(width - 6, 4))
         entries += [[*next(sample.lines()), styled(" "), *first], *others]
     return flowed(entries, width, " " if legend.shading else "   ")
@@ -192,85 +203,68 @@ def _hatch(zone: int, legend: Legend) -> tuple[str, str]:
     return palette.shape(zone).hatch, f"dim {palette.colour(zone)}"
 
 
-def _draw_curve(curve: Curve, canvas: Canvas) -> None:
-    pattern, letter, points = STROKE_DOTS[curve.stroke]
-    look = palette.STROKES[curve.stroke]
-    canvas.trace(curve.spots, look, pattern, letter)
-    if curve.points and 2 * len(curve.spots) <= canvas.columns:
-        for spot in filter(canvas.window.holds, curve.spots):
-            canvas.write(canvas.place(spot), points[canvas.ascii], look)
-
-
-class _Framed:
-    """A panel's canvas, with its axes around it.
+def _framed(
+    panel: Panel, legend: Legend, pen: Pen, width: int, rows: int, *, exact: bool = False
+) -> tuple[Drawing, list[Line]]:
+    """A panel with its axes around it, and its footnote.
 
     `rows` is the most that the canvas may have, or if `exact` the height of the whole.
     """
-
-    def __init__(
-        self, panel: Panel, legend: Legend, pen: Pen, width: int, rows: int, *, exact: bool = False
-    ) -> None:
-        self.panel, self.pen, self.width = panel, pen, width
-        names = [name for name in (strong(panel.title), quiet(panel.y_name or "")) if name.text]
-        self.heading = pen.paragraph(joined(names, "  "), width)
-        self.x_name = pen.wrap(quiet(panel.x_name), width)
-        if exact:
-            rows = max(rows - len(self.heading) - len(self.x_name) - 2, 1)
-        if panel.y_name is None and not exact:
-            rows = 3 if panel.small else 5
-        elif panel.small:
-            rows = min(rows, SMALL_ROWS)
-        self.margin = 0
-        # The ticks depend on the canvas, whose width depends on the room that the ticks take.
-        while True:
-            across, down = panel.fitted(max(width - self.margin - 1, 8), 2 * rows)
-            columns, lines = math.ceil(across), math.ceil(down / 2)
-            self.canvas = Canvas(panel.seen(columns / 2 / lines), columns, lines, ascii=pen.ascii)
-            self.y_ticks = self._y_ticks()
-            if (needed := max(map(cell_len, self.y_ticks.values()), default=0)) <= self.margin:
-                break
-            self.margin = needed
-        self.footnote = pen.paragraph(_draw_panel(panel, self.canvas, pen, legend), width)
-
-    def _y_ticks(self) -> dict[int, str]:
-        canvas, window = self.canvas, self.canvas.window
-        if self.panel.y_name is None:
-            return {}
-        marked = ticks(window.bottom, window.top, max(canvas.rows // 2, 3), self.panel.y_words)
-        rows = {canvas.place((window.left, y))[1]: self.pen.clean(label) for y, label in marked}
-        if not all(mark.has_height for mark in self.panel.marks):
-            rows.pop(0, None)  # The query is named on this line, and the tick is not its target.
-        return rows
-
-    def lines(self) -> list[Line]:
-        edges = " " if self.panel.y_name is None else "|+" if self.pen.ascii else "│┤"
-        body = []
-        for row, line in enumerate(self.canvas.lines()):
-            tick = self.y_ticks.get(row, "")
-            indent = " " * (self.margin - cell_len(tick))
-            body.append([styled(indent + tick + edges[row in self.y_ticks], "dim"), *line])
-        named = flush_right(self.x_name, self.margin + 1 + self.canvas.columns)
-        return [*self.heading, *body, *self._x_axis(), *named]
-
-    def _x_axis(self) -> list[Line]:
-        panel, canvas, window = self.panel, self.canvas, self.canvas.window
-        corner, rule, notch = "+-+" if self.pen.ascii else "└─┬"
-        longest = max((len(label) for _, label in ticks(window.left, window.right, 6)), default=1)
-        most = max(canvas.columns // (longest + 3), 2)
-        axis, labels = [rule] * canvas.columns, ""
-        for x, text in ticks(window.left, window.right, most, panel.x_words, whole=panel.whole_x):
-            column, label = max(canvas.place((x, window.top))[0], 0), self.pen.clean(text)
-            start = self.margin + 1 + column - (cell_len(label) - 1) // 2
-            if panel.x_words:
-                start = min(max(start, 0), self.width - cell_len(label))
-            if cell_len(labels) + bool(labels) <= start <= self.width - cell_len(label):
-                axis[column] = notch
-                labels += " " * (start - cell_len(labels)) + label
-        start_of_axis = " " * self.margin + (" " if panel.y_name is None else corner)
-        return [[styled(text, "dim")] for text in (start_of_axis + "".join(axis), labels)]
+    names = [name for name in (strong(panel.title), quiet(panel.y_name or "")) if name.text]
+    lines, x_name = pen.paragraph(joined(names, "  "), width), pen.wrap(quiet(panel.x_name), width)
+    top, margin = len(lines), 0
+    if exact:
+        rows = max(rows - top - len(x_name) - 2, 1)
+    if panel.y_name is None and not exact:
+        rows = 3 if panel.small else 5
+    elif panel.small:
+        rows = min(rows, SMALL_ROWS)
+    # The ticks depend on the canvas, whose width depends on the room that the ticks take.
+    while True:
+        across, down = panel.fitted(max(width - margin - 1, 8), 2 * rows)
+        columns, height = math.ceil(across), math.ceil(down / 2)
+        canvas = Canvas(panel.seen(columns / 2 / height), columns, height, pen)
+        y_ticks = {} if panel.y_name is None else _y_ticks(panel, canvas)
+        if (needed := max(map(cell_len, y_ticks.values()), default=0)) <= margin:
+            break
+        margin = needed
+    footnote = pen.paragraph(_draw_panel(panel, canvas, legend), width)
+    edges = " " if panel.y_name is None else "|+" if pen.ascii else "│┤"
+    for row, line in enumerate(canvas.lines()):
+        tick = y_ticks.get(row, "") + edges[row in y_ticks]
+        lines.append([styled(" " * (margin + 1 - cell_len(tick)) + tick, "dim"), *line])
+    lines += _x_axis(panel, canvas, margin, width) + flush_right(x_name, margin + 1 + columns)
+    return Drawing(lines, canvas, margin + 1, top), footnote
 
 
-def _draw_panel(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
+def _y_ticks(panel: Panel, canvas: Canvas) -> dict[int, str]:
+    left, _, bottom, top = canvas.window
+    marked = ticks(bottom, top, max(canvas.rows // 2, 3), panel.y_words)
+    rows = {canvas.place((left, y))[1]: canvas.pen.clean(label) for y, label in marked}
+    if not all(mark.has_height for mark in panel.marks):
+        rows.pop(0, None)  # The query is named on this line, and the tick is not its target.
+    return rows
+
+
+def _x_axis(panel: Panel, canvas: Canvas, margin: int, width: int) -> list[Line]:
+    left, right, _, top = canvas.window
+    corner, rule, notch = "+-+" if canvas.pen.ascii else "└─┬"
+    longest = max((len(label) for _, label in ticks(left, right, 6)), default=1)
+    most = max(canvas.columns // (longest + 3), 2)
+    axis, labels = [rule] * canvas.columns, ""
+    for x, text in ticks(left, right, most, panel.x_words, whole=panel.whole_x):
+        column, label = max(canvas.place((x, top))[0], 0), canvas.pen.clean(text)
+        start = margin + 1 + column - (cell_len(label) - 1) // 2
+        if panel.x_words:
+            start = min(max(start, 0), width - cell_len(label))
+        if cell_len(labels) + bool(labels) <= start <= width - cell_len(label):
+            axis[column] = notch
+            labels += " " * (start - cell_len(labels)) + label
+    indent = " " * margin + (" " if panel.y_name is None else corner)
+    return [[styled(indent + "".join(axis), "dim")], [styled(labels, "dim")]]
+
+
+def _draw_panel(panel: Panel, canvas: Canvas, legend: Legend) -> str:
     """Lines, marks and labels, and then the regions' hatching round them. Gives the footnote."""
     survey = _draw_borders(panel, canvas, legend)
     if survey:
@@ -282,16 +276,14 @@ def _draw_panel(panel: Panel, canvas: Canvas, pen: Pen, legend: Legend) -> str:
         look, pattern = ("none", "-----  ") if link.dashed else (palette.ACCENT, "-")
         canvas.trace([link.start, link.end], look, pattern)
 
-    placed = _placed(panel, canvas)
-    surface = Surface(
-        canvas.window, canvas.size, lambda text: cell_len(pen.clean(text)), math.floor
-    )
+    placed, clean = _placed(panel, canvas), canvas.pen.clean
+    surface = Surface(canvas.window, canvas.size, lambda text: cell_len(clean(text)), math.floor)
     labeller = Labeller(panel, [_to_label(*placing) for placing in placed], surface, survey)
     for label in labeller.labels:
         canvas.join(label.leader, palette.NOTICE)
-    _draw_marks(placed, panel.curves, canvas, pen)
+    _draw_marks(placed, panel.curves, canvas)
     for text, patch, role, _ in labeller.labels:
-        written = pen.clean(text) if role is not None else f" {pen.clean(text)} "
+        written = clean(text) if role is not None else f" {clean(text)} "
         canvas.write((int(patch.x), int(patch.y)), written, LABEL_LOOKS[role])
     if survey:
         _draw_hatching(survey, canvas, legend)
@@ -358,9 +350,7 @@ def _to_label(mark: Mark, place: Place) -> tuple[Mark, Patch]:
     return mark, patch.widened(1) if mark.role is Role.RINGED else patch
 
 
-def _draw_marks(
-    placed: list[tuple[Mark, Place]], curves: Sequence[Curve], canvas: Canvas, pen: Pen
-) -> None:
+def _draw_marks(placed: list[tuple[Mark, Place]], curves: Sequence[Curve], canvas: Canvas) -> None:
     """From the bottom up: the crowd, the curves, the named rows, the neighbours and the query."""
 
     def draw(role: Role, *, only_named: bool = False) -> None:
@@ -369,11 +359,11 @@ def _draw_marks(
                 canvas.write(place, "Q", "bold reverse")
             elif mark.role is role and (mark.label or not only_named):
                 look = "none" if mark.class_index is None else palette.colour(mark.class_index)
-                canvas.write(place, pen.symbol(mark.class_index), look)
+                canvas.write(place, canvas.pen.symbol(mark.class_index), look)
 
     draw(Role.ROW)
     for curve in reversed(curves):
-        _draw_curve(curve, canvas)
+        canvas.curve(curve)
     draw(Role.ROW, only_named=True)
     ringed = {place for mark, place in placed if mark.role is Role.RINGED}
     # A query that would cover half of a ring joins it, or the ring would seem to run on.
@@ -395,8 +385,3 @@ def _draw_hatching(survey: Survey, canvas: Canvas, legend: Legend) -> None:
         for column in range(1 + row % 2 * 2, canvas.columns, 4):
             if all(text == " " for text, _ in cells[column - 1 : column + 2]):
                 canvas.write((column, row), *_hatch(survey.zone[column, row], legend))
-
-
-def _slope_letter(start: Spot, end: Spot) -> str:
-    angle = math.atan2((start[1] - end[1]) * 2, end[0] - start[0])
-    return "-/|\\"[round(angle / math.pi * 4) % 4]
