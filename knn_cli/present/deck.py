@@ -135,11 +135,10 @@ def deck(what_if: WhatIf, progress: Progress | None = None) -> str:
     ks = sorted({first, *(k for k in KS if k <= rows)})
     layers = [hint for hint in Storyboard(what_if, LINES).hints(PLAYGROUND) if hint in LAYERS]
     cards: dict[Card, list[int]] = {}
-    drawn: dict[str, str] = {}
     methods = ""
     for done, k in enumerate(ks, start=1):
         board = Storyboard(what_if.with_k(k), LINES)
-        for card in _cards(board, layers, drawn):
+        for card in _cards(board, layers):
             cards.setdefault(card, []).append(k)
         hidden = "" if k == first else " hidden"
         methods += f'<span data-ks="{k}"{hidden}>{text_as_html(board.method)}</span>'
@@ -148,7 +147,7 @@ def deck(what_if: WhatIf, progress: Progress | None = None) -> str:
     return document("\n".join(_sections(cards, first)), methods, layers, is_live=False)
 
 
-def _cards(board: Storyboard, offered: list[Hint], drawn: dict[str, str]) -> Iterator[Card]:
+def _cards(board: Storyboard, offered: list[Hint]) -> Iterator[Card]:
     """Every slide, and then the playground again with each choice of layers."""
     slides = [
         (chapter, at, "", slide)
@@ -163,19 +162,8 @@ def _cards(board: Storyboard, offered: list[Hint], drawn: dict[str, str]) -> Ite
     for chapter, at, keys, slide in slides:
         for turn, page in enumerate(PAGER.pages(slide)):
             opening = opening_of(page, chapter + 1, board.sheet.asked)
-            yield Card((chapter, at, turn), keys, opening, _svg(page, drawn))
-
-
-def _svg(page: Page, drawn: dict[str, str]) -> str:
-    """Most pictures are the same for every k, and are `drawn` only once."""
-    if page.picture is None:
-        return ""
-    size, panel = picture_size(page, page.picture), page.picture.panels[0]
-    key = repr((page.picture, size))
-    # Regions are functions, which their text can't tell apart.
-    if key not in drawn or panel.regions or panel.voronoi:
-        drawn[key] = panels_as_svg(page.picture, size)[0]
-    return drawn[key]
+            svg = page.picture and panels_as_svg(page.picture, picture_size(page, page.picture))[0]
+            yield Card((chapter, at, turn), keys, opening, svg or "")
 
 
 def _sections(cards: dict[Card, list[int]], first: int) -> Iterator[str]:

@@ -25,10 +25,10 @@ from knn_cli.render.terminal.screen import Terminal, lines_of
 
 
 class Extra(NamedTuple):
-    """Blocks that are shown only if there is room, `or_else` some that need less.
+    """Blocks that are shown only if there is room for them.
 
-    An earlier Extra has the first claim on it, unless it `gives_way` to all the others. With no
-    room for either, it is `at_least` these.
+    If there isn't, the smaller `or_else` is tried, and failing that `at_least` is shown. Earlier
+    Extras get the room first, except that one that `gives_way` comes after all the others.
     """
 
     blocks: Sequence[Block]
@@ -162,7 +162,7 @@ class Pager(NamedTuple):
         return [Piece(block, terminal.block(block)) for block in plain]
 
     def _needed(self, slide: Slide, width: int) -> list[list[Piece]]:
-        """The pieces of each block, with a place kept for each Extra."""
+        """The pieces of each block. Of an Extra, only those that must be shown."""
         return [
             self._pieces(block.at_least if isinstance(block, Extra) else [block], width)
             for block in slide.blocks

@@ -63,10 +63,6 @@ def write(lesson: Lesson, document: Document) -> str:
     return page.encode("ascii", "xmlcharrefreplace").decode() if document.ascii else page
 
 
-def _escaped(text: str) -> str:
-    return escape(visible(text), quote=False)
-
-
 def _steps(lesson: Lesson) -> str:
     parts = []
     for number, step in lesson.headed_steps():
@@ -227,6 +223,10 @@ def _typeset(part: Expression, in_a_line: Expression, sign: str = "") -> str:
     before, after = (sign, "") if in_a_line is part else (f"{sign}(", ")")
     before, after = (text and UNSEEN.format(text) for text in (before, after))
     return f"<mrow>{before}{_element(part)}{after}</mrow>" if before else _element(part)
+
+
+def _escaped(text: str) -> str:
+    return escape(visible(text), quote=False)
 
 
 def text_as_html(text: Text) -> str:

@@ -139,7 +139,7 @@ class Labeller:
         return False
 
     def _label_marks(self, marks: list[Mark], patch: Patch) -> None:
-        """Other rows are named if there is room. A neighbour or the worked row, come what may."""
+        """One label for the marks that share a place. It is shortened if it finds no room."""
         role = self._urgency(marks[0])
         marks = [mark for mark in marks if self._urgency(mark) is not Role.ROW] or marks
         names = [shortened(mark.label) for mark in marks]
@@ -157,7 +157,7 @@ class Labeller:
         """Beside the mark, and then ever further off, where a leader passes through nothing."""
         yield self._beside(mark, text, role)
         if role is Role.ROW:
-            return
+            return  # Only the query, a neighbour or the worked row is worth a leader.
         # The query may be hemmed in by its neighbours, and has no footnote to go to.
         taken = [] if role is Role.QUERY else self.taken
         obstacles = [patch.window for patch in taken if not patch.window.holds(mark.middle)]

@@ -56,11 +56,9 @@ class FittedColumn:
     def __init__(self, column: Column, pen: Pen, *, mixed_units: bool) -> None:
         self.header, self.cells, self.pen = pen.maths(column.header), column.cells, pen
         rows = [row for row, cell in enumerate(self.cells) if isinstance(cell, Number)]
-        if mixed_units:
-            texts = [_aligned([number], pen)[0] for number in column.numbers]
-        else:
-            texts = _aligned(column.numbers, pen)
+        texts = _flush(column.numbers, pen) if mixed_units else _aligned(column.numbers, pen)
         self.numbers = dict(zip(rows, texts, strict=True))
+        self.number_width = cell_len(texts[0]) if texts else 0
         self.header_words = re.split(r"(?<=[ _])|(?<=\w)(?=\()", self.header)
 
     @cached_property
@@ -71,10 +69,10 @@ class FittedColumn:
         full, least = self.pen.widths(distinct)
         if any(isinstance(cell, Bar) for cell in self.cells):
             full, least = max(full, BAR_WIDTH), max(least, NARROWEST_BAR)
-        number = max(map(cell_len, self.numbers.values()), default=0)
         word = max(cell_len(word.rstrip()) for word in self.header_words)
-        least = max(least, number, min(word, NARROWEST_HEADER))
-        return max(full, number, cell_len(self.header)), max(full, number, word), least
+        full = max(full, self.number_width)
+        least = max(least, self.number_width, min(word, NARROWEST_HEADER))
+        return max(full, cell_len(self.header)), max(full, word), least
 
     def heading(self, width: int) -> list[Line]:
         lines = [""]
@@ -89,7 +87,7 @@ class FittedColumn:
     def lines(self, row: int, width: int) -> list[Line]:
         cell = self.cells[row]
         if isinstance(cell, Number):
-            return flush_right([[styled(self.numbers[row])]], width)
+            return [[styled(" " * (width - self.number_width) + self.numbers[row])]]
         if isinstance(cell, Bar):
             length = max(round(cell.share * width), 1 if cell.share > 0.005 else 0)
             bar = ("#" if self.pen.ascii else "█") * length
@@ -120,7 +118,7 @@ class FittedTable:
         return self._records(width)
 
     def _widths(self, width: int, gap: int, level: int) -> list[int] | None:
-        """Start from each column's narrower widths, and hand back what room there is."""
+        """Each column starts at this `level` of its `widths`, and then shares any spare room."""
         room = width - gap * (len(self.columns) - 1)
         widths = [column.widths[level] for column in self.columns]
         if sum(widths) > room:
@@ -243,3 +241,10 @@ def _aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
         f"{whole:>{whole_width}}{point + places:<{places_width}}"
         for lead, (whole, point, places) in zip(leads, parts, strict=True)
     ]
+
+
+def _flush(numbers: Sequence[Number], pen: Pen) -> list[str]:
+    """Strings of one width, each as far to the right as it goes."""
+    texts = [_aligned([number], pen)[0] for number in numbers]
+    width = max(map(cell_len, texts), default=0)
+    return [" " * (width - cell_len(text)) + text for text in texts]
