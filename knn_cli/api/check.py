@@ -12,7 +12,7 @@ from knn_cli.api.common.result import Record, Result, detail_of, reading_record
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError, setting
-from knn_cli.lesson.homework.checked import marks_lesson
+from knn_cli.lesson.checked import marks_lesson
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail
 from knn_cli.practice.attempt import Attempt
 from knn_cli.practice.marking import Marks, mark

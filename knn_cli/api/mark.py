@@ -13,7 +13,7 @@ from knn_cli.api.common.key import read_key
 from knn_cli.api.common.options import reading_of
 from knn_cli.api.common.result import FORMATS_OF, Record, Result, detail_of
 from knn_cli.errors import InputError, as_flag, spelt
-from knn_cli.lesson.homework.class_marks import class_report, feedback_page, to_look_at
+from knn_cli.lesson.class_marks import class_report, feedback_page, to_look_at
 from knn_cli.practice.answer_table import Heading, read_answers
 from knn_cli.practice.attempt import Stage
 from knn_cli.practice.gradebook import Paper, commonest_slips, find_borrowed, mark_paper

@@ -13,10 +13,10 @@ from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step
+from knn_cli.lesson.decision_regions import Plot
 from knn_cli.lesson.explain.question import reading, reading_in_full
-from knn_cli.lesson.explain.units_check import units_warning
+from knn_cli.lesson.explain.scaling import units_warning
 from knn_cli.lesson.figure import Role
-from knn_cli.lesson.pictures.decision_regions import Plot
 from knn_cli.metrics.refusals import check_method
 from knn_cli.search.regions import predict_at
 from knn_cli.words import listed

@@ -19,8 +19,8 @@ from knn_cli.api.common.result import LESSON_FORMATS, Result, detail_of
 from knn_cli.errors import InputError, setting
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson, Step
+from knn_cli.lesson.exercises import grid_steps, question_steps, worked_steps
 from knn_cli.lesson.explain.question import reading_in_full
-from knn_cli.lesson.homework.worksheet import grid_steps, question_steps, worked_steps
 from knn_cli.lesson.sheet import Detail
 from knn_cli.metrics.diet import Diet
 from knn_cli.practice.answer_table import headings_of

@@ -14,7 +14,7 @@ from knn_cli.errors import InputError, setting
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.blocks import Block, Lesson, Paragraph, Step, Table, quiet
 from knn_cli.lesson.explain.question import reading_in_full
-from knn_cli.lesson.explain.units_check import units_warning
+from knn_cli.lesson.explain.scaling import units_warning
 from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.reading.cells.fields import Purpose
 from knn_cli.reading.cells.table import InputTable

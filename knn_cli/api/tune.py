@@ -17,8 +17,8 @@ from knn_cli.experiments.scoring import Score
 from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Split, TestRows, Trial
 from knn_cli.experiments.tuning import Tuning, try_each_k, with_final_test
 from knn_cli.experiments.units import lopsided_ranges
-from knn_cli.lesson.tune.choosing_k import tuning_lesson
-from knn_cli.lesson.tune.scores import Scoreboard
+from knn_cli.lesson.choosing_k import tuning_lesson
+from knn_cli.lesson.scores import Scoreboard
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.problem import Problem

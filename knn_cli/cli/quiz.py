@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from knn_cli.api.common.result import Interface
 from knn_cli.cli.streams import ask
 from knn_cli.errors import InputError
+from knn_cli.lesson import exercises as says
 from knn_cli.lesson.blocks import Block, Paragraph, notice, strong
+from knn_cli.lesson.exercises import TITLES, closing, scene, sheets_of, task
 from knn_cli.lesson.explain.distances import introduction
-from knn_cli.lesson.homework import quiz_lines as says
-from knn_cli.lesson.homework.worksheet import TITLES, closing, scene, sheets_of, task
 from knn_cli.lesson.sheet import Detail
 from knn_cli.practice.attempt import Stage
 from knn_cli.practice.exercises import Exercise

@@ -10,7 +10,7 @@ from knn_cli.columns import Value
 from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError, as_flag, quote
 from knn_cli.lesson.figure import Figure, Link, Panel, Spot
-from knn_cli.lesson.pictures.plane import Plane, drawable
+from knn_cli.lesson.plane import Plane, drawable
 from knn_cli.present.deck import PAGER, button, document, opening_of, picture_size
 from knn_cli.present.pages import Page
 from knn_cli.present.show import Show

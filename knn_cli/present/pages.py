@@ -18,7 +18,7 @@ from knn_cli.api.common.result import Interface
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Block, Choice, Formula, Paragraph, Plain, Table, quiet, spans
 from knn_cli.lesson.figure import Figure
-from knn_cli.lesson.pictures.plane import Plane
+from knn_cli.lesson.plane import Plane
 from knn_cli.maths.expression import as_text
 from knn_cli.render.terminal.pen import Line, width_of
 from knn_cli.render.terminal.screen import Terminal, lines_of

@@ -15,13 +15,12 @@ from knn_cli.experiments.tuning import try_each_k
 from knn_cli.experiments.units import check_units, lopsided_ranges
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Block, Cell, Formula, Paragraph, Table, joined, notice, strong
-from knn_cli.lesson.explain import distances, neighbours, voting
+from knn_cli.lesson.explain import distances, voting
 from knn_cli.lesson.explain.question import in_words, question_step
-from knn_cli.lesson.explain.scaled_values import scaling_step
-from knn_cli.lesson.explain.units_check import units_step
+from knn_cli.lesson.explain.scaling import scaling_step, units_step
 from knn_cli.lesson.figure import Figure, Mark, Role
+from knn_cli.lesson.scores import Scoreboard
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span, names_of, point_text
-from knn_cli.lesson.tune.scores import Scoreboard
 from knn_cli.maths.expression import abridged
 from knn_cli.present.pages import Extra, Slide, notes_of
 from knn_cli.present.views import views_of
@@ -128,11 +127,11 @@ class Storyboard:
         return [*slides, self._slide(title, distances.every_row(sheet), self.views.measured(rows))]
 
     def _ranking(self) -> list[Slide]:
-        step = neighbours.ranking_step(self.sheet)
+        step = voting.ranking_step(self.sheet)
         return [self._slide(step.title, step.blocks, self.views.ranked())]
 
     def _neighbours(self) -> list[Slide]:
-        step, picture = neighbours.neighbours_step(self.sheet), self.views.ringed()
+        step, picture = voting.neighbours_step(self.sheet), self.views.ringed()
         parts = [*_unspoilt(step.blocks), notes_of(picture)]
         return [Slide(step.title, parts, picture, self.views.plane, needs_picture=True)]
 
@@ -141,13 +140,13 @@ class Storyboard:
         sheet, picture = self.sheet, self.views.ringed()
         step, weights = voting.deciding_step(sheet), voting.weights_table(sheet)
         # A table of weights names the neighbours already.
-        voters = Extra([] if weights else neighbours.chosen(sheet), gives_way=True)
+        voters = Extra([] if weights else voting.chosen(sheet), gives_way=True)
         count = [voters, *_unspoilt(step.blocks), Paragraph(notice("So what is the prediction?"))]
         tally = voting.tally_table(sheet, naming_voters=False) if sheet.dataset.classes else []
         recap = Extra(weights or voters.blocks, gives_way=True), Extra(tally)
         answer = [*recap, *_held_back(step.blocks), *voting.answer_step(sheet).blocks]
         slides = [self._slide("The answer", answer, self.views.ringed(answered=True))]
-        if _held_back(tie := neighbours.ties_among(sheet)):
+        if _held_back(tie := voting.ties_among(sheet)):
             slides.append(self._slide("Other ways to settle the tie", tie, slides[0].picture))
         return [self._slide(step.title, count, picture), *slides]
 
@@ -156,7 +155,7 @@ class Storyboard:
         assert check
         step, scaled = units_step(self.sheet, check), replace(self.sheet, working=check.scaled)
         views = views_of(replace(self.what_if, sheet=scaled))
-        parts = [*_held_back(step.blocks), Extra(neighbours.chosen(scaled))]
+        parts = [*_held_back(step.blocks), Extra(voting.chosen(scaled))]
         return [
             self._slide(step.title, _unspoilt(step.blocks), self.views.ringed()),
             Slide("If the features were scaled", parts, views.ringed(answered=True), views.plane),
@@ -169,7 +168,7 @@ class Storyboard:
             tie = notice("Distance tie: "), f"{listed(names, most=4)} are equally far away."
             parts.append(Extra([Paragraph(tie)]))
         named = Paragraph(f"Neighbours: {names_of(sheet.working.neighbours)}.")
-        parts += [Extra(neighbours.chosen(sheet), [named]), notes_of(picture)]
+        parts += [Extra(voting.chosen(sheet), [named]), notes_of(picture)]
         if curves and self.has_curves:
             try:
                 chart = _error_curves(self.what_if)

@@ -11,11 +11,11 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import InputError
+from knn_cli.lesson import neighbourhood
+from knn_cli.lesson.decision_regions import ROWS_DIFFER, Plot
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Window
-from knn_cli.lesson.pictures import neighbourhood
-from knn_cli.lesson.pictures.decision_regions import ROWS_DIFFER, Plot
-from knn_cli.lesson.pictures.neighbourhood import MOST_LINKS, key_to, overview, without_distances
-from knn_cli.lesson.pictures.plane import Plane
+from knn_cli.lesson.neighbourhood import MOST_LINKS, key_to, overview, without_distances
+from knn_cli.lesson.plane import Plane
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
 from knn_cli.maths.numerals import in_column
 from knn_cli.present.what_if import WhatIf

@@ -13,7 +13,7 @@ from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.frozen import frozen
 from knn_cli.lesson.figure import Spot
-from knn_cli.lesson.pictures.plane import Plane
+from knn_cli.lesson.plane import Plane
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.diet import Diet

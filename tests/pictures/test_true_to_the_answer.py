@@ -12,7 +12,7 @@ from knn_cli.api.present import present
 from knn_cli.columns import column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.lesson.figure import Role
-from knn_cli.lesson.pictures.plane import drawable
+from knn_cli.lesson.plane import drawable
 from knn_cli.present.views import views_of
 from knn_cli.render import palette
 from knn_cli.render.labels import Legend

@@ -35,7 +35,7 @@ from knn_cli.weightings import UNIFORM
 from knn_cli.words import listed
 
 if TYPE_CHECKING:
-    from knn_cli.lesson.pictures.plane import Plane
+    from knn_cli.lesson.plane import Plane
 
 T = TypeVar("T")
 
@@ -303,7 +303,7 @@ def plane_for(
     dataset: Dataset, query: Point | None, method: Method, chosen: Sequence[int]
 ) -> "Plane":
     """The `chosen` features, or else the first two that can be drawn."""
-    from knn_cli.lesson.pictures.plane import Plane, drawable
+    from knn_cli.lesson.plane import Plane, drawable
 
     if method.metric.diet is Diet.DISTANCES:
         raise InputError(

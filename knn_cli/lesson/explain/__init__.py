@@ -1,1 +1,1 @@
-"""The hand calculation. `steps` puts it together, with one file for each step."""
+"""The hand calculation. `steps` puts it together from the other files."""

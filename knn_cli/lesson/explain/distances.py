@@ -23,9 +23,9 @@ from knn_cli.lesson.blocks import (
 )
 from knn_cli.lesson.explain import wide
 from knn_cli.lesson.explain.question import reading
-from knn_cli.lesson.explain.scaled_values import ranges_table
+from knn_cli.lesson.explain.scaling import ranges_table
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
-from knn_cli.lesson.pictures.neighbourhood import plane_of
+from knn_cli.lesson.neighbourhood import plane_of
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, point_text
 from knn_cli.maths.expression import DISTANCE, Expression, Numeral, Run, Word, abridged
 from knn_cli.metrics.manhattan import Manhattan

@@ -7,11 +7,17 @@ from typing import NamedTuple
 from knn_cli.experiments.units import UnitsCheck
 from knn_cli.lesson.blocks import Cell, Lesson, Number, Step, Table, quiet
 from knn_cli.lesson.explain.distances import distances_step
-from knn_cli.lesson.explain.neighbours import neighbours_step, ranking_step, ties_among
 from knn_cli.lesson.explain.question import question_step
-from knn_cli.lesson.explain.scaled_values import scaling_step
-from knn_cli.lesson.explain.units_check import units_step
-from knn_cli.lesson.explain.voting import answer_line, answer_step, deciding_step, verdict_on
+from knn_cli.lesson.explain.scaling import scaling_step, units_step
+from knn_cli.lesson.explain.voting import (
+    answer_line,
+    answer_step,
+    deciding_step,
+    neighbours_step,
+    ranking_step,
+    ties_among,
+    verdict_on,
+)
 from knn_cli.lesson.explain.wide import comparison_step
 from knn_cli.lesson.sheet import Sheet, names_of, who_shares
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from knn_cli.errors import quote
+from knn_cli.lesson import exercises
 from knn_cli.lesson.blocks import (
     Answer,
     Bar,
@@ -21,8 +22,7 @@ from knn_cli.lesson.blocks import (
     quiet,
     strong,
 )
-from knn_cli.lesson.homework import worksheet
-from knn_cli.lesson.homework.checked import VERDICTS, cause, marked_steps
+from knn_cli.lesson.checked import VERDICTS, cause, marked_steps
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.maths.numerals import write
 from knn_cli.practice.answer_table import Heading
@@ -127,7 +127,7 @@ def feedback_page(paper: Paper, detail: Detail) -> Lesson:
     for number, exercise in enumerate(paper.hand_in.version.exercises, start=1):
         if headings := [heading for heading in paper.headings if heading.number == number]:
             earned = f"{sum(map(paper.earned, headings))} of {len(headings)}"
-            title = f"Exercise {number}: {worksheet.TITLES[exercise.theme]} ({earned})"
+            title = f"Exercise {number}: {exercises.TITLES[exercise.theme]} ({earned})"
             steps.append(Step("feedback", title, _on_exercise(paper, headings, exercise, detail)))
     return Lesson(f"Feedback for {paper.hand_in.name}", steps, numbered=False)
 
@@ -137,17 +137,17 @@ def _on_exercise(
 ) -> list[Block]:
     if _are_right(paper, headings):
         return [ALL_CORRECT]
-    blocks = worksheet.scene(exercise, detail)
+    blocks = exercises.scene(exercise, detail)
     if exercise.is_leave_one_out:
         rows: list[list[Cell]] = [
             [str(heading), paper.hand_in.cells[heading][:40], _verdict(paper, heading)]
             for heading in headings
         ]
-        blocks += [Paragraph(worksheet.task(exercise, 0)), Table(["Step", "Yours", ""], rows)]
-        return [*blocks, *worksheet.each_left_out(exercise, detail)]
-    for part, sheet in enumerate(worksheet.sheets_of(exercise, detail)):
+        blocks += [Paragraph(exercises.task(exercise, 0)), Table(["Step", "Yours", ""], rows)]
+        return [*blocks, *exercises.each_left_out(exercise, detail)]
+    for part, sheet in enumerate(exercises.sheets_of(exercise, detail)):
         if steps := [heading for heading in headings if heading.letter == exercise.letter(part)]:
-            blocks.append(Paragraph(strong(worksheet.lettered_task(exercise, part))))
+            blocks.append(Paragraph(strong(exercises.lettered_task(exercise, part))))
             blocks += _on_part(paper, steps, sheet)
     return blocks
 
@@ -158,8 +158,8 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
     marks = paper.parts[headings[0].part]
     steps = marked_steps(marks, sheet)
     true: dict[Stage, str | Span] = {
-        Stage.DISTANCES: worksheet.distances_of(sheet),
-        Stage.NEIGHBOURS: worksheet.neighbours_of(sheet),
+        Stage.DISTANCES: exercises.distances_of(sheet),
+        Stage.NEIGHBOURS: exercises.neighbours_of(sheet),
         Stage.ANSWER: sheet.prediction,
     }
     blocks: list[Block] = []

@@ -9,7 +9,7 @@ from typing import cast
 
 from knn_cli.core.working import Working
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Role, Spot, Window
-from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane, drawable
+from knn_cli.lesson.plane import MOST_LABELLED, Plane, drawable
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.words import listed
 

@@ -8,10 +8,10 @@ from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.frozen import frozen
+from knn_cli.lesson import neighbourhood
 from knn_cli.lesson.explain.question import in_words
 from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Shading
-from knn_cli.lesson.pictures import neighbourhood
-from knn_cli.lesson.pictures.plane import MOST_LABELLED, Plane
+from knn_cli.lesson.plane import MOST_LABELLED, Plane
 from knn_cli.lesson.sheet import Sheet, names_of, who_shares
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.terms import TermMetric

@@ -29,11 +29,11 @@ from knn_cli.lesson.blocks import (
     strong,
 )
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, reading
-from knn_cli.lesson.explain.units_check import SCALE_THEM, drowning_out
+from knn_cli.lesson.explain.scaling import SCALE_THEM, drowning_out
 from knn_cli.lesson.explain.voting import tally_text, totals_of, verdict_on
 from knn_cli.lesson.figure import class_name
+from knn_cli.lesson.scores import Scoreboard, by_class
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet, outcome
-from knn_cli.lesson.tune.scores import Scoreboard, by_class
 from knn_cli.maths.exact import ZERO, square_root
 from knn_cli.maths.expression import Expression, Numeral, Over, Root, Word, plus, squared
 from knn_cli.maths.numerals import write_finely, write_float

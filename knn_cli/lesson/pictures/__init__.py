@@ -1,1 +1,0 @@
-"""What each picture holds, as plain geometry."""

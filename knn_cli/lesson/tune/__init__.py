@@ -1,1 +1,0 @@
-"""Choosing k by testing."""
