@@ -89,6 +89,19 @@ def test_a_first_row_is_not_taken_for_counts(small):
     assert "Line 1 has 2 cells" in str(small.refusal("5 2\n" + ROWS))
 
 
+@pytest.mark.parametrize("first", ["5,2,", "5,3,", "2,5,", "5,2,,"])
+@pytest.mark.parametrize("classes", ["aabbb", "00111"])
+def test_a_first_row_with_no_target_is_not_taken_for_counts(read, first, classes):
+    rows = "".join(f"{x},{x + 3},{label}\n" for x, label in enumerate(classes, 6))
+    table = read.table(f"{first}\n{rows}")
+    assert (len(table), table.notes) == (6, [])
+    assert table.fields[0].cells[0] == first[0]
+
+
+def test_a_first_row_named_by_a_number_is_not_taken_for_counts(read):
+    assert len(read.table("4,2,u\nA,1,u\nB,3,u\nC,6,v\nD,7,v\n")) == 5
+
+
 @pytest.mark.parametrize(
     ("content", "first"),
     [

@@ -76,7 +76,10 @@ def _extent(text: LoadedText, dialect: Dialect, header: bool | None) -> Extent:
 def _gives_counts(record: Record, opening: Opening, data: bytes) -> bool:
     """`150 4` above 150 rows of four features. Both counts must be right, and it can't be a row."""
     counts = [int(cell) for cell in record.cells[:2] if re.fullmatch("[0-9]{1,9}", cell)]
-    is_row = opening.is_complete_row(record) and opening.number_columns[:2] == [0, 1]
+    # A row may have gaps, as the query `5,2,` has, so only a cell out of place rules one out.
+    cells = opening.cells(record)
+    is_like_rows = opening.number_columns[:2] == [0, 1] or len(record.filled) > 2
+    is_row = bool(cells) and is_like_rows and not opening.words(cells)
     if len(counts) < 2 or is_row or {opening.width, opening.width - 1}.isdisjoint(counts):
         return False
     rows = sum(1 for line in data[record.end.offset :].split(b"\n") if line.strip())
