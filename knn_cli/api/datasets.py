@@ -5,7 +5,7 @@ from knn_cli.api.common.result import Result
 from knn_cli.errors import InputError, quote
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Lesson, Number, Step, quiet, strong
-from knn_cli.reading.source.loading import bundled_tables
+from knn_cli.reading.source import bundled_tables
 
 
 def datasets() -> Result:

@@ -16,8 +16,7 @@ from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.units import UnitsCheck, check_units
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.sheet import Detail, Sheet
-from knn_cli.reading.frames import is_list
-from knn_cli.reading.frames.scalars import text_of
+from knn_cli.reading.frames import is_list, text_of
 from knn_cli.reading.problem import Problem, read_problems
 from knn_cli.reading.query.typed_values import spelled_as
 from knn_cli.words import counted, listed

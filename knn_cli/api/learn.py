@@ -7,7 +7,7 @@ from knn_cli.experiments.curse import add_noise
 from knn_cli.lesson import learn as topics
 from knn_cli.lesson.blocks import Block
 from knn_cli.lesson.sheet import Detail, Sheet
-from knn_cli.reading.source.loading import bundled_tables
+from knn_cli.reading.source import bundled_tables
 from knn_cli.scales import MINMAX, NO_SCALING, Scale
 
 

@@ -127,7 +127,7 @@ def _first_few(answered: Answered, remarks: Sequence[str], queries: InputTable) 
     given = [*zip(answered.header, answered.columns, strict=True)]
     # The answers come before the queries' values, which are left out if there are many.
     given = given if len(given) <= MOST_COLUMNS_SHOWN else []
-    names = getattr(queries, "row_names", None)
+    names = queries.row_names
     given = given[1:] if queries.fields[0].purpose is Purpose.NAMES and names else given
     shown = [*added.values(), *(cells for _, cells in given)]
     rows = [

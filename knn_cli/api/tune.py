@@ -159,7 +159,7 @@ def _ks_to_try(trial: Trial, k: Wholes | None, k_max: Whole | None) -> Sequence[
 
 def _told_apart(tested: Problem) -> Dataset:
     """Known rows with no names are P1, P2 and so on, so test rows with none are T1, T2."""
-    dataset, index = tested.dataset, getattr(tested.table, "row_names", None)
+    dataset, index = tested.dataset, tested.table.row_names
     if dataset.names is not None:
         return dataset
     numbers = as_list(dataset.numbers)

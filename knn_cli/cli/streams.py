@@ -142,7 +142,7 @@ class Pipes:
         is_stream = os.path.exists(source) and not (os.path.isfile(source) or os.path.isdir(source))
         if not ((source == "-" or is_stream) and sys.stderr.isatty()):
             return source
-        from knn_cli.reading.source.loading import read_bytes
+        from knn_cli.reading.source import read_bytes
 
         if source == "-":
             if self.stdin is None:

@@ -1,6 +1,6 @@
-"""From bytes to a Dataset and a query, with a folder for each stage:
+"""From bytes to a Dataset and a query, in these stages:
 
-source    a path, a pipe or a workbook, to text
+source    a path, a pipe or a `workbook`, to text
 grid      text to rows of cells, and which of those rows are the table
 cells     what each column holds
 roles     what each column is for

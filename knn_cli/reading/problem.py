@@ -12,10 +12,8 @@ from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.fields import Field, StrayError
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable, split_table
-from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem as Problem
 from knn_cli.reading.known_rows import build_problem
-from knn_cli.reading.limits import MOST_QUERIES
 from knn_cli.reading.query import own_rows
 from knn_cli.reading.query.typed import Typed, split_query
 from knn_cli.reading.query.typed_values import check_length, query_notes, typed_point, written_point
@@ -24,6 +22,7 @@ from knn_cli.reading.roles.distance_tables import columns_named_like_distance
 from knn_cli.reading.roles.names import did_you_mean
 from knn_cli.reading.roles.readings import Roles, find_roles
 from knn_cli.reading.roles.target import doubting_target
+from knn_cli.reading.settings import MOST_QUERIES, ReadingOptions
 from knn_cli.words import counted, listed, mention
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ import pytest
 from knn_cli.experiments.curse import add_noise, haystack
 from knn_cli.lesson.learn import find_topic, topics
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.reading.source.loading import bundled_tables
+from knn_cli.reading.source import bundled_tables
 
 # What each topic's command must print, for its claim to be true.
 SHOWS = {

@@ -9,7 +9,7 @@ import pytest
 from knn_cli.api.explain import explain
 from knn_cli.api.present import present
 from knn_cli.present import deck
-from knn_cli.reading.source.loading import bundled_tables
+from knn_cli.reading.source import bundled_tables
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [

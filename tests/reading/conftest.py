@@ -5,10 +5,10 @@ import pytest
 
 from knn_cli.errors import InputError
 from knn_cli.reading.cells import table
-from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.large import array_cells as arrays
 from knn_cli.reading.large import scanning
 from knn_cli.reading.problem import read_problem
+from knn_cli.reading.settings import ReadingOptions
 
 
 class Reader:

@@ -5,11 +5,11 @@ import pytest
 from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError
 from knn_cli.reading.cells.table import read_table
-from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.problem import MissingQueryError, read_problem, read_query
 from knn_cli.reading.query.two_points import read_points
 from knn_cli.reading.roles.names import find_column, find_columns
-from knn_cli.reading.source.loading import bundled_tables
+from knn_cli.reading.settings import ReadingOptions
+from knn_cli.reading.source import bundled_tables
 
 PUPILS = "Pupil,Height(cm),Weight,Team\nAda,150,40,Red\nBen,162,55,Blue\nCy,171,61,Red\n"
 COUNTED = "".join(f"{n},{n % 7}.5,{n % 5},{n % 2}\n" for n in range(1, 25))

@@ -8,11 +8,11 @@ from fractions import Fraction
 import pytest
 
 from knn_cli.errors import InputError
-from knn_cli.reading import limits
+from knn_cli.reading import source as sources
 from knn_cli.reading.cells.table import read_table
-from knn_cli.reading.grid.separators import read_grid
-from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.large import array_cells
+from knn_cli.reading.settings import ReadingOptions
+from knn_cli.reading.source import read_grid
 
 TABLE = [["x", "c"], [0.1 + 0.2, "a"], [4, "b"]]
 
@@ -155,7 +155,7 @@ def test_one_far_away_cell_is_refused_before_the_sheet_is_loaded(small, book):
 
 
 def test_the_size_limit_holds_for_files_pipes_and_unpacked_workbooks(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_BYTES", 5_000)
+    monkeypatch.setattr(sources, "MOST_BYTES", 5_000)
     (tmp_path / "big.csv").write_text("1,a\n" * 2_000)
     with pytest.raises(InputError, match="over the limit"):
         read_table(str(tmp_path / "big.csv"), ReadingOptions())
@@ -176,7 +176,7 @@ def test_a_wrong_encoding_names_the_option(small, encoding):
 
 def test_a_small_table_is_read_without_numpy():
     script = (
-        "import sys; from knn_cli.reading import instructions as options, problem;"
+        "import sys; from knn_cli.reading import settings as options, problem;"
         "from knn_cli.reading.query import second_table as queries;"
         "from knn_cli.reading.cells import table;"
         "problem.read_problem(table.read_table('-', options.ReadingOptions()), '1');"

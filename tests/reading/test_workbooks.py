@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import knn_cli as knn
-from knn_cli.reading.grid.separators import read_grid
-from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.settings import ReadingOptions
+from knn_cli.reading.source import read_grid
 
 PEOPLE = [
     ["Name", "x", "Salary", "Class"],

@@ -20,7 +20,7 @@ from knn_cli.errors import InputError, quote, setting
 from knn_cli.metrics.refusals import check_method
 from knn_cli.practice.exercises import NO_STORY, Exercise, Theme, Version
 from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.source.loading import read_bytes
+from knn_cli.reading.source import read_bytes
 
 FORMAT = 1
 

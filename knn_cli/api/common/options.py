@@ -20,7 +20,7 @@ from knn_cli.metrics.metric import Metric
 from knn_cli.metrics.minkowski import Minkowski
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.frames import is_list
-from knn_cli.reading.instructions import ReadingOptions
+from knn_cli.reading.settings import ReadingOptions
 from knn_cli.scales import SCALES, OwnDivisor, OwnRange, Scale
 from knn_cli.weightings import UNIFORM, WEIGHTINGS, Gaussian, Weighting
 from knn_cli.words import counted, listed

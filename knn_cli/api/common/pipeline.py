@@ -26,9 +26,7 @@ from knn_cli.errors import InputError, setting
 from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.numbers import is_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.frames import building, row_index_of
-from knn_cli.reading.frames.building import FrameTable, PythonTable, Series
-from knn_cli.reading.frames.scalars import is_null, text_of
+from knn_cli.reading.frames import PythonTable, Series, building, is_null, text_of
 from knn_cli.reading.problem import read_problem
 from knn_cli.reading.query.own_rows import row_called
 from knn_cli.reading.query.typed import split_query
@@ -111,7 +109,7 @@ def _models_table(given: Arguments) -> InputTable:
     first = (steps := _steps_of(given["like"]))[0]
     table = table_of(given["data"], cast(Options, given))
     names = {*getattr(first, "feature_names_in_", ())}
-    options, is_named = table.options, isinstance(table, FrameTable) and table.frame.names
+    options, is_named = table.options, table.frame and table.frame.names
     if getattr(first, "n_features_in_", 0) >= len(table.fields) - bool(is_named):
         if hasattr(steps[-1], "predict") and not options.no_target:
             raise InputError(
@@ -138,7 +136,7 @@ def _reads_alike(table: InputTable, query: Any, model: Any, scaler: Any) -> bool
         return len(columns) == len(dataset.features)
     # We would scale without a row that is hidden to be the query, and the model did not.
     texts = [point for point in points_of(query, table) if isinstance(point, str)]
-    if isinstance(table, FrameTable) and any(_row_called(t, table) is not None for t in texts):
+    if table.frame and any(_row_called(t, table) is not None for t in texts):
         return False
     # Both scalings are straight lines, so a point below every row and one above settle it.
     scaling = fit_scaling(dataset, Method(scale=SCALES[SCALERS[repr(scaler)]]))
@@ -274,7 +272,7 @@ def _known_rows(given: Arguments) -> PythonTable:
     roles = find_roles(Clues(table, needs_target=not table.options.no_target))
 
     def series(field: Field) -> Series:
-        if isinstance(table, FrameTable):
+        if table.frame:
             return table.frame.series[field.index]
         is_amount = field in roles.features or table.options.task is Task.REGRESSION
         values: Sequence[Any] = list(field.cells)
@@ -284,7 +282,7 @@ def _known_rows(given: Arguments) -> PythonTable:
         return Series(field.header, [math.nan if at in gaps else v for at, v in enumerate(values)])
 
     names, target = (series(field) if field and field.index >= 0 else None for field in roles[:2])
-    return PythonTable([*map(series, roles.features)], names, target, row_index_of(table))
+    return PythonTable([*map(series, roles.features)], names, target, table.row_index)
 
 
 def _as_table(point: str | Given, headers: Sequence[str]) -> PythonTable:

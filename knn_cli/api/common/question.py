@@ -21,8 +21,7 @@ from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Metric
 from knn_cli.metrics.refusals import check_method
 from knn_cli.reading.cells.table import InputTable, read_table
-from knn_cli.reading.frames import is_list, row_index_of
-from knn_cli.reading.frames.scalars import is_bool, name_of, plain, refuse_durations, text_of
+from knn_cli.reading.frames import is_bool, is_list, name_of, plain, refuse_durations, text_of
 from knn_cli.reading.problem import Problem, read_problem
 from knn_cli.reading.query.own_rows import row_called
 from knn_cli.reading.query.typed import Typed
@@ -112,7 +111,7 @@ def points_of(query: Any, table: InputTable) -> Sequence[str | Given]:
 
 def _is_in_index(query: Any, table: InputTable) -> bool:
     """Such as a date, or a MultiIndex's ("a", 3). A tuple of numbers alone is values."""
-    index, parts = row_index_of(table), query if type(query) is tuple else [query]
+    index, parts = table.row_index, query if type(query) is tuple else [query]
     if index is None or any(map(is_list, parts)) or is_bool(query):
         return False
     is_values = type(query) is tuple and all(isinstance(part, Number) for part in parts)

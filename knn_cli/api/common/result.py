@@ -22,7 +22,6 @@ from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.sheet import Detail
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.frames import row_index_of
 from knn_cli.reading.problem import Problem
 from knn_cli.render.formats import WRITTEN_FORMATS, as_json, written
 
@@ -154,7 +153,7 @@ class Result:
             frame[targets] = pandas.array(columns[targets], None if has_gap else dtype)
         if table is None:
             return frame.set_index(frame.columns[0])
-        index = row_index_of(table)
+        index = table.row_index
         return frame.set_axis(list(rows) if index is None else index.take(rows))
 
     def save(
@@ -248,7 +247,7 @@ def labels_of(problem: Problem) -> Mapping[str, object]:
 
 def _target_type(problem: Problem) -> Any:
     """As the caller's own array or series has it, if there is one."""
-    frame, target = getattr(problem.table, "frame", None), problem.roles.target
+    frame, target = problem.table.frame, problem.roles.target
     if frame is None or target is None or target in problem.table.order:
         return None
     return getattr(frame.series[target.index].values, "dtype", None)

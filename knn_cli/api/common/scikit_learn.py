@@ -16,8 +16,7 @@ from knn_cli.core.working import Working
 from knn_cli.errors import InputError, setting
 from knn_cli.lesson.blocks import Block, Cell, Items, Paragraph, Step, Table, notice
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.reading.frames.building import Series
-from knn_cli.reading.frames.scalars import text_of
+from knn_cli.reading.frames import Series, text_of
 from knn_cli.search.many import Predictions
 from knn_cli.words import counted, listed
 

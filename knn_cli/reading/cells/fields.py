@@ -133,6 +133,8 @@ class Field:
     purpose: Purpose | None = None
     mark: DecimalMark | None = None
     is_exact: bool = False
+    # A frame has no lines, so where it has an index, `lines` are the index's names for the rows.
+    is_indexed: bool = False
 
     def __str__(self) -> str:
         return mention(self.name)
@@ -142,7 +144,7 @@ class Field:
         return self.index < other.index
 
     def place(self, row: int) -> str:
-        return f"Line {self.lines[row]}, {self}"
+        return f"{'Index' if self.is_indexed else 'Line'} {self.lines[row]}, {self}"
 
     @cached_property
     def heading(self) -> Heading:

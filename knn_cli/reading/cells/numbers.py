@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
+from knn_cli.reading.settings import MOST_DIGITS, MOST_EXPONENT
 
 CURRENCY = r"[A-Z]{0,2}[$£€¥₹₩₽₺₱₦฿¢]|Rs\.?|INR|USD|EUR|GBP|CHF"
 UNIT = rf"{CURRENCY}|[%‰℃℉]|(?:°|[^\W\d_])(?:[^\W\d_]|[/°·])*\.?"

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import field, replace
 from functools import cached_property
+from typing import Any, cast
 
 from knn_cli.columns import NumberColumn, pick
 from knn_cli.errors import InputError, quote, setting
@@ -18,11 +19,12 @@ from knn_cli.reading.cells import summary_rows
 from knn_cli.reading.cells.fields import Cells, Content, Field, named_fields
 from knn_cli.reading.cells.labels import YES_OR_NO, is_gap, yes_or_no_words
 from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number
+from knn_cli.reading.frames import PythonTable
 from knn_cli.reading.grid.extent import Extent, find_extent, turned
 from knn_cli.reading.grid.splitting import read_records, row_of
-from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
-from knn_cli.reading.source.loading import Bundled, LoadedText, read_text
+from knn_cli.reading.settings import ReadingOptions
+from knn_cli.reading.source import Bundled, LoadedText, read_text
 from knn_cli.words import listed
 
 # From this size on, NumPy repays the time it takes to import.
@@ -38,8 +40,9 @@ class InputTable:
     separator: str
     fields: list[Field]
     notes: list[str]
-    # Kept so that a fix can be tried on it. A table that came from Python's values has none.
+    # It came from one of these. Fixes are tried on the text, and results lead back to the frame.
     text: LoadedText | None = None
+    frame: PythonTable | None = None
     _numbers: dict[Field, NumberColumn] = field(default_factory=dict, init=False, repr=False)
     _gaps: dict[Field, list[int]] = field(default_factory=dict, init=False, repr=False)
 
@@ -53,6 +56,16 @@ class InputTable:
     @property
     def has_header(self) -> bool:
         return self.fields[0].header is not None
+
+    @property
+    def row_index(self) -> Any:
+        """pandas' index, if the table came with one."""
+        return self.frame.row_index if self.frame else None
+
+    @property
+    def row_names(self) -> Sequence[str] | None:
+        """What that index calls the rows, unless it only numbers them from 0."""
+        return cast(Sequence[str], self.fields[0].lines) if self.fields[0].is_indexed else None
 
     def find(self, wanted: str) -> Field:
         return self.fields[find_column(self.names, wanted)]
@@ -70,8 +83,9 @@ class InputTable:
         return len(self.fields) >= max(4, len(self)) and self.fields[0].is_nearly_unique
 
     def lines_of(self, rows: Sequence[int]) -> str:
-        """`line 4`, or `lines 4, 9 and 12`."""
-        return f"{'line' if len(rows) == 1 else 'lines'} {listed(pick(self.fields[0].lines, rows))}"
+        """`line 4`, `lines 4, 9 and 12`, or for a frame `index 170`."""
+        word = "line" if len(rows) == 1 else "lines"
+        return f"{'index' if self.row_names else word} {listed(pick(self.fields[0].lines, rows))}"
 
     def outline(self, most: int = 16) -> str:
         """The columns and their first values, for an error that asks the user to choose."""

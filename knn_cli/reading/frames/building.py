@@ -3,101 +3,53 @@
 pandas, polars and pyarrow are known by what their objects can do, so none is imported here.
 """
 
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Collection, Mapping, Sequence, Sized
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
-from knn_cli.columns import pick
 from knn_cli.errors import InputError, setting
-from knn_cli.frozen import frozen_by_identity
-from knn_cli.reading.cells.fields import Cells, Content, Field, Purpose
+from knn_cli.reading.cells.fields import Cells, Field, Purpose
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.frames import is_list
-from knn_cli.reading.frames.scalars import name_of, refuse_durations
+from knn_cli.reading.frames import PythonTable, Series, is_list, name_of, refuse_durations
 from knn_cli.reading.frames.series import ValueCells, as_held, cells_of, order_of
-from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.roles.clues import FEW_ROWS
 from knn_cli.reading.roles.names import Heading, columns_called, find_column
+from knn_cli.reading.settings import MOST_COLUMNS, ReadingOptions
 from knn_cli.words import counted, listed
 
 KINDS = "a path, a bundled table's name, a frame, a list of rows or of dicts, or (X, y)"
 
 
-class Series(NamedTuple):
-    """`values` are a list, an array, or a pandas or polars series."""
-
-    header: str | None
-    values: Any
-
-
-class PythonTable(NamedTuple):
-    """With a `target` of its own, every one of the `columns` is a feature.
-
-    `row_index` is pandas' index. If it has a name, or isn't whole numbers, it is also the first
-    column, `names`.
-    """
-
-    columns: list[Series]
-    names: Series | None = None
-    target: Series | None = None
-    row_index: Any = None
-
-    @property
-    def series(self) -> list[Series]:
-        return [series for series in (self.names, *self.columns, self.target) if series]
-
-
-class IndexedField(Field):
-    """Its `lines` are the index's names for the rows."""
-
-    def place(self, row: int) -> str:
-        return f"Index {self.lines[row]}, {self.name}"
-
-
-@frozen_by_identity
-class FrameTable(InputTable):
-    """It keeps the caller's own `frame`, so that results can lead back to it."""
-
-    frame: PythonTable = PythonTable([])
-
-    @property
-    def row_names(self) -> Sequence[str] | None:
-        first = self.fields[0]
-        return cast(Sequence[str], first.lines) if isinstance(first, IndexedField) else None
-
-    def lines_of(self, rows: Sequence[int]) -> str:
-        names = self.row_names
-        return f"index {listed(pick(names, rows))}" if names else super().lines_of(rows)
-
-
-def frame_table(data: Any, options: ReadingOptions) -> FrameTable:
+def frame_table(data: Any, options: ReadingOptions) -> InputTable:
     if options.transpose:
         raise InputError(f"{setting('transpose', True)} is for files. Turn a frame with its .T.")
     frame = frame_of(data, options.header)
     names = _names(frame)
-
-    def could_be_target(name: str) -> bool:
-        if options.target is not None:
-            return name == names[find_column(names, options.target)]
-        if options.no_target or frame.target:
-            return name == names[-1] and not options.no_target
-        return name == names[-1] or Heading(name).means_target
-
+    targets = _possible_targets(frame, options)
     stated = {place for name, _ in options.order for place in columns_called(names, name)}
     orders = [
         (name, words)
         for place, (name, series) in enumerate(zip(names, frame.series, strict=True))
         if len(words := order_of(series.values)) > 1
-        and not (place in stated or series is frame.names or could_be_target(name))
+        and not (place in stated or series is frame.names or name in targets)
     ]
     # Nobody needs telling that an array has no header.
     options = replace(options, order=(*options.order, *orders), header=False)
-    return _table("the table", frame, options, could_be_target)
+    return _table("the table", frame, options, targets)
+
+
+def _possible_targets(frame: PythonTable, options: ReadingOptions) -> set[str]:
+    names = _names(frame)
+    if options.target is not None:
+        return {names[find_column(names, options.target)]}
+    if options.no_target:
+        return set()
+    return {names[-1], *(name for name in names if not frame.target and Heading(name).means_target)}
 
 
 def frame_beside(table: InputTable, data: Any, name: str) -> InputTable:
@@ -107,14 +59,14 @@ def frame_beside(table: InputTable, data: Any, name: str) -> InputTable:
     pairs = zip(frame.columns, known_cells(table, headers), strict=True)
     frame = frame._replace(columns=[Series(s.header, as_held(s.values, own)) for s, own in pairs])
     check_all_of_x(table, headers, f"Each of {name}")
-    texts = {field.name for field in table.fields if not field.holds_numbers}
     if frame.target and (targets := [f for f in table.fields if f.purpose is Purpose.TARGET]):
         header = targets[0].name if frame.columns[0].header and table.has_header else None
         frame = frame._replace(target=frame.target._replace(header=header))
-    target = _names(frame)[-1] if frame.target else None
+    labels = [field.name for field in table.fields if not field.holds_numbers]
+    labels += _names(frame)[-1:] if frame.target else []
     # An index names the rows, and must not be matched by position as one of their values.
     frame = frame if frame.columns[0].header and table.has_header else frame._replace(names=None)
-    return _table(name, frame, ReadingOptions(), lambda column: column in (*texts, target))
+    return _table(name, frame, ReadingOptions(), labels)
 
 
 def rows_beside(data: Any, known: Sequence[str], name: str, *, is_wide: bool) -> PythonTable:
@@ -272,24 +224,23 @@ def values_in(values: Any) -> Any:
 
 
 def _table(
-    name: str, frame: PythonTable, options: ReadingOptions, holds_labels: Callable[[str], bool]
-) -> FrameTable:
+    name: str, frame: PythonTable, options: ReadingOptions, labels: Collection[str]
+) -> InputTable:
+    """In the columns that `labels` names, True and False are labels, and not 1 and 0."""
     if len(frame.series) > MOST_COLUMNS:
         raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns.")
     fields, row_names = [], _row_names(frame)
+    lines = cast(Sequence[int], row_names or range(1, len(frame.columns[0].values) + 1))
+    typed_field = partial(Field, mark=DecimalMark.POINT, is_exact=True, is_indexed=bool(row_names))
     for place, (called, series) in enumerate(zip(_names(frame), frame.series, strict=True)):
         purpose = _purpose(series, frame)
         if purpose is Purpose.FEATURE and options.features is None:
             refuse_durations(called, islice(series.values, FEW_ROWS))
-        cells, holds_numbers = cells_of(called, series.values, holds_labels=holds_labels(called))
-        content = Content.NUMBERS if holds_numbers else Content.TEXT
-        lines = cast(Sequence[int], row_names or range(1, len(cells) + 1))
-        kind = IndexedField if row_names else Field
-        field = kind(place, called, series.header, cells, lines, content)
-        fields.append(replace(field, purpose=purpose, mark=DecimalMark.POINT, is_exact=True))
+        cells, content = cells_of(called, series.values, holds_labels=called in labels)
+        fields.append(typed_field(place, called, series.header, cells, lines, content, purpose))
     if row_names and not frame.names:
         options = replace(options, row_names=("Index", row_names))
-    return FrameTable(name, None, options, ",", fields, [], frame=frame)
+    return InputTable(name, None, options, ",", fields, [], frame=frame)
 
 
 def _row_names(frame: PythonTable) -> Cells | None:

@@ -10,12 +10,12 @@ import numpy as np
 
 from knn_cli.columns import NumberColumn
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.cells.fields import Cells
+from knn_cli.reading.cells.fields import Cells, Content
 from knn_cli.reading.cells.numbers import Form, LimitError
-from knn_cli.reading.frames.scalars import is_bool, is_null, plain, text_of
+from knn_cli.reading.frames import is_bool, is_null, plain, text_of
 from knn_cli.reading.large.array_cells import AlikeCells, ArrayCells
 from knn_cli.reading.large.array_numbers import INT64_LIMIT, Array, ArrayNumbers
-from knn_cli.reading.limits import MOST_EXPONENT
+from knn_cli.reading.settings import MOST_EXPONENT
 
 # A decimal of up to 15 digits has a float to itself.
 SURE_DIGITS = 15
@@ -117,26 +117,24 @@ def order_of(values: Any) -> tuple[str, ...]:
     return ()
 
 
-def cells_of(name: str, series: Any, *, holds_labels: bool) -> tuple[Cells, bool]:
-    """The cells, and whether they are numbers. True and False are, unless it `holds_labels`."""
-    if isinstance(series, list) or np.ma.is_masked(series):
-        return _mixed_cells(name, np.fromiter(series, object, len(series)), holds_labels)
+def cells_of(name: str, series: Any, *, holds_labels: bool) -> tuple[Cells, Content]:
+    """True and False are numbers, unless the column `holds_labels`."""
     # Categories are text, even if they are numbered.
-    if str(series.dtype) == "category":
-        return ValueCells(np.asarray(series.astype(object))), False
-    array = np.asarray(series)
-    if array.dtype.kind in "Mmc":
+    if str(getattr(series, "dtype", "")) == "category":
+        return ValueCells(np.asarray(series.astype(object))), Content.TEXT
+    array = None if isinstance(series, list) or np.ma.is_masked(series) else np.asarray(series)
+    if array is None or array.dtype.kind in "Mmc":
         array = np.fromiter(series, object, len(series))
-    if array.dtype.kind in "iuf":
-        return NumberCells(np.ascontiguousarray(array)), True
+    if array.dtype.kind == "O":
+        return _mixed_cells(name, array, holds_labels)
     if array.dtype.kind == "b" and not holds_labels:
-        return NumberCells(array.astype(int)), True
-    if array.dtype.kind != "O":
-        return ValueCells(array), False
-    return _mixed_cells(name, array, holds_labels)
+        array = array.astype(int)
+    if array.dtype.kind in "iuf":
+        return NumberCells(np.ascontiguousarray(array)), Content.NUMBERS
+    return ValueCells(array), Content.TEXT
 
 
-def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, bool]:
+def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, Content]:
     """Where the type is each value's own, and not the column's."""
     values = array.tolist()
     kinds = set(map(type, values))
@@ -147,17 +145,17 @@ def _mixed_cells(name: str, array: Array, holds_labels: bool) -> tuple[Cells, bo
     if any(issubclass(kind, Collection) and not issubclass(kind, str) for kind in kinds):
         raise InputError(f"{name} holds several values in one cell. Give each its own column.")
     if not any(issubclass(kind, Number | np.bool_) for kind in kinds):
-        return ValueCells(array), False
+        return ValueCells(array), Content.TEXT
     filled = [value for value in values if not is_null(value)]
     words = [value for value in filled if not isinstance(value, Number | np.bool_)]
-    if holds_labels and filled and all(map(is_bool, filled)):
-        return ValueCells(array), False
-    if words and len(words) < len(filled):
+    if 0 < len(words) < len(filled):
         raise InputError(
             f"{name} mixes numbers with text, such as {quote(str(words[0]))}. "
             "Make them all numbers, with None for a gap, or all text."
         )
-    return (ValueCells(array), False) if words else (_number_cells(values), True)
+    if words or (holds_labels and filled and all(map(is_bool, filled))):
+        return ValueCells(array), Content.TEXT
+    return _number_cells(values), Content.NUMBERS
 
 
 def as_held(values: Any, cells: Cells | None) -> Any:

@@ -8,7 +8,7 @@ from knn_cli.errors import InputError, quote
 from knn_cli.reading.cells.fields import Cells, Field, Purpose, named_fields
 from knn_cli.reading.cells.numbers import is_bare_number, is_number
 from knn_cli.reading.grid.extent import left_out
-from knn_cli.reading.grid.separators import TRIAL_RECORDS
+from knn_cli.reading.grid.splitting import TRIAL_RECORDS
 from knn_cli.words import counted
 
 _TRIAL_BYTES = 20_000

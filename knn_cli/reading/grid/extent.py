@@ -13,10 +13,19 @@ from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.numbers import is_bare_number
 from knn_cli.reading.grid import splitting
 from knn_cli.reading.grid.header import Opening
-from knn_cli.reading.grid.separators import dialect_of, sample, usual_width
-from knn_cli.reading.grid.splitting import TABS, Dialect, Position, Record, read_records, tabbed
-from knn_cli.reading.limits import MOST_COLUMNS
-from knn_cli.reading.source.loading import LoadedText
+from knn_cli.reading.grid.splitting import (
+    TABS,
+    Dialect,
+    Position,
+    Record,
+    dialect_of,
+    read_records,
+    sample,
+    tabbed,
+    usual_width,
+)
+from knn_cli.reading.settings import MOST_COLUMNS
+from knn_cli.reading.source import LoadedText
 
 MOST_NOTE_LINES = 1000
 _TRIAL_RECORDS = 8
@@ -40,7 +49,7 @@ def find_extent(text: LoadedText, header: bool | None) -> Extent:
     """`header` is what the user said, if anything."""
     if _BAR in text.data[:2000]:
         text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
-    dialect = dialect_of(text)
+    dialect = text.dialect or dialect_of(text.data)
     if square := _squared(text.data, dialect):
         return _extent(replace(text, data=square), TABS, header)
     return _extent(text, dialect, header)
@@ -183,7 +192,7 @@ def _rows_under(records: list[Record]) -> list[Record]:
 
 
 def turned(text: LoadedText) -> LoadedText:
-    dialect = dialect_of(text)
+    dialect = text.dialect or dialect_of(text.data)
     records = list(islice(read_records(text.data, dialect), MOST_COLUMNS + 1))
     if len(records) > MOST_COLUMNS:
         raise InputError(f"Transposed, the table is over the limit of {MOST_COLUMNS:,} columns.")

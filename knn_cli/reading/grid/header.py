@@ -6,10 +6,9 @@ from itertools import dropwhile, pairwise, takewhile
 from knn_cli.errors import InputError
 from knn_cli.reading.cells.labels import is_gap
 from knn_cli.reading.cells.numbers import are_mostly_numbers, counts_up, is_bare_number, is_number
-from knn_cli.reading.grid.separators import usual_width
-from knn_cli.reading.grid.splitting import Dialect, Record
-from knn_cli.reading.limits import MOST_COLUMNS
+from knn_cli.reading.grid.splitting import Dialect, Record, usual_width
 from knn_cli.reading.roles.names import Heading, is_unit_label
+from knn_cli.reading.settings import MOST_COLUMNS
 
 MOST_TITLE_LINES = 50
 _YEAR = r"(19|20)\d\d"

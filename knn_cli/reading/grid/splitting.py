@@ -1,14 +1,18 @@
-"""Splitting lines into cells, once the separator is known."""
+"""Splitting lines into cells, and finding the separator that makes the best table of them."""
 
 import csv
 import io
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote
-from knn_cli.reading.limits import MOST_CHARACTERS, MOST_COLUMNS
+from knn_cli.reading.cells.numbers import is_number
+from knn_cli.reading.settings import MOST_CHARACTERS, MOST_COLUMNS
 from knn_cli.words import counted
 
 GAPS = "  "
@@ -19,6 +23,17 @@ _CELL_PATTERNS = {
 }
 _EMPHASIS = re.compile(r"^(\*\*|`)(.+)\1$")
 _RULER = re.compile(r"(?=.*[-=_~*─━═]{3}|.*\|.*-)[-=_~*+:|,;\s\u2500-\u257f]*|\s*(```|~~~)\w*\s*")
+
+SEPARATORS = (";", ",", "|", GAPS, SPACES)
+TRIAL_RECORDS = 50
+SAMPLE_RECORDS = 200
+# Wide rows show their pattern sooner, once they outnumber any lines of titles.
+ENOUGH_RECORDS, ENOUGH_CELLS = 75, 2_000
+SAMPLE_BYTES = 1_000_000
+# A title with just the right number of words must not tip the choice to a less likely separator.
+CLEARLY_BETTER = 1.25
+# A line with another separator, a heading such as `x: 1`, or a time such as 4:10.
+_OTHER_USE_OF_COLONS = re.compile(rb"[\t;,|]|[\d:] | \d|^\d\d?(:[0-5]\d){1,2}(\.\d+)?$")
 
 
 class Position(NamedTuple):
@@ -149,3 +164,76 @@ def row_of(record: Record, width: int, dialect: Dialect) -> list[str]:
     if cells := record.fitted(width, dialect):
         return cells
     raise record.ragged(width)
+
+
+# Finding the separator
+
+
+def dialect_of(data: bytes) -> Dialect:
+    """Tries each separator on a sample."""
+    if declared := _declared_dialect(data):
+        return declared
+    start = data[:SAMPLE_BYTES]
+    has_spaces = b" " in start or b"\t" in start or not start.isascii()
+    # Tabs are always tried: where there are none, they show how well it does as one column.
+    others = [s for s in SEPARATORS if (has_spaces if s.isspace() else s.encode() in start)]
+    tried = ["\t", *others, ":"] if _could_be_split_by_colons(start) else ["\t", *others]
+    scores = {s: _width_scores(sample(data, Dialect(s), TRIAL_RECORDS)) for s in tried}
+    best, best_score = ",", 0
+    for separator in tried:
+        if (score := _best_split(scores[separator])) > best_score * CLEARLY_BETTER:
+            best, best_score = separator, score
+    is_one_column = scores["\t"][1] > best_score
+    return Dialect("\t" if is_one_column else best)
+
+
+def _best_split(scores: Counter[int]) -> int:
+    return max((score for width, score in scores.items() if width > 1), default=0)
+
+
+def _could_be_split_by_colons(start: bytes) -> bool:
+    lines = [line.strip() for line in start.split(b"\n", TRIAL_RECORDS)[:TRIAL_RECORDS]]
+    split = [line for line in lines if b":" in line and not _OTHER_USE_OF_COLONS.search(line)]
+    return 2 * len(split) > sum(map(bool, lines))
+
+
+def _declared_dialect(data: bytes) -> Dialect | None:
+    """The one that a first line gives: Excel's `sep=;`, or R's for a tibble."""
+    if data.startswith(b"# A tibble"):
+        return Dialect(SPACES)
+    line = re.match(rb'"?sep=([\t;,|:])"?[\t;,]*\n', data, re.IGNORECASE)
+    return Dialect(line[1].decode(), Position(line.end(), 2)) if line else None
+
+
+def sample(data: bytes, dialect: Dialect, size: int = SAMPLE_RECORDS) -> list[Record]:
+    """The first records. A fault ends the sample, and is reported when the table is read."""
+    records, end = [], dialect.top.offset + SAMPLE_BYTES
+    with suppress(InputError):
+        for record in islice(read_records(data, dialect, end=end), size):
+            records.append(record)
+            if len(records) > ENOUGH_RECORDS and len(records) * len(record.cells) > ENOUGH_CELLS:
+                break
+    return records
+
+
+def usual_width(records: list[Record]) -> int:
+    return _width_scores(records).most_common(1)[0][0]
+
+
+def _width_scores(records: list[Record]) -> Counter[int]:
+    """For each row length: a point for each row that splits, and for each digit in a number."""
+    scores: Counter[int] = Counter()
+    for record in records:
+        numbers = "".join(filter(is_number, record.cells[:12]))
+        is_row = len(record.cells) > 1 or bool(numbers)
+        scores[len(record.cells)] += is_row + sum(map(str.isdigit, numbers))
+    return scores
+
+
+def dialect_of_list(data: bytes) -> Dialect:
+    """Names have spaces in them and answers have lists, so only the lines' lengths can tell."""
+
+    def lines_alike(dialect: Dialect) -> int:
+        return _best_split(Counter(len(record.cells) for record in sample(data, dialect)))
+
+    return _declared_dialect(data) or max(map(Dialect, "\t;,"), key=lines_alike)

@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 
 from knn_cli.reading.large.array_numbers import INT64_LIMIT, POWERS, SAFE_DIGITS, Array
-from knn_cli.reading.limits import MOST_DIGITS, MOST_EXPONENT
+from knn_cli.reading.settings import MOST_DIGITS, MOST_EXPONENT
 
 # The bytes that are handled as one number.
 WORD = 8

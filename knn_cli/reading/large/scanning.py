@@ -16,7 +16,7 @@ from knn_cli.reading.grid.splitting import Dialect, Position, read_records, row_
 from knn_cli.reading.large.array_bytes import WORD, words_at
 from knn_cli.reading.large.array_cells import ArrayCells, in_parallel
 from knn_cli.reading.large.array_numbers import Array
-from knn_cli.reading.limits import MOST_CHARACTERS
+from knn_cli.reading.settings import MOST_CHARACTERS
 
 STRETCH_BYTES = 1 << 18
 NEWLINE, SPACE, TAB = b"\n \t"

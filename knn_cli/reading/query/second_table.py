@@ -13,15 +13,14 @@ from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import label_key
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable, split_table
-from knn_cli.reading.instructions import ReadingOptions
 from knn_cli.reading.known_rows import Problem, Selection, build_problem
-from knn_cli.reading.limits import SheetError
 from knn_cli.reading.problem import with_tried_fixes
 from knn_cli.reading.query.typed_values import read_like
 from knn_cli.reading.roles.clues import Clues, counts_rows, is_id
 from knn_cli.reading.roles.names import bare_name, columns_called, did_you_mean, resembles
 from knn_cli.reading.roles.readings import Roles, find_roles, is_far_outside, is_unlike, misfits
-from knn_cli.reading.source.loading import read_text
+from knn_cli.reading.settings import ReadingOptions
+from knn_cli.reading.source import SheetError, read_text
 from knn_cli.words import counted, listed
 
 

@@ -9,8 +9,8 @@ from knn_cli.errors import InputError, quote
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.labels import YES_OR_NO, is_missing
 from knn_cli.reading.cells.numbers import DecimalMark, value_of
-from knn_cli.reading.limits import MOST_COLUMNS
 from knn_cli.reading.query.typed import Typed, in_order_of, split_query, typed_form
+from knn_cli.reading.settings import MOST_COLUMNS
 from knn_cli.words import counted
 
 

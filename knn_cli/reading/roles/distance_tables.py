@@ -12,7 +12,7 @@ from knn_cli.reading.cells.fields import Cells, Field
 from knn_cli.reading.cells.labels import is_gap, label_key
 from knn_cli.reading.cells.numbers import read_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.limits import MOST_COLUMNS
+from knn_cli.reading.settings import MOST_COLUMNS
 from knn_cli.words import counted, listed
 
 # Programs that work in binary write matrices whose halves differ in the last digits.

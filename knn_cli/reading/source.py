@@ -10,13 +10,16 @@ from typing import NamedTuple
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen
 from knn_cli.reading.cells.numbers import DecimalMark
-from knn_cli.reading.grid.splitting import Dialect
-from knn_cli.reading.instructions import ReadingOptions
-from knn_cli.reading.limits import MOST_BYTES, check_size, not_a_table
+from knn_cli.reading.grid.splitting import Dialect, dialect_of_list, read_records
 from knn_cli.reading.roles.names import did_you_mean
+from knn_cli.reading.settings import MOST_BYTES, ReadingOptions
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DOCUMENT = re.compile(rb'\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf|\[?\s*\{\s*")', re.IGNORECASE)
+
+
+class SheetError(InputError):
+    """The workbook's sheet has to be chosen."""
 
 
 class Bundled(NamedTuple):
@@ -52,7 +55,7 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
     name, subject = ("the input", "The input") if source == "-" else (source, source)
     data = read_bytes(source)
     if data.startswith(_WORKBOOK_SIGNATURES):
-        from knn_cli.reading.source.workbook import read_sheet
+        from knn_cli.reading.workbook import read_sheet
 
         return replace(read_sheet(data, options, subject, as_typed=as_typed), name=name)
     data, notes = _as_utf8(data, options.encoding, subject)
@@ -63,10 +66,22 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
     return text
 
 
+def read_grid(source: str, options: ReadingOptions) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The source's name, and each line that isn't empty: its number and its cells.
+
+    This is for lists of people and their answers. A filter left on in a sheet must not cost a
+    student their exercises or their marks, so hidden cells are read too. Hidden columns come last,
+    so that a student goes by one that is shown.
+    """
+    text = read_text(source, options, as_typed=True)
+    records = read_records(text.data, text.dialect or dialect_of_list(text.data))
+    return text.name, [(record.start.line, record.cells) for record in records]
+
+
 def bundled_tables() -> dict[str, Bundled]:
     import tomllib  # Most runs read a file, and never come here.
 
-    package = Path(__file__).parents[2]
+    package = Path(__file__).parents[1]
     # A wheel holds the tables inside the package; a checkout has them beside it.
     folder = (
         package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
@@ -102,6 +117,17 @@ def read_bytes(source: str) -> bytes:
         raise InputError(f"{source} can't be read: {error.strerror}.") from None
     check_size(len(data), "The input" if source == "-" else source)
     return data
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name} is over the limit of {MOST_BYTES // 10**6} MB. Use fewer rows or columns."
+        )
+
+
+def not_a_table(name: str, reason: str) -> InputError:
+    return InputError(f"{name} is not a table: {reason}. Save the table as CSV, xlsx or ods.")
 
 
 def _no_such_file(source: str) -> str:

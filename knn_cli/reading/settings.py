@@ -1,10 +1,19 @@
-"""What the user has said about how to read a table."""
+"""What the reader goes by: the limits on a table, and the user's options for reading it."""
 
 from collections.abc import Callable, Sequence
 
 from knn_cli.core.dataset import Dataset, Task
 from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
+
+# Beyond these sizes, input is refused at once, before it can use up time or memory.
+MOST_BYTES = 500_000_000
+MOST_COLUMNS = 2_000
+MOST_CHARACTERS = 10_000
+MOST_DIGITS = 50
+MOST_EXPONENT = 100
+MOST_SHEET_CELLS = 20_000_000
+MOST_QUERIES = 50
 
 
 @frozen

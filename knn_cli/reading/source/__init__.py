@@ -1,1 +1,0 @@
-"""From a path or a pipe to text."""
