@@ -16,8 +16,7 @@ from playwright.sync_api import sync_playwright
 from knn_cli.api.present import present
 from knn_cli.cli.app import run
 from knn_cli.present.app import Projector
-from knn_cli.present.live import Live
-from knn_cli.present.server import Server
+from knn_cli.present.live import Live, Server
 
 DOCS = Path(__file__).parent
 

@@ -20,7 +20,7 @@ from knn_cli.practice.gradebook import Paper, commonest_slips, find_borrowed, ma
 from knn_cli.practice.marking import Verdict
 from knn_cli.practice.roster import codes_in, file_stem
 from knn_cli.reading.source import read_grid
-from knn_cli.render.spreadsheet import as_csv
+from knn_cli.render.formats import as_csv
 from knn_cli.words import listed
 
 SEAL = b"<!-- checksum "

@@ -28,8 +28,7 @@ from knn_cli.practice.exercises import USUAL_TURN, Exercise, Theme, Version, fro
 from knn_cli.practice.invention import LARGEST_K, Difficulty, Plan, invent
 from knn_cli.practice.roster import file_stem, read_roster
 from knn_cli.reading.source import read_grid
-from knn_cli.render.formats import ENDINGS, FORMATS
-from knn_cli.render.spreadsheet import as_csv
+from knn_cli.render.formats import ENDINGS, FORMATS, as_csv
 from knn_cli.words import counted
 
 P = ParamSpec("P")

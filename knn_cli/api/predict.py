@@ -20,7 +20,7 @@ from knn_cli.reading.cells.fields import Purpose
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.problem import Problem
 from knn_cli.reading.query.second_table import QueryFile, read_queries
-from knn_cli.render.spreadsheet import Answered, as_texts
+from knn_cli.render.formats import Answered, as_texts
 from knn_cli.search import many
 from knn_cli.words import counted
 

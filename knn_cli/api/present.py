@@ -35,8 +35,7 @@ class Presentation(NamedTuple):
 
     def run_in_browser(self, interface: Interface, announce: Callable[[str], None]) -> None:
         """Serves the slides until Ctrl-C. `announce` is given their address."""
-        from knn_cli.present.live import Live
-        from knn_cli.present.server import Server
+        from knn_cli.present.live import Live, Server
 
         live = Live(self._for_the_class(interface), partial(read_query, self.problem))
         with Server(live) as server, suppress(KeyboardInterrupt):

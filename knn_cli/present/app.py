@@ -23,8 +23,7 @@ from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError, as_flag
 from knn_cli.lesson.blocks import notice
 from knn_cli.present.pages import GUTTER, Pager
-from knn_cli.present.show import Show
-from knn_cli.present.storyboard import Hint
+from knn_cli.present.storyboard import Hint, Show
 from knn_cli.present.what_if import WhatIf
 from knn_cli.reading.query.typed_values import written_point
 from knn_cli.render.characters import visible

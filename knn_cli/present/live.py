@@ -1,10 +1,17 @@
 """The live slides: each event from the browser changes the show, and the reply is fresh HTML."""
 
+import json
 import math
+import secrets
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from html import escape
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+from threading import Lock
 
 from knn_cli.columns import Value
 from knn_cli.core.dataset import Point
@@ -13,8 +20,7 @@ from knn_cli.lesson.figure import Figure, Link, Panel, Spot
 from knn_cli.lesson.plane import Plane, drawable
 from knn_cli.present.deck import PAGER, button, document, opening_of, picture_size
 from knn_cli.present.pages import Page
-from knn_cli.present.show import Show
-from knn_cli.present.storyboard import CURVES, PLAYGROUND, REGIONS, RESET, Hint, pointed_at
+from knn_cli.present.storyboard import CURVES, PLAYGROUND, REGIONS, RESET, Hint, Show, pointed_at
 from knn_cli.present.what_if import CATALOGUES, SETTINGS, WhatIf, round_step
 from knn_cli.reading.cells.numbers import in_full, read_number
 from knn_cli.reading.query.typed_values import written_point
@@ -22,6 +28,7 @@ from knn_cli.render.characters import visible
 from knn_cli.render.html import text_as_html
 from knn_cli.render.picture.saving import panels_as_svg
 
+LONGEST_EVENT = 100_000
 LARGEST_K = 100
 CONTROL_LINES = 2
 # In a picture's points: how near the pointer must be to a row, and how finely it places things.
@@ -284,3 +291,75 @@ def _select(name: str, label: str, choices: Mapping[str, str], chosen: str) -> s
         for value, text in choices.items()
     )
     return f'<label>{label} <select name="{name}" aria-label="{name}">{options}</select></label>'
+
+
+class Server(ThreadingTCPServer):
+    """Serves this computer's browser: one page, and a reply to each event.
+
+    A browser keeps idle connections open, so each has a thread. They take turns with `live`.
+    """
+
+    daemon_threads = True
+
+    def __init__(self, live: Live) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.live, self.turn = live, Lock()
+        self.host, self.path = f"127.0.0.1:{self.server_address[1]}", f"/{secrets.token_urlsafe()}"
+        self.address = f"http://{self.host}{self.path}"
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Server
+    protocol_version = "HTTP/1.1"
+    # A reply's body would otherwise wait 40 ms behind its headers.
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # A tab was closed.
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """The terminal is for remarks to the teacher."""
+
+    def do_GET(self) -> None:
+        if self._is_ours():
+            self._send(HTTPStatus.OK, self.server.live.document, "text/html")
+
+    def do_POST(self) -> None:
+        if self._is_ours():
+            self._send(*self._reply())
+
+    def _reply(self) -> tuple[HTTPStatus, str]:
+        try:
+            length = int(self.headers.get("Content-Length", ""))
+            if not 0 <= length <= LONGEST_EVENT:
+                raise ValueError(length)
+            event = json.loads(self.rfile.read(length), parse_int=float)
+        except (ValueError, RecursionError):
+            return HTTPStatus.BAD_REQUEST, f"An event is JSON, of up to {LONGEST_EVENT:,} bytes."
+        try:
+            with self.server.turn:
+                return HTTPStatus.OK, json.dumps(self.server.live.reply(event))
+        except UnknownEventError:
+            return HTTPStatus.BAD_REQUEST, "The slides have no such event."
+
+    def _is_ours(self) -> bool:
+        """Another site can point its own name at this computer, but then Host gives it away."""
+        if self.headers.get("Host") != self.server.host:
+            self._send(HTTPStatus.FORBIDDEN, "Use the address that knn printed.")
+        elif not secrets.compare_digest(self.path.encode(), self.server.path.encode()):
+            self._send(HTTPStatus.NOT_FOUND, "Use the whole address that knn printed.")
+        else:
+            return True
+        return False
+
+    def _send(self, status: HTTPStatus, text: str, kind: str = "text/plain") -> None:
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-store")
+        if status is not HTTPStatus.OK:
+            self.send_header("Connection", "close")  # Some of the request may be unread.
+        self.end_headers()
+        self.wfile.write(body)

@@ -1,6 +1,9 @@
-"""The one list of formats, and the way from a lesson to a file in any of them."""
+"""The list of formats. A lesson goes to its format's writer, and JSON and CSV are written here."""
 
+import csv
+import io
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from importlib import import_module
@@ -8,12 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knn_cli.errors import InputError
+from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.figure import Figure
-from knn_cli.render.characters import ACTIVE
+from knn_cli.render.characters import ACTIVE, visible
 
 LONGEST_STEM = 60
 LARGEST_FLOAT = 10**300
+# A spreadsheet would run a cell that starts like a formula. A signed number is harmless.
+HARMLESS = r"\s*[+-]([\d.,]*\d\.?([eE][+-]?\d+)?%?)?\s*\Z"
+FORMULA = re.compile(rf"(?!{HARMLESS})(\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 class Format(NamedTuple):
@@ -105,3 +112,76 @@ def _number(number: Fraction) -> int | float:
     """A whole number has no limit in JSON, so one too large for a float is written as that."""
     is_whole = number.denominator == 1 or abs(number) > LARGEST_FLOAT
     return round(number) if is_whole else float(number)
+
+
+def as_csv(header: Sequence[str], columns: Sequence[Sequence[str]], *, for_terminal: bool) -> str:
+    """Safe to open in a spreadsheet."""
+    headed, text = zip(header, columns, strict=True), io.StringIO()
+    safe = [_safe([name, *cells], for_terminal) for name, cells in headed]
+    csv.writer(text, lineterminator="\n").writerows(zip(*safe, strict=True))
+    return text.getvalue()
+
+
+def _safe(cells: list[str], for_terminal: bool) -> list[str]:
+    """One look at the whole column spares most columns a look at each cell."""
+    whole = "".join(cells)
+    if for_terminal and not whole.isprintable():
+        cells = [visible(cell) for cell in cells]
+    if any(sign in whole for sign in "=+-@＝＋－＠\t\r"):
+        return [f"'{cell}" if FORMULA.match(cell) else cell for cell in cells]
+    return cells
+
+
+def as_texts(column: Sequence[object]) -> list[str]:
+    def text(value: object) -> str:
+        if isinstance(value, bool):
+            return str(value).lower()
+        return "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
+
+    return [*map(text, column)]
+
+
+@frozen
+class Answered:
+    """A table of queries with their predictions.
+
+    A query that couldn't be answered has None in each added column. If they were asked for,
+    `shares` holds each class's share of the vote.
+    """
+
+    header: Sequence[str]
+    columns: Sequence[Sequence[str]]
+    predictions: Sequence[str | float | None]
+    ties: Sequence[bool | None]
+    shares: Mapping[str, Sequence[float | None]]
+
+    @property
+    def added(self) -> dict[str, Sequence[object]]:
+        shares = {f"probability_{label}": column for label, column in self.shares.items()}
+        return {"prediction": self.predictions, "tie": self.ties, **shares}
+
+    def as_csv(self, for_terminal: bool) -> str:
+        added = self.added
+        header = self._renamed([*added]) if added.keys() & self.header else self.header
+        columns = [*self.columns, *map(as_texts, added.values())]
+        return as_csv([*header, *added], columns, for_terminal=for_terminal)
+
+    def as_records(self) -> list[dict[str, object]]:
+        added: dict[str, Sequence[object]] = {"prediction": self.predictions, "tie": self.ties}
+        if self.shares:
+            added["probabilities"] = [
+                None if None in shares else dict(zip(self.shares, shares, strict=True))
+                for shares in zip(*self.shares.values(), strict=True)
+            ]
+        keys, columns = [*self._renamed([*added]), *added], [*self.columns, *added.values()]
+        return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
+
+    def _renamed(self, added: Sequence[str]) -> list[str]:
+        """A name that is taken gets a number, so that no column hides another."""
+        keys: dict[str, None] = {}
+        for name in self.header:
+            key, copy = name, 1
+            while key in keys or key in added:
+                key, copy = f"{name}.{copy}", copy + 1
+            keys[key] = None
+        return [*keys]

@@ -1,24 +1,31 @@
-"""A lesson as a document for pdflatex, whose body can be pasted into another."""
+"""A lesson as a document for pdflatex, whose body can be pasted into another.
+
+Markdown writes its maths with `as_tex` too.
+"""
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from math import ceil
 from string import Template
 
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Answer, Command, Formula, Items, Paragraph, Plain, Table, Tone
 from knn_cli.lesson.figure import Figure
-from knn_cli.maths.expression import Expression, Numeral, Symbol
+from knn_cli.maths import expression as maths
+from knn_cli.maths.expression import Expression, Fenced, Numeral, Over, Power, Root, Symbol, Word
 from knn_cli.render import palette
-from knn_cli.render.breaking import is_tall, typeset_size
+from knn_cli.render.breaking import is_tall, set_out, typeset_size
+from knn_cli.render.characters import BARE_ROOT, in_ascii, visible
 from knn_cli.render.formats import Document, template
 from knn_cli.render.layout import SHORT_TABLE, Column, cell_size, columns_of, on_paper
 from knn_cli.render.terminal.diagram import drawn_in_text
-from knn_cli.render.tex import OTHER_SCRIPT, PLAIN_NUMBER, aligned_lines, as_tex, escaped
 
 # In characters. Longer text wraps in its cell.
 PAGE_WIDTH, WIDEST_CELL = 84, 48
+# In digits. This fits LaTeX's own narrow page, so a formula fits wherever it is pasted.
+FORMULA_WIDTH = 71
 LINES_ON_A_PAGE = 40
 LONGEST_WORD = re.compile(r"\S{24}(?=\S{4})")
 TONES = {
@@ -37,6 +44,45 @@ SCRIPT_REMARK = (
     "pdflatex lacks some of these characters, and will print their codes. To see them, compile "
     r"with lualatex, and give \knnfont near the top of the file a font that has them."
 )
+
+GREEK = "alpha beta gamma delta epsilon theta lambda mu pi rho sigma tau phi chi omega"
+# pdflatex stops at these characters, though it can draw each of them as maths.
+SIGNS = {
+    **{letter: f"\\{name}" for letter, name in zip("αβγδεθλμπρστφχω", GREEK.split(), strict=True)},
+    **{"Δ": r"\Delta", "Σ": r"\Sigma", "Ω": r"\Omega", "√": r"\surd", "∞": r"\infty", "−": "-"},
+    **{"≈": r"\approx", "≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "✓": r"\checkmark"},
+}
+SYMBOLS = SIGNS | {"×": r"\times", "·": r"\cdot", "→": r"\to", "...": r"\cdots", "|": r"\vert"}
+SUBSCRIPTED = re.compile(r"\b[A-Za-z][₀-₉]+")
+# A letter that is part of a Greek word is not a sign.
+MATHS_IN_PROSE = re.compile(
+    f"{BARE_ROOT.pattern}|(?<![Ά-ώ])[{''.join(SIGNS)}](?![Ά-ώ])|[√≈]|{SUBSCRIPTED.pattern}"
+)
+PLAIN_NUMBER = re.compile(r"-?[0-9.]+")
+
+ESCAPES = {
+    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+    # After the \\ that ends a row, a bare [ or * would be read as its option.
+    **{sign: f"{{{sign}}}" for sign in "[]*"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "`": r"\textasciigrave{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\symbol{34}",
+    "²": r"\textsuperscript{2}",
+    **{sign: f"\\ensuremath{{{SYMBOLS[sign]}}}" for sign in "×·→"},
+}
+# What pdflatex has, with T1 fonts: the Latin alphabets of Europe, and common marks.
+BEYOND_PDFLATEX = "(?:[^ -ſȘ-țẞ‐-—‘’‚“”„†‡•…‰‹›€™℃№←↑→↓]|[¸ĦħĸĿŀŉŦŧſ])+"
+SPECIAL = re.compile(
+    f"(?P<maths>{MATHS_IN_PROSE.pattern})|(?P<script>{BEYOND_PDFLATEX})"
+    r"|(?P<minus>(?<![^ (])-(?=\d))|(?P<ligature>-(?=-)|,(?=,)|'(?='))"
+    f"|[{re.escape(''.join(ESCAPES))}]"
+)
+OTHER_SCRIPT = r"\knnscript"
 
 
 def write(lesson: blocks.Lesson, document: Document) -> str:
@@ -79,7 +125,7 @@ def _block(block: Plain, document: Document) -> str:
         case Answer():
             return rf"\knnanswer{{{_text(block.text)}}}"
         case Formula():
-            return _environment("align*", [" \\\\\n".join(aligned_lines(block, _word))])
+            return _environment("align*", [" \\\\\n".join(aligned_lines(block))])
         case Table():
             return _table(block)
         case Command(text):
@@ -93,17 +139,13 @@ def _environment(name: str, lines: Sequence[str], options: str = "") -> str:
     return "\n".join([rf"\begin{{{name}}}{options}", *lines, rf"\end{{{name}}}"])
 
 
-def _word(text: str) -> str:
-    return rf"\text{{{escaped(text)}}}"
-
-
 def _text(text: blocks.Text) -> str:
     return "".join(map(_span, blocks.spans(text)))
 
 
 def _span(span: blocks.Span) -> str:
     # A soft hyphen marks where a word too long for a line may break.
-    text = escaped(LONGEST_WORD.sub("\\g<0>\xad", span.text)).replace("\xad", r"\allowbreak{}")
+    text = _escaped(LONGEST_WORD.sub("\\g<0>\xad", span.text)).replace("\xad", r"\allowbreak{}")
     if span.class_index is not None:
         shape = palette.shape(span.class_index).tex
         return rf"\knnclass{{{_colour(span.class_index)}}}{{{shape}}}{{{text}}}"
@@ -112,6 +154,23 @@ def _span(span: blocks.Span) -> str:
     if span.tone is not Tone.PLAIN and text.startswith(" "):
         text = "{}" + text  # \textcolor would swallow the space.
     return TONES[span.tone] % text.replace(r"$\approx$ ", r"$\approx$~")
+
+
+def _escaped(text: str) -> str:
+    """For LaTeX's text mode, where it then reads as it was typed."""
+    return SPECIAL.sub(_escape, unicodedata.normalize("NFC", visible(text)))
+
+
+def _escape(special: re.Match[str]) -> str:
+    found = special[0]
+    if special["maths"]:
+        return f"${sign_as_tex(found)}$"
+    if special["script"]:
+        codes = " ".join(f"{ord(letter):04X}" for letter in found)
+        return f"{OTHER_SCRIPT}{{{found}}}{{{codes}}}"
+    if special["minus"]:
+        return "$-$"
+    return f"{found}{{}}" if special["ligature"] else ESCAPES[found]
 
 
 def _colour(class_index: int | None) -> str:
@@ -148,7 +207,7 @@ def _row(cells: Sequence[str]) -> str:
 def _header(header: str | Expression, room: float) -> str:
     if not isinstance(header, str):
         strut = r"\knntall" if is_tall(header) else ""
-        return rf"\knnhead{{${as_tex(header, _word)}{strut}$}}"
+        return rf"\knnhead{{${as_tex(header)}{strut}$}}"
     lines = textwrap.wrap(header, int(room), break_long_words=False, break_on_hyphens=False)
     return r"\knnhead{" + r"\\ ".join(map(_text, lines)) + "}"
 
@@ -179,12 +238,12 @@ def _cells(column: Column) -> Iterator[str]:
 
 def _number(number: blocks.Number, whole_size: float, most_places: str) -> str:
     whole, point, places = number.text.partition(".")
-    text = as_tex(Numeral(number.text), _word)
+    text = as_tex(Numeral(number.text))
     if number.sign:
-        working = as_tex(number.working, _word) if number.working else ""
+        working = as_tex(number.working) if number.working else ""
         spare = (whole_size - typeset_size(whole)) / 2
         text = rf"\hspace{{{spare:.2f}em}}{{{text}}}" if spare else text
-        text = f"{working} {as_tex(Symbol(number.sign), _word)} {text}".strip()
+        text = f"{working} {as_tex(Symbol(number.sign))} {text}".strip()
     if number.working and is_tall(number.working):
         text += r"\knntall"
     missing = re.sub(r"[^.]", "0", most_places[len(point + places) :])
@@ -197,9 +256,60 @@ def _figure(figure: Figure, document: Document) -> str:
         height = "8.5cm" if len(figure.panels) == 1 else r"0.6\textheight"
         picture = rf"\includegraphics[width=\linewidth,height={height},keepaspectratio]{{{path}}}"
     else:
-        lines = (escaped(line).replace("$-$", "-") for line in drawn_in_text(figure))
+        lines = (_escaped(line).replace("$-$", "-") for line in drawn_in_text(figure))
         drawing = _environment("tabular", [_row([line.replace(" ", "~")]) for line in lines], "{l}")
         picture = f"\\knnfit{{\\ttfamily\\footnotesize\\def\\arraystretch{{1}}%\n{drawing}}}"
     if figure.notes:
         picture += f"\n\n\\small {_text(blocks.quiet(' '.join(figure.notes)))}"
     return rf"\knntogether{{{picture}}}"
+
+
+def _word(text: str) -> str:
+    return rf"\text{{{_escaped(text)}}}"
+
+
+def as_tex(expression: Expression, word: Callable[[str], str] = _word) -> str:
+    """What goes between dollar signs. Each format has its own way to keep a `word` as text."""
+
+    def of(part: Expression) -> str:
+        match part:
+            case Numeral(text) if PLAIN_NUMBER.fullmatch(text):
+                return text
+            case Word(text) if SUBSCRIPTED.fullmatch(text):
+                return sign_as_tex(text)
+            case Numeral(text) | Word(text):
+                return word(text)
+            case Symbol(text):
+                return f"{SYMBOLS[text]} " if text in SYMBOLS else text
+            case Over(top, bottom, False):
+                return rf"\dfrac{{{of(top)}}}{{{of(bottom)}}}"
+            case Power(base, exponent):
+                return f"{'{}' if base is maths.NOTHING else of(base)}^{{{of(exponent)}}}"
+            case Root(inner):
+                return rf"\sqrt{{{of(inner)}}}"
+            case Fenced(inner, "||"):
+                return rf"\left\vert {of(inner)}\right\vert "
+            case Fenced(inner, fences) if is_tall(inner):
+                return rf"\left{fences[0]}{of(inner)}\right{fences[1]}"
+        return "".join(map(of, maths.pieces(part)))
+
+    return " ".join(of(expression).split())
+
+
+def aligned_lines(formula: Formula, word: Callable[[str], str] = _word) -> list[str]:
+    """With an & in each, where they line up."""
+    beside, steps = set_out(formula, FORMULA_WIDTH, typeset_size)
+    head = as_tex(formula.head, word)
+    rows = []
+    for lines in steps:
+        # TeX would space a minus that starts a line as if it subtracted.
+        first, *carried = (re.sub(r"^-(?=\d)", "{-}", as_tex(line, word)) for line in lines)
+        rows += [f"&{first}", *(rf"&\qquad {line}" for line in carried)]
+    return [f"{head} {rows[0]}", *rows[1:]] if beside else [f"&{head}", *rows]
+
+
+def sign_as_tex(found: str) -> str:
+    """For whatever MATHS_IN_PROSE finds."""
+    if SUBSCRIPTED.fullmatch(found):
+        return f"{found[0]}_{{{in_ascii(found[1:])}}}"
+    return SIGNS.get(found) or rf"\sqrt{{{found[1:]}}}"

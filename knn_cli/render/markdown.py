@@ -8,13 +8,13 @@ from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Bar, Formula, Lesson, Number, Plain, Span, Table, Text, Tone
 from knn_cli.lesson.figure import Figure
 from knn_cli.maths.expression import Expression, Numeral, Run, Symbol, Word, parts_of
-from knn_cli.render import tex
+from knn_cli.render import latex
 from knn_cli.render.breaking import opened, signed_steps, spaced
 from knn_cli.render.characters import in_ascii, visible
 from knn_cli.render.formats import Document
+from knn_cli.render.latex import MATHS_IN_PROSE, PLAIN_NUMBER, SUBSCRIPTED
 from knn_cli.render.layout import Column, columns_of, on_paper
 from knn_cli.render.terminal.diagram import drawn_in_text
-from knn_cli.render.tex import MATHS_IN_PROSE, PLAIN_NUMBER, SUBSCRIPTED
 
 PAGE_WIDTH = 68
 BAR_WIDTH = 10
@@ -82,7 +82,7 @@ class _Writer:
         whole = spaced([formula.head, *signed_steps(formula)])
         if not all(FITS_IN_MATHS.fullmatch(word.replace("_", " ")) for word in _words(whole)):
             return _not_a_list(self.maths(whole))
-        lines = tex.aligned_lines(formula, _word)
+        lines = latex.aligned_lines(formula, _word)
         if len(lines) == 1:
             return f"$$\n{lines[0].replace('&', '')}\n$$"
         return "$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$"
@@ -94,7 +94,7 @@ class _Writer:
             run = Run(tuple(parts))
             if not fits:
                 written += map(self.text, _words(run))
-            elif source := tex.as_tex(run, _word):
+            elif source := latex.as_tex(run, _word):
                 written.append(f"{OPEN}{source}{CLOSE}")
         return "".join(written)
 
@@ -145,7 +145,7 @@ def _prose(word: str) -> str:
     if BEYOND_ESCAPES.search(word):
         return _code(word)
     escaped = MARKUP.sub(r"\\\g<0>", word)
-    return MATHS_IN_PROSE.sub(lambda found: f"{OPEN}{tex.sign_as_tex(found[0])}{CLOSE}", escaped)
+    return MATHS_IN_PROSE.sub(lambda found: f"{OPEN}{latex.sign_as_tex(found[0])}{CLOSE}", escaped)
 
 
 def _words(expression: Expression) -> list[str]:

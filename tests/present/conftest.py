@@ -5,8 +5,7 @@ from threading import Thread
 import pytest
 
 from knn_cli.api.present import present
-from knn_cli.present.live import Live
-from knn_cli.present.server import Server
+from knn_cli.present.live import Live, Server
 from knn_cli.reading.problem import read_query
 
 TABLES = {

@@ -15,7 +15,7 @@ from knn_cli.lesson.figure import Role
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.present.app import Projector, frame, room_for_page
 from knn_cli.present.pages import Pager, lines_of
-from knn_cli.present.show import Show
+from knn_cli.present.storyboard import Show
 from knn_cli.reading.problem import read_query
 from knn_cli.render.terminal.pen import plain, width_of
 from knn_cli.scales import MINMAX

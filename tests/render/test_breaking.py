@@ -19,8 +19,8 @@ from knn_cli.maths.expression import (
 )
 from knn_cli.render.formats import written
 from knn_cli.render.html import mathml
+from knn_cli.render.latex import as_tex
 from knn_cli.render.terminal.pen import Pen, plain
-from knn_cli.render.tex import as_tex
 
 ONE, TWO, THREE, LESS_SIX = map(Numeral, ["1", "2", "3", "-6"])
 SQUARES = Root(plus(squared(minus(Numeral(str(n)), TWO)) for n in range(101, 107)))

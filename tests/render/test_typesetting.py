@@ -12,7 +12,7 @@ import pytest
 from knn_cli.lesson.blocks import Lesson, Paragraph, Step
 from knn_cli.render.formats import written
 from knn_cli.render.html import fragment
-from knn_cli.render.tex import BEYOND_PDFLATEX, SIGNS
+from knn_cli.render.latex import BEYOND_PDFLATEX, SIGNS
 
 NAMES = ["R&D $5 ^~", "\\input{x}", "Größe_#1 (%)"]
 ODD = f"name,{','.join(NAMES)},label\n" + "".join(
