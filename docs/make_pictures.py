@@ -23,7 +23,7 @@ DOCS = Path(__file__).parent
 
 async def screenshot():
     _, what_if = present("fitness")
-    app = Projector(what_if, None)
+    app = Projector(what_if)
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("end", "r")
         svg = app.export_screenshot(title="knn present fitness")
@@ -34,7 +34,7 @@ async def screenshot():
 
 def photograph_playground():
     """With the regions shaded, and the pointer on P3."""
-    live = Live(present("fitness").what_if, None)
+    live = Live(present("fitness").what_if)
     with Server(live) as server, sync_playwright() as playwright:
         Thread(target=server.serve_forever, daemon=True).start()
         browser = playwright.chromium.launch(

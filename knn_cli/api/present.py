@@ -37,7 +37,7 @@ class Presentation(NamedTuple):
         """Serves the slides until Ctrl-C. `announce` is given their address."""
         from knn_cli.present.live import Live, Server
 
-        live = Live(self._for_the_class(interface), partial(read_query, self.problem))
+        live = Live(self._for_the_class(interface))
         with Server(live) as server, suppress(KeyboardInterrupt):
             announce(server.address)
             import_module("numpy")  # While the browser opens, so that no key waits for it.
@@ -47,8 +47,7 @@ class Presentation(NamedTuple):
         """Takes over the screen until the teacher quits, and gives the exit status."""
         from knn_cli.present.app import Projector  # Textual is slow to load.
 
-        what_if = self._for_the_class(interface)
-        projector = Projector(what_if, partial(read_query, self.problem), ascii)
+        projector = Projector(self._for_the_class(interface), ascii)
         projector.run()
         return projector.return_code or 0
 
@@ -69,10 +68,10 @@ def present(
     dataset, method = problem.dataset, method_for(problem, options, k, is_example=query is None)
     detail = replace(detail_of(digits, rows, no_plot), axes=chosen_axes(dataset, axes))
     sheet = sheet_of(problem, method, detail, detail.rows_wanted(len(dataset)))
-    whole = None
+    whole = sheet.dataset
     if problem.truth is not None:  # The query is a row, which `tune` would test with the rest.
         with suppress(InputError):
             tuned = problem_of(problem.table, None, needs_query=False, needs_target=True).dataset
             if sheet.distances_are_given or tuned.feature_names == dataset.feature_names:
                 whole = tuned
-    return Presentation(problem, WhatIf.about(sheet, whole))
+    return Presentation(problem, WhatIf.about(sheet, whole, partial(read_query, problem)))

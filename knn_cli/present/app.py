@@ -19,7 +19,6 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
-from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError, as_flag
 from knn_cli.lesson.blocks import notice
 from knn_cli.present.pages import GUTTER, Pager
@@ -158,11 +157,9 @@ class Projector(App[None]):
         Binding("ctrl+c", "quit", priority=True),
     ]
 
-    def __init__(
-        self, what_if: WhatIf, read_query: Callable[[str], Point], ascii: bool = False
-    ) -> None:
+    def __init__(self, what_if: WhatIf, ascii: bool = False) -> None:
         super().__init__()
-        self.read_query, self.window = read_query, (80, 24)
+        self.window = 80, 24
         self.show = Show(what_if, Pager(*room_for_page(*self.window), ascii))
         self.board, self.entry = Board(), Input(compact=True)
         # The screen as it was when the button went down, and the place that Q has yet to reach.
@@ -231,7 +228,7 @@ class Projector(App[None]):
         self._do(edit)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        if self._ask(lambda what_if: what_if.with_query(self.read_query(event.value))):
+        if self._ask(lambda what_if: what_if.with_query(what_if.read_query(event.value))):
             self.action_edit(False)
 
     def action_move(self, across: int, up: int) -> None:

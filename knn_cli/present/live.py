@@ -3,7 +3,7 @@
 import json
 import math
 import secrets
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -14,7 +14,6 @@ from socketserver import ThreadingTCPServer
 from threading import Lock
 
 from knn_cli.columns import Value
-from knn_cli.core.dataset import Point
 from knn_cli.errors import InputError, as_flag, quote
 from knn_cli.lesson.figure import Figure, Link, Panel, Spot
 from knn_cli.lesson.plane import Plane, drawable
@@ -82,8 +81,8 @@ class Live:
     `row` is the one that is pointed at or dragged, and a new row gets the `target`.
     """
 
-    def __init__(self, what_if: WhatIf, read_query: Callable[[str], Point]) -> None:
-        self.show, self.read_query = Show(what_if, PAGER), read_query
+    def __init__(self, what_if: WhatIf) -> None:
+        self.show = Show(what_if, PAGER)
         self.document = document(BODY, "", [], is_live=True)
         self.tool = MOVE_Q
         self.held: Canvas | None = None
@@ -124,7 +123,7 @@ class Live:
             case "k" if value.isdecimal() and len(value) < 10:
                 show.ask(what_if.with_k(int(value)))
             case "query" if not what_if.sheet.distances_are_given:
-                show.ask(what_if.with_query(self.read_query(value)))
+                show.ask(what_if.with_query(what_if.read_query(value)))
             case _ if control in CATALOGUES:
                 show.ask(what_if.with_choice(control, value))
             case "across" | "up" if value in self._features and self.plane:

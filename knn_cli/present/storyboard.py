@@ -365,7 +365,7 @@ class Show:
             case "c":
                 self.change(replace(what_if, curves=not what_if.curves))
             case "0":
-                self.ask(WhatIf.about(what_if.first, what_if.whole))
+                self.ask(WhatIf.about(what_if.first, what_if.whole, what_if.read_query))
             case _ if key in SETTINGS:
                 self.ask(what_if.with_next(SETTINGS[key]))
             case _:

@@ -1,7 +1,7 @@
 """The question on the screen, which the class can change one thing at a time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -34,19 +34,21 @@ class WhatIf:
 
     `first` is the question as it was asked. The axes make room for the rows and the `anchor`,
     not for the query itself, so they stay still while it moves. `whole` is the table that
-    `tune` would test, which also has the query if that is one of its rows.
+    `tune` would test, which also has the query if that is one of its rows. `read_query`
+    reads values that are typed.
     """
 
     sheet: Sheet
     first: Sheet
     anchor: Point
     whole: Dataset
+    read_query: Callable[[str], Point]
     regions: bool = False
     curves: bool = False
 
     @classmethod
-    def about(cls, sheet: Sheet, whole: Dataset | None = None) -> "WhatIf":
-        return cls(sheet, sheet, sheet.working.query, whole or sheet.dataset)
+    def about(cls, sheet: Sheet, whole: Dataset, read_query: Callable[[str], Point]) -> "WhatIf":
+        return cls(sheet, sheet, sheet.working.query, whole, read_query)
 
     @property
     def method(self) -> Method:

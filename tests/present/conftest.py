@@ -1,4 +1,3 @@
-from functools import partial
 from pathlib import Path
 from threading import Thread
 
@@ -6,7 +5,6 @@ import pytest
 
 from knn_cli.api.present import present
 from knn_cli.present.live import Live, Server
-from knn_cli.reading.problem import read_query
 
 TABLES = {
     "given.csv": "Name,Distance,Class\nA,2.5,Cat\nB,1,Dog\nC,2.5,Dog\nD,4,Cat\nE,0.5,Cat\n",
@@ -59,8 +57,7 @@ def serve(homework):
     servers = []
 
     def start(data, **options):
-        problem, what_if = present(data, **options)
-        servers.append(Server(Live(what_if, partial(read_query, problem))))
+        servers.append(Server(Live(present(data, **options).what_if)))
         Thread(target=servers[-1].serve_forever, args=[0.01], daemon=True).start()
         return servers[-1]
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,6 @@ from knn_cli.metrics.catalogue import METRICS
 from knn_cli.present.app import Projector, frame, room_for_page
 from knn_cli.present.pages import Pager, lines_of
 from knn_cli.present.storyboard import Show
-from knn_cli.reading.problem import read_query
 from knn_cli.render.terminal.pen import plain, width_of
 from knn_cli.scales import MINMAX
 from knn_cli.weightings import WEIGHTINGS
@@ -52,10 +50,8 @@ class Teacher:
 
 
 def teach(script, data="fitness", **options):
-    problem, what_if = present(data, **options)
-
     async def run():
-        app = Projector(what_if, partial(read_query, problem))
+        app = Projector(present(data, **options).what_if)
         async with app.run_test(size=(80, 24)) as pilot:
             await script(Teacher(pilot))
 
