@@ -52,6 +52,68 @@ def test_an_answer_is_the_class_that_it_opens_with_or_alone_names(knn, answer, s
     assert knn(f"check fitness --answer {shlex.quote(answer)}").status == status
 
 
+RISK = "x,Outcome\n1,High\n2,High\n3,Low\n9,Low\n"
+STATED = [
+    "High because 2 of 3 neighbours are High",
+    "I think it's High",
+    "i think its high",
+    "High, not Low",
+    "High rather than Low",
+    "Q would be classified as High",
+    "The new patient has High risk",
+    "High outcome",
+    "She is a High earner",
+    "very likely High",
+    "High is the most common class",
+    "High collects 2 votes",
+    "High becuase most of them are",
+    "High, because P3 is not close enough to matter",
+    "High although the nearest is Low",
+    "High, no doubt",
+    "High. I didn't round.",
+    "No change, still High",
+    "without scaling it is High",
+    "High without scaling",
+    "After working out the distances I got High",
+    "It came out High",
+    "P1 and P2 are High so Q is High too",
+    "It isn't Low so it's High",
+    "La respuesta es High",
+]
+NOT_STATED = [
+    "dont think High",
+    "High is unlikely",
+    "unlikely High",
+    "without High",
+    "very high",
+    "too high",
+    "High-ish",
+    "almost High",
+    "I reject High",
+    "far from High",
+    "High is ruled out",
+    "High is incorrect",
+    "High is outvoted 2 to 1",
+    "High is less likely than Low",
+    "it wont be High",
+    "there is no high",
+    "not so High",
+    "High (unlikely)",
+    "High, I don't think",
+    "Wrong answer: High",
+    "P1 is High, so it isnt High",
+    "dont think tie",
+    "a tie is ruled out",
+    "there is no tie",
+]
+
+
+@pytest.mark.parametrize("answer", STATED + NOT_STATED)
+def test_a_class_that_is_named_but_not_stated_is_not_read(knn, answer):
+    status = knn(f"check --query 0 --answer {shlex.quote(answer)}", RISK).status
+    assert status == (RIGHT if answer in STATED else UNREAD)
+
+
 @pytest.mark.parametrize(
     ("first", "second", "answer", "status"),
     [
@@ -95,6 +157,9 @@ def test_a_class_may_look_like_another_word(knn, first, second, answer, status):
         ("-3.33 plus ten", UNREAD),
         ("not -3.33", UNREAD),
         ("under -3.33", UNREAD),
+        ("dont think -3.33", UNREAD),
+        ("-3.33 unlikely", UNREAD),
+        ("without -3.33", UNREAD),
     ],
 )
 def test_a_mean_may_stand_in_a_sentence(knn, answer, status):
