@@ -59,11 +59,9 @@ def read_text(source: str, options: ReadingOptions, *, as_typed: bool = False) -
 
         return replace(read_sheet(data, options, subject, as_typed=as_typed), name=name)
     data, notes = _as_utf8(data, options.encoding, subject)
-    text = LoadedText(name, _tidy(data), notes)
-    if _DOCUMENT.match(text.data[:1000]):
-        raise not_a_table(subject, "it holds a document, a web page or JSON")
-    _refuse_code(text.data[:5000], subject)
-    return text
+    data = _tidy(data)
+    _refuse_other_formats(data[:5000], subject)
+    return LoadedText(name, data, notes)
 
 
 def read_grid(source: str, options: ReadingOptions) -> tuple[str, list[tuple[int, list[str]]]]:
@@ -90,7 +88,9 @@ def bundled_tables() -> dict[str, Bundled]:
     return {name: Bundled(name, path=folder / f"{name}.csv", **index[name]) for name in index}
 
 
-def _refuse_code(start: bytes, name: str) -> None:
+def _refuse_other_formats(start: bytes, name: str) -> None:
+    if _DOCUMENT.match(start[:1000]):
+        raise not_a_table(name, "it holds a document, a web page or JSON")
     if re.search(rb"(?m)^ *\\begin\{tabular", start):
         raise InputError(f"{name} is LaTeX. Keep only the rows, with a comma for each &.")
     lists = re.findall(rb"(?m)^ *([\w.]+) *(?:<- *c\(|= *(?:np.array\()?\[)", start)
@@ -171,14 +171,11 @@ def _detect(data: bytes, name: str) -> str:
         # Calling ASCII by a superset's name would have the whole file decoded twice, slowly.
         prefer_superset=False,
     )
-    if found["encoding"] is None:
-        kind = found["mime_type"] or "application/octet-stream"
-        if kind == "application/octet-stream":
-            raise not_a_table(
-                name, f"it holds binary data (if it is text, use {setting('encoding')})"
-            )
-        raise not_a_table(name, f"it holds {kind} data")
-    return found["encoding"]
+    if found["encoding"] is not None:
+        return found["encoding"]
+    if found["mime_type"] in (None, "application/octet-stream"):
+        raise not_a_table(name, f"it holds binary data (if it is text, use {setting('encoding')})")
+    raise not_a_table(name, f"it holds {found['mime_type']} data")
 
 
 def _tidy(text: bytes) -> bytes:

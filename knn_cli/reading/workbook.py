@@ -92,7 +92,8 @@ def _open(data: bytes, wanted: str | None, name: str) -> tuple[CalamineSheet, Ma
             "Delete any stray cell far from the table, or save the table as CSV."
         )
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    titles = [_find_sheet(book.sheet_names, wanted)] if wanted else _visible_sheets(book)
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    titles = [_find_sheet(book.sheet_names, wanted)] if wanted else visible
     sheets = [book.get_sheet_by_name(title, load_merged_cells=not ods) for title in titles]
     sheet = sheets[0] if wanted else _only_table(sheets, name)
     was_chosen = not wanted and len(book.sheet_names) > 1
@@ -103,10 +104,6 @@ def _open(data: bytes, wanted: str | None, name: str) -> tuple[CalamineSheet, Ma
     for (top, left), (bottom, right) in sheet.merged_cell_ranges:
         markup.merges.append((range(top, bottom + 1), range(left, right + 1)))
     return sheet, markup, notes
-
-
-def _visible_sheets(book: CalamineWorkbook) -> list[str]:
-    return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
 
 
 def _find_sheet(titles: list[str], wanted: str) -> str:

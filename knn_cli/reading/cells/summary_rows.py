@@ -34,11 +34,11 @@ SUMMARY_LABEL = re.compile(
 )
 # Media, Mean Machine and Range Rover may be firms, whose numbers must then be too close for luck.
 _LIKE_A_NAME = re.compile(r"(?i:media\b.*)|\w+ (& )?[A-Z].*")
-MOST_LUCK = Fraction(1, 10)
+MOST_CHANCE = Fraction(1, 10)
 
 
 def summary_lines(fields: list[Field], target: str | None) -> set[int]:
-    """A row is one only if every number bears its label out: Total is also the name of a firm."""
+    """A row is one only if its numbers are what its label says: Total is also a firm's name."""
     size, (top, foot) = len(fields[0].cells), _labelled_ends(fields)
     if not foot and size > 3 and _could_be_unlabelled_total(fields):
         foot = [size - 1]
@@ -62,7 +62,7 @@ def without_summaries(
     elif rows:
         notes.append(f"Lines {named} are summaries of the other rows, so they are left out.")
     for row in sorted(set(chain(*_labelled_ends(fields))).difference(rows)):
-        label, statistic = _claim(fields, row)
+        label, statistic = _summary_label(fields, row)
         if label and statistic in ("total", "mean") and not is_target(fields, label, target):
             line = f"Line {lines[row]}, {quote(label.cells[row])},"
             notes.append(f"{line} is not a summary of the other rows, so it is kept.")
@@ -73,7 +73,7 @@ def _labelled_ends(fields: list[Field]) -> list[list[int]]:
     """The runs of labelled rows from the top down, and from the foot up."""
     rows = range(len(fields[0].cells))
     ends = rows[:MOST_SUMMARY_ROWS], rows[::-1][:MOST_SUMMARY_ROWS]
-    return [list(takewhile(lambda row: _claim(fields, row)[0], end)) for end in ends]
+    return [list(takewhile(lambda row: _summary_label(fields, row)[0], end)) for end in ends]
 
 
 def _without(fields: list[Field], rows: list[int]) -> list[Field]:
@@ -82,7 +82,7 @@ def _without(fields: list[Field], rows: list[int]) -> list[Field]:
     return [replace(field, cells=field.cells.take(kept), lines=lines) for field in fields]
 
 
-def _claim(fields: list[Field], row: int) -> tuple[Field | None, str]:
+def _summary_label(fields: list[Field], row: int) -> tuple[Field | None, str]:
     """The column where the row has a word like Mean that no row near it has, and its statistic."""
     for field in fields:
         match = SUMMARY_LABEL.fullmatch(field.cells[row])
@@ -104,19 +104,19 @@ def _could_be_unlabelled_total(fields: list[Field]) -> bool:
 def _proved(fields: list[Field], rows: list[int], target: str | None) -> list[int]:
     """Those of the rows that sum up the rest, if at least one can't be doing so by chance."""
     rest = _without(fields, rows)
-    luck = {row: _luck(fields, row, rest) for row in rows}
-    true = [row for row in rows if luck[row]]
+    chance = {row: _chance_of_row(fields, row, rest) for row in rows}
+    true = [row for row in rows if chance[row]]
 
     def is_proof(row: int) -> bool:
-        label, statistic = _claim(fields, row)
+        label, statistic = _summary_label(fields, row)
         if label is None or statistic == "total":
             return True
         if is_target(fields, label, target) or _has_a_class(fields, row):
             return False
         # Some row is always the largest, and it may be called Max.
         lacks_text = any(not field.holds_numbers and not field.cells[row] for field in fields)
-        may_be_luck = _LIKE_A_NAME.match(label.cells[row]) and luck[row] > MOST_LUCK
-        return (statistic == "mean" and not may_be_luck) or lacks_text or len(true) > 1
+        may_be_firm = _LIKE_A_NAME.match(label.cells[row]) and chance[row] > MOST_CHANCE
+        return (statistic == "mean" and not may_be_firm) or lacks_text or len(true) > 1
 
     return true if any(map(is_proof, true)) else []
 
@@ -138,15 +138,15 @@ def _has_a_class(fields: list[Field], row: int) -> bool:
     return any(texts[row].strip("-") and texts.text_counts[texts[row]] > 1 for texts in cells)
 
 
-def _luck(fields: list[Field], row: int, rest: list[Field]) -> Fraction:
+def _chance_of_row(fields: list[Field], row: int, rest: list[Field]) -> Fraction:
     """The chance that an ordinary row would sum up the `rest` as well. 0 if this one doesn't."""
-    _, statistic = _claim(fields, row)
-    pairs = zip(rest, (field.cells[row] for field in fields), strict=True)
-    chances = [_luck_of(f, c, statistic) for f, c in pairs if is_number(c) and f.holds_numbers]
+    _, statistic = _summary_label(fields, row)
+    cells = {field: fields[field.index].cells[row] for field in rest if field.holds_numbers}
+    chances = [_chance_of_cell(f, cell, statistic) for f, cell in cells.items() if is_number(cell)]
     return math.prod(chances, start=Fraction(bool(chances)))
 
 
-def _luck_of(field: Field, cell: str, statistic: str) -> Fraction:
+def _chance_of_cell(field: Field, cell: str, statistic: str) -> Fraction:
     """0 unless the cell is the statistic, to the places that it is written to."""
     try:
         mark = field.mark or field.find_mark({marks_for(cell)[0]})

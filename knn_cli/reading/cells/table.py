@@ -20,7 +20,7 @@ from knn_cli.reading.cells.fields import Cells, Content, Field, named_fields
 from knn_cli.reading.cells.labels import YES_OR_NO, is_gap, yes_or_no_words
 from knn_cli.reading.cells.numbers import DecimalMark, is_bare_number
 from knn_cli.reading.frames import PythonTable
-from knn_cli.reading.grid.extent import Extent, find_extent, turned
+from knn_cli.reading.grid.extent import Extent, find_extent, transposed
 from knn_cli.reading.grid.splitting import read_records, row_of
 from knn_cli.reading.roles.names import check_once_each, columns_called, find_column
 from knn_cli.reading.settings import ReadingOptions
@@ -184,7 +184,7 @@ def split_table(text: LoadedText, options: ReadingOptions) -> InputTable:
     if not options.transpose and (other := _read_other(text, options)):
         fields, notes = other
         return InputTable(text.name, text.bundled, options, ",", fields, text.notes + notes, text)
-    grid = turned(text) if options.transpose else text
+    grid = transposed(text) if options.transpose else text
     extent = find_extent(grid, options.header)
     fields, notes = _read_fields(grid, extent, options), [*grid.notes, *extent.notes]
     if not options.every_row:
@@ -225,11 +225,11 @@ def _labels_in_digits(fields: list[Field], options: ReadingOptions) -> dict[Fiel
 def _read_other(text: LoadedText, options: ReadingOptions) -> tuple[list[Field], list[str]] | None:
     """The columns and the notes, if the text is ARFF or points in brackets."""
     if re.match(rb"\s*[%@]", text.data):
-        from knn_cli.reading.grid.arff import declared, read_arff
+        from knn_cli.reading.grid.arff import read_arff, with_declared_types
 
         if arff := read_arff(text.data):
             extent, attributes = arff
-            return declared(_read_fields(text, extent, options), attributes), []
+            return with_declared_types(_read_fields(text, extent, options), attributes), []
     if re.search(rb"[(\[]", text.data[:2000]):
         from knn_cli.reading.grid.brackets import read_brackets
 

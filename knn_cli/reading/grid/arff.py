@@ -71,7 +71,7 @@ def _as_csv(line: re.Match[bytes]) -> bytes:
     return ",".join('"' + token.replace('"', '""') + '"' for token in _tokens(text)).encode()
 
 
-def declared(fields: list[Field], attributes: list[Attribute]) -> list[Field]:
+def with_declared_types(fields: list[Field], attributes: list[Attribute]) -> list[Field]:
     """As in Weka, every number and every nominal attribute is used, and the last is the class."""
     named = [field for field in fields if field.heading.means_target]
     target = named[0] if len(named) == 1 else fields[-1]

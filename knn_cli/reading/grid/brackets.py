@@ -7,7 +7,7 @@ from typing import NamedTuple
 from knn_cli.errors import InputError, quote
 from knn_cli.reading.cells.fields import Cells, Field, Purpose, named_fields
 from knn_cli.reading.cells.numbers import is_bare_number, is_number
-from knn_cli.reading.grid.extent import left_out
+from knn_cli.reading.grid.extent import notes_on_left_out
 from knn_cli.reading.grid.splitting import TRIAL_RECORDS
 from knn_cli.words import counted
 
@@ -46,7 +46,7 @@ def read_brackets(data: bytes) -> tuple[list[Field], list[str]] | None:
     )
     has_names, has_labels = any(p.name for p in points), any(p.label for p in points)
     header = _header_in(above[-1], points[0], has_names, has_labels) if above else None
-    notes = left_out(above[:-1] if header else above, below)
+    notes = notes_on_left_out(above[:-1] if header else above, below)
     wanted = slice(0 if has_names else 1, None if has_labels else -1)
     rows = [[point.name, *point.values, point.label][wanted] for point in points]
     # In `A1 (2, 10)` the 10 is a coordinate, however last it is.

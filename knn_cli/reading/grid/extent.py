@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.numbers import is_bare_number
-from knn_cli.reading.grid import splitting
 from knn_cli.reading.grid.header import Opening
 from knn_cli.reading.grid.splitting import (
+    SPACES,
     TABS,
     Dialect,
     Position,
     Record,
     dialect_of,
     read_records,
+    row_of,
     sample,
     tabbed,
     usual_width,
@@ -50,7 +51,7 @@ def find_extent(text: LoadedText, header: bool | None) -> Extent:
     if _BAR in text.data[:2000]:
         text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
     dialect = text.dialect or dialect_of(text.data)
-    if square := _squared(text.data, dialect):
+    if square := _completed_triangle(text.data, dialect):
         return _extent(replace(text, data=square), TABS, header)
     return _extent(text, dialect, header)
 
@@ -76,14 +77,14 @@ def _extent(text: LoadedText, dialect: Dialect, header: bool | None) -> Extent:
     else:
         names = opening.header_names(first)
         start, notes = _below_header(records[first:], opening)
-    below = _notes_below(data, start.offset, opening)
+    below = _lines_below(data, start.offset, opening)
     end = below[0].start.offset if below else len(data)
-    notes += left_out(records[:first], below)
+    notes += notes_on_left_out(records[:first], below)
     return Extent(data, dialect, opening.width, names, start, end, notes)
 
 
 def _gives_counts(record: Record, opening: Opening, data: bytes) -> bool:
-    """`150 4` above 150 rows of four features. Both counts must be right, and it can't be a row."""
+    """`150 4` above 150 rows of four features. Both must be right, and the line not a row."""
     counts = [int(cell) for cell in record.cells[:2] if re.fullmatch("[0-9]{1,9}", cell)]
     # A row may have gaps, as the query `5,2,` has, so only a cell out of place rules one out.
     cells = opening.cells(record)
@@ -115,7 +116,7 @@ def _check_not_a_header(record: Record, row: Record, opening: Opening) -> None:
         raise row.ragged(len(record.cells))
 
 
-def _notes_below(data: bytes, start: int, opening: Opening) -> list[Record]:
+def _lines_below(data: bytes, start: int, opening: Opening) -> list[Record]:
     """The lines after the last that could be a row. A blank line sets apart all that follows it."""
     notes: list[Record] = []
     block: list[Record] = []
@@ -145,7 +146,7 @@ def _last_lines(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
         end = offset
 
 
-def left_out(above: Sequence[Record | str], below: Sequence[Record | str]) -> list[str]:
+def notes_on_left_out(above: Sequence[Record | str], below: Sequence[Record | str]) -> list[str]:
     notes = []
     for side, lines in (("above", above), ("below", below)):
         for first in lines[:1]:
@@ -159,15 +160,15 @@ def left_out(above: Sequence[Record | str], below: Sequence[Record | str]) -> li
 # Tables of another shape
 
 
-def _squared(data: bytes, dialect: Dialect) -> bytes | None:
-    """None unless the rows are named in the header, and each is one cell longer, or shorter."""
-    dialect = dialect._replace(separator=splitting.SPACES) if dialect.is_spaced else dialect
+def _completed_triangle(data: bytes, dialect: Dialect) -> bytes | None:
+    """A triangle of distances as a square, with blanks for its other half. None for any other."""
+    dialect = dialect._replace(separator=SPACES) if dialect.is_spaced else dialect
     trial = sample(data, dialect, _TRIAL_RECORDS)
-    place = next((place for place in range(len(trial)) if _rows_under(trial[place:])), None)
+    place = next((place for place in range(len(trial)) if _triangle_under(trial[place:])), None)
     if place is None:
         return None
     records = list(read_records(data, dialect))
-    header, rows = records[place], _rows_under(records[place:])
+    header, rows = records[place], _triangle_under(records[place:])
     if not rows:
         return None
     first = header.cells.index(rows[0].cells[0])
@@ -184,14 +185,15 @@ def _squared(data: bytes, dialect: Dialect) -> bytes | None:
     return tabbed(lines.get(line, []) for line in range(1, max(lines) + 1))
 
 
-def _rows_under(records: list[Record]) -> list[Record]:
+def _triangle_under(records: list[Record]) -> list[Record]:
+    """The rows that the first record names, if each is one cell longer, or each one shorter."""
     names = set(records[0].filled)
     rows = list(takewhile(lambda record: record.cells[0] in names, records[1:]))
     steps = {len(lower.cells) - len(upper.cells) for upper, lower in pairwise(rows)}
     return rows if len(rows) > 2 and steps in ({1}, {-1}) else []
 
 
-def turned(text: LoadedText) -> LoadedText:
+def transposed(text: LoadedText) -> LoadedText:
     dialect = text.dialect or dialect_of(text.data)
     records = list(islice(read_records(text.data, dialect), MOST_COLUMNS + 1))
     if len(records) > MOST_COLUMNS:
@@ -204,10 +206,10 @@ def turned(text: LoadedText) -> LoadedText:
     if len(first.cells) == width - 1 and not first.fitted(width, dialect):
         # Between spaces, an empty corner leaves no trace.
         first = first._replace(cells=["", *first.cells])
-    lines = [splitting.row_of(record, width, dialect) for record in (first, *others)]
+    lines = [row_of(record, width, dialect) for record in (first, *others)]
     # In `x: 1, 2, 4` a colon, and not the separator, ends the header.
     parts = [re.split(r"\s*[:=]\s*(?=.)", cells[0], maxsplit=1) for cells in lines]
     if all(len(pair) == 2 for pair in parts):
         lines = [[*pair, *cells[1:]] for pair, cells in zip(parts, lines, strict=True)]
-    notes = [*text.notes, *left_out(records[: fitting[0]], records[fitting[-1] + 1 :])]
+    notes = [*text.notes, *notes_on_left_out(records[: fitting[0]], records[fitting[-1] + 1 :])]
     return replace(text, data=tabbed(zip(*lines, strict=True)), dialect=TABS, notes=notes)
