@@ -42,21 +42,12 @@ class Span:
 
 Text = str | Span | tuple[str | Span, ...]
 
-
-def strong(text: str) -> Span:
-    return Span(text, Tone.STRONG)
-
-
-def quiet(text: str) -> Span:
-    return Span(text, Tone.QUIET)
-
-
-def notice(text: str) -> Span:
-    return Span(text, Tone.NOTICE)
-
-
-def code(text: str) -> Span:
-    return Span(text, Tone.CODE)
+strong = partial(Span, tone=Tone.STRONG)
+quiet = partial(Span, tone=Tone.QUIET)
+notice = partial(Span, tone=Tone.NOTICE)
+right = partial(Span, tone=Tone.RIGHT)
+wrong = partial(Span, tone=Tone.WRONG)
+code = partial(Span, tone=Tone.CODE)
 
 
 def spans(text: Text) -> list[Span]:

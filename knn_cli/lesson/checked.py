@@ -17,9 +17,11 @@ from knn_cli.lesson.blocks import (
     Span,
     Step,
     Table,
-    Tone,
     aside,
+    notice,
+    right,
     strong,
+    wrong,
 )
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.question import TIE_RULES, question_step
@@ -97,9 +99,9 @@ CONVENTIONS = {
     },
 }
 VERDICTS = {
-    Verdict.RIGHT: Span("right", Tone.RIGHT),
-    Verdict.FOLLOWS: Span("right for your own numbers", Tone.NOTICE),
-    Verdict.WRONG: Span("wrong", Tone.WRONG),
+    Verdict.RIGHT: right("right"),
+    Verdict.FOLLOWS: notice("right for your own numbers"),
+    Verdict.WRONG: wrong("wrong"),
 }
 
 
@@ -154,7 +156,7 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
 
 def _verdict(slip: Slip | None) -> Span:
     if slip and slip.kind in (SlipKind.TOO_COARSE, SlipKind.EARLY_ROUNDING):
-        return Span("rounded too much", Tone.WRONG)
+        return wrong("rounded too much")
     return VERDICTS[Verdict.WRONG if slip else Verdict.RIGHT]
 
 
@@ -191,11 +193,11 @@ def _answer(marks: Marks, mark: StepMark, sheet: Sheet) -> list[Block]:
 def _result(marks: Marks) -> Answer:
     step = marks.first_wrong_step
     if step is None:
-        return Answer("Result", Span("All correct", Tone.RIGHT), ".")
+        return Answer("Result", right("All correct"), ".")
     after = {Stage.DISTANCES: [marks.neighbours, marks.answer], Stage.NEIGHBOURS: [marks.answer]}
     later = [mark for mark in after.get(step, []) if mark]
     where = f"the distance to {marks.slips[0].row.name}" if marks.slips else f"the {step}"
     rest = f". The first wrong step is {where}."
     if later and all(mark.follows for mark in later):
         rest += f" What you did after the {step} is right for your own numbers."
-    return Answer("Result", Span("Not yet", Tone.WRONG), rest)
+    return Answer("Result", wrong("Not yet"), rest)

@@ -17,10 +17,11 @@ from knn_cli.lesson.blocks import (
     Span,
     Step,
     Table,
-    Tone,
     aside,
     quiet,
+    right,
     strong,
+    wrong,
 )
 from knn_cli.lesson.checked import VERDICTS, cause, marked_steps
 from knn_cli.lesson.sheet import Detail, Sheet
@@ -34,7 +35,7 @@ from knn_cli.practice.slips import Slip
 from knn_cli.words import counted, listed
 
 MOST_QUOTED = 3
-ALL_CORRECT = Paragraph(Span("All correct.", Tone.RIGHT))
+ALL_CORRECT = Paragraph(right("All correct."))
 # With fewer cells than this, a few that can't be read say nothing about the key.
 ENOUGH_CELLS = 40
 NO_REAL_WORK = (
@@ -187,7 +188,7 @@ def _are_right(paper: Paper, headings: Sequence[Heading]) -> bool:
 
 def _verdict(paper: Paper, heading: Heading) -> Span:
     if heading in paper.unearned:
-        return Span("no follow-through mark, as too much before it is wrong", Tone.WRONG)
+        return wrong("no follow-through mark, as too much before it is wrong")
     if verdict := paper.verdicts.get(heading):
         return VERDICTS[verdict]
-    return Span("can't be read" if heading in paper.unread else "left blank", Tone.WRONG)
+    return wrong("can't be read" if heading in paper.unread else "left blank")

@@ -14,13 +14,13 @@ from knn_cli.lesson.blocks import (
     Block,
     Cell,
     Paragraph,
-    Span,
     Step,
     Table,
-    Tone,
     aside,
     quiet,
+    right,
     strong,
+    wrong,
 )
 from knn_cli.lesson.checked import CONVENTIONS, hint
 from knn_cli.lesson.explain.distances import distances_step, introduction, worked
@@ -330,12 +330,12 @@ def _advice(sheet: Sheet) -> str:
 
 def praise(conventions: Sequence[Convention]) -> Block:
     accepted = (f" {CONVENTIONS[convention]}" for convention in conventions)
-    return Paragraph((Span("Right.", Tone.RIGHT), *accepted))
+    return Paragraph((right("Right."), *accepted))
 
 
 def correction(prompt: Prompt, slip: Slip | None, *, has_another_try: bool) -> Block:
     advice = f" {hint(slip) if slip else prompt.advice} Try again." if has_another_try else ""
-    return Paragraph((Span("Not quite.", Tone.WRONG), advice))
+    return Paragraph((wrong("Not quite."), advice))
 
 
 def score(tries: Sequence[int | None]) -> Step:

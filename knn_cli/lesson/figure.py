@@ -253,20 +253,16 @@ def class_indexes(labels: tuple[str, ...]) -> tuple[int, ...]:
         word = OTHER_WORDS.get(words[at], words[at])
         if word in COLOUR_WORDS and word not in colours.values():
             colours[at] = word
-    if not colours:
-        return tuple(range(len(labels)))
     taken = set(colours.values())
     if "red" in taken:
         taken.add("orange")  # It is too like red to give to a class that didn't ask for it.
     free = [word for word in COLOUR_WORDS if word not in taken] or COLOUR_WORDS
     others = (at for at in range(len(labels)) if at not in colours)
     colours |= {at: free[turn % len(free)] for turn, at in enumerate(others)}
-    return tuple(_index(at, COLOUR_WORDS.index(colours[at])) for at in range(len(labels)))
-
-
-def _index(shape: int, colour: int) -> int:
-    same_shape = range(shape, shape + SHAPE_COUNT * len(COLOUR_WORDS), SHAPE_COUNT)
-    return next(index for index in same_shape if index % len(COLOUR_WORDS) == colour)
+    # Adding 12 to an index keeps its shape, and takes its colour back by one.
+    count = len(COLOUR_WORDS)
+    steps = ((at - COLOUR_WORDS.index(colours[at])) % count for at in range(len(labels)))
+    return tuple(at + SHAPE_COUNT * back for at, back in enumerate(steps))
 
 
 def class_name(label: str) -> str:

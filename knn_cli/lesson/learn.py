@@ -18,13 +18,12 @@ from knn_cli.lesson.blocks import (
     Lesson,
     Number,
     Paragraph,
-    Span,
     Step,
     Table,
-    Tone,
     aside,
     code,
     strong,
+    wrong,
 )
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.maths.expression import DISTANCE, Word, call
@@ -92,7 +91,7 @@ def contents() -> Lesson:
 
 
 def topic_lesson(topic: Topic, example: Sequence[Block] = ()) -> Lesson:
-    myth = [Paragraph((Span("Not so: ", Tone.WRONG), f'"{topic.myth}"'))] if topic.myth else []
+    myth = [Paragraph((wrong("Not so: "), f'"{topic.myth}"'))] if topic.myth else []
     trial: list[Block] = [Paragraph(strong("Try it:")), Command(topic.command), *aside(topic.look)]
     step = Step("topic", topic.title, [*myth, Paragraph(topic.text), *example, *trial])
     return Lesson("Learn K-nearest neighbours", [step], numbered=False)

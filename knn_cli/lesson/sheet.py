@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import starmap
 from typing import cast
 
 from knn_cli.columns import Column, NumberColumn, Value
@@ -44,11 +43,6 @@ class Detail:
     def rows_wanted(self, rows: int) -> int:
         """How far the ranking must reach, besides the neighbours."""
         return min(self.rows or SMALL_TABLE, rows)
-
-    def rows_shown(self, rows: int, k: int) -> int:
-        if self.rows is not None:
-            return min(self.rows, rows)
-        return rows if rows <= SMALL_TABLE else min(k + NEXT_FEW, SMALL_TABLE)
 
 
 @frozen
@@ -104,8 +98,9 @@ class Sheet:
     @cached_property
     def nearest(self) -> Ranking:
         """The rows that are shown, nearest first."""
-        places = max(self.method.k, len(self.working.neighbours))
-        return self.working.ranking[: self.detail.rows_shown(len(self.dataset), places)]
+        rows, places = len(self.dataset), max(self.method.k, len(self.working.neighbours))
+        usual = rows if rows <= SMALL_TABLE else min(places + NEXT_FEW, SMALL_TABLE)
+        return self.working.ranking[: self.detail.rows or usual]
 
     @property
     def neighbours(self) -> tuple[Neighbour, ...]:
@@ -193,12 +188,12 @@ class Sheet:
     def cells(self, row: Row) -> list[Atom]:
         """A row's features as the table has them."""
         cells = (in_column(feature, row.index) for feature in self.dataset.features)
-        return list(starmap(self.shortened, enumerate(cells)))
+        return [self.shortened(place, cell) for place, cell in enumerate(cells)]
 
     @cached_property
     def query_cells(self) -> list[Atom]:
         cells = map(like_column, self.dataset.features, self.working.query)
-        return list(starmap(self.shortened, enumerate(cells)))
+        return [self.shortened(place, cell) for place, cell in enumerate(cells)]
 
     def values(self, row: Row) -> list[Atom]:
         """A row's features as they are measured: words as numbers, and scaled if need be."""
@@ -256,7 +251,7 @@ class Sheet:
         if self.dataset.target is None:
             return []
         if self.dataset.classes:
-            return [class_span(self.dataset, row.target)]
+            return [self.outcome(row.target)]
         value = self.target_value(row)
         return [value.cell() if isinstance(value, Numeral) else Number(value.text)]
 
@@ -281,12 +276,8 @@ def outcome(dataset: Dataset, prediction: Value, digits: int) -> Span:
     # A hidden row may have been the only one of its class.
     if prediction not in dataset.classes:
         return strong(class_name(prediction))
-    return class_span(dataset, prediction)
-
-
-def class_span(dataset: Dataset, label: Value | None) -> Span:
-    look = class_indexes(dataset.classes)[dataset.classes.index(str(label))]
-    return Span(class_name(str(label)), class_index=look)
+    look = class_indexes(dataset.classes)[dataset.classes.index(prediction)]
+    return Span(class_name(prediction), class_index=look)
 
 
 def names_of(rows: Sequence[Ranked], most: int = 8) -> str:

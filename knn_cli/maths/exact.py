@@ -53,14 +53,9 @@ def exponential(number: Fraction) -> Fraction:
 
 def rounded(number: Fraction, places: int) -> Fraction:
     """Half up, as at school: 0.125 is 0.13, where Python's own `round` gives 0.12."""
-    return Fraction(rounded_digits(number, places), 10**places)
-
-
-def rounded_digits(number: Fraction, places: int) -> int:
-    """The same without its decimal point: 13."""
     top, bottom = number.as_integer_ratio()
-    digits: int = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
-    return -digits if top < 0 else digits
+    digits = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
+    return Fraction(-digits if top < 0 else digits, 10**places)
 
 
 def truncated(number: Fraction, places: int) -> Fraction:

@@ -235,8 +235,11 @@ _sign = cache(Symbol)
 
 
 def as_text(expression: Expression | str, *, ascii: bool = False) -> str:
-    text = _text(Word(expression) if isinstance(expression, str) else expression, ascii)
-    return text.translate(ASCII_SIGNS) if ascii else text
+    if isinstance(expression, str):
+        expression = Word(expression)
+    if isinstance(expression, Indivisible):
+        return expression.text.translate(ASCII_SIGNS) if ascii else expression.text
+    return "".join([as_text(piece, ascii=ascii) for piece in pieces(expression, ascii=ascii)])
 
 
 def lead_in(number: Number, *, ascii: bool = False) -> str:
@@ -271,12 +274,6 @@ def pieces(expression: Expression, *, ascii: bool = False) -> Sequence[Expressio
             above = Fenced(top) if is_sum(top) else top
             return above, *slash, bottom if is_whole else Fenced(bottom)
     return (expression,)
-
-
-def _text(expression: Expression, ascii: bool) -> str:
-    if isinstance(expression, Indivisible):
-        return expression.text
-    return "".join([_text(piece, ascii) for piece in pieces(expression, ascii=ascii)])
 
 
 @cache

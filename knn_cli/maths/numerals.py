@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from knn_cli.columns import LONGEST_DECIMAL, Column, NumberColumn, Value, value_at
-from knn_cli.maths.exact import Approximation, as_decimal, rounded_digits, settle
+from knn_cli.maths.exact import Approximation, as_decimal, rounded, settle
 from knn_cli.maths.expression import Atom, Numeral, Word
 
 # Nobody checks more digits than this by hand, so a longer result is rounded like a root.
@@ -72,9 +72,9 @@ def write_apart(numbers: Iterable[Fraction], digits: int) -> dict[Fraction, Nume
     while crowded:
         crowded = False
         for at, (low, high) in enumerate(pairwise(rising)):
-            if _round_half_up(low, places[at]) >= _round_half_up(high, places[at + 1]):
+            if rounded(low, places[at]) >= rounded(high, places[at + 1]):
                 most = max(places[at : at + 2])
-                while _round_half_up(low, most) == _round_half_up(high, most):
+                while rounded(low, most) == rounded(high, most):
                     most += 1
                 places[at] = places[at + 1] = most
                 crowded = True
@@ -137,7 +137,7 @@ def _as_exact_decimal(number: Fraction, longest: int) -> Decimal | None:
 
 
 def _round_half_up(number: Fraction, places: int) -> Decimal:
-    return Decimal(f"{rounded_digits(number, places)}e-{places}")
+    return Decimal(f"{rounded(number, places) * 10**places}e-{places}")
 
 
 def _spelt(decimal: Decimal) -> str:

@@ -23,7 +23,7 @@ from knn_cli.lesson.explain.question import in_words, question_step
 from knn_cli.lesson.explain.scaling import scaling_step, units_step
 from knn_cli.lesson.figure import Figure, Mark, Role
 from knn_cli.lesson.scores import Scoreboard
-from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span, names_of, point_text
+from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, names_of, point_text
 from knn_cli.maths.expression import abridged
 from knn_cli.present.pages import Extra, Page, Pager, Slide, notes_of
 from knn_cli.present.views import views_of
@@ -195,7 +195,7 @@ def _guess(sheet: Sheet) -> blocks.Text:
         return notice(f"Which rows do you think are nearest to {name}?")
     if not 1 < len(dataset.classes) <= MOST_CLASSES_OFFERED:
         return notice(f"What would you predict for {name}?")
-    *others, last = (class_span(dataset, label) for label in dataset.classes)
+    *others, last = (sheet.outcome(label) for label in dataset.classes)
     return (notice("What do you think: "), *joined(others), " or ", last, "?")
 
 
@@ -274,7 +274,7 @@ def _votes(sheet: Sheet) -> list[Block]:
     totals = voting.totals_of(sheet.working, sheet.detail.digits)
     leaders = sorted(filter(votes.get, votes), key=lambda label: -votes[label])
     shown = leaders[:MOST_CLASSES_OFFERED]
-    counts = [(f"{totals[name].marked} for ", class_span(sheet.dataset, name)) for name in shown]
+    counts = [(f"{totals[name].marked} for ", sheet.outcome(name)) for name in shown]
     end = ", ..." if len(counts) < len(leaders) else "."
     return [Paragraph((strong("Votes: "), *joined(counts), end))]
 

@@ -16,7 +16,7 @@ from knn_cli.lesson.decision_regions import ROWS_DIFFER, Plot
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Regions, Role, Window
 from knn_cli.lesson.neighbourhood import MOST_LINKS, key_to, overview, without_distances
 from knn_cli.lesson.plane import Plane
-from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, class_span
+from knn_cli.lesson.sheet import SMALL_TABLE, Sheet
 from knn_cli.maths.numerals import in_column
 from knn_cli.present.what_if import WhatIf
 from knn_cli.scales import UNSCALED
@@ -90,7 +90,7 @@ class Views:
         for place, ranked in enumerate(order):
             if ranked in known:
                 end = float(ranked.measurement.distance), -place
-                colour = class_span(dataset, ranked.row.target) if dataset.classes else None
+                colour = sheet.outcome(ranked.row.target) if dataset.classes else None
                 role = Role.RINGED if ranked.row.index in ringed else Role.ROW
                 marks.append(Mark(end, "", colour.class_index if colour else None, role))
                 links.append(Link((0, -place), end, dashed=current not in (None, ranked)))

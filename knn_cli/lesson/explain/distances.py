@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from knn_cli.columns import TextColumn
+from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import setting
 from knn_cli.lesson.blocks import (
@@ -17,17 +17,18 @@ from knn_cli.lesson.blocks import (
     Paragraph,
     Step,
     Table,
+    aside,
     code,
     quiet,
     strong,
 )
 from knn_cli.lesson.explain import wide
 from knn_cli.lesson.explain.question import reading
-from knn_cli.lesson.explain.scaling import ranges_table
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
 from knn_cli.lesson.neighbourhood import plane_of
 from knn_cli.lesson.sheet import SMALL_TABLE, Sheet, point_text
-from knn_cli.maths.expression import DISTANCE, Expression, Numeral, Run, Word, abridged
+from knn_cli.maths.expression import DISTANCE, Expression, Numeral, Run, Word, abridged, minus
+from knn_cli.maths.numerals import typed
 from knn_cli.metrics.manhattan import Manhattan
 from knn_cli.metrics.metric import Pair, Shown, pair_up
 from knn_cli.metrics.terms import TermMetric, weights_of
@@ -80,8 +81,21 @@ def introduction(sheet: Sheet) -> list[Block]:
         told.append(metric.gap_rule)
     elif sheet.distances_are_given and sheet.query_name in sheet.dataset.feature_names:
         told.append(f"Read them from the column headed {sheet.query_name}.")
-    ranges = ranges_table(sheet) if metric.own_scale and not sheet.is_wide else []
+    ranges = _ranges_table(sheet) if metric.own_scale and not sheet.is_wide else []
     return [Paragraph(" ".join(told)), *ranges, *map(abridged, formulas)]
+
+
+def _ranges_table(sheet: Sheet) -> list[Block]:
+    """Each feature's range, for a metric such as Gower's that divides by it inside the sum."""
+    method = sheet.method
+    rows: list[list[Cell]] = []
+    for feature, fit in zip(sheet.dataset.features, sheet.scaling, strict=True):
+        if isinstance(feature, NumberColumn) and method.is_scaled and feature.summary.rows:
+            figures = method.scale_of(feature).figures(feature.summary).values()
+            *ends, _ = map(typed, map(sheet.as_known, figures))
+            working = minus(ends[1], ends[0]) if ends else None
+            rows.append([feature.name, typed(fit.spread).cell(working)])
+    return [Table(["Feature", "Range"], rows)] if rows else []
 
 
 def worked(sheet: Sheet, ranked: Ranked, *, briefly: bool = False) -> list[Block]:
@@ -195,12 +209,7 @@ class _TermTables:
 
     def layouts(self) -> list[Layout]:
         """One table, a table each for the differences and the terms, or the features downwards."""
-        return [
-            lambda: [self._one_table()],
-            lambda: [self._subtraction_table(), self._terms_table()],
-            lambda: [*self._arrow_table(), self._terms_table()],
-            self._down_the_page,
-        ]
+        return [self._one_table, self._with_subtractions, self._with_arrows, self._down_the_page]
 
     def _parts(self, ranked: Ranked, shown: Shown) -> dict[int, _Part]:
         """By the feature's place. A feature with a gap has none."""
@@ -223,7 +232,7 @@ class _TermTables:
         rows = zip(self.names, *columns, strict=True)
         return Table([self.sheet.dataset.name_header, *headers], [*rows])
 
-    def _one_table(self) -> Table:
+    def _one_table(self) -> list[Block]:
         def term(part: _Part) -> Cell:
             is_text = isinstance(part.pair.row, str)
             written = self.metric.weighted_term(part.difference, part.pair.scale, is_text)
@@ -232,20 +241,19 @@ class _TermTables:
         sheet, totals = self.sheet, self.totals
         rows = (sheet.value_cells(sheet.values(ranked.row)) for ranked in sheet.in_file_order)
         headers = [*sheet.dataset.feature_names, *_term_headers(sheet, self.metric), *totals]
-        return self._table(
-            headers, *zip(*rows, strict=True), *self._columns(term), *totals.values()
-        )
-
-    def _subtraction_table(self) -> Table:
-        differences = self._columns(lambda part: part.difference.cell(part.subtraction))
-        return self._table(_deltas(self.sheet), *differences)
+        values = zip(*rows, strict=True)
+        return [self._table(headers, *values, *self._columns(term), *totals.values())]
 
     def _terms_table(self) -> Table:
         headers = [*_term_headers(self.sheet, self.metric), *self.totals]
         terms = self._columns(lambda part: part.term.cell())
         return self._table(headers, *terms, *self.totals.values())
 
-    def _arrow_table(self) -> list[Block]:
+    def _with_subtractions(self) -> list[Block]:
+        differences = self._columns(lambda part: part.difference.cell(part.subtraction))
+        return [self._table(_deltas(self.sheet), *differences), self._terms_table()]
+
+    def _with_arrows(self) -> list[Block]:
         sheet = self.sheet
         arrows = self._columns(lambda part: Number(part.difference.text, "→", part.value))
         table = self._table(sheet.dataset.feature_names, *arrows)
@@ -253,10 +261,9 @@ class _TermTables:
             wide.SKIPPED if value is None else Number("0", "→", written)
             for value, written in zip(sheet.working.query, sheet.query_values, strict=True)
         ]
-        return [
-            Paragraph(quiet(f"After each arrow is Δ, the difference from {sheet.query_name}:")),
-            Table(table.headers, [[strong(sheet.query_name), *query], *table.rows], 1),
-        ]
+        table = Table(table.headers, [[strong(sheet.query_name), *query], *table.rows], 1)
+        told = aside(f"After each arrow is Δ, the difference from {sheet.query_name}:")
+        return [*told, table, self._terms_table()]
 
     def _down_the_page(self) -> list[Block]:
         sheet = self.sheet
@@ -270,7 +277,7 @@ class _TermTables:
         totals = [[name, "", *cells] for name, cells in self.totals.items()]
         headers = ["Feature", sheet.query_name, *self.names]
         table = Table(headers, [*lines, *totals], rule_after=len(lines), mixed_units=True)
-        return [Paragraph(quiet("After each arrow is that value's term:")), table.in_parts(2)]
+        return [*aside("After each arrow is that value's term:"), table.in_parts(2)]
 
 
 def _totals(metric: TermMetric, rows: Sequence[Shown]) -> dict[str, Sequence[Cell]]:

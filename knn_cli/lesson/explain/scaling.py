@@ -158,19 +158,6 @@ def _values_table(sheet: Sheet) -> Choice:
     return Choice([lambda: [across], lambda: [down.in_parts(1)]])
 
 
-def ranges_table(sheet: Sheet) -> list[Block]:
-    """Each feature's range, for a metric such as Gower's that divides by it inside the sum."""
-    method = sheet.method
-    rows: list[list[Cell]] = []
-    for feature, fit in zip(sheet.dataset.features, sheet.scaling, strict=True):
-        if isinstance(feature, NumberColumn) and method.is_scaled and feature.summary.rows:
-            figures = method.scale_of(feature).figures(feature.summary).values()
-            *ends, _ = map(typed, map(sheet.as_known, figures))
-            working = minus(ends[1], ends[0]) if ends else None
-            rows.append([feature.name, typed(fit.spread).cell(working)])
-    return [Table(["Feature", "Range"], rows)] if rows else []
-
-
 # The units check: the user's own numbers show one feature drowning out the rest.
 
 

@@ -26,17 +26,18 @@ from knn_cli.lesson.blocks import (
     Step,
     Table,
     Text,
-    Tone,
     aside,
     code,
     notice,
     quiet,
+    right,
     strong,
+    wrong,
 )
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE
 from knn_cli.lesson.figure import class_name
 from knn_cli.lesson.neighbourhood import neighbourhood
-from knn_cli.lesson.sheet import Sheet, class_span, like_target, names_of, who_shares
+from knn_cli.lesson.sheet import Sheet, like_target, names_of, who_shares
 from knn_cli.maths.exact import settle
 from knn_cli.maths.expression import DISTANCE, DOTS, UNITY, Numeral, Over, Word, plus, times
 from knn_cli.maths.numerals import as_share, write_apart, write_finely, write_operands
@@ -198,7 +199,7 @@ def tally_table(sheet: Sheet, *, naming_voters: bool = True) -> list[Block]:
 
     def cells(label: str) -> list[Cell]:
         voters = [neighbour for neighbour in working.neighbours if neighbour.row.target == label]
-        span = class_span(sheet.dataset, label)
+        span = sheet.outcome(label)
         bar = Bar(float(votes[label] / cast), span.class_index)
         who = [_voters(sheet, voters)] if naming_voters else []
         return [span, *who, bar, totals[label].cell()]
@@ -297,12 +298,12 @@ def verdict_on(sheet: Sheet) -> Span:
     """`right`, `wrong`, or for a number `0.4 too high`."""
     prediction, truth = sheet.working.decision.prediction, sheet.truth
     if prediction == truth:
-        return Span("right", Tone.RIGHT)
+        return right("right")
     if isinstance(prediction, Fraction) and isinstance(truth, Fraction):
         way = "high" if prediction > truth else "low"
         error = like_target(sheet.dataset, abs(prediction - truth))
         return strong(f"{sheet.write(error).marked} too {way}")
-    return Span("wrong", Tone.WRONG)
+    return wrong("wrong")
 
 
 def totals_of(working: Working, digits: int) -> dict[str, Numeral]:
