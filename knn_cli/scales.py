@@ -45,10 +45,6 @@ class FeatureScale:
     def apply(self, value: Fraction) -> Fraction:
         return (value - self.centre) * self.stretch
 
-    def apply_to_difference(self, difference: Fraction) -> Fraction:
-        """Both values lose the same centre, so only the spread matters."""
-        return difference * self.stretch
-
     def undo(self, scaled: float) -> float:
         """From a place on a scaled picture back to the feature's own units."""
         return float(self.centre) + scaled * float(self.spread)

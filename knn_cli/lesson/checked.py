@@ -7,26 +7,13 @@ from typing import cast
 from knn_cli.core.method import Ties
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import setting
-from knn_cli.lesson.blocks import (
-    Answer,
-    Block,
-    Cell,
-    Lesson,
-    Number,
-    Paragraph,
-    Span,
-    Step,
-    Table,
-    aside,
-    notice,
-    right,
-    strong,
-    wrong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Answer, Block, Cell, Paragraph, Span, Step, Table, right, wrong
 from knn_cli.lesson.explain.distances import worked
 from knn_cli.lesson.explain.question import TIE_RULES, question_step
 from knn_cli.lesson.explain.voting import deciding_step
-from knn_cli.lesson.sheet import Sheet, names_of, who_shares
+from knn_cli.lesson.sheet import Sheet, neighbours_named
+from knn_cli.maths.expression import Number
 from knn_cli.maths.numerals import write_apart
 from knn_cli.practice.attempt import TIE, Stage, Written
 from knn_cli.practice.conventions import Convention
@@ -100,16 +87,16 @@ CONVENTIONS = {
 }
 VERDICTS = {
     Verdict.RIGHT: right("right"),
-    Verdict.FOLLOWS: notice("right for your own numbers"),
+    Verdict.FOLLOWS: blocks.notice("right for your own numbers"),
     Verdict.WRONG: wrong("wrong"),
 }
 
 
-def marks_lesson(marks: Marks, sheet: Sheet, notes: Sequence[str]) -> Lesson:
+def marks_lesson(marks: Marks, sheet: Sheet, notes: Sequence[str]) -> blocks.Lesson:
     accepted = (Paragraph(CONVENTIONS[convention]) for convention in marks.conventions)
     steps = [question_step(sheet, notes), *marked_steps(marks, sheet)]
     steps.append(Step("answer", "", [*accepted, _result(marks)]))
-    return Lesson("Your working, checked", steps)
+    return blocks.Lesson("Your working, checked", steps)
 
 
 def marked_steps(marks: Marks, sheet: Sheet) -> Iterator[Step]:
@@ -139,19 +126,19 @@ def _distances(marks: Marks, sheet: Sheet) -> list[Block]:
         [mark.row.name, Number(mark.written.text), true[mark.expected].cell(), _verdict(mark.slip)]
         for mark in marks.distances
     ]
-    blocks: list[Block] = [Table([sheet.dataset.name_header, "Yours", "True", ""], rows)]
+    content: list[Block] = [Table([sheet.dataset.name_header, "Yours", "True", ""], rows)]
     alike: dict[str, list[DistanceMark]] = {}
     for mark in marks.slips:
         alike.setdefault(hint(cast(Slip, mark.slip)), []).append(mark)
     for told, (first, *others) in [*alike.items()][:MOST_EXPLAINED]:
-        wrote = strong(f"{first.row.name}: you wrote {first.written.text}. ")
+        wrote = blocks.strong(f"{first.row.name}: you wrote {first.written.text}. ")
         if others:
             told += f" The same goes for {listed([other.row.name for other in others])}."
-        blocks.append(Paragraph((wrote, told)))
-        blocks += worked(sheet, Ranked(0, first.row, first.measurement))
+        content.append(Paragraph((wrote, told)))
+        content += worked(sheet, Ranked(0, first.row, first.measurement))
     if more := sum(map(len, [*alike.values()][MOST_EXPLAINED:])):
-        blocks += aside(f"Fix these first, and then check the other {more:,}.")
-    return blocks
+        content += blocks.aside(f"Fix these first, and then check the other {more:,}.")
+    return content
 
 
 def _verdict(slip: Slip | None) -> Span:
@@ -166,8 +153,7 @@ def _neighbours(marks: Marks, mark: StepMark) -> Paragraph:
     if not mark.is_right:
         if len(chosen) not in (working.method.k, len(working.neighbours)):
             told += f" That is {counted(len(chosen), 'row')}."
-        true = names_of(working.neighbours) + who_shares(working)
-        told += f" With k = {working.method.k}, it should be {true}."
+        told += f" With k = {working.method.k}, it should be {neighbours_named(working)}."
     if mark.verdict is Verdict.FOLLOWS and marks.distances and not marks.slips:
         told += " Your distances are rounded too much to put these rows in order."
     theirs = listed([*map(working.dataset.name, chosen)])

@@ -13,21 +13,8 @@ from knn_cli.errors import setting
 from knn_cli.experiments.splits import Folds, OneSplit, TestRows
 from knn_cli.experiments.tuning import Evaluation, Tuning
 from knn_cli.experiments.units import Ranges
-from knn_cli.lesson.blocks import (
-    Answer,
-    Block,
-    Cell,
-    Choice,
-    Command,
-    Formula,
-    Items,
-    Lesson,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    strong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Answer, Block, Cell, Items, Paragraph, Step, Table, aside, strong
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, reading
 from knn_cli.lesson.explain.scaling import SCALE_THEM, drowning_out
 from knn_cli.lesson.explain.voting import tally_text, totals_of, verdict_on
@@ -35,7 +22,7 @@ from knn_cli.lesson.figure import class_name
 from knn_cli.lesson.scores import Scoreboard, by_class
 from knn_cli.lesson.sheet import SMALL_TABLE, Detail, Sheet, outcome
 from knn_cli.maths.exact import ZERO, square_root
-from knn_cli.maths.expression import Expression, Numeral, Over, Root, Word, plus, squared
+from knn_cli.maths.expression import Expression, Formula, Numeral, Over, Root, Word, plus, squared
 from knn_cli.maths.numerals import write_finely, write_float
 from knn_cli.weightings import UNIFORM
 from knn_cli.words import counted, listed, mention
@@ -47,7 +34,7 @@ MOST_VOTE_COLUMNS = 3
 
 def tuning_lesson(
     tuning: Tuning, detail: Detail, notes: Sequence[str], lopsided: Ranges | None
-) -> Lesson:
+) -> blocks.Lesson:
     board = Scoreboard(tuning, detail.digits, detail.rows)
     # The rows and classes that are looked into are those of the last test.
     last = Scoreboard(tuning.final, detail.digits) if tuning.final else board
@@ -69,15 +56,15 @@ def tuning_lesson(
     # A lone score is the sum of its rows, so they come first.
     steps += [*scores, *row_by_row] if scores[1:] else [*row_by_row, *scores]
     if evaluation.labels:
-        blocks = by_class(evaluation.confusion, known) if evaluation.confusion else []
-        blocks += _untested(evaluation)
+        content = by_class(evaluation.confusion, known) if evaluation.confusion else []
+        content += _untested(evaluation)
         if not row_by_row:
-            blocks += _mistakes_in_a_line(evaluation)
-        steps += [Step("confusion", f"Class by class, {at}", blocks)] if blocks else []
+            content += _mistakes_in_a_line(evaluation)
+        steps += [Step("confusion", f"Class by class, {at}", content)] if content else []
     if lopsided:
         told = Paragraph(f"{drowning_out(lopsided)} Try scaling them:")
-        steps.append(Step("units", "Units check", [told, Command(SCALE_THEM)]))
-    return Lesson("Choosing k", [*steps, Step("answer", "", [_answer(board)])])
+        steps.append(Step("units", "Units check", [told, blocks.Command(SCALE_THEM)]))
+    return blocks.Lesson("Choosing k", [*steps, Step("answer", "", [_answer(board)])])
 
 
 def _test(tuning: Tuning) -> str:
@@ -150,7 +137,7 @@ def _by_hand(board: Scoreboard, detail: Detail) -> list[Block]:
     in_columns = (True, False) if 0 < len(evaluation.labels) <= MOST_VOTE_COLUMNS else (False,)
     layouts = [partial(_table, sheets, *way) for way in product(with_distances, in_columns)]
     total = [board.formula()] if evaluation.labels else _mse(sheets, detail.digits)
-    return [Choice(layouts), *_tie_notes(sheets), *total]
+    return [blocks.Choice(layouts), *_tie_notes(sheets), *total]
 
 
 def _table(sheets: Sequence[Sheet], with_distances: bool, votes_in_columns: bool) -> list[Block]:

@@ -4,25 +4,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from knn_cli.errors import quote
-from knn_cli.lesson import exercises
-from knn_cli.lesson.blocks import (
-    Answer,
-    Bar,
-    Block,
-    Cell,
-    Items,
-    Lesson,
-    Number,
-    Paragraph,
-    Span,
-    Step,
-    Table,
-    aside,
-    quiet,
-    right,
-    strong,
-    wrong,
-)
+from knn_cli.lesson import blocks, exercises
+from knn_cli.lesson.blocks import Block, Cell, Lesson, Number, Paragraph, Span, Step, Table, strong
 from knn_cli.lesson.checked import VERDICTS, cause, marked_steps
 from knn_cli.lesson.sheet import Detail, Sheet
 from knn_cli.maths.numerals import write
@@ -35,7 +18,7 @@ from knn_cli.practice.slips import Slip
 from knn_cli.words import counted, listed
 
 MOST_QUOTED = 3
-ALL_CORRECT = Paragraph(right("All correct."))
+ALL_CORRECT = Paragraph(blocks.right("All correct."))
 # With fewer cells than this, a few that can't be read say nothing about the key.
 ENOUGH_CELLS = 40
 NO_REAL_WORK = (
@@ -54,7 +37,7 @@ def class_report(
             paper.hand_in.name,
             Number("-" if paper.mark is None else str(paper.mark)),
             Number(str(len(paper.headings))),
-            quiet("absent") if paper.mark is None else ", ".join(paper.slips),
+            blocks.quiet("absent") if paper.mark is None else ", ".join(paper.slips),
         ]
         for paper in papers
     ]
@@ -67,9 +50,9 @@ def class_report(
         rest += f" The mean mark is {mean.marked}."
     doubts = [(strong(f"{name}: "), said) for name, said in to_look_at(papers)]
     if remarks or doubts:
-        steps.insert(0, Step("remarks", "To look at", [Items([*remarks, *doubts])]))
+        steps.insert(0, Step("remarks", "To look at", [blocks.Items([*remarks, *doubts])]))
         rest += f" See {counted(len(remarks) + len(doubts), 'note')} at the top."
-    steps.append(Step("answer", "", [Answer("Marked", marked, rest)]))
+    steps.append(Step("answer", "", [blocks.Answer("Marked", marked, rest)]))
     return Lesson("The class's marks", steps, numbered=False)
 
 
@@ -107,7 +90,8 @@ def _by_step(papers: Sequence[Paper], headings: Sequence[Heading]) -> Table:
             if heading in paper.headings
         ]
         counts = [Number(str(verdicts.count(verdict))) for verdict in (*Verdict, None)]
-        rows.append([str(heading), *counts, Bar(verdicts.count(Verdict.RIGHT) / len(papers))])
+        bar = blocks.Bar(verdicts.count(Verdict.RIGHT) / len(papers))
+        rows.append([str(heading), *counts, bar])
     return Table(["Step", "Right", "Follow-through", "Wrong", "Blank or unclear", ""], rows)
 
 
@@ -122,9 +106,9 @@ def _slips(papers: Sequence[Paper]) -> Block:
 
 
 def feedback_page(paper: Paper, detail: Detail) -> Lesson:
-    mark = Answer("Mark", strong(f"{paper.mark} of {len(paper.headings)}"), ".")
+    mark = blocks.Answer("Mark", strong(f"{paper.mark} of {len(paper.headings)}"), ".")
     rule = "A step gets one mark if it is right, or right for your own numbers (follow-through)."
-    steps = [Step("mark", "", [mark, *aside(rule, NO_REAL_WORK if paper.unearned else "")])]
+    steps = [Step("mark", "", [mark, *blocks.aside(rule, NO_REAL_WORK if paper.unearned else "")])]
     for number, exercise in enumerate(paper.hand_in.version.exercises, start=1):
         if headings := [heading for heading in paper.headings if heading.number == number]:
             earned = f"{sum(map(paper.earned, headings))} of {len(headings)}"
@@ -138,19 +122,19 @@ def _on_exercise(
 ) -> list[Block]:
     if _are_right(paper, headings):
         return [ALL_CORRECT]
-    blocks = exercises.scene(exercise, detail)
+    content = exercises.scene(exercise, detail)
     if exercise.is_leave_one_out:
         rows: list[list[Cell]] = [
             [str(heading), paper.hand_in.cells[heading][:40], _verdict(paper, heading)]
             for heading in headings
         ]
-        blocks += [Paragraph(exercises.task(exercise, 0)), Table(["Step", "Yours", ""], rows)]
-        return [*blocks, *exercises.each_left_out(exercise, detail)]
+        content += [Paragraph(exercises.task(exercise, 0)), Table(["Step", "Yours", ""], rows)]
+        return [*content, *exercises.each_left_out(exercise, detail)]
     for part, sheet in enumerate(exercises.sheets_of(exercise, detail)):
         if steps := [heading for heading in headings if heading.letter == exercise.letter(part)]:
-            blocks.append(Paragraph(strong(exercises.lettered_task(exercise, part))))
-            blocks += _on_part(paper, steps, sheet)
-    return blocks
+            content.append(Paragraph(strong(exercises.lettered_task(exercise, part))))
+            content += _on_part(paper, steps, sheet)
+    return content
 
 
 def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Block]:
@@ -163,23 +147,23 @@ def _on_part(paper: Paper, headings: Sequence[Heading], sheet: Sheet) -> list[Bl
         Stage.NEIGHBOURS: exercises.neighbours_of(sheet),
         Stage.ANSWER: sheet.prediction,
     }
-    blocks: list[Block] = []
+    content: list[Block] = []
     for heading in headings:
         label = strong(f"Your {heading.stage} ({int(paper.earned(heading))} of 1): ")
         if heading not in paper.verdicts:
             why = f" {paper.unread[heading]}" if heading in paper.unread else ""
             correction = f".{why} It should be ", true[heading.stage], "."
-            blocks.append(Paragraph((label, _verdict(paper, heading), *correction)))
+            content.append(Paragraph((label, _verdict(paper, heading), *correction)))
             continue
         explained = next(steps).blocks
         verdict = Paragraph((label, _verdict(paper, heading), "."))
         if _are_right(paper, [heading]):
-            blocks.append(verdict)
+            content.append(verdict)
         elif heading.stage is Stage.DISTANCES and len(marks.distances) < len(sheet.nearest):
-            blocks += [Paragraph((label, "some are missing.")), *explained]
+            content += [Paragraph((label, "some are missing.")), *explained]
         else:
-            blocks += [verdict if heading in paper.unearned else Paragraph(label), *explained]
-    return blocks
+            content += [verdict if heading in paper.unearned else Paragraph(label), *explained]
+    return content
 
 
 def _are_right(paper: Paper, headings: Sequence[Heading]) -> bool:
@@ -188,7 +172,7 @@ def _are_right(paper: Paper, headings: Sequence[Heading]) -> bool:
 
 def _verdict(paper: Paper, heading: Heading) -> Span:
     if heading in paper.unearned:
-        return wrong("no follow-through mark, as too much before it is wrong")
+        return blocks.wrong("no follow-through mark, as too much before it is wrong")
     if verdict := paper.verdicts.get(heading):
         return VERDICTS[verdict]
-    return wrong("can't be read" if heading in paper.unread else "left blank")
+    return blocks.wrong("can't be read" if heading in paper.unread else "left blank")

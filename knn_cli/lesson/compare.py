@@ -6,20 +6,8 @@ from typing import cast
 
 from knn_cli.errors import setting
 from knn_cli.experiments.comparison import Comparison, Variant
-from knn_cli.lesson.blocks import (
-    Answer,
-    Block,
-    Cell,
-    Lesson,
-    Number,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    code,
-    notice,
-    strong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Block, Cell, Lesson, Paragraph, Step, Table, aside, code, strong
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, reading
 from knn_cli.lesson.explain.voting import against_truth, tally_text
 from knn_cli.lesson.sheet import Sheet, names_of
@@ -40,7 +28,7 @@ def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]
         strong(sheet.asked),
         f"? Start from k = {method.k:,}, {in_words(method)}, and change one thing at a time.",
     )
-    verdict = Answer("Prediction", sheet.prediction, _firmness(comparison, sheet))
+    verdict = blocks.Answer("Prediction", sheet.prediction, _firmness(comparison, sheet))
     steps = [
         Step("question", "The question", [Paragraph(question), reading(sheet.dataset, notes)]),
         Step("by-k", "Change k", _by_k(comparison, sheet)),
@@ -53,7 +41,7 @@ def comparison_lesson(comparison: Comparison, sheet: Sheet, notes: Sequence[str]
 def _by_k(comparison: Comparison, sheet: Sheet) -> list[Block]:
     variants, notes = comparison.of("k"), []
     rows: list[list[Cell]] = [
-        [Number(str(variant.choice)), _names(variant), *_result(comparison, sheet, variant)]
+        [blocks.Number(str(variant.choice)), _names(variant), *_result(comparison, sheet, variant)]
         for variant in variants
     ]
     results = ["Votes", "Prediction"] if sheet.dataset.classes else ["Prediction"]
@@ -74,11 +62,11 @@ def _by_method(comparison: Comparison, sheet: Sheet) -> list[Block]:
         elif not variant.counts and not comparison.is_base(variant):
             idle.append(variant)
     headers = ["Option", "Votes" if classifies else "Neighbours", "Prediction"]
-    blocks: list[Block] = [Table(headers, rows)] if rows else []
+    content: list[Block] = [Table(headers, rows)] if rows else []
     if idle:
         told = "Some changes can't give a new answer here, so we don't count them"
-        blocks += aside(f"{told}: {_changes(idle, 'and', 20)}.")
-    return blocks or [Paragraph("No other method suits this table.")]
+        content += aside(f"{told}: {_changes(idle, 'and', 20)}.")
+    return content or [Paragraph("No other method suits this table.")]
 
 
 def _result(comparison: Comparison, sheet: Sheet, variant: Variant) -> list[Cell]:
@@ -91,7 +79,7 @@ def _result(comparison: Comparison, sheet: Sheet, variant: Variant) -> list[Cell
     outcome = sheet.outcome(decision.prediction)
     said = ", ".join(mark for mark, holds in marks.items() if holds)
     tally = [tally_text(variant.working, sheet.detail.digits)] if classifies else []
-    return [*tally, (outcome, notice(f"  {said}")) if said else outcome]
+    return [*tally, (outcome, blocks.notice(f"  {said}")) if said else outcome]
 
 
 def _firmness(comparison: Comparison, sheet: Sheet) -> str:

@@ -12,7 +12,7 @@ from knn_cli.lesson import neighbourhood
 from knn_cli.lesson.explain.question import in_words
 from knn_cli.lesson.figure import Curve, Figure, Panel, Regions, Shading
 from knn_cli.lesson.plane import MOST_LABELLED, Plane
-from knn_cli.lesson.sheet import Sheet, names_of, who_shares
+from knn_cli.lesson.sheet import Sheet, neighbours_named
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.weightings import UNIFORM
@@ -170,8 +170,7 @@ class Plot:
 
 
 def _neighbours_note(sheet: Sheet) -> str:
-    names = names_of(sheet.working.neighbours, most=MOST_LABELLED)
-    return f"Neighbours, nearest first: {names}{who_shares(sheet.working)}."
+    return f"Neighbours, nearest first: {neighbours_named(sheet.working, MOST_LABELLED)}."
 
 
 def _each_row_a_class(dataset: Dataset) -> Dataset:

@@ -8,20 +8,8 @@ from knn_cli.core.dataset import Row, target_of
 from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import (
-    Answer,
-    Blanks,
-    Block,
-    Cell,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    quiet,
-    right,
-    strong,
-    wrong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Answer, Blanks, Block, Cell, Paragraph, Step, Table, aside, strong
 from knn_cli.lesson.checked import CONVENTIONS, hint
 from knn_cli.lesson.explain.distances import distances_step, introduction, worked
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE, in_words, words_as_numbers
@@ -65,15 +53,15 @@ def question_steps(version: Version, label: str, detail: Detail) -> list[Step]:
     name = Paragraph(strong(version.name)) if version.student else Blanks(["Name"])
     steps = [Step("name", "", [name, *aside(label, RULES)])]
     for number, exercise in enumerate(version.exercises, start=1):
-        blocks = scene(exercise, detail, _columns_to_fill(exercise, detail))
+        content = scene(exercise, detail, _columns_to_fill(exercise, detail))
         if exercise.is_leave_one_out:
-            blocks.append(Paragraph(task(exercise, 0)))
-            blocks.append(Blanks([f"Score, out of {len(exercise.table)}"]))
+            content.append(Paragraph(task(exercise, 0)))
+            content.append(Blanks([f"Score, out of {len(exercise.table)}"]))
         else:
             for part in range(len(exercise.parts)):
-                blocks.append(Paragraph(lettered_task(exercise, part)))
-                blocks.append(Blanks(["Neighbours", "Answer"]))
-        steps.append(Step("exercise", f"Exercise {number}: {TITLES[exercise.theme]}", blocks))
+                content.append(Paragraph(lettered_task(exercise, part)))
+                content.append(Blanks(["Neighbours", "Answer"]))
+        steps.append(Step("exercise", f"Exercise {number}: {TITLES[exercise.theme]}", content))
     return steps
 
 
@@ -99,27 +87,27 @@ def worked_steps(version: Version, label: str, detail: Detail) -> list[Step]:
     title = f"Key for {version.name}" if version.student else "Key"
     steps = [Step("key", title, aside(label))]
     for number, exercise in enumerate(version.exercises, start=1):
-        blocks = [*_worked(exercise, detail, is_first=number == 1), *closing(exercise, detail)]
-        steps.append(Step("solution", f"Key to exercise {number}", blocks))
+        content = [*_worked(exercise, detail, is_first=number == 1), *closing(exercise, detail)]
+        steps.append(Step("solution", f"Key to exercise {number}", content))
     return steps
 
 
 def _worked(exercise: Exercise, detail: Detail, *, is_first: bool) -> list[Block]:
     if exercise.is_leave_one_out:
         return [Paragraph(strong(task(exercise, 0))), *each_left_out(exercise, detail)]
-    blocks: list[Block] = []
+    content: list[Block] = []
     for part, sheet in enumerate(sheets_of(exercise, detail)):
-        blocks.append(Paragraph(strong(lettered_task(exercise, part))))
+        content.append(Paragraph(strong(lettered_task(exercise, part))))
         if Stage.DISTANCES in exercise.stages(part):
-            blocks += scaling_step(sheet).blocks if sheet.is_scaled else []
+            content += scaling_step(sheet).blocks if sheet.is_scaled else []
             # The recipe is told once, unless it has figures of this table's own.
             is_news = (is_first and not part) or sheet.method.metric.own_scale
-            blocks += distances_step(sheet).blocks[0 if is_news else len(introduction(sheet)) :]
-        blocks.append(Paragraph(f"Neighbours, nearest first: {neighbours_of(sheet)}."))
+            content += distances_step(sheet).blocks[0 if is_news else len(introduction(sheet)) :]
+        content.append(Paragraph(f"Neighbours, nearest first: {neighbours_of(sheet)}."))
         if len(sheet.neighbours) > 1:
-            blocks += deciding_step(sheet).blocks
-        blocks.append(Paragraph((strong("Answer: "), sheet.prediction, ".")))
-    return blocks
+            content += deciding_step(sheet).blocks
+        content.append(Paragraph((strong("Answer: "), sheet.prediction, ".")))
+    return content
 
 
 def grid_steps(versions: Sequence[Version], stamp: str, detail: Detail) -> list[Step]:
@@ -139,12 +127,12 @@ def grid_steps(versions: Sequence[Version], stamp: str, detail: Detail) -> list[
             if exercise.is_leave_one_out:
                 answers[-1][str(number)] = f"{exercise.score()} of {len(exercise.table)}"
     parts = [*dict.fromkeys(heading.part for heading in headings_of(*versions))]
-    blocks: list[Block] = [*aside(stamp)]
+    content: list[Block] = [*aside(stamp)]
     for start in range(0, len(parts), WIDEST_GRID):
         headers = ["Sheet", *parts[start : start + WIDEST_GRID]]
-        blocks.append(Table(headers, [[row.get(part, "") for part in headers] for row in answers]))
+        content.append(Table(headers, [[row.get(part, "") for part in headers] for row in answers]))
     behind = Table(["Sheet", "Part", "Distances, in row order", "Neighbours"], working)
-    return [Step("key", "Answers", blocks), Step("key", "Distances and neighbours", [behind])]
+    return [Step("key", "Answers", content), Step("key", "Distances and neighbours", [behind])]
 
 
 def scene(exercise: Exercise, detail: Detail, blanks: Sequence[str] = ()) -> list[Block]:
@@ -284,7 +272,7 @@ class Prompt:
 
 def rules(stamp: str) -> Block:
     keys = "Type ? for a hint. Press Enter to see the answer, or type q to stop."
-    return Paragraph(quiet(f"{stamp} {RULES} {keys}"))
+    return Paragraph(blocks.quiet(f"{stamp} {RULES} {keys}"))
 
 
 def distances_given(sheet: Sheet) -> list[Block]:
@@ -330,12 +318,12 @@ def _advice(sheet: Sheet) -> str:
 
 def praise(conventions: Sequence[Convention]) -> Block:
     accepted = (f" {CONVENTIONS[convention]}" for convention in conventions)
-    return Paragraph((right("Right."), *accepted))
+    return Paragraph((blocks.right("Right."), *accepted))
 
 
 def correction(prompt: Prompt, slip: Slip | None, *, has_another_try: bool) -> Block:
     advice = f" {hint(slip) if slip else prompt.advice} Try again." if has_another_try else ""
-    return Paragraph((wrong("Not quite."), advice))
+    return Paragraph((blocks.wrong("Not quite."), advice))
 
 
 def score(tries: Sequence[int | None]) -> Step:

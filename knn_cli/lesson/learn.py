@@ -10,23 +10,10 @@ from pathlib import Path
 from knn_cli.errors import InputError, quote
 from knn_cli.experiments.curse import Haze, K
 from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import (
-    Bar,
-    Block,
-    Cell,
-    Command,
-    Lesson,
-    Number,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    code,
-    strong,
-    wrong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Bar, Block, Cell, Command, Lesson, Paragraph, Step, Table, code
 from knn_cli.lesson.sheet import Sheet
-from knn_cli.maths.expression import DISTANCE, Word, call
+from knn_cli.maths.expression import DISTANCE, Number, Word, call
 from knn_cli.maths.numerals import percent
 
 
@@ -91,8 +78,9 @@ def contents() -> Lesson:
 
 
 def topic_lesson(topic: Topic, example: Sequence[Block] = ()) -> Lesson:
-    myth = [Paragraph((wrong("Not so: "), f'"{topic.myth}"'))] if topic.myth else []
-    trial: list[Block] = [Paragraph(strong("Try it:")), Command(topic.command), *aside(topic.look)]
+    myth = [Paragraph((blocks.wrong("Not so: "), f'"{topic.myth}"'))] if topic.myth else []
+    invitation = Paragraph(blocks.strong("Try it:"))
+    trial: list[Block] = [invitation, Command(topic.command), *blocks.aside(topic.look)]
     step = Step("topic", topic.title, [*myth, Paragraph(topic.text), *example, *trial])
     return Lesson("Learn K-nearest neighbours", [step], numbered=False)
 

@@ -135,7 +135,7 @@ class Sheet:
         return sign_of(*self.query_cells, *self.cells(self.nearest[0].row)) == "≈"
 
     def as_known(self, number: Fraction) -> Fraction:
-        """A long result of cells that are shown rounded is to be rounded too."""
+        """If the cells are shown rounded, a long number worked out from them is rounded too."""
         is_rough = self._has_rounded_cells and is_long(numerals.write(number, self.detail.digits))
         return Approximation(number) if is_rough else number
 
@@ -263,7 +263,7 @@ class Sheet:
 
 
 def like_target(dataset: Dataset, number: Fraction) -> Fraction:
-    """A long result of targets that are shown rounded is to be rounded too."""
+    """If the targets are shown rounded, a long number worked out from them is rounded too."""
     first = (in_column(target_of(dataset), row) for row in range(min(len(dataset), SMALL_TABLE)))
     is_rough = is_long(numerals.write(number, 0)) and any(map(is_long, first))
     return Approximation(number) if is_rough else number
@@ -293,6 +293,10 @@ def who_shares(working: Working) -> str:
     tied = working.tied_for_last_place
     who = names_of(tied) if len(tied) <= MOST_SHARERS_NAMED else f"{len(tied):,} rows"
     return f" ({who} are tied, so each counts as {working.neighbours[-1].share})"
+
+
+def neighbours_named(working: Working, most: int = 8) -> str:
+    return names_of(working.neighbours, most) + who_shares(working)
 
 
 def point_text(name: str, values: Sequence[Atom]) -> str:

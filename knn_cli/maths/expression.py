@@ -7,7 +7,6 @@ the parts of a fraction or under a root, are added by `pieces`.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 
 from knn_cli.frozen import frozen
 
@@ -231,7 +230,6 @@ NOTHING, SPACE = Run(()), Symbol(" ")
 # Spaces where a line may end, told apart by `is`. A break between terms is the better one.
 BETWEEN_TERMS, INSIDE_A_TERM = Symbol(" "), Symbol(" ")
 Indivisible = Numeral | Word | Symbol
-_sign = cache(Symbol)
 
 
 def as_text(expression: Expression | str, *, ascii: bool = False) -> str:
@@ -257,26 +255,25 @@ def pieces(expression: Expression, *, ascii: bool = False) -> Sequence[Expressio
                 row += [*_operator(expression.operator, isinstance(part, Root)), part]
             return row
         case Fenced():
-            return _sign(expression.fences[0]), expression.inner, _sign(expression.fences[1])
+            return Symbol(expression.fences[0]), expression.inner, Symbol(expression.fences[1])
         case Run(parts):
-            if ascii and parts[1:] and parts[0] == _sign("Σ"):
+            if ascii and parts[1:] and parts[0] == Symbol("Σ"):
                 return parts[0], Fenced(Run(parts[1:]))  # "sumpq" would read as one word.
             return parts
         case Power(base, exponent):
             if base is not NOTHING:
                 return base, Power(NOTHING, exponent)
-            return (_sign("²"),) if exponent == TWO else (_sign("^"), _closed(exponent))
+            return (Symbol("²"),) if exponent == TWO else (Symbol("^"), _closed(exponent))
         case Root(inner):
-            return _sign("√"), Fenced(inner) if ascii else _closed(inner)
+            return Symbol("√"), Fenced(inner) if ascii else _closed(inner)
         case Over(top, bottom, small):
             is_whole = not (isinstance(bottom, Chain | Over) or is_negative(bottom))
-            slash = (_sign("/"),) if small else _operator("/", False)
+            slash = (Symbol("/"),) if small else _operator("/", False)
             above = Fenced(top) if is_sum(top) else top
             return above, *slash, bottom if is_whole else Fenced(bottom)
     return (expression,)
 
 
-@cache
 def _operator(sign: str, before_a_root: bool) -> tuple[Symbol, ...]:
     if sign == "·":
         return (Symbol(sign),)

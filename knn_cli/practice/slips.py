@@ -280,7 +280,7 @@ class Redo:
             return pair._replace(scale=FeatureScale(centre, spread**2, pair.scale.weight))
 
         def difference(pair: Pair) -> Pair:
-            gap = shorten(pair.scale.apply_to_difference(pair.difference))
+            gap = shorten(pair.difference * pair.scale.stretch)
             return Pair(pair.place, gap, ZERO, self.unscaled[pair.place])
 
         ways = {"values": self._short_values(self.pairs, shorten)}

@@ -6,22 +6,8 @@ from typing import NamedTuple
 from knn_cli.columns import NumberColumn, TextColumn
 from knn_cli.core.ranking import Ranked
 from knn_cli.errors import setting
-from knn_cli.lesson.blocks import (
-    Answer,
-    Block,
-    Cell,
-    Choice,
-    Formula,
-    Lesson,
-    Number,
-    Paragraph,
-    Step,
-    Table,
-    aside,
-    code,
-    quiet,
-    strong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Block, Cell, Number, Paragraph, Step, Table, aside, quiet, strong
 from knn_cli.lesson.explain import wide
 from knn_cli.lesson.explain.question import reading
 from knn_cli.lesson.figure import Figure, Link, Mark, Panel, Window
@@ -42,11 +28,11 @@ WEIGHTS_EXPLAINED = "Each feature's term is multiplied by its weight."
 
 
 def distances_step(sheet: Sheet) -> Step:
-    blocks = introduction(sheet)
+    content = introduction(sheet)
     if not sheet.distances_are_given:
-        blocks += worked(sheet, _example(sheet))
-    blocks += _left_out(sheet) if _is_brief(sheet) else every_row(sheet)
-    return Step("distances", "Distance to every row", blocks)
+        content += worked(sheet, _example(sheet))
+    content += _left_out(sheet) if _is_brief(sheet) else every_row(sheet)
+    return Step("distances", "Distance to every row", content)
 
 
 def _is_brief(sheet: Sheet) -> bool:
@@ -74,7 +60,7 @@ def introduction(sheet: Sheet) -> list[Block]:
             told.append(WEIGHTS_EXPLAINED)
         _, every = weights_of((), sheet.working.scaling)
         rule = notation.written_whole(_term_headers(sheet, notation), every, every)
-        formulas = [] if sheet.is_wide else [Formula(DISTANCE, [rule])]
+        formulas = [] if sheet.is_wide else [blocks.Formula(DISTANCE, [rule])]
     else:
         told, formulas = [metric.recipe], metric.formulas(sheet.shown(sheet.nearest[0]))
     if sheet.has_gaps and not sheet.distances_are_given:
@@ -120,7 +106,7 @@ def every_row(sheet: Sheet) -> list[Block]:
         return [formula for ranked in others for formula in worked(sheet, ranked, briefly=True)]
 
     layouts = [down] if sheet.is_wide else [*across, stacked if sheet.has_short_rows else down]
-    return [*_left_out(sheet), Choice(layouts)]
+    return [*_left_out(sheet), blocks.Choice(layouts)]
 
 
 def _figure_layouts(sheet: Sheet) -> list[Layout]:
@@ -144,7 +130,7 @@ def _left_out(sheet: Sheet) -> list[Block]:
     done = "are in the table" if sheet.distances_are_given else "were computed"
     counts = f"All {total:,} distances {done}. Here are the nearest {shown:,}; "
     left_out = quiet(f"{counts}{total - shown:,} are left out (")
-    return [Paragraph((left_out, code(setting("rows")), quiet(" shows more).")))]
+    return [Paragraph((left_out, blocks.code(setting("rows")), quiet(" shows more).")))]
 
 
 def _figures_table(sheet: Sheet, *, with_values: bool = False) -> Table:
@@ -298,7 +284,7 @@ def _totals(metric: TermMetric, rows: Sequence[Shown]) -> dict[str, Sequence[Cel
     return {"Sum": sums, "Distance": evened}
 
 
-def one_distance(sheet: Sheet) -> Lesson:
+def one_distance(sheet: Sheet) -> blocks.Lesson:
     """The sheet's one row is the second point, and its query is the first."""
     ranked = sheet.nearest[0]
     first = strong(point_text(sheet.query_name, sheet.query_cells))
@@ -306,15 +292,15 @@ def one_distance(sheet: Sheet) -> Lesson:
     names = sheet.dataset.feature_names
     # The features need no introducing if they are in the formula, or are only x and y.
     are_plain = term_metric(sheet) or names == feature_names(len(names))
-    blocks: list[Block] = [
+    content: list[Block] = [
         Paragraph(("How far is it from ", first, " to ", second, "?")),
         *([] if are_plain else [reading(sheet.dataset, [])]),
         *introduction(sheet),
         *worked(sheet, ranked),
         *_triangle(sheet),
-        Answer("Distance", strong(sheet.distance(ranked).marked)),
+        blocks.Answer("Distance", strong(sheet.distance(ranked).marked)),
     ]
-    return Lesson("The distance between two points", [Step("distance", "", blocks)])
+    return blocks.Lesson("The distance between two points", [Step("distance", "", content)])
 
 
 def _triangle(sheet: Sheet) -> list[Figure]:

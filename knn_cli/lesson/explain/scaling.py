@@ -7,35 +7,13 @@ from functools import partial
 from knn_cli.columns import Column, NumberColumn, TextColumn
 from knn_cli.errors import setting
 from knn_cli.experiments.units import Ranges, UnitsCheck
-from knn_cli.lesson.blocks import (
-    Bar,
-    Block,
-    Cell,
-    Choice,
-    Number,
-    Paragraph,
-    Spoiler,
-    Step,
-    Table,
-    aside,
-    code,
-    notice,
-    strong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Bar, Block, Cell, Choice, Number, Paragraph, Step, Table, notice
 from knn_cli.lesson.explain.wide import listed_features
-from knn_cli.lesson.sheet import MOST_ACROSS, Sheet, names_of, who_shares
+from knn_cli.lesson.sheet import MOST_ACROSS, Sheet, neighbours_named
+from knn_cli.maths import expression
 from knn_cli.maths.exact import ZERO
-from knn_cli.maths.expression import (
-    Atom,
-    Formula,
-    Numeral,
-    Over,
-    Word,
-    in_brackets,
-    minus,
-    raised,
-    sign_of,
-)
+from knn_cli.maths.expression import Atom, Formula, Numeral, Over, Word, minus, raised, sign_of
 from knn_cli.maths.numerals import like_column, percent, typed, write_finely, write_operands
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.scales import NO_SCALING
@@ -48,7 +26,7 @@ SHORTCUT = (
 )
 
 
-class _Fitted:
+class _ScaledFeature:
     """A feature that holds numbers, with the figures that scale it."""
 
     def __init__(self, sheet: Sheet, place: int, feature: NumberColumn) -> None:
@@ -88,36 +66,36 @@ class _Fitted:
 def scaling_step(sheet: Sheet) -> Step:
     features = sheet.dataset.features
     numbers = [
-        _Fitted(sheet, place, feature)
+        _ScaledFeature(sheet, place, feature)
         for place, feature in enumerate(features)
         if isinstance(feature, NumberColumn) and feature.summary.rows
     ]
     if not (columns := [column for column in numbers if column.scale != NO_SCALING]):
         nothing = Paragraph("Every feature is text, so there is nothing to scale.")
         return Step("scaling", "Scale the features", [nothing])
-    blocks: list[Block] = []
+    content: list[Block] = []
     for name in dict.fromkeys(column.scale.name for column in columns):
-        blocks += _figures(sheet, [column for column in columns if column.scale.name == name])
+        content += _figures(sheet, [column for column in columns if column.scale.name == name])
     if constant := [column.feature.name for column in columns if not column.fit.spread_squared]:
         why = "A feature that is the same in every row can't tell them apart, so it is scaled to 0"
-        blocks.append(Paragraph(f"{why}: {listed(constant)}."))
+        content.append(Paragraph(f"{why}: {listed(constant)}."))
     if plain := [column.feature.name for column in numbers if column.scale == NO_SCALING]:
-        blocks.append(Paragraph(f"Not scaled: {listed(plain)}."))
+        content.append(Paragraph(f"Not scaled: {listed(plain)}."))
     if any(isinstance(feature, TextColumn) for feature in features):
-        blocks.append(Paragraph("Text features are not scaled."))
+        content.append(Paragraph("Text features are not scaled."))
     if not sheet.is_wide:
-        blocks.append(_values_table(sheet))
+        content.append(_values_table(sheet))
     elif isinstance(sheet.method.metric, TermMetric):
-        blocks.append(Paragraph(SHORTCUT))
+        content.append(Paragraph(SHORTCUT))
     rows = sheet.nearest[:1] if sheet.is_wide else sheet.nearest
     values = (value for ranked in rows for value in sheet.values(ranked.row))
     if sign_of(*sheet.query_values, *values) == "≈":
         rounding = "Numbers are rounded only for printing, so your last digit may differ a little."
-        blocks += aside(rounding)
-    return Step("scaling", "Scale the features", blocks)
+        content += blocks.aside(rounding)
+    return Step("scaling", "Scale the features", content)
 
 
-def _figures(sheet: Sheet, columns: Sequence[_Fitted]) -> list[Block]:
+def _figures(sheet: Sheet, columns: Sequence[_ScaledFeature]) -> list[Block]:
     """For columns that are scaled in the same way: the rule, their figures, and an example."""
     scale, shown = columns[0].scale, columns
     if sheet.is_wide and isinstance(sheet.method.metric, TermMetric):
@@ -138,7 +116,7 @@ def _figures(sheet: Sheet, columns: Sequence[_Fitted]) -> list[Block]:
     if any(column.feature.summary.rows < len(sheet.dataset) for column in columns):
         recipe += " Missing values are skipped."
     table = Table(["Feature", *figures], rows, mixed_units=sheet.is_wide)
-    examples = map(_Fitted.example, [column for column in shown if column.is_example][:2])
+    examples = map(_ScaledFeature.example, [column for column in shown if column.is_example][:2])
     return [Paragraph(recipe or f"Use {scale.title}."), *scale.formulas(), table, *examples]
 
 
@@ -147,12 +125,12 @@ def _values_table(sheet: Sheet) -> Choice:
     names = [sheet.query_name, *(row.name for row in rows)]
     values = [sheet.query_values, *map(sheet.values, rows)]
     points = [*map(sheet.scaled_cells, [sheet.query_cells, *map(sheet.cells, rows)], values)]
-    labels: list[Cell] = [strong(sheet.query_name), *names[1:]]
+    labels: list[Cell] = [blocks.strong(sheet.query_name), *names[1:]]
     lines = [[label, *point] for label, point in zip(labels, points, strict=True)]
     across = Table([sheet.dataset.name_header, *features], lines, rule_after=1)
     if sheet.has_short_rows:
         named = zip(names, values, strict=True)
-        stacked = [Formula(Word(name), [in_brackets(point)]) for name, point in named]
+        stacked = [Formula(Word(name), [expression.in_brackets(point)]) for name, point in named]
         return Choice([lambda: [across], lambda: stacked])
     down = Table(["Feature", *names], [*zip(features, *points, strict=True)], mixed_units=True)
     return Choice([lambda: [across], lambda: [down.in_parts(1)]])
@@ -168,16 +146,16 @@ def units_step(sheet: Sheet, check: UnitsCheck) -> Step:
         " Its values are so spread out that the others hardly change a distance. Compare the "
         "most that each feature can add:",
     )
-    once_scaled = Spoiler([_once_scaled(sheet, check)])
+    once_scaled = blocks.Spoiler([_once_scaled(sheet, check)])
     return Step("units", "Units check", [Paragraph(finding), _table(sheet, ranges), once_scaled])
 
 
 def _once_scaled(sheet: Sheet, check: UnitsCheck) -> Paragraph:
     before, after = sheet.working, check.scaled
     old, new = ({voter.row.index for voter in working.neighbours} for working in (before, after))
-    names = names_of(after.neighbours) + who_shares(after)
+    names = neighbours_named(after)
     nearest = "the same rows are nearest" if old == new else f"the nearest would be {names}"
-    opening = ("With ", code(SCALE_THEM), f", {nearest}")
+    opening = ("With ", blocks.code(SCALE_THEM), f", {nearest}")
     if after.decision.prediction is None:
         return Paragraph((*opening, "."))
     answer = sheet.outcome(after.decision.prediction)

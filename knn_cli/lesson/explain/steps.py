@@ -6,20 +6,12 @@ from typing import NamedTuple
 
 from knn_cli.experiments.units import UnitsCheck
 from knn_cli.lesson.blocks import Cell, Lesson, Number, Step, Table, quiet
+from knn_cli.lesson.explain import voting
 from knn_cli.lesson.explain.distances import distances_step
 from knn_cli.lesson.explain.question import question_step
 from knn_cli.lesson.explain.scaling import scaling_step, units_step
-from knn_cli.lesson.explain.voting import (
-    answer_line,
-    answer_step,
-    deciding_step,
-    neighbours_step,
-    ranking_step,
-    ties_among,
-    verdict_on,
-)
 from knn_cli.lesson.explain.wide import comparison_step
-from knn_cli.lesson.sheet import Sheet, names_of, who_shares
+from knn_cli.lesson.sheet import Sheet, neighbours_named
 
 TITLE = "K-nearest neighbours, step by step"
 
@@ -36,7 +28,7 @@ def explain_several(queries: Sequence[Asked]) -> Lesson:
     """One query or several, at one k or several. Each distance is worked out once."""
     sheets = [sheet for asked in queries for sheet in asked.sheets]
     if len(sheets) == 1:
-        return Lesson(TITLE, [*_steps(queries[0], is_alone=True), answer_step(sheets[0])])
+        return Lesson(TITLE, [*_steps(queries[0], is_alone=True), voting.answer_step(sheets[0])])
     steps: list[Step] = []
     said: set[str] = set()
     for asked in queries:
@@ -54,17 +46,17 @@ def _steps(asked: Asked, *, is_alone: bool = False) -> Iterator[Step]:
     if widest.is_scaled:
         yield scaling_step(widest)
     yield distances_step(widest)
-    yield ranking_step(widest)
+    yield voting.ranking_step(widest)
     if len(asked.sheets) == 1:
-        yield neighbours_step(widest)
+        yield voting.neighbours_step(widest)
     if widest.is_wide:
         yield comparison_step(widest)
     for sheet in asked.sheets if widest.dataset.target is not None else ():
-        step = deciding_step(sheet)
+        step = voting.deciding_step(sheet)
         if len(asked.sheets) > 1:
             title = f"{step.title}, with k = {sheet.method.k:,}"
-            step = replace(step, title=title, blocks=[*ties_among(sheet), *step.blocks])
-        yield step if is_alone else replace(step, blocks=[*step.blocks, answer_line(sheet)])
+            step = replace(step, title=title, blocks=[*voting.ties_among(sheet), *step.blocks])
+        yield step if is_alone else replace(step, blocks=[*step.blocks, voting.answer_line(sheet)])
     if asked.units:
         yield units_step(widest, asked.units)
 
@@ -74,13 +66,13 @@ def _answers(sheets: Sequence[Sheet]) -> Table:
     rows = []
     for sheet in sheets:
         working = sheet.working
-        names = names_of(working.neighbours, most=5) + who_shares(working)
+        names = neighbours_named(working, most=5)
         row: list[Cell] = [sheet.asked, Number(str(working.method.k)), names]
         if working.decision.prediction is not None:
             tie = quiet(" (tied vote)" if working.decision.vote_tie else "")
             row.append((sheet.prediction, tie))
         if sheet.truth is not None:
-            row += [sheet.outcome(sheet.truth), verdict_on(sheet)]
+            row += [sheet.outcome(sheet.truth), voting.verdict_on(sheet)]
         elif has_truth:
             row += ["", ""]
         rows.append(row)

@@ -12,34 +12,14 @@ from knn_cli.core.method import Ties
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working
 from knn_cli.errors import setting
-from knn_cli.lesson.blocks import (
-    Answer,
-    Bar,
-    Block,
-    Cell,
-    Formula,
-    Items,
-    Number,
-    Paragraph,
-    Span,
-    Spoiler,
-    Step,
-    Table,
-    Text,
-    aside,
-    code,
-    notice,
-    quiet,
-    right,
-    strong,
-    wrong,
-)
+from knn_cli.lesson import blocks
+from knn_cli.lesson.blocks import Answer, Block, Cell, Paragraph, Span, Spoiler, Step, Table, aside
 from knn_cli.lesson.explain.question import TIE_RULES, TIED_VOTE_RULE
 from knn_cli.lesson.figure import class_name
 from knn_cli.lesson.neighbourhood import neighbourhood
 from knn_cli.lesson.sheet import Sheet, like_target, names_of, who_shares
 from knn_cli.maths.exact import settle
-from knn_cli.maths.expression import DISTANCE, DOTS, UNITY, Numeral, Over, Word, plus, times
+from knn_cli.maths.expression import DISTANCE, DOTS, UNITY, Number, Numeral, Over, Word, plus, times
 from knn_cli.maths.numerals import as_share, write_apart, write_finely, write_operands
 from knn_cli.metrics.metric import Measurement
 from knn_cli.weightings import UNIFORM, VANISHED
@@ -57,13 +37,13 @@ def ranking_step(sheet: Sheet) -> Step:
     voters = {neighbour.row.index for neighbour in sheet.working.neighbours}
     rows: list[list[Cell]] = []
     for ranked in sheet.nearest:
-        name = strong(ranked.row.name) if ranked.row.index in voters else ranked.row.name
+        name = blocks.strong(ranked.row.name) if ranked.row.index in voters else ranked.row.name
         rows.append([Number(str(ranked.rank)), name, *_distance_and_target(sheet, ranked)])
     headers = ["Rank", sheet.dataset.name_header, "Distance", *sheet.target_header]
-    blocks: list[Block] = [Table(headers, rows, rule_after=len(voters))]
+    content: list[Block] = [Table(headers, rows, rule_after=len(voters))]
     if any(near.rank == far.rank for near, far in pairwise(sheet.nearest)):
-        blocks += aside("Rows at exactly the same distance share a rank.")
-    return Step("ranking", "Sort, nearest first", blocks)
+        content += aside("Rows at exactly the same distance share a rank.")
+    return Step("ranking", "Sort, nearest first", content)
 
 
 def _distance_and_target(sheet: Sheet, ranked: Ranked) -> list[Cell]:
@@ -72,8 +52,8 @@ def _distance_and_target(sheet: Sheet, ranked: Ranked) -> list[Cell]:
 
 def neighbours_step(sheet: Sheet) -> Step:
     k = sheet.method.k
-    blocks = [*chosen(sheet), *ties_among(sheet), *neighbourhood(sheet)]
-    return Step("neighbours", "The nearest row" if k == 1 else f"The {k:,} nearest", blocks)
+    content = [*chosen(sheet), *ties_among(sheet), *neighbourhood(sheet)]
+    return Step("neighbours", "The nearest row" if k == 1 else f"The {k:,} nearest", content)
 
 
 def chosen(sheet: Sheet) -> list[Block]:
@@ -101,11 +81,11 @@ def ties_among(sheet: Sheet) -> list[Block]:
     if rule is Ties.SHARE:
         settled += f", so each counts as {working.neighbours[-1].share}"
     told = (
-        notice("Distance tie: "),
+        blocks.notice("Distance tie: "),
         f"{names_of(tied)} are equally far away ({sheet.distance(tied[0]).marked}), but "
         f"k = {k:,} leaves room for only {k - tied[0].rank + 1:,} of them. Here {settled}.",
     )
-    others = Items([_under_rule(sheet, other) for other in Ties if other is not rule])
+    others = blocks.Items([_under_rule(sheet, other) for other in Ties if other is not rule])
     return [*_without_a_vote(sheet), Paragraph(told), Spoiler([others])]
 
 
@@ -118,13 +98,13 @@ def _without_a_vote(sheet: Sheet) -> list[Block]:
     return [Paragraph(f"A weight of 0 means no vote for {listed(silent)}.")] if silent else []
 
 
-def _under_rule(sheet: Sheet, rule: Ties) -> Text:
+def _under_rule(sheet: Sheet, rule: Ties) -> blocks.Text:
     """What another tie rule would have answered."""
     other = sheet.working.revote(replace(sheet.method, ties=rule))
     prediction = other.decision.prediction
     result = names_of(other.neighbours) if prediction is None else sheet.outcome(prediction)
     end = " (after a tied vote)." if other.decision.vote_tie else "."
-    return "With ", code(setting("ties", rule)), f", {TIE_RULES[rule]}: ", result, end
+    return "With ", blocks.code(setting("ties", rule)), f", {TIE_RULES[rule]}: ", result, end
 
 
 def deciding_step(sheet: Sheet) -> Step:
@@ -157,7 +137,7 @@ def _tied_vote(sheet: Sheet) -> list[Block]:
     # Said only if it is true here: with three classes, or tied rows, an odd k can tie too.
     if k % 2 == 0 and not working.revote(replace(working.method, k=k - 1)).decision.vote_tie:
         settled.append(f" An odd k, such as {k - 1}, would avoid this tie.")
-    return [Paragraph((notice("Vote tie: "), tie)), Spoiler([Paragraph(tuple(settled))])]
+    return [Paragraph((blocks.notice("Vote tie: "), tie)), Spoiler([Paragraph(tuple(settled))])]
 
 
 def weights_table(sheet: Sheet) -> list[Block]:
@@ -200,18 +180,18 @@ def tally_table(sheet: Sheet, *, naming_voters: bool = True) -> list[Block]:
     def cells(label: str) -> list[Cell]:
         voters = [neighbour for neighbour in working.neighbours if neighbour.row.target == label]
         span = sheet.outcome(label)
-        bar = Bar(float(votes[label] / cast), span.class_index)
+        bar = blocks.Bar(float(votes[label] / cast), span.class_index)
         who = [_voters(sheet, voters)] if naming_voters else []
         return [span, *who, bar, totals[label].cell()]
 
     headers = ["Who voted", "", "Votes"] if naming_voters else ["", "Votes"]
-    blocks: list[Block] = [Table([*sheet.target_header, *headers], [*map(cells, labels)])]
+    content: list[Block] = [Table([*sheet.target_header, *headers], [*map(cells, labels)])]
     if silent := len(votes) - len(labels):
-        blocks += aside(f"No votes for {counted(silent, 'other class', 'other classes')}.")
-    return blocks
+        content += aside(f"No votes for {counted(silent, 'other class', 'other classes')}.")
+    return content
 
 
-def _voters(sheet: Sheet, voters: Sequence[Neighbour]) -> Text:
+def _voters(sheet: Sheet, voters: Sequence[Neighbour]) -> blocks.Text:
     def named(voter: Neighbour) -> str:
         vote = _write_vote(sheet, voter.vote)
         amount = vote.marked if vote == NEXT_TO_NOTHING else vote.text
@@ -220,10 +200,10 @@ def _voters(sheet: Sheet, voters: Sequence[Neighbour]) -> Text:
     if len(voters) > MOST_VOTERS_NAMED:
         first = ", ".join(map(named, voters[:3]))
         return f"{first} and {len(voters) - 3:,} more"
-    return ", ".join(map(named, voters)) or quiet("nobody")
+    return ", ".join(map(named, voters)) or blocks.quiet("nobody")
 
 
-def mean_formula(sheet: Sheet) -> Formula:
+def mean_formula(sheet: Sheet) -> blocks.Formula:
     working, shown, digits = sheet.working, sheet.neighbours, sheet.detail.digits
     weighted_sum = like_target(sheet.dataset, working.weighted_sum)
     total, votes_cast = write_operands([weighted_sum, working.votes_cast], truediv, digits)
@@ -237,7 +217,7 @@ def mean_formula(sheet: Sheet) -> Formula:
     divisor = plus([*weights, *more]) if sheet.is_weighted else votes_cast
     result = write_finely(like_target(sheet.dataset, weighted_sum / working.votes_cast), digits)
     steps = Over(plus([*terms, *more]), divisor), Over(total, votes_cast), result
-    return Formula(Word("mean"), list(dict.fromkeys(steps)))
+    return blocks.Formula(Word("mean"), list(dict.fromkeys(steps)))
 
 
 def _weights_in_mean(sheet: Sheet) -> list[Numeral]:
@@ -261,7 +241,7 @@ def answer_step(sheet: Sheet) -> Step:
 def answer_line(sheet: Sheet) -> Answer:
     working, prediction = sheet.working, sheet.working.decision.prediction
     if prediction is None:
-        return Answer("Nearest", strong(names_of(working.neighbours)), who_shares(working))
+        return Answer("Nearest", blocks.strong(names_of(working.neighbours)), who_shares(working))
     if isinstance(prediction, Fraction):
         mean = "weighted mean" if sheet.is_weighted else "mean"
         rows = working.method.k if working.has_shared_places else len(working.neighbours)
@@ -298,12 +278,12 @@ def verdict_on(sheet: Sheet) -> Span:
     """`right`, `wrong`, or for a number `0.4 too high`."""
     prediction, truth = sheet.working.decision.prediction, sheet.truth
     if prediction == truth:
-        return right("right")
+        return blocks.right("right")
     if isinstance(prediction, Fraction) and isinstance(truth, Fraction):
         way = "high" if prediction > truth else "low"
         error = like_target(sheet.dataset, abs(prediction - truth))
-        return strong(f"{sheet.write(error).marked} too {way}")
-    return wrong("wrong")
+        return blocks.strong(f"{sheet.write(error).marked} too {way}")
+    return blocks.wrong("wrong")
 
 
 def totals_of(working: Working, digits: int) -> dict[str, Numeral]:

@@ -23,7 +23,7 @@ from knn_cli.words import counted, listed
 # A row's working lists every feature up to the first number, and beyond it the second number.
 ALL_LISTED, FEW_LISTED = 40, 20
 FEWEST_COMPARED, MOST_COMPARED = 5, 10
-MOST_ABREAST = 5
+MOST_SIDE_BY_SIDE = 5
 DELTA, SKIPPED = Symbol("Δ"), Number("?")
 
 # For metrics that aren't a sum of one term for each difference: the header of what they do add up,
@@ -55,9 +55,9 @@ def parts_of_distance(sheet: Sheet, ranked: Ranked) -> Sequence[Fraction]:
     pairs = pair_up(ranked.row.point, sheet.working.query, sheet.working.scaling)
     parts = [ZERO] * len(sheet.dataset.features)
     if isinstance(measurement, Angle) and measurement.distance:
-        # Between two arrows of length 1, 1 - cos is half the squared straight-line distance.
+        # Between two vectors of length 1, 1 - cos is half the squared straight-line distance.
         sides = zip(*(pair.scaled for pair in pairs), strict=True)
-        row, query = (_unit_arrow(side, metric.geometry) for side in sides)
+        row, query = (_unit_vector(side, metric.geometry) for side in sides)
         for pair, ours, theirs in zip(pairs, row, query, strict=True):
             parts[pair.place] = (ours - theirs) ** 2 / 2
     elif metric.geometry is Geometry.OVERLAP:
@@ -66,7 +66,7 @@ def parts_of_distance(sheet: Sheet, ranked: Ranked) -> Sequence[Fraction]:
     return parts
 
 
-def _unit_arrow(values: Sequence[Fraction], geometry: Geometry | None) -> list[Fraction]:
+def _unit_vector(values: Sequence[Fraction], geometry: Geometry | None) -> list[Fraction]:
     mean = sum(values, ZERO) / len(values) if geometry is Geometry.CENTRED_ANGLE else ZERO
     length = square_root(sum(((value - mean) ** 2 for value in values), ZERO))
     return [(value - mean) / length for value in values]
@@ -79,7 +79,7 @@ def _largest_first(parts: Sequence[Fraction]) -> list[int]:
 def _compared(sheet: Sheet) -> tuple[Sequence[Ranked], list[Fraction], list[int]]:
     """The neighbours to show, each feature's part in their distances, and the features to show."""
     asked_for = sheet.detail.rows or 0
-    rows = sheet.neighbours[: max(asked_for, MOST_ABREAST)]
+    rows = sheet.neighbours[: max(asked_for, MOST_SIDE_BY_SIDE)]
     each_row = (parts_of_distance(sheet, ranked) for ranked in rows)
     parts = [sum(feature, ZERO) for feature in zip(*each_row, strict=True)]
     places, half = _largest_first(parts), sum(parts, ZERO) / 2
