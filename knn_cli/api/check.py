@@ -7,17 +7,18 @@ from typing import Unpack
 from knn_cli.api.common import DIGITS, Data, Names, Query, Whole
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import Options, as_text
-from knn_cli.api.common.question import method_for, problem_of, sheet_of, table_of
-from knn_cli.api.common.result import Record, Result, detail_of, reading_record
+from knn_cli.api.common.question import (
+    Question,
+    question_of,
+)
+from knn_cli.api.common.result import Record, Result, reading_record
 from knn_cli.core.dataset import Dataset
-from knn_cli.core.method import Method
 from knn_cli.errors import InputError, setting
 from knn_cli.lesson.checked import marks_lesson
-from knn_cli.lesson.sheet import SMALL_TABLE, Detail
+from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.practice.attempt import Attempt
 from knn_cli.practice.marking import Marks, mark
 from knn_cli.practice.replies import read_answer, read_distances, read_rows
-from knn_cli.reading.problem import Problem
 
 Distances = str | Iterable[float | str] | Mapping[str, float | str]
 
@@ -39,10 +40,8 @@ def check(
     >>> check("fitness", [160, 60], distances={"P1": 25, "P2": 10}).slips[0]["kind"]
     'no-root'
     """
-    problem = problem_of(table_of(data, options), query)
-    method = method_for(problem, options, k, is_example=query is None)
-    attempt = attempt_of(problem.dataset, distances, neighbours, answer)
-    return checked(problem, method, attempt, detail_of(digits))
+    question = question_of(data, query, k, digits=digits, **options)
+    return checked(question, attempt_of(question.problem.dataset, distances, neighbours, answer))
 
 
 def attempt_of(
@@ -60,13 +59,14 @@ def attempt_of(
     )
 
 
-def checked(problem: Problem, method: Method, attempt: Attempt, detail: Detail) -> Result:
+def checked(question: Question, attempt: Attempt) -> Result:
     if attempt == Attempt():
         raise InputError(
             "There is no working to check. "
             f"Give {setting('distances')}, {setting('neighbours')} or {setting('answer')}."
         )
-    sheet = sheet_of(problem, method, detail, method.k + len(attempt.distances) + SMALL_TABLE)
+    problem = question.problem
+    sheet = question.sheet(question.method.k + len(attempt.distances) + SMALL_TABLE)
     marks = mark(sheet.working, attempt)
     return Result(
         lambda: marks_lesson(marks, sheet, problem.notes),

@@ -6,8 +6,8 @@ from typing import Unpack
 from knn_cli.api.common import DIGITS, Data, Progress, Query, Whole, Wholes, result
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import Options, several_ks
-from knn_cli.api.common.question import method_for, problem_of, table_of
-from knn_cli.api.common.result import Record, Result, detail_of
+from knn_cli.api.common.question import problem_of, question_of
+from knn_cli.api.common.result import Record, Result
 from knn_cli.columns import TextColumn
 from knn_cli.errors import InputError
 from knn_cli.experiments.comparison import Comparison, Posed, Variant, vary
@@ -37,9 +37,7 @@ def compare(
     >>> [vote["prediction"] for vote in compare("fitness", [160, 60], k=[1, 3]).by_k]
     ['Fit', 'Fit']
     """
-    detail = detail_of(digits)
-    problem = problem_of(table_of(data, options), query, needs_target=True)
-    usual = method_for(problem, options, is_example=query is None)
+    problem, usual, detail = question_of(data, query, digits=digits, needs_target=True, **options)
     dataset, point = problem.dataset, problem.query or ()
     # Where the table is small, the list ends with every row voting, which shows underfitting.
     ks = sorted({usual.k, *(min(usual_k, len(dataset)) for usual_k in USUAL_KS)})

@@ -7,15 +7,20 @@ from typing import Any, NamedTuple, Unpack
 
 from knn_cli.api.common import DIGITS, Data, Names, Query, Whole, Wholes, result
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import Options, number_in
-from knn_cli.api.common.question import chosen_axes, methods_for, queries_of, sheet_of, table_of
-from knn_cli.api.common.result import Frame, Record, Result, detail_of, labels_of
+from knn_cli.api.common.options import Options, detail_of, number_in
+from knn_cli.api.common.question import (
+    Question,
+    chosen_axes,
+    method_for,
+    queries_of,
+    table_of,
+)
+from knn_cli.api.common.result import Frame, Record, Result, labels_of
 from knn_cli.columns import TextColumn, Value
-from knn_cli.core.method import Method
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.units import UnitsCheck, check_units
 from knn_cli.lesson.blocks import Lesson
-from knn_cli.lesson.sheet import Detail, Sheet
+from knn_cli.lesson.sheet import Sheet
 from knn_cli.reading.frames import is_list, text_of
 from knn_cli.reading.problem import Problem, read_problems
 from knn_cli.reading.query.typed_values import spelled_as
@@ -64,9 +69,9 @@ def explain(
     problems = problems if truth is None else _with_truths(problems, truth)
     solved = []
     for problem in problems:
-        methods = methods_for(problem, options, k, MOST_KS, is_example=query is None)
+        method = method_for(problem, options, is_example=query is None)
         shown = replace(detail, axes=chosen_axes(problem.dataset, axes))
-        solved.append(_solve(problem, methods, shown))
+        solved.append(_solve(Question(problem, method, shown).at_each_k(k, MOST_KS)))
     sheets = [sheet for asked in solved for sheet in asked.sheets]
     from_model, column_steps, model_steps = [], [], []
     if (like := options.get("like")) is not None:
@@ -142,12 +147,12 @@ def _frame(problem: Problem, sheets: Sequence[Sheet]) -> Frame:
     return Frame(dict(columns if len(sheets) > 1 else columns[2:]), problem.table, rows, "target")
 
 
-def _solve(problem: Problem, methods: Sequence[Method], detail: Detail) -> Solved:
+def _solve(questions: Sequence[Question]) -> Solved:
     """The distances are worked out once, as far as the largest k reaches."""
-    *narrower, widest = methods
-    sheet = sheet_of(problem, widest, detail, detail.rows_wanted(len(problem.dataset)))
-    others = [replace(sheet, working=sheet.working.revote(method)) for method in narrower]
-    return Solved(problem, [*others, sheet], check_units(sheet.working))
+    *narrower, widest = questions
+    sheet = widest.sheet()
+    others = [replace(sheet, working=sheet.working.revote(each.method)) for each in narrower]
+    return Solved(widest.problem, [*others, sheet], check_units(sheet.working))
 
 
 def _record(solved: Solved, sheet: Sheet) -> Record:

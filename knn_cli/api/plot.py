@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-from knn_cli.api.common import DIGITS, Data, Names, Query, Whole, Wholes, question
+from knn_cli.api.common import DIGITS, Data, Names, Query, Whole, Wholes
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import Options
-from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Result, detail_of
+from knn_cli.api.common.question import plane_for, question_of
+from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Result
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError
@@ -42,14 +43,13 @@ def plot(
 
     >>> plot("iris", k=[1, 5, 25]).save("regions.png")
     """
-    detail = detail_of(digits)
-    problem = question.problem_of(question.table_of(data, options), query, needs_query=False)
-    dataset, point = problem.dataset, problem.query
-    methods = question.methods_for(problem, options, k, MOST_PANELS, is_example=query is None)
-    plane = question.plane_for(dataset, point, methods[0], question.chosen_axes(dataset, axes))
+    question = question_of(data, query, digits=digits, axes=axes, needs_query=False, **options)
+    problem, questions = question.problem, question.at_each_k(k, MOST_PANELS)
+    dataset, point, methods = problem.dataset, problem.query, [each.method for each in questions]
+    plane = plane_for(dataset, point, methods[0], question.detail.axes)
     if problem.table.bundled and query is None and not plane.has_every_feature:
         point = None  # Nobody asked for the example, and here its neighbours would look scattered.
-    sheets = [question.sheet_of(problem, method, detail) for method in methods if point]
+    sheets = [each.sheet(rows=0) for each in questions if point]
     # With no query, the features that aren't drawn play no part.
     measured = dataset if sheets else dataset.with_features(plane.axes)
     if not bare:

@@ -1,21 +1,28 @@
 """Fresh exercises: a worksheet and its key, or a folder of them for a class."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from random import Random
+from random import Random, SystemRandom
 from typing import NamedTuple, ParamSpec, Unpack, cast
 
 from knn_cli.api.common import DIGITS, Data, File, Names, Progress, Query, Whole
 from knn_cli.api.common.files import check_destination, check_folder, format_for, write_folder
 from knn_cli.api.common.job import job
 from knn_cli.api.common.key import key_record
-from knn_cli.api.common.options import Options, as_text, method_of, one_of, reading_of, whole
+from knn_cli.api.common.options import (
+    Options,
+    as_text,
+    detail_of,
+    method_of,
+    one_of,
+    reading_of,
+    whole,
+)
 from knn_cli.api.common.question import method_for, problem_of, table_of
-from knn_cli.api.common.result import LESSON_FORMATS, Result, detail_of
+from knn_cli.api.common.result import LESSON_FORMATS, Result
 from knn_cli.errors import InputError, setting
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson, Step
@@ -92,6 +99,34 @@ class Homework:
         seed = self.seed if key or not self.is_secret else None
         return Result(lesson, lambda: key_record(seed, self.versions, solved=key))
 
+    def write_set(self, progress: Progress | None, ascii: bool = False) -> list[str]:
+        """Fills a class's folder with a sheet for each student, the key, and a table for answers.
+
+        Gives any remarks on the files.
+        """
+        folder, versions, remarks = cast(Path, self.folder), self.versions, list[str]()
+
+        def file(stem: str, result: Result, format: str = self.format) -> tuple[str, str | bytes]:
+            return stem + FORMATS[format].endings[0], result.as_page(format, remarks, ascii=ascii)
+
+        def files() -> Iterator[tuple[str, str | bytes]]:
+            for version in versions:
+                stem = file_stem(version.number, len(versions), version.student)
+                yield file(f"sheets/{stem}", replace(self, versions=[version]).result(key=False))
+                if progress:
+                    progress(version.number, len(versions))
+            yield file("all-sheets", self.result(key=False))
+            for format in dict.fromkeys([self.format, "json"]):
+                yield file("key", self.result(questions=False), format)
+            header = ["student", *map(str, headings_of(*versions))]
+            names, blank = [version.name for version in versions], [""] * len(versions)
+            columns = [names] + [blank] * (len(header) - 1)
+            yield "answers.csv", as_csv(header, columns, for_terminal=False)
+            _refuse_earlier_set(folder)  # Another run may have finished in the meantime.
+
+        write_folder(folder, files())
+        return remarks
+
     def _label(self, version: Version, stamp: str) -> str:
         is_only = len(self.versions) == 1 and not version.student
         return stamp if is_only else f"Version {version.number}. {stamp}".strip()
@@ -137,7 +172,7 @@ def draw(
         check_destination(Path(key), [os.fspath(data)])
     detail, is_secret = detail_of(digits), key is not None or class_ is not None
     if seed is None:
-        seed = secrets.choice(SECRET_SEEDS if is_secret else range(1, 10_000))
+        seed = SystemRandom().choice(SECRET_SEEDS if is_secret else range(1, 10_000))
     seed = whole("seed", seed, 0)
     # With no table of the user's own, these two say how to read the roster.
     reading = Options()
@@ -186,7 +221,7 @@ def _and_write(draw: Callable[P, Homework]) -> Callable[P, Result]:
         homework = draw(*values, **keywords)
         folder, key_file = homework.folder, homework.key_file
         progress = cast(Progress | None, keywords.get("progress"))
-        remarks = write_set(homework, folder, progress) if folder else []
+        remarks = homework.write_set(progress) if folder else []
         result = homework.result(questions=not folder, key=key_file is None)
         result.interface.tell([*homework.remarks, *remarks])
         if key_file is not None:
@@ -301,7 +336,7 @@ def _repeats(versions: Sequence[Version]) -> list[str]:
     ]
 
 
-# A class's folder: a sheet for each student, the key, and a table for the answers
+# A class's folder
 
 
 def _class_folder(output: File | None, key: File | None) -> Path:
@@ -325,32 +360,3 @@ def _refuse_earlier_set(folder: Path) -> None:
                 f"{folder} already has {path.name}, and an earlier set is never overwritten. "
                 "Choose a new folder."
             )
-
-
-def write_set(
-    homework: Homework, folder: Path, progress: Progress | None, ascii: bool = False
-) -> list[str]:
-    """Gives any remarks on the files."""
-    versions = homework.versions
-    remarks: list[str] = []
-
-    def file(stem: str, result: Result, format: str = homework.format) -> tuple[str, str | bytes]:
-        return stem + FORMATS[format].endings[0], result.as_page(format, remarks, ascii=ascii)
-
-    def files() -> Iterator[tuple[str, str | bytes]]:
-        for version in versions:
-            stem = file_stem(version.number, len(versions), version.student)
-            yield file(f"sheets/{stem}", replace(homework, versions=[version]).result(key=False))
-            if progress:
-                progress(version.number, len(versions))
-        yield file("all-sheets", homework.result(key=False))
-        for format in dict.fromkeys([homework.format, "json"]):
-            yield file("key", homework.result(questions=False), format)
-        header = ["student", *map(str, headings_of(*versions))]
-        names, blank = [version.name for version in versions], [""] * len(versions)
-        columns = [names] + [blank] * (len(header) - 1)
-        yield "answers.csv", as_csv(header, columns, for_terminal=False)
-        _refuse_earlier_set(folder)  # Another run may have finished in the meantime.
-
-    write_folder(folder, files())
-    return remarks

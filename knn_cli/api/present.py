@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple
 
-from knn_cli.api.common import DIGITS, Data, Names, Progress, Query, Whole
-from knn_cli.api.common.options import Options
-from knn_cli.api.common.question import chosen_axes, method_for, problem_of, sheet_of, table_of
-from knn_cli.api.common.result import Interface, Result, detail_of
+from knn_cli.api.common import Progress
+from knn_cli.api.common.question import (
+    problem_of,
+    question_of,
+)
+from knn_cli.api.common.result import Interface, Result
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.present.what_if import WhatIf
@@ -52,26 +53,14 @@ class Presentation(NamedTuple):
         return projector.return_code or 0
 
 
-def present(
-    data: Data,
-    query: Query | None = None,
-    k: Whole | None = None,
-    *,
-    digits: Whole = DIGITS,
-    rows: Whole | None = None,
-    axes: Names | None = None,
-    no_plot: bool = False,
-    **options: Unpack[Options],
-) -> Presentation:
-    """Works out the question that the slides open with."""
-    problem = problem_of(table_of(data, options), query)
-    dataset, method = problem.dataset, method_for(problem, options, k, is_example=query is None)
-    detail = replace(detail_of(digits, rows, no_plot), axes=chosen_axes(dataset, axes))
-    sheet = sheet_of(problem, method, detail, detail.rows_wanted(len(dataset)))
+def present(*values: Any, **options: Any) -> Presentation:
+    """Works out the question that the slides open with, from the arguments of `question_of`."""
+    question = question_of(*values, **options)
+    problem, sheet = question.problem, question.sheet()
     whole = sheet.dataset
     if problem.truth is not None:  # The query is a row, which `tune` would test with the rest.
         with suppress(InputError):
             tuned = problem_of(problem.table, None, needs_query=False, needs_target=True).dataset
-            if sheet.distances_are_given or tuned.feature_names == dataset.feature_names:
+            if sheet.distances_are_given or tuned.feature_names == sheet.dataset.feature_names:
                 whole = tuned
     return Presentation(problem, WhatIf.about(sheet, whole, partial(read_query, problem)))

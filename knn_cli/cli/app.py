@@ -5,14 +5,13 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
-from contextlib import closing
 from functools import partial
 from importlib import import_module
 from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperGroup, _TyperParameter
 
 from knn_cli import __version__
 from knn_cli.cli.streams import Pipes, ask, discard, has_keyboard, writing_output
@@ -34,7 +33,6 @@ COMMANDS = {
     "learn": "Terms and misconceptions, each with a command to try",
     "datasets": "List the bundled tables, or print one as CSV",
 }
-IN_OWN_FILES = ("check", "practice")
 # Each fix is chosen with one key.
 FIX_KEYS = "123456789"
 STOP_KEYS = ("q", "Q", "\r", "\n", "\x1b", "")
@@ -61,21 +59,19 @@ def _refuse_powershell() -> None:
 
 
 class _AsTyped:
+    """We check every value ourselves. Typer would load pydantic for it, a third of a small run."""
+
     def coerce(self, value: object, **_: object) -> object:
         return value
 
 
-def _keep_values_as_typed(command: Any, ctx: Any) -> None:
-    """We check every value ourselves. Typer would load pydantic for it, a third of a small run."""
-    for parameter in command.get_params(ctx):
-        parameter.get_runtime_param = _AsTyped
+_TyperParameter.get_runtime_param = _AsTyped  # type: ignore[assignment]
 
 
 class Commands(TyperGroup):
     """Loads only the command that is run, which keeps every start quick."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _keep_values_as_typed(self, ctx)
         if args[:1] == ["--install-completion"]:
             _refuse_powershell()
         with writing_output():
@@ -90,10 +86,8 @@ class Commands(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name in COMMANDS:
-            module = cmd_name if cmd_name in IN_OWN_FILES else "commands"
-            command = getattr(import_module(f"knn_cli.cli.{module}"), cmd_name)()
-            _keep_values_as_typed(command, ctx)
-            return command
+            module = "homework" if cmd_name in ("check", "practice") else "commands"
+            return getattr(import_module(f"knn_cli.cli.{module}"), cmd_name)()
         if ctx.resilient_parsing:
             return None
         from difflib import get_close_matches
@@ -133,7 +127,7 @@ def knn(
 
 def run(arguments: list[str]) -> int:
     """Runs a command line, and gives its exit status."""
-    with closing(Pipes()) as pipes:
+    with Pipes() as pipes:
         while True:
             try:
                 return _run_once(arguments, pipes)

@@ -13,9 +13,8 @@ from typing import Any
 import typer
 
 import knn_cli as knn
+from knn_cli.cli.command import Output, command
 from knn_cli.cli.options import AXES, DATA, DIGITS, KS, NO_PLOT, QUERY, ROWS, SHARED, K, Option
-from knn_cli.cli.output import Output
-from knn_cli.cli.parsing import command
 from knn_cli.cli.streams import has_keyboard, progress_bar, tell
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson

@@ -8,7 +8,7 @@ import stat
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Event, Thread
 from typing import IO
 
@@ -126,7 +126,7 @@ def ask(question: str) -> str:
     return input(f"{visible(question)}: ").strip()
 
 
-class Pipes:
+class Pipes(ExitStack):
     """What was piped in, kept so that a command can be run again after a stop.
 
     Reading it first also keeps a progress bar from drawing over a table that is being typed.
@@ -134,8 +134,9 @@ class Pipes:
     """
 
     def __init__(self) -> None:
+        super().__init__()
         self.stdin: bytes | None = None
-        self._copies: dict[str, IO[bytes]] = {}
+        self._copies: dict[str, str] = {}
 
     def kept(self, source: str) -> str:
         """A source that gives the same bytes in every run."""
@@ -152,19 +153,16 @@ class Pipes:
         if source not in self._copies:
             from tempfile import NamedTemporaryFile
 
-            # A named pipe, such as the shell's <(...). Its copy is deleted when it is closed.
-            self._copies[source] = copy = NamedTemporaryFile(prefix="knn-pipe-")  # noqa: SIM115
+            # A named pipe, such as the shell's <(...). Its copy is deleted on the way out.
+            copy = self.enter_context(NamedTemporaryFile(prefix="knn-pipe-"))  # noqa: SIM115
             copy.write(read_bytes(source))
             copy.flush()
-        return self._copies[source].name
+            self._copies[source] = copy.name
+        return self._copies[source]
 
     def rewind(self) -> None:
         if self.stdin is not None:
             sys.stdin = io.TextIOWrapper(io.BytesIO(self.stdin))
-
-    def close(self) -> None:
-        for copy in self._copies.values():
-            copy.close()
 
 
 # A progress bar for long work: on stderr, and on a terminal only

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from knn_cli.cli import practice, quiz
+from knn_cli.cli import homework
 
 
 @pytest.fixture
@@ -11,8 +11,8 @@ def sit(knn, monkeypatch):
 
     def run(options, replies):
         waiting = iter(replies)
-        monkeypatch.setattr(practice, "has_keyboard", lambda **_: True)
-        monkeypatch.setattr(quiz, "ask", lambda _: next(waiting, "q"))
+        monkeypatch.setattr(homework, "has_keyboard", lambda **_: True)
+        monkeypatch.setattr(homework, "ask", lambda _: next(waiting, "q"))
         return knn(f"practice {options}").words
 
     return run

@@ -6,10 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from numbers import Integral, Number
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
-from knn_cli.api.common import Data, Names, Query, Repeated, Whole, Wholes
-from knn_cli.api.common.options import Options, as_text, method_of, one_k, reading_of, several_ks
+from knn_cli.api.common import DIGITS, Data, Names, Query, Repeated, Whole, Wholes
+from knn_cli.api.common.options import (
+    Options,
+    as_text,
+    detail_of,
+    method_of,
+    one_k,
+    reading_of,
+    several_ks,
+)
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import DEFAULT_K, Method
@@ -39,10 +47,51 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class Question(NamedTuple):
+    """A table and its query, a method that suits them, and how much of the working to show."""
+
+    problem: Problem
+    method: Method
+    detail: Detail = Detail()
+
+    def at_each_k(self, ks: Wholes | None, most: int) -> list["Question"]:
+        """One for each of at most `most` values of k, in rising order."""
+        if ks is None:
+            return [self]
+        chosen = several_ks(ks, len(self.problem.dataset), most)
+        return [self._replace(method=replace(self.method, k=k)) for k in chosen]
+
+    def sheet(self, rows: int | None = None) -> Sheet:
+        """The working. It ranks at least the nearest `rows` rows, or else those that are shown."""
+        problem, method, detail = self
+        rows = detail.rows_wanted(len(problem.dataset)) if rows is None else rows
+        working = answer(problem.dataset, problem.query or (), method, rows)
+        return Sheet(working, detail, problem.query_name, problem.truth)
+
+
+def question_of(
+    data: Data,
+    query: Query | None = None,
+    k: Whole | None = None,
+    *,
+    digits: Whole = DIGITS,
+    rows: Whole | None = None,
+    axes: Names | None = None,
+    no_plot: bool = False,
+    needs_query: bool = True,
+    needs_target: bool = False,
+    **options: Unpack[Options],
+) -> Question:
+    """The first steps of a job that takes at most one query."""
+    detail, table = detail_of(digits, rows, no_plot), table_of(data, options)
+    problem = problem_of(table, query, needs_query=needs_query, needs_target=needs_target)
+    method = method_for(problem, options, k, is_example=query is None)
+    return Question(problem, method, replace(detail, axes=chosen_axes(problem.dataset, axes)))
+
+
 def problem_of(
     table: InputTable, query: Query | None, *, needs_query: bool = True, needs_target: bool = False
 ) -> Problem:
-    """For the jobs that take at most one query."""
     queries = queries_of(query, table)
     if len(queries) > 1:
         raise InputError(
@@ -234,22 +283,6 @@ def method_for(
     )
     check_method(dataset, method)
     return method
-
-
-def methods_for(
-    problem: Problem, options: Options, ks: Wholes | None, most: int, *, is_example: bool
-) -> list[Method]:
-    """One for each of at `most` values of k, in rising order."""
-    usual = method_for(problem, options, is_example=is_example)
-    if ks is None:
-        return [usual]
-    return [replace(usual, k=k) for k in several_ks(ks, len(problem.dataset), most)]
-
-
-def sheet_of(problem: Problem, method: Method, detail: Detail, rows: int = 0) -> Sheet:
-    """The working for the problem's query, with at least the nearest `rows` rows ranked."""
-    working = answer(problem.dataset, problem.query or (), method, rows)
-    return Sheet(working, detail, problem.query_name, problem.truth)
 
 
 def _metric_for(problem: Problem, metric: Metric, options: Options) -> Metric:

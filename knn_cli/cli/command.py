@@ -1,4 +1,4 @@
-"""How a function and its options become a command. Parsing and help depart from Typer's."""
+"""How a function becomes a command: its options are parsed, and its result is sent somewhere."""
 
 import inspect
 import os
@@ -8,7 +8,8 @@ import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import typer
 from typer._coercion import TypeDescriptor
@@ -16,11 +17,14 @@ from typer.core import TyperArgument, TyperCommand, TyperOption
 from typer.models import OptionInfo
 
 from knn_cli.api.common import Repeated
-from knn_cli.api.common.result import FORMATS_OF, LESSON_FORMATS, Interface
+from knn_cli.api.common.files import check_destination, format_for, protect_homework
+from knn_cli.api.common.result import FORMATS_OF, LESSON_FORMATS, Interface, Result
 from knn_cli.cli.options import DATA, RARE, Option, output_options
-from knn_cli.cli.output import Output
-from knn_cli.cli.streams import tell
+from knn_cli.cli.streams import Pipes, garbles_signs, progress_bar, tell
 from knn_cli.errors import InputError, as_flag, quote
+
+if TYPE_CHECKING:
+    from knn_cli.render.terminal.screen import Terminal
 
 BY_FEATURE = ("--order", "--scale-by", "--feature-weights")
 LISTS = ("--query", "--k", "-k", "--distances", "--neighbours", "--features", "--axes", *BY_FEATURE)
@@ -28,6 +32,74 @@ HELP_COLUMN = 25
 NEGATIVE = re.compile(r"-[\d.]")
 # Typer asks each option for a type. Ours reach `api/` just as they were typed.
 TEXT = TypeDescriptor(str, str, OptionInfo())
+
+
+class Output(NamedTuple):
+    """Where a result goes. Its `format` is one of the `formats`, and its `path` is no input."""
+
+    interface: Interface
+    pipes: Pipes
+    formats: Sequence[str]
+    inputs: Sequence[str]
+    ascii: bool
+    format: str = "text"
+    path: Path | None = None
+
+    def to(self, file: str | None, format: str | None = None, *, is_key: bool = False) -> "Output":
+        """Settled before any work, so that a refusal comes at once.
+
+        A key may be written again just as it was, which is known only once it is made.
+        """
+        path = None if file is None or file == "-" else Path(file)
+        format = format_for(path, format, self.formats)
+        if format in ("png", "pdf") and not path and sys.stdout.isatty():
+            fix = {"output": f"plot.{format}"}
+            raise InputError("A picture can't be shown in a terminal.", fix)
+        ascii = self.ascii or (path is None and garbles_signs())
+        if path and not is_key:
+            protect_homework(path)
+        if path:
+            check_destination(path, self.inputs)
+        return self._replace(format=format, path=path, ascii=ascii)
+
+    def reading_stdin(self) -> "Output":
+        """For a command that finds a table piped in, though none of its arguments is `-`."""
+        if self.path:
+            check_destination(self.path, ["-"])
+        return self._replace(inputs=[*self.inputs, self.pipes.kept("-")])
+
+    def writes_to(self, file: str | Path | None) -> bool:
+        return bool(file and self.path and Path(file).resolve() == self.path.resolve())
+
+    @property
+    def is_screen(self) -> bool:
+        return self.format == "text" and self.path is None
+
+    def terminal(self) -> "Terminal":
+        from knn_cli.render.terminal.screen import Terminal
+
+        return Terminal.on(sys.stdout, ascii=self.ascii)
+
+    def show(self, result: Result) -> None:
+        result.interface, result.inputs = self.interface, self.inputs
+        if not result.is_lesson(self.format):
+            tell(*result.remarks)
+        if self.path:
+            with progress_bar("Writing"):
+                result.save(self.path, self.format, ascii=self.ascii)
+            tell(f"Wrote {self.path}")
+        elif self.is_screen:
+            terminal = self.terminal()
+            with progress_bar("Laying out"):
+                steps = [*terminal.steps(result.lesson)]
+            terminal.print(line for lines in steps for line in lines)
+        else:
+            with progress_bar("Writing"):
+                content = result.content(self.format, ascii=self.ascii)
+            if isinstance(content, str):
+                sys.stdout.write(content)
+            else:
+                sys.stdout.buffer.write(content)
 
 
 class Subcommand(TyperCommand):
