@@ -64,13 +64,15 @@ def tune(
             "Testing needs the distances between the rows themselves: a square matrix, whose "
             "headers are the rows' names."
         )
-    problem = problem_of(table, None, needs_query=False, needs_target=True)
+    if test is None:
+        problem, tested = problem_of(table, None, needs_query=False, needs_target=True), None
+    else:
+        problem, tested = read_test(table, second_table(table, test, "the test rows"))
     dataset, method = problem.dataset, method_for(problem, options)
 
     hiding: Split = LeaveOneOut()
     notes: list[str] = []
-    if test is not None:
-        tested = read_test(problem, second_table(table, test, "the test rows"))
+    if tested is not None:
         hiding, notes = TestRows(_told_apart(tested)), [*tested.notes]
         _refuse_foreign_classes(dataset, tested.dataset)
     elif len(dataset) < 2:

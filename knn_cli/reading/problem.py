@@ -75,8 +75,9 @@ def _read(
 
     def read(table: InputTable, offered: str | None) -> list[Problem]:
         clues = Clues(table, needs_target=needs_target)
-        asked = queries if offered is None else [offered]
-        return _asked_problems(clues, asked) if asked else _own_problems(clues, most)
+        if asked := queries if offered is None else [offered]:
+            return _asked_problems(clues, asked)
+        return own_problems(clues, find_roles(clues), most)
 
     problems = with_tried_fixes(read, table, lambda found: len(query_notes(found[0])))
     return [
@@ -189,8 +190,7 @@ def _with_names_hint(error: InputError, clues: Clues, text: str) -> InputError:
 # The table's own queries
 
 
-def _own_problems(clues: Clues, most: int) -> list[Problem]:
-    roles = find_roles(clues)
+def own_problems(clues: Clues, roles: Roles, most: int) -> list[Problem]:
     if _holds_one_distance(clues):
         return [replace(build_problem(clues, roles), query=(None,))]
     rows = own_rows.question_rows(clues, roles)

@@ -139,6 +139,54 @@ def test_a_file_of_queries_says_whether_a_count_is_a_feature(small, known, asked
     assert reading(problem)[1] == features
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "is_feature"),
+    [
+        ("Hours", "3 17 9", True),
+        ("Hours", "22 23 24", True),
+        ("Level", "3 17 9", True),
+        ("Level", "22.5 30 41", True),
+        ("Nomor", "22 23 24", False),
+        ("Nomor", "22", False),
+        ("Nomor", "24 22 23", False),
+        ("Nomor", "22 24", False),
+        ("Nomor", "101 102 105", False),
+        ("Nomor", "1 2 3", False),
+        ("Nomor", "T1 T2 T3", False),
+        ("Day", "22 23 24", False),
+        ("ID", "22 23 24", False),
+        ("ID", "3 17 9", False),
+    ],
+)
+@pytest.mark.parametrize("has_header", [True, False])
+def test_tune_and_predict_agree_on_whether_a_count_is_a_feature(
+    knn, tmp_path, header, cells, is_feature, has_header
+):
+    lines = [f"{header},Sleep,Score"] * has_header + [f"{cell},7,50" for cell in cells.split()]
+    (tmp_path / "test.csv").write_text("\n".join(lines))
+    (tmp_path / "queries.csv").write_text("\n".join(line.rpartition(",")[0] for line in lines))
+    table, features = COUNTED.format(header), [header] * is_feature + ["Sleep"]
+    assert knn("tune - --test test.csv --format json", table).json["features"] == features
+    for file in ["test.csv", "queries.csv"] if has_header else ["test.csv"]:
+        assert f": {' and '.join(features)}. 21 training" in knn(f"predict - {file}", table).words
+
+
+def test_large_values_in_the_first_column_of_the_queries_are_no_serial_number(small):
+    _, queries = read_queries(small.table(COUNTED.format("Nomor")), small.table("30\n25\n28\n"))
+    assert list(queries.features[0]) == [30, 25, 28]
+
+
+def test_a_count_stays_out_of_tune_unless_a_test_set_shows_it_to_be_a_feature(knn, tmp_path):
+    (tmp_path / "with.csv").write_text("Hours,Sleep,Score\n3,7,50\n9,5,60\n")
+    (tmp_path / "without.csv").write_text("Sleep,Score\n7,50\n5,60\n")
+    table = COUNTED.format("Hours")
+    for options in "", "--test without.csv", "--test with.csv --id Hours":
+        assert knn(f"tune {options} --format json", table).json["features"] == ["Sleep"]
+    assert "Hours is used as a feature" in knn("tune --test with.csv", table).words
+    marked = knn("tune --test with.csv --format json", table + "22,6,?\n")
+    assert marked.json["features"] == ["Hours", "Sleep"]
+
+
 def test_a_code_in_the_queries_that_could_be_either_stops(small):
     with pytest.raises(InputError) as caught:
         read_queries(small.table(BEARINGS), small.table("Bearing,Speed\n270,12\n"))

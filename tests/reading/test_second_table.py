@@ -71,7 +71,6 @@ def test_queries_that_do_not_match_are_refused(small, file, content, words):
 
 
 def test_test_rows_take_the_known_rows_features_and_spellings(small, file):
-    problem = small(KNOWN)
-    tests = read_test(problem, file("team,weight,height\nRED,1,2\nGold,3,4\n?,5,6\n"))
+    _, tests = read_test(small.table(KNOWN), file("team,weight,height\nRED,1,2\nGold,3,4\n?,5,6\n"))
     assert small.rows(tests) == [(2, 1, "Red"), (4, 3, "Gold")]
     assert tests.rows_skipped == 1

@@ -78,7 +78,7 @@ def roles_for(clues: Clues, roles: Roles, row: int) -> Roles:
     table, usual, described = clues.table, set(roles.features), set(clues.describing)
     used = [
         field
-        for field in clues.usable
+        for field in table.fields
         if (field in usual or (field in described and field is not roles.target))
         and (table.fills(field, row) or (field in usual and table.options.keeps_gaps))
     ]

@@ -14,8 +14,8 @@ from knn_cli.reading.cells.labels import label_key
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable, split_table
 from knn_cli.reading.known_rows import Problem, Selection, build_problem
-from knn_cli.reading.problem import with_tried_fixes
-from knn_cli.reading.query.typed_values import read_like
+from knn_cli.reading.problem import own_problems, with_tried_fixes
+from knn_cli.reading.query.typed_values import query_notes, read_like
 from knn_cli.reading.roles.clues import Clues, counts_rows, is_id
 from knn_cli.reading.roles.names import bare_name, columns_called, did_you_mean, resembles
 from knn_cli.reading.roles.readings import Roles, find_roles, is_far_outside, is_unlike, misfits
@@ -71,13 +71,20 @@ def _misfits(problem: Problem, queries: QueryFile) -> int:
     )
 
 
-def read_test(problem: Problem, source: str | InputTable) -> Problem:
-    """Rows with known answers, to test on: the same features and target as `problem` has."""
-    table, roles, dataset = problem.table, problem.roles, problem.dataset
-    if roles.target is None:
-        raise InputError(f"Testing needs a target. Name one with {setting('target')}.")
+def read_test(table: InputTable, source: str | InputTable) -> tuple[Problem, Problem]:
+    """The training set, and the rows to test on, which have the same features and target."""
     with _about(source):
-        other = _under_options_of(problem, _read_beside(table, source))
+        other = _read_beside(table, source)
+
+    def read(table: InputTable, _: str | None) -> Problem:
+        clues = Clues(table, needs_target=True)
+        return own_problems(clues, _usual_roles(clues, other), most=0)[0]
+
+    problem = with_tried_fixes(read, table, lambda found: len(query_notes(found)))
+    roles, dataset = problem.roles, problem.dataset
+    assert roles.target
+    with _about(source):
+        other = _under_options_of(problem, other)
         theirs, notes = _match_columns(table, [*roles.features, roles.target], roles.target, other)
         selection = Selection(other, theirs[:-1], theirs[-1])
         selection.check_not_empty()
@@ -87,7 +94,7 @@ def read_test(problem: Problem, source: str | InputTable) -> Problem:
     tests = Dataset(tuple(features), target, selection.row_numbers, named, dataset.name_header)
     said = tuple(f"In the test set: {note}" for note in other.notes + notes + selection.notes)
     found = Roles(names, theirs[-1], theirs[:-1])
-    return Problem(tests, None, said, selection.skipped, other, found, problem.diet)
+    return problem, Problem(tests, None, said, selection.skipped, other, found, problem.diet)
 
 
 @contextmanager
@@ -187,7 +194,24 @@ def _reading_for(table: InputTable, queries: InputTable) -> tuple[Clues, Roles]:
         clues = _by_headers(plain, queries, matches) if has_headers else _by_values(plain, queries)
         if clues and (roles := _roles_if_clear(clues)):
             return clues, roles
-    return plain, find_roles(plain)
+    return plain, _usual_roles(plain, queries)
+
+
+def _usual_roles(plain: Clues, other: InputTable) -> Roles:
+    """The table's own, plus any column of 1, 2, 3... that the other shows to be a feature."""
+    table, roles = plain.table, find_roles(plain)
+    counts = [f for f in plain.codes if f is not roles.target and counts_rows(table, f)]
+    if plain.stated_features or not counts:
+        return roles
+    matches = {field: _counterpart(table, other, field) for field in table.fields}
+    if not any(matches.values()) and len(other.fields) == len(table.fields):
+        matches = dict(zip(table.fields, other.fields, strict=True))
+    shared = [(field, theirs) for field in counts if (theirs := matches[field])]
+    measured = [field for field, theirs in shared if _is_measured(plain, field, theirs, None)]
+    if not measured:
+        return roles
+    features = sorted([*roles.features, *measured])
+    return roles._replace(features=features, names=plain.row_names(roles.target, features))
 
 
 def _roles_if_clear(clues: Clues) -> Roles | None:
@@ -247,7 +271,7 @@ def _are_all_new(known: Field, theirs: Field) -> bool:
 def _is_measured(plain: Clues, known: Field, theirs: Field, usual: Roles | None) -> bool:
     """Whether a count or a code that the queries have too is a feature, by what they put in it."""
     table = plain.table
-    if _numbers_queries(known, theirs) or not theirs.sample:
+    if _numbers_queries(known, theirs) or _runs_on(table, known, theirs) or not theirs.sample:
         return False
     is_new_count = counts_rows(table, known) and theirs.sample != known.sample[:1]
     if not known.is_nearly_unique or is_new_count or known.heading.means_amount:
@@ -276,6 +300,17 @@ def _numbers_queries(known: Field, theirs: Field) -> bool:
     count = len(theirs.cells)
     counts_up = closing - opening == count - 1 and early == sorted(set(early))
     return counts_up and (opening == highest + 1 or (count > 1 and not lowest < opening <= highest))
+
+
+def _runs_on(table: InputTable, known: Field, theirs: Field) -> bool:
+    """A serial number that goes on past the last known row, though rows were deleted or moved."""
+    cells = [cell.removesuffix(".") for cell in (known.cells[-1], *theirs.sample)]
+    are_whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 20 for cell in cells)
+    if known.heading.means_amount or not (are_whole and counts_rows(table, known)):
+        return False
+    last, *numbers = map(int, cells)
+    are_new = min(numbers) > last and len(set(numbers)) == len(numbers)
+    return are_new and (last + 1 in numbers or len(numbers) > 2)
 
 
 def _without_ids(table: InputTable) -> list[Field]:
