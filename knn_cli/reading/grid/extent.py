@@ -11,20 +11,9 @@ from typing import NamedTuple
 
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.reading.cells.numbers import is_bare_number
+from knn_cli.reading.grid import splitting
 from knn_cli.reading.grid.header import Opening
-from knn_cli.reading.grid.splitting import (
-    SPACES,
-    TABS,
-    Dialect,
-    Position,
-    Record,
-    dialect_of,
-    read_records,
-    row_of,
-    sample,
-    tabbed,
-    usual_width,
-)
+from knn_cli.reading.grid.splitting import TABS, Dialect, Position, Record, read_records, sample
 from knn_cli.reading.settings import MOST_COLUMNS
 from knn_cli.reading.source import LoadedText
 
@@ -50,7 +39,7 @@ def find_extent(text: LoadedText, header: bool | None) -> Extent:
     """`header` is what the user said, if anything."""
     if _BAR in text.data[:2000]:
         text = replace(text, data=text.data.replace(_BAR, b"|").replace(_DOTTED_BAR, b"|"))
-    dialect = text.dialect or dialect_of(text.data)
+    dialect = text.dialect or splitting.dialect_of(text.data)
     if square := _completed_triangle(text.data, dialect):
         return _extent(replace(text, data=square), TABS, header)
     return _extent(text, dialect, header)
@@ -162,7 +151,7 @@ def notes_on_left_out(above: Sequence[Record | str], below: Sequence[Record | st
 
 def _completed_triangle(data: bytes, dialect: Dialect) -> bytes | None:
     """A triangle of distances as a square, with blanks for its other half. None for any other."""
-    dialect = dialect._replace(separator=SPACES) if dialect.is_spaced else dialect
+    dialect = dialect._replace(separator=splitting.SPACES) if dialect.is_spaced else dialect
     trial = sample(data, dialect, _TRIAL_RECORDS)
     place = next((place for place in range(len(trial)) if _triangle_under(trial[place:])), None)
     if place is None:
@@ -182,7 +171,7 @@ def _completed_triangle(data: bytes, dialect: Dialect) -> bytes | None:
         blanks = [""] * (len(rows) - len(distances))
         square = [*distances, *blanks] if is_lower else [*blanks, *distances]
         lines[row.start.line] = [*row.cells[:lead], *square, *row.cells[end:]]
-    return tabbed(lines.get(line, []) for line in range(1, max(lines) + 1))
+    return splitting.tabbed(lines.get(line, []) for line in range(1, max(lines) + 1))
 
 
 def _triangle_under(records: list[Record]) -> list[Record]:
@@ -194,22 +183,22 @@ def _triangle_under(records: list[Record]) -> list[Record]:
 
 
 def transposed(text: LoadedText) -> LoadedText:
-    dialect = text.dialect or dialect_of(text.data)
+    dialect = text.dialect or splitting.dialect_of(text.data)
     records = list(islice(read_records(text.data, dialect), MOST_COLUMNS + 1))
     if len(records) > MOST_COLUMNS:
         raise InputError(f"Transposed, the table is over the limit of {MOST_COLUMNS:,} columns.")
     if not records:
         return text
-    width = usual_width(records)
+    width = splitting.usual_width(records)
     fitting = [place for place, r in enumerate(records) if 2 * len(r.filled) > width] or [0]
     first, *others = records[fitting[0] : fitting[-1] + 1]
     if len(first.cells) == width - 1 and not first.fitted(width, dialect):
         # Between spaces, an empty corner leaves no trace.
         first = first._replace(cells=["", *first.cells])
-    lines = [row_of(record, width, dialect) for record in (first, *others)]
+    lines = [splitting.row_of(record, width, dialect) for record in (first, *others)]
     # In `x: 1, 2, 4` a colon, and not the separator, ends the header.
     parts = [re.split(r"\s*[:=]\s*(?=.)", cells[0], maxsplit=1) for cells in lines]
     if all(len(pair) == 2 for pair in parts):
         lines = [[*pair, *cells[1:]] for pair, cells in zip(parts, lines, strict=True)]
     notes = [*text.notes, *notes_on_left_out(records[: fitting[0]], records[fitting[-1] + 1 :])]
-    return replace(text, data=tabbed(zip(*lines, strict=True)), dialect=TABS, notes=notes)
+    return replace(text, data=splitting.tabbed(zip(*lines, strict=True)), dialect=TABS, notes=notes)
