@@ -156,9 +156,8 @@ def _header(column: Column) -> str:
 
 def _cells(column: Column) -> Iterator[str]:
     """Each number is two boxes of the column's widths, which meet at the point."""
-    parts = [number.text.partition(".") for number in column.numbers]
-    whole_width = max((len(whole) + whole.count("-") / 3 for whole, _, _ in parts), default=0)
-    places_width = max((len(places) + len(point) / 2 for _, point, places in parts), default=0)
+    whole_width = max((len(whole) + whole.count("-") / 3 for whole in column.wholes), default=0)
+    places_width = len(column.decimals) - column.decimals.startswith(".") / 2
     for cell in column.cells:
         if column.is_blank:
             yield '<td class="blank"></td>'

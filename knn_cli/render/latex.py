@@ -222,21 +222,19 @@ def _column_kind(column: Column) -> str:
 
 def _cells(column: Column) -> Iterator[str]:
     """Unseen digits pad each number, so that the points line up."""
-    parts = [number.text.partition(".") for number in column.numbers]
-    whole_size = max((typeset_size(whole) for whole, _, _ in parts), default=0)
-    most_places = max((point + places for _, point, places in parts), key=len, default="")
+    whole_size = max(map(typeset_size, column.wholes), default=0)
     for cell in column.cells:
         if column.is_blank:
             yield r"\knnbox"
         elif isinstance(cell, blocks.Bar):
             yield rf"\knnbar{{{_colour(cell.class_index)}}}{{{cell.share:.3f}}}"
         elif isinstance(cell, blocks.Number):
-            yield _number(cell, whole_size, most_places)
+            yield _number(cell, whole_size, column.decimals)
         else:
             yield _text(cell)
 
 
-def _number(number: blocks.Number, whole_size: float, most_places: str) -> str:
+def _number(number: blocks.Number, whole_size: float, decimals: str) -> str:
     whole, point, places = number.text.partition(".")
     text = as_tex(Numeral(number.text))
     if number.sign:
@@ -246,7 +244,7 @@ def _number(number: blocks.Number, whole_size: float, most_places: str) -> str:
         text = f"{working} {as_tex(Symbol(number.sign))} {text}".strip()
     if number.working and is_tall(number.working):
         text += r"\knntall"
-    missing = re.sub(r"[^.]", "0", most_places[len(point + places) :])
+    missing = re.sub(r"[^.]", "0", decimals[len(point + places) :])
     is_padded = missing and PLAIN_NUMBER.match(number.text)
     return rf"${text}\phantom{{{missing}}}$" if is_padded else f"${text}$"
 

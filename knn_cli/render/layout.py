@@ -5,7 +5,7 @@ Every format chooses its layouts by whether their tables would fit a terminal of
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from rich.cells import cell_len
 
@@ -36,6 +36,10 @@ class Column:
     def __init__(self, header: str | Expression, cells: Sequence[Cell]) -> None:
         self.header, self.cells = header, cells
         self.numbers = [cell for cell in cells if isinstance(cell, Number)]
+        # To line up the points, each number is padded to the widest part on either side of them.
+        parts = [number.text.partition(".") for number in self.numbers]
+        self.wholes = [whole for whole, _, _ in parts]
+        self.decimals = max((point + places for _, point, places in parts), key=len, default="")
         # A blank column is for the reader to fill in.
         self.is_blank = bool(header) and not any(cells)
 
@@ -56,12 +60,10 @@ class FittedColumn:
     def __init__(self, column: Column, pen: Pen, *, mixed_units: bool) -> None:
         self.header, self.cells, self.pen = pen.maths(column.header), column.cells, pen
         rows = [row for row, cell in enumerate(self.cells) if isinstance(cell, Number)]
-        texts = _flush(column.numbers, pen) if mixed_units else _aligned(column.numbers, pen)
+        texts = map(pen.number, column.numbers) if mixed_units else _aligned(column, pen)
         self.numbers = dict(zip(rows, texts, strict=True))
-        self.number_width = cell_len(texts[0]) if texts else 0
         self.header_words = re.split(r"(?<=[ _])|(?<=\w)(?=\()", self.header)
 
-    @cached_property
     def widths(self) -> tuple[int, int, int]:
         """With nothing wrapped, with only the header wrapped, and the least that can be read."""
         # A long column says the same few things again and again, so each is measured once.
@@ -70,8 +72,8 @@ class FittedColumn:
         if any(isinstance(cell, Bar) for cell in self.cells):
             full, least = max(full, BAR_WIDTH), max(least, NARROWEST_BAR)
         word = max(cell_len(word.rstrip()) for word in self.header_words)
-        full = max(full, self.number_width)
-        least = max(least, self.number_width, min(word, NARROWEST_HEADER))
+        number = max(map(cell_len, self.numbers.values()), default=0)
+        full, least = max(full, number), max(least, number, min(word, NARROWEST_HEADER))
         return max(full, cell_len(self.header)), max(full, word), least
 
     def heading(self, width: int) -> list[Line]:
@@ -87,7 +89,7 @@ class FittedColumn:
     def lines(self, row: int, width: int) -> list[Line]:
         cell = self.cells[row]
         if isinstance(cell, Number):
-            return [[styled(" " * (width - self.number_width) + self.numbers[row])]]
+            return flush_right([[styled(self.numbers[row])]], width)
         if isinstance(cell, Bar):
             length = max(round(cell.share * width), 1 if cell.share > 0.005 else 0)
             bar = ("#" if self.pen.ascii else "█") * length
@@ -101,35 +103,29 @@ class FittedTable:
 
     def __init__(self, table: Table, pen: Pen) -> None:
         self.table, self.pen = table, pen
-        # A long list of features is better without its rules than wrapped or cut in two.
-        self.gaps = (RULED, TIGHT) if table.mixed_units else (RULED,)
         self.columns = [
             FittedColumn(column, pen, mixed_units=table.mixed_units) for column in columns_of(table)
         ]
+        widths = [column.widths() for column in self.columns]
+        self.full, self.cells_whole, self.least = zip(*widths, strict=True)
 
     def fits(self, width: int) -> bool:
         """With no cell wrapped, though its headers may be."""
-        return self._widths(width, self.gaps[-1], level=1) is not None
+        # A long list of features is better without its rules than wrapped or cut in two.
+        return _across(self.cells_whole, TIGHT if self.table.mixed_units else RULED) <= width
 
     def lines(self, width: int) -> list[Line]:
-        for gap, level in (*((gap, 1) for gap in self.gaps), (RULED, 2), (TIGHT, 2)):
-            if widths := self._widths(width, gap, level):
-                return self._ruled(widths, gap)
-        return self._records(width)
-
-    def _widths(self, width: int, gap: int, level: int) -> list[int] | None:
-        """Each column starts at this `level` of its `widths`, and then shares any spare room."""
-        room = width - gap * (len(self.columns) - 1)
-        widths = [column.widths[level] for column in self.columns]
-        if sum(widths) > room:
-            return None
-        for wider in reversed(range(level)):
-            wanted = [column.widths[wider] for column in self.columns]
-            if wider == 0 and sum(wanted) > room:
-                break
-            for at in sorted(range(len(widths)), key=lambda at: wanted[at] - widths[at]):
-                widths[at] += min(wanted[at] - widths[at], room - sum(widths))
-        return widths
+        if _across(self.least, TIGHT) > width:
+            return self._records(width)
+        needed = self.cells_whole if self.fits(width) else self.least
+        gap = RULED if _across(needed, RULED) <= width else TIGHT
+        if _across(self.full, gap) <= width:
+            return self._ruled([*self.full], gap)
+        # Spare room goes first to the columns that need least of it.
+        widths, wanted = [*self.least], self.cells_whole
+        for at in sorted(range(len(widths)), key=lambda at: wanted[at] - widths[at]):
+            widths[at] += min(wanted[at] - widths[at], width - _across(widths, gap))
+        return self._ruled(widths, gap)
 
     def _ruled(self, widths: list[int], gap: int) -> list[Line]:
         down, across, cross = "|-+" if self.pen.ascii else "│─┼"
@@ -162,8 +158,12 @@ class FittedTable:
 
     def _words(self, cell: Cell) -> Sequence[str | blocks.Span]:
         if isinstance(cell, Number):
-            return [f"{lead_in(cell, ascii=self.pen.ascii)} {cell.text}".strip()]
+            return [self.pen.number(cell)]
         return [] if isinstance(cell, Bar) else spans(cell)
+
+
+def _across(widths: Sequence[int], gap: int) -> int:
+    return sum(widths) + gap * (len(widths) - 1)
 
 
 def laid_out(content: Iterable[Block], width: int, pen: Pen) -> Iterator[Plain]:
@@ -229,22 +229,10 @@ def _part_sizes(number: Number) -> tuple[float, float, int]:
     return lead, typeset_size(whole) + 0.6, len(places)
 
 
-def _aligned(numbers: Sequence[Number], pen: Pen) -> list[str]:
-    """Strings of one width, with the working to the right and the points under each other."""
-    leads = [visible(lead_in(number, ascii=pen.ascii)) for number in numbers]
-    parts = [number.text.partition(".") for number in numbers]
-    lead_width = max(map(cell_len, leads), default=0)
-    whole_width = max((len(whole) for whole, _, _ in parts), default=0) + bool(lead_width)
-    places_width = max((len(point + places) for _, point, places in parts), default=0)
-    return [
-        f"{' ' * (lead_width - cell_len(lead))}{lead}"
-        f"{whole:>{whole_width}}{point + places:<{places_width}}"
-        for lead, (whole, point, places) in zip(leads, parts, strict=True)
-    ]
-
-
-def _flush(numbers: Sequence[Number], pen: Pen) -> list[str]:
-    """Strings of one width, each as far to the right as it goes."""
-    texts = [_aligned([number], pen)[0] for number in numbers]
-    width = max(map(cell_len, texts), default=0)
-    return [" " * (width - cell_len(text)) + text for text in texts]
+def _aligned(column: Column, pen: Pen) -> Iterator[str]:
+    """Flush right, these have their signs under each other, and their points too."""
+    leads = [visible(lead_in(number, ascii=pen.ascii)) for number in column.numbers]
+    whole_width = max(map(len, column.wholes), default=0) + any(leads)
+    for lead, number in zip(leads, column.numbers, strict=True):
+        whole, point, places = number.text.partition(".")
+        yield lead + whole.rjust(whole_width) + (point + places).ljust(len(column.decimals))

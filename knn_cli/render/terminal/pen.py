@@ -9,13 +9,14 @@ from rich.segment import Segment
 from rich.style import Style
 
 from knn_cli.frozen import frozen
-from knn_cli.lesson.blocks import Formula, Span, Text, Tone, spans, strong
-from knn_cli.maths.expression import Expression, as_text
+from knn_cli.lesson.blocks import Formula, Number, Span, Text, Tone, spans, strong
+from knn_cli.maths.expression import Expression, as_text, lead_in
 from knn_cli.render import palette
 from knn_cli.render.breaking import CARRIED_INDENT, packed, set_out
 from knn_cli.render.characters import in_ascii, visible
 
 Line = list[Segment]
+width_of = Segment.get_line_length
 
 TONES = {
     Tone.PLAIN: "none",
@@ -40,12 +41,6 @@ def styled(text: str, look: str = "none") -> Segment:
     return Segment(text, Style.parse(look))
 
 
-def width_of(line: Iterable[Segment]) -> int:
-    text = "".join([segment.text for segment in line])
-    # Most text is ASCII, which needs no looking up.
-    return len(text) if text.isascii() else cell_len(text)
-
-
 def plain(line: Line) -> str:
     return "".join(segment.text for segment in line).rstrip()
 
@@ -64,7 +59,7 @@ def to_height(lines: Sequence[Line], height: int) -> list[Line]:
 
 
 def abreast(columns: Sequence[Sequence[Line]], widths: list[int], gap: Segment) -> Iterator[Line]:
-    for parts in zip_longest(*columns, fillvalue=()):
+    for parts in zip_longest(*columns, fillvalue=[]):
         line: Line = []
         for part, width in zip(parts, widths, strict=True):
             line += [gap, *part, Segment(" " * (width - width_of(part)))]
@@ -126,6 +121,9 @@ class Pen:
 
     def maths(self, expression: Expression | str) -> str:
         return visible(as_text(expression, ascii=self.ascii))
+
+    def number(self, number: Number) -> str:
+        return visible(f"{lead_in(number, ascii=self.ascii)} {number.text}".strip())
 
     def formula(self, formula: Formula, width: int) -> list[Line]:
         head = self.maths(formula.head)
