@@ -123,6 +123,7 @@ class PlaneViews(Views):
 
     @cached_property
     def _home(self) -> Panel:
+        """The rows and the anchor, whose axes every slide but a close-up uses."""
         anchored = Sheet(replace(self.sheet.working, query=self.what_if.anchor))
         return neighbourhood.with_query(self.plane, self.plane.rows(), anchored, SURROUND)
 
@@ -147,6 +148,7 @@ class PlaneViews(Views):
 
     @cached_property
     def _bare(self) -> Panel:
+        """The rows and the query, with nothing ringed."""
         near = (ranked.row.index for ranked in self.sheet.working.ranking[:SMALL_TABLE])
         return neighbourhood.with_query(self.plane, self.plane.rows(near), self.sheet, SURROUND)
 

@@ -107,27 +107,27 @@ class FittedTable:
             FittedColumn(column, pen, mixed_units=table.mixed_units) for column in columns_of(table)
         ]
         widths = [column.widths() for column in self.columns]
-        self.full, self.cells_whole, self.least = zip(*widths, strict=True)
+        self.full, self.unwrapped_cells, self.least = zip(*widths, strict=True)
 
     def fits(self, width: int) -> bool:
         """With no cell wrapped, though its headers may be."""
         # A long list of features is better without its rules than wrapped or cut in two.
-        return _across(self.cells_whole, TIGHT if self.table.mixed_units else RULED) <= width
+        return _total(self.unwrapped_cells, TIGHT if self.table.mixed_units else RULED) <= width
 
     def lines(self, width: int) -> list[Line]:
-        if _across(self.least, TIGHT) > width:
+        if _total(self.least, TIGHT) > width:
             return self._records(width)
-        needed = self.cells_whole if self.fits(width) else self.least
-        gap = RULED if _across(needed, RULED) <= width else TIGHT
-        if _across(self.full, gap) <= width:
-            return self._ruled([*self.full], gap)
+        needed = self.unwrapped_cells if self.fits(width) else self.least
+        gap = RULED if _total(needed, RULED) <= width else TIGHT
+        if _total(self.full, gap) <= width:
+            return self._ruled(self.full, gap)
         # Spare room goes first to the columns that need least of it.
-        widths, wanted = [*self.least], self.cells_whole
+        widths, wanted = [*self.least], self.unwrapped_cells
         for at in sorted(range(len(widths)), key=lambda at: wanted[at] - widths[at]):
-            widths[at] += min(wanted[at] - widths[at], width - _across(widths, gap))
+            widths[at] += min(wanted[at] - widths[at], width - _total(widths, gap))
         return self._ruled(widths, gap)
 
-    def _ruled(self, widths: list[int], gap: int) -> list[Line]:
+    def _ruled(self, widths: Sequence[int], gap: int) -> list[Line]:
         down, across, cross = "|-+" if self.pen.ascii else "│─┼"
         if gap == TIGHT:
             down = cross = ""
@@ -162,7 +162,7 @@ class FittedTable:
         return [] if isinstance(cell, Bar) else spans(cell)
 
 
-def _across(widths: Sequence[int], gap: int) -> int:
+def _total(widths: Sequence[int], gap: int) -> int:
     return sum(widths) + gap * (len(widths) - 1)
 
 
@@ -230,7 +230,7 @@ def _part_sizes(number: Number) -> tuple[float, float, int]:
 
 
 def _aligned(column: Column, pen: Pen) -> Iterator[str]:
-    """Flush right, these have their signs under each other, and their points too."""
+    """Each number padded, so that the signs and the points line up once it is set flush right."""
     leads = [visible(lead_in(number, ascii=pen.ascii)) for number in column.numbers]
     whole_width = max(map(len, column.wholes), default=0) + any(leads)
     for lead, number in zip(leads, column.numbers, strict=True):

@@ -58,7 +58,7 @@ def to_height(lines: Sequence[Line], height: int) -> list[Line]:
     return [*lines[:height], *([] for _ in range(height - len(lines)))]
 
 
-def abreast(columns: Sequence[Sequence[Line]], widths: list[int], gap: Segment) -> Iterator[Line]:
+def abreast(columns: Sequence[list[Line]], widths: Sequence[int], gap: Segment) -> Iterator[Line]:
     for parts in zip_longest(*columns, fillvalue=[]):
         line: Line = []
         for part, width in zip(parts, widths, strict=True):
