@@ -145,12 +145,6 @@ class Job:
         """Fitted on every row."""
         return fit_scaling(self.dataset, self.method)
 
-    def among(self, rows: Dataset) -> "Job":
-        """The same search of only these rows, which keep the whole table's scaling."""
-        job = replace(self, dataset=rows)
-        vars(job)["scaling"] = self.scaling
-        return job
-
     def scaling_for(self, query: int) -> Scaling:
         if self.folds is None:
             return self.scaling

@@ -1,15 +1,11 @@
-"""A job as arrays: its rows and queries, the scaling of each fold, and which rows are repeats."""
+"""A job's rows and queries as arrays, and the few tools for arrays that the whole search uses."""
 
-from collections.abc import Hashable, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from knn_cli.columns import Column, NumberColumn, TextColumn
-from knn_cli.core.dataset import target_of
-from knn_cli.core.method import Ties
-from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.geometry import Geometry
 from knn_cli.scales import FeatureScale, MinMax, SampleZScore, ZScore
 from knn_cli.search.job import Folds, Job
@@ -22,220 +18,156 @@ LARGEST_EXACT, LARGEST_CODE = 2.0**52, 2**23
 FEW_FITS = 12
 # Floats would lose digits in adding up a larger fold.
 LARGEST_FLOAT_FOLD = 100
+EVERY = slice(None)
 
 
-@frozen_by_identity
 class Points:
     """Every array has a line for each feature that has any weight, with the `numbers` first.
 
     `rows` and `queries` are counted in whole steps, so that subtracting is exact: 5.1 is 51 steps,
-    and the `unit` is 10. The other features hold codes, which are only compared. A gap is NaN.
+    and the unit is 10. The other features hold codes, which are only compared. A gap is NaN.
 
     `stretch`, `centre` and `groups` have a column for each different scaling. A value is scaled to
     (steps - centre) × stretch, and features are in one group only if they are scaled just alike.
     """
 
-    places: list[int]
-    numbers: int
-    units: list[int]
-    weights: list[Fraction]
-    rows: Array
-    queries: Array
-    has_gaps: bool
-    # The size of each feature's largest value.
-    reach: Array
-    stretch: Array
-    centre: Array
-    groups: Array
-    scaling_of: Array
+    def __init__(self, job: Job, part: slice = EVERY) -> None:
+        features = job.dataset.features
+        only_compares = job.method.metric.geometry is Geometry.MISMATCHES
+        is_coded = [only_compares or isinstance(feature, TextColumn) for feature in features]
+        places = [place for place, scale in enumerate(job.scaling) if scale.weight]
+        self.places = sorted(places, key=is_coded.__getitem__)
+        self.numbers = sum(not is_coded[place] for place in places)
+        self.rows = np.empty((len(places), len(range(len(job.dataset))[part])))
+        self.queries = np.empty((len(places), len(job)))
+        self.units, self.has_gaps = [1] * len(places), False
+        for line, place in enumerate(self.places):
+            self._fill(line, features[place], job.queries[place], part)
+        tables = self.rows, self.queries
+        ends = [end.reduce(table, 1, initial=0) for end in (np.fmin, np.fmax) for table in tables]
+        self.largest = np.abs(ends).max(axis=0)
+        self._fit_scalings(job)
 
-    def own(self, by_scaling: Array, queries: Array) -> Array:
-        """Each query's column, or the one column that serves them all."""
+    def for_queries(self, by_scaling: Array, queries: Array) -> Array:
+        """The column for each query's scaling, or the one column that serves them all."""
         if by_scaling.shape[1] == 1:
             return by_scaling
         return by_scaling.take(self.scaling_of[queries], axis=1)
 
-    def cells(self, table: Array, columns: Sequence[Column], chosen: Array) -> list[Array]:
-        """Arrays that are all equal for two of the chosen rows or queries only if those are."""
-        rounded = np.flatnonzero(self.reach >= LARGEST_EXACT)
-        digits = [whole(_digits(columns[self.places[line]]))[chosen] for line in rounded]
-        return [*table[:, chosen], *digits]
+    def pairs(self, queries: Array, rows: Array | slice) -> tuple[Array, Array]:
+        """The steps of these queries, and of these rows."""
+        x = self.rows[:, rows] if isinstance(rows, slice) else self.rows.take(rows, axis=1)
+        return self.queries.take(queries, axis=1), x
 
+    def cells(self, table: Array, columns: Sequence[Column]) -> list[Array]:
+        """The rows or the queries, with the digits of any feature that floats have rounded."""
+        rounded = np.flatnonzero(self.largest >= LARGEST_EXACT)
+        return [*table, *(whole(_digits(columns[self.places[line]])) for line in rounded)]
 
-def points_of(job: Job) -> Points:
-    features, only_compares = (
-        job.dataset.features,
-        job.method.metric.geometry is Geometry.MISMATCHES,
-    )
-    is_coded = [only_compares or isinstance(feature, TextColumn) for feature in features]
-    places = [place for place, scale in enumerate(job.scaling) if scale.weight]
-    places.sort(key=is_coded.__getitem__)
-    rows, queries = np.empty((len(places), len(job.dataset))), np.empty((len(places), len(job)))
-    units, has_gaps = [], False
-    for line, place in enumerate(places):
-        pair = features[place], job.queries[place]
-        decimals = max(getattr(column, "most_places", 0) for column in pair)
-        if is_coded[place]:
-            rows[line], queries[line] = _codes(*pair, decimals)
-        for table, column in zip((rows, queries), pair, strict=True):
-            if not is_coded[place]:
-                np.multiply(_digits(column), _tens(column, decimals), table[line], casting="unsafe")
+    def _fill(self, line: int, feature: Column, asked: Column, part: slice) -> None:
+        decimals = max(getattr(column, "most_places", 0) for column in (feature, asked))
+        if line >= self.numbers:
+            self.rows[line], self.queries[line] = _codes(feature, asked, decimals, part)
+        for table, column, wanted in (self.rows, feature, part), (self.queries, asked, EVERY):
+            if line < self.numbers:
+                self.units[line] = 10**decimals
+                tens = _tens(column, decimals, wanted, float)
+                np.multiply(_digits(column, wanted), tens, table[line], casting="unsafe")
             if column.filled is not None:
-                table[line, ~np.asarray(column.filled, bool)] = np.nan
-                has_gaps = True
-        units.append(1 if is_coded[place] else 10**decimals)
-    ends = [
-        end.reduce(table, 1, initial=0) for end in (np.fmin, np.fmax) for table in (rows, queries)
-    ]
-    return Points(
-        places,
-        sum(not is_coded[place] for place in places),
-        units,
-        [job.scaling[place].weight for place in places],
-        rows,
-        queries,
-        has_gaps,
-        np.abs(ends).max(axis=0),
-        *_scalings(job, places, units),
-    )
+                table[line, ~np.asarray(column.filled[wanted], bool)] = np.nan
+                self.has_gaps = True
+
+    def _fit_scalings(self, job: Job) -> None:
+        folds = job.folds if job.folds and job.folds.refitted else None
+        fold_of = np.array(folds.of_row) if folds else np.zeros(len(job), int)
+        labels: dict[tuple[FeatureScale, int], int] = {}
+
+        def figures(scale: FeatureScale, unit: int) -> tuple[float, float, int]:
+            """The stretch, the centre, and a label that only the same scale has."""
+            label = labels.setdefault((scale, unit), len(labels))
+            return float(scale.stretch / unit), float(scale.centre * unit), label
+
+        fits: Array = np.empty((3, len(self.places), folds.count if folds else 1))
+        for line, (place, unit) in enumerate(zip(self.places, self.units, strict=True)):
+            fits[:, line].T[:] = figures(job.scaling[place], unit)
+            if folds and place in folds.refitted and folds.refitted[place].summary.rows:
+                left, kinds = _refit_in_floats(folds, place, fold_of, unit, fits[:, line])
+                firsts, kind_of = distinct([kinds[left]])
+                exact = [figures(folds.fit(place, fold), unit) for fold in left[firsts].tolist()]
+                fits[:, line, left] = np.reshape(exact, (-1, 3))[kind_of].T
+        different, scaling_of = distinct(fits[2])
+        self.scaling_of = scaling_of[fold_of]
+        self.stretch, self.centre, scales = fits.take(different, axis=2)
+        # Within each scaling, the groups are numbered from 0.
+        order, self.groups = scales.argsort(axis=0), np.empty(scales.shape, int)
+        starts = run_starts(np.take_along_axis(scales, order, axis=0))
+        np.put_along_axis(self.groups, order, starts.cumsum(axis=0) - 1, axis=0)
 
 
-def _digits(column: Column) -> Array:
-    digits = column.codes if isinstance(column, TextColumn) else column.digits
-    return digits if isinstance(digits, np.ndarray) else whole(digits)
+def _refit_in_floats(
+    folds: Folds, place: int, fold_of: Array, unit: int, fits: Array
+) -> tuple[Array, Array]:
+    """Changes one feature's `fits` from the whole table's to each fold's, where that is easy.
 
-
-def _tens(column: Column, decimals: int, kind: type = float) -> Array:
-    """What turns each row's digits into steps. One number may serve them all."""
-    places = np.asarray(column.places if isinstance(column, NumberColumn) else [0])
-    if places.min() == places.max():
-        places = places[:1]
-    return np.array([10**zeros for zeros in range(decimals, -1, -1)], kind)[places]
-
-
-def exact_steps(column: Column, decimals: int, room: int = 1) -> Array:
-    digits = whole(_digits(column), room * 10**decimals)
-    return digits * _tens(column, decimals, digits.dtype)
-
-
-def _codes(rows: Column, queries: Column, decimals: int) -> Sequence[Array]:
-    """Small numbers that are equal just when the values are."""
-    if isinstance(rows, TextColumn):
-        if not isinstance(queries, TextColumn):
-            # A column of nothing but gaps doesn't know what kind it is.
-            return rows.codes, -1
-        code_of = {label: code for code, label in enumerate(rows.labels)}
-        recoded = np.array([*(code_of.get(label, -1) for label in queries.labels), -1])
-        return rows.codes, recoded[_digits(queries)]
-    steps = np.concatenate([exact_steps(rows, decimals), exact_steps(queries, decimals)])
-    if np.abs(steps).max() >= LARGEST_CODE:
-        _, steps = np.unique(steps, return_inverse=True)
-    return np.split(steps, [len(rows)])
-
-
-def _scalings(job: Job, places: list[int], units: list[int]) -> tuple[Array, Array, Array, Array]:
-    """The last four fields of `Points`."""
-    folds = job.folds if job.folds and job.folds.refitted else None
-    fold_of = np.array(folds.of_row) if folds else np.zeros(len(job), int)
-    numbers: dict[Hashable, int] = {}
-
-    def figures(scale: FeatureScale, unit: int) -> tuple[float, float, int]:
-        """The stretch, the centre, and a number that only the same scale has."""
-        number = numbers.setdefault((scale, unit), len(numbers))
-        return float(scale.stretch / unit), float(scale.centre * unit), number
-
-    fits: Array = np.empty((3, len(places), folds.count if folds else 1))
-    for line, (place, unit) in enumerate(zip(places, units, strict=True)):
-        fits[:, line].T[:] = figures(job.scaling[place], unit)
-        if not folds or place not in folds.refitted or not folds.refitted[place].summary.rows:
-            continue
-        feature = folds.refitted[place]
-        steps = exact_steps(feature, feature.most_places)
-        filled = np.ones(len(steps), bool) if feature.filled is None else np.asarray(feature.filled)
-        # Folds that hide the same value need only one fit between them.
-        kinds = distinct([steps, filled])[1] if folds.leaves_one_out else np.arange(folds.count)
-        left, scale = np.arange(folds.count), type(job.method.scale_of(feature))
-        if scale is MinMax:
-            ends = feature.summary.lowest[0], feature.summary.highest[0]
-            holders = [fold_of[(steps == end) & filled] for end in ends]
-            left = np.array([own[0] for own in holders if own.min() == own.max()], int)
-        elif scale in (ZScore, SampleZScore) and kinds.max() >= FEW_FITS:
-            left = _refit_z_scores(folds, place, steps, filled, fold_of, unit, fits[:, line])
-            fits[2, line] = -1 - (kinds * len(places) + line)
-        _, firsts, kind_of = np.unique(kinds[left], return_index=True, return_inverse=True)
-        exact = [figures(folds.fit(place, fold), unit) for fold in left[firsts].tolist()]
-        fits[:, line, left] = np.reshape(exact, (-1, 3))[kind_of].T
-    different, scaling_of = distinct(fits[2])
-    stretch, centre, scales = fits.take(different, axis=2)
-    # Within each scaling, the groups are numbered from 0.
-    order, groups = scales.argsort(axis=0), np.empty(scales.shape, int)
-    starts = run_starts(np.take_along_axis(scales, order, axis=0))
-    np.put_along_axis(groups, order, starts.cumsum(axis=0) - 1, axis=0)
-    return stretch, centre, groups, scaling_of[fold_of]
-
-
-def _refit_z_scores(
-    folds: Folds, place: int, steps: Array, filled: Array, fold_of: Array, unit: int, fits: Array
-) -> Array:
-    """Takes each fold out of the mean and the variance. Returns those that floats can't do."""
-    feature, (stretch, centre, _) = folds.refitted[place], fits
-    summary, spared = feature.summary, getattr(folds.method.scale_of(feature), "spared", 0)
-    mean, finer = summary.mean * summary.unit, unit / summary.unit
+    Returns the folds that are left for the core, and the kind of each fold: those that hide the
+    same value need only one fit between them.
+    """
+    feature = folds.refitted[place]
+    summary, scale = feature.summary, folds.method.scale_of(feature)
+    steps = exact_steps(feature, feature.most_places)
+    filled = np.ones(len(steps), bool) if feature.filled is None else np.asarray(feature.filled)
+    every = np.arange(folds.count)
+    kinds = distinct([steps, filled])[1] if folds.leaves_one_out else every
+    if type(scale) is MinMax:
+        # Only a fold that holds the min or the max can change them.
+        ends = summary.lowest[0], summary.highest[0]
+        return fold_of[[((steps == end) & filled).argmax() for end in ends]], kinds
+    if type(scale) not in (ZScore, SampleZScore) or kinds.max() < FEW_FITS:
+        return every, kinds
+    # Each fold's z-scores are taken out of the mean, which was 0, and the variance, which was 1.
+    stretch, centre, labels = fits
+    mean, spared = summary.mean * summary.unit, getattr(scale, "spared", 0)
     deviations = (steps - round(mean)).astype(float) - float(mean - round(mean))
-    scores = deviations * (stretch[0] * finer) * filled
+    scores = deviations * (stretch[0] * (unit / summary.unit)) * filled
     hidden, total, squares = (np.bincount(fold_of, part) for part in (filled, scores, scores**2))
     rows = summary.rows - hidden
     scatter = summary.rows - spared - squares - total**2 / rows
     centre -= total / rows / stretch
     stretch *= np.sqrt((rows - spared) / scatter)
+    labels[:] = -1 - (place * folds.count + kinds)
     is_sure = (scatter > summary.rows / 2) & (hidden <= LARGEST_FLOAT_FOLD) & (stretch > 0)
-    return np.flatnonzero(~is_sure)
+    return every[~is_sure], kinds
 
 
-class Known:
-    """The rows that are searched. Each of `rows` stands for `counts` equal rows of its class.
+def _digits(column: Column, part: slice = EVERY) -> Array:
+    digits = (column.codes if isinstance(column, TextColumn) else column.digits)[part]
+    return digits if isinstance(digits, np.ndarray) else whole(digits)
 
-    The other arrays have a place for every row of the table. Rows with one number in `points` are
-    equally far from any query. For regression, `sums` add up the merged targets, in steps.
-    """
 
-    def __init__(self, job: Job, points: Array) -> None:
-        self.points, target, every = points, target_of(job.dataset), np.arange(len(points))
-        self.classes = self.targets = np.zeros(len(points), int)
-        if isinstance(target, TextColumn):
-            self.classes = whole(target.codes)
-        else:
-            self.targets = exact_steps(target, target.most_places, room=len(target))
-        # Leaving one out is a subtraction, so only larger folds keep their rows apart.
-        self.leaves_one_out = bool(job.folds and job.folds.leaves_one_out)
-        self.folds = np.array(job.folds.of_row) if job.folds and not self.leaves_one_out else None
-        apart = [points] if self.folds is None else [points, self.folds]
-        if job.method.ties is Ties.FIRST:
-            # Of equal rows only the first k can vote. One more shows a tie, and one may be hidden.
-            _, kinds = distinct(apart)
-            order = kinds.argsort(kind="stable")
-            turns = every - at_run_start(every, run_starts(kinds[order]))
-            self.rows = kept = np.sort(order[turns < job.k + 2])
-            self.merged_into = np.full(len(points), -1)
-            self.merged_into[kept] = kept
-        else:
-            self.rows, kinds = distinct([*apart, self.classes])
-            self.merged_into, kept = self.rows[kinds], every
-        self.counts = np.bincount(self.merged_into[kept], minlength=len(points))
-        self.sums = np.zeros_like(self.targets)
-        np.add.at(self.sums, self.merged_into[kept], self.targets[kept])
-        self.adds_exactly = np.abs(self.targets).sum() < LARGEST_EXACT
+def _tens(column: Column, decimals: int, part: slice, kind: type) -> Array:
+    """What turns each row's digits into steps. One number may serve them all."""
+    places = np.asarray(column.places[part] if isinstance(column, NumberColumn) else [0])
+    if places.min() == places.max():
+        places = places[:1]
+    return np.array([10**zeros for zeros in range(decimals, -1, -1)], kind)[places]
 
-    def seen_by(self, queries: Array, rows: Array) -> tuple[Array, Array]:
-        """For each pair, the count and the sum that are left once the query's fold is hidden."""
-        counts, sums = self.counts[rows], self.sums[rows]
-        if self.leaves_one_out:
-            own = np.flatnonzero(self.merged_into[queries] == rows)
-            counts[own] -= 1
-            sums[own] -= self.targets[queries[own]]
-        elif self.folds is not None:
-            counts[self.folds[queries] == self.folds[rows]] = 0
-        return counts, sums
+
+def exact_steps(column: Column, decimals: int, part: slice = EVERY, room: int = 1) -> Array:
+    digits = whole(_digits(column, part), room * 10**decimals)
+    return digits * _tens(column, decimals, part, digits.dtype)
+
+
+def _codes(feature: Column, asked: Column, decimals: int, part: slice) -> Sequence[Array]:
+    """Small numbers for the rows and for the queries, which are equal just when the values are."""
+    if isinstance(feature, TextColumn):
+        code_of = {label: code for code, label in enumerate(feature.labels)}
+        # A column of nothing but gaps has no labels, and its digits are 0.
+        recoded = [code_of.get(label, -1) for label in getattr(asked, "labels", ())]
+        return feature.codes[part], np.array([*recoded, -1])[_digits(asked)]
+    steps = np.concatenate([exact_steps(feature, decimals, part), exact_steps(asked, decimals)])
+    if np.abs(steps).max() >= LARGEST_CODE:
+        _, steps = np.unique(steps, return_inverse=True)
+    return np.split(steps, [-len(asked)])
 
 
 def whole(values: Sequence[int] | Array, room: int = 1) -> Array:

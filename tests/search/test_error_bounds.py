@@ -8,7 +8,7 @@ import pytest
 from knn_cli.core.method import Method
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.scales import MINMAX
-from knn_cli.search import neighbours, vote
+from knn_cli.search import boxes, vote
 from knn_cli.search.many import Predictions, predict
 from knn_cli.weightings import WEIGHTINGS
 from tests.search.tables import columns_of, dataset_of, points_of, targets_of
@@ -23,7 +23,7 @@ def whole_points(draw, count, *ranges):
 def test_a_cluster_far_from_the_middle_of_its_box(metric, each_path, monkeypatch):
     def in_one_box():
         for path in each_path():
-            monkeypatch.setattr(neighbours, "SMALLEST_BOX", 1000)
+            monkeypatch.setattr(boxes, "SMALLEST_BOX", 1000)
             yield path
 
     draw, far = random.Random(SEED), (10**9, 10**9 + 300)

@@ -11,7 +11,7 @@ from knn_cli.core.method import Method
 from knn_cli.errors import InputError
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.scales import MINMAX, SCALES
-from knn_cli.search import distance, vote
+from knn_cli.search import boxes, distance, vote
 from knn_cli.search.job import Job
 from knn_cli.search.many import Predictions, predict, predict_each_k
 from knn_cli.weightings import WEIGHTINGS
@@ -103,7 +103,7 @@ def test_a_product_in_pieces_is_the_whole_product(shape, monkeypatch):
     lines, columns = (
         np.random.default_rng(0).integers(9, size=shape[at : at + 2]) for at in (0, 1)
     )
-    assert (distance.product(lines / 1, columns / 1) == lines @ columns).all()
+    assert (boxes.product(lines / 1, columns / 1) == lines @ columns).all()
 
 
 def test_a_query_with_nothing_in_common_has_no_prediction_and_others_may_have_few_voters(each_path):
@@ -135,7 +135,7 @@ def test_parallel_rows_are_searched_as_one(metric):
     points = [(times, 2 * times, 7 * times) for times in range(1, 500)]
     dataset = dataset_of(points, ["a"] * len(points))
     job = Job(dataset, dataset.features, Method(metric=METRICS[metric]), [3])
-    assert distance.space_of(job).point_numbers(slice(None)).tolist() == [0] * 499
+    assert distance.space_of(job).point_numbers.tolist() == [0] * 499
 
 
 @pytest.mark.parametrize("folds", [2, 50])
@@ -160,13 +160,11 @@ def test_a_held_out_row_with_no_direction_is_named(each_path):
 
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation"])
-def test_rows_on_one_line_tie_under_z_scores_without_the_core(metric, each_path, monkeypatch):
+def test_rows_on_one_line_tie_under_z_scores(metric, each_path):
     # Each row's neighbours are all those on its own side of the mean, which have its class.
     points = [(times, 100 - 2 * times, 7 * times) for times in (*range(1, 11), *range(31, 41))]
     dataset = dataset_of(points, ["low"] * 10 + ["high"] * 10)
     method = Method(metric=METRICS[metric], scale=SCALES["zscore"])
-    for path in each_path():
-        if path == "NumPy":
-            monkeypatch.delattr(Job, "measure")
+    for _ in each_path():
         found = predict_each_k(dataset, dataset.features, method, [1, 9], None, range(20))
         assert [*found[1]] == [*found[9]] == [1] * 10 + [0] * 10

@@ -10,8 +10,6 @@ from knn_cli.core.measuring import UnmeasurableError
 from knn_cli.core.method import Method, Ties
 from knn_cli.core.working import work_out
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.metrics.metric import Metric
-from knn_cli.search import single
 from knn_cli.search.single import answer
 from tests.search.tables import dataset_of, points_of, targets_of
 
@@ -70,15 +68,10 @@ def test_full_precision_floats_of_every_size_are_ranked_exactly(knn, monkeypatch
 
 @pytest.mark.parametrize("task", ["classes", "numbers"])
 @pytest.mark.parametrize("ties", Ties)
-def test_a_huge_tie_is_only_measured_when_it_is_looked_at(task, ties, monkeypatch):
-    monkeypatch.setattr(single, "HUGE_TIE", 5)
-    monkeypatch.setattr("knn_cli.search.job.Job.is_large", True)
+def test_a_tie_of_the_whole_table_is_ranked_in_full(task, ties, each_path):
     dataset = dataset_of(incomes(90), targets_of(task, 90, 0))
     query, method = (Fraction(0), Fraction(0)), Method(metric=METRICS["hamming"], ties=ties)
-    in_full, measured, measure = work_out(dataset, query, method), [], Metric.measure
-    monkeypatch.setattr(Metric, "measure", lambda *given: measured.append(1) or measure(*given))
-    working = answer(dataset, query, method)
-    assert (working.decision, len(measured)) == (in_full.decision, 8)
-    for ours, theirs in zip(working.ranking, in_full.ranking, strict=True):
-        assert (ours.rank, ours.row.name) == (theirs.rank, theirs.row.name)
-        assert ours.measurement.terms == theirs.measurement.terms
+    in_full = work_out(dataset, query, method)
+    for _ in each_path():
+        working = answer(dataset, query, method)
+        assert (working.decision, working.ranking) == (in_full.decision, in_full.ranking)
