@@ -72,7 +72,7 @@ def _widths(space: Lengths, rows: Array) -> Array:
 class Box:
     """Some `rows`, and their values `x`. This kind measures each pair, and the others estimate."""
 
-    # The numbers that each pair takes up while it is estimated.
+    # How many numbers a pair needs while it is estimated, which limits the size of a tile.
     depth = 1
     # Whether rows with the same estimate are sure to be equally far.
     proves_ties = False
@@ -85,11 +85,11 @@ class Box:
         return self.space.measure(queries[:, None], self.rows)[0]
 
     def widen(self, queries: Array, estimates: Array) -> Array:
-        """From an estimate for each query to the most that the truth can be, or the other way."""
+        """Adds the largest error that an estimate of this size can have, for each query."""
         return estimates + np.abs(estimates) * self.space.rounding
 
     def least(self, queries: Array) -> Array:
-        """For each query, what no row of the box can be nearer than."""
+        """For each query, a lower bound on its distance to the rows of the box."""
         return np.full(len(queries), -np.inf)
 
     def total(self, *coefficients: Array) -> Array:
@@ -122,7 +122,7 @@ class LengthBox(Box):
         self.x = self.from_middle(self.x)
         # float32 is twice as fast, unless the rows are so close together that it underflows.
         is_roomy = space.underflow(np.float32) < (_widths(space, rows).max() or 1) * 1e-5
-        if is_roomy and space.boost**space.exponent < 1e9:
+        if is_roomy and space.most_for_gaps**space.exponent < 1e9:
             self.x = self.x.astype(np.float32)
         self.by_product = space.exponent == 2 and numbers == len(self.x)
         self.depth = 1 if self.by_product else len(self.x)
@@ -157,8 +157,9 @@ class LengthBox(Box):
         away = space.gathered(q, points.for_queries(space.factors, queries)) ** root
         lengths = estimates.clip(0) ** root
         rounding = float(np.finfo(self.x.dtype).eps) * (3 * len(self.x) + 100) + space.rounding
-        lengths = np.hypot(lengths, 2 * math.sqrt(rounding) * (lengths + away * space.boost))
-        lengths += 3 * (space.blur[queries] + space.underflow(self.x.dtype))
+        largest = lengths + away * space.most_for_gaps
+        lengths = np.hypot(lengths, 2 * math.sqrt(rounding) * largest)
+        lengths += 3 * (space.query_errors[queries] + space.underflow(self.x.dtype))
         return lengths**space.exponent
 
     def least(self, queries: Array) -> Array:
@@ -205,7 +206,7 @@ class AngleBox(Box):
         dot, counts = self.total(q * growth, -q * shift), self.total(has)
         row_squares, query_squares = self.total(growth**2, 0 * q, shift**2), self.total(q * q)
         # Below its floor, a squared length is mostly rounding.
-        floor = (norms(points.for_queries(space.taken, queries)) * self.TRUSTED) ** 2
+        floor = (norms(points.for_queries(space.centre_sizes, queries)) * self.TRUSTED) ** 2
         floor = (floor + space.SHORTEST * (1 + norms(growth) ** 2))[:, None]
         row_floor = row_squares * self.TRUSTED + floor
         query_floor = query_squares * self.TRUSTED + floor

@@ -14,6 +14,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from knn_cli.metrics.geometry import Geometry
+from knn_cli.scales import SampleZScore, ZScore
 from knn_cli.search.job import Job
 from knn_cli.search.points import EVERY, LARGEST_EXACT, Array, Points, distinct, slices
 
@@ -23,7 +24,7 @@ SLICE_ROWS = 20_000
 
 
 class Space(ABC):
-    """Methods that take `queries` and `rows` pair them off, one with one."""
+    """`queries` and `rows` are arrays of positions, and the i-th of each make a pair."""
 
     def __init__(self, job: Job, points: Points) -> None:
         self.job, self.points, self.geometry = job, points, job.method.metric.geometry
@@ -80,7 +81,7 @@ class Lengths(Space):
     overflows. Each term is then multiplied by its factor under the query's own scaling.
     """
 
-    def __init__(self, job: Job, points: Points, exponent: float, blur: Array = 0) -> None:
+    def __init__(self, job: Job, points: Points, exponent: float, known_error: Array = 0) -> None:
         super().__init__(job, points)
         self.exponent, self.takes_largest = exponent, self.geometry is Geometry.LARGEST
         exact_weights = [job.scaling[place].weight for place in points.places]
@@ -89,7 +90,7 @@ class Lengths(Space):
         weights, numbers = np.array(exact_weights, float), points.numbers
         self.portions = weights / weights.sum()
         # The most that making up for gaps can multiply a distance by.
-        self.boost = self.portions.min() ** (-1 / exponent) if points.has_gaps else 1
+        self.most_for_gaps = self.portions.min() ** (-1 / exponent) if points.has_gaps else 1
 
         self.step_lengths = points.stretch * weights[:, None] ** (1 / exponent)
         longest = self.step_lengths.max(axis=1, keepdims=True)
@@ -102,18 +103,20 @@ class Lengths(Space):
         self.factors = np.nan_to_num(self.step_lengths / longest) ** exponent
         self.to_distance = 1 / zoom / (weights.sum() if self.geometry is Geometry.MEAN else 1)
 
-        # The blur is each query's own error. Subtracting is exact unless its steps were rounded.
+        # Subtracting is exact, unless a query has so many digits that its steps were rounded.
         sizes = np.nan_to_num(np.abs(points.queries[:numbers]))
         self.is_rounded: Array = (sizes >= LARGEST_EXACT).any(axis=0)
         sizes *= points.for_queries(self.step_lengths[:numbers] * zoom, np.arange(len(job)))
-        self.blur = 8 * EPSILON * self.is_rounded * sizes.sum(axis=0) * self.boost + blur * zoom
+        rounded_by = 8 * EPSILON * self.is_rounded * sizes.sum(axis=0) * self.most_for_gaps
+        self.query_errors = rounded_by + known_error * zoom
 
     def measure(self, queries: Array, rows: Array | slice) -> tuple[Array, Array]:
         q, x = self.points.pairs(queries, rows)
         lengths = self.totals(x - q, queries) ** (1 / self.exponent)
-        errors = self.rounding * lengths + (self.blur[queries] + self.underflow(float))
+        errors = self.rounding * lengths + (self.query_errors[queries] + self.underflow(float))
         errors = errors * self.to_distance + TINY
         if not lengths.all():
+            # A row that equals the query in every feature is at exactly 0.
             errors[~self.sizes(x - q).any(axis=0) & ~self.is_rounded[queries]] = 0
         return lengths * self.to_distance, errors
 
@@ -151,13 +154,15 @@ class Lengths(Space):
     def underflow(self, precision: Array) -> float:
         """The distance that can be lost in numbers too small to represent."""
         lost = float(np.finfo(precision).tiny) * 8 * len(self.portions)
-        return float((lost ** (1 / self.exponent) + TINY * self.points.largest.sum()) * self.boost)
+        length = lost ** (1 / self.exponent) + TINY * self.points.largest.sum()
+        return float(length * self.most_for_gaps)
 
     def describe(self, queries: Array, rows: Array) -> Array:
         """Features of one group can trade their terms, so only each group's total matters."""
         points, (q, x) = self.points, self.points.pairs(queries, rows)
         steps, groups = self.sizes(x - q), points.for_queries(points.groups, queries)
         if self.takes_largest:
+            # Only the differences that could be the largest have any say.
             terms = steps * points.for_queries(self.step_lengths, queries)
             steps[terms < terms.max(axis=0) * (1 - 4 * self.rounding)] = 0
             lines = [_by_group(steps, groups, np.maximum)]
@@ -181,30 +186,31 @@ class Angles(Space):
         super().__init__(job, points)
         self.is_centred = self.geometry is Geometry.CENTRED_ANGLE
         self.has_one_scaling = points.stretch.shape[1] == 1
-        # The size of what is taken off each value. A refitted centre is only as good as its spread.
-        self.taken = np.abs(points.centre) * points.stretch + (not self.has_one_scaling)
+        # Subtracting a large centre loses digits. One that was refitted in floats may also be wrong
+        # by a rounding of its spread, which is 1 once scaled.
+        self.centre_sizes = np.abs(points.centre) * points.stretch + (not self.has_one_scaling)
 
     def measure(self, queries: Array, rows: Array | slice) -> tuple[Array, Array]:
         q, x = self.points.pairs(queries, rows)
         shared = ~np.isnan(x - q) if self.points.has_gaps else None
-        query_directions, query_blur = self.directions(q, queries, shared)
-        row_directions, row_blur = self.directions(x, queries, shared)
-        chords, blur = norms(row_directions - query_directions), query_blur + row_blur
+        query_directions, query_errors = self.directions(q, queries, shared)
+        row_directions, row_errors = self.directions(x, queries, shared)
+        chords, errors = norms(row_directions - query_directions), query_errors + row_errors
         if shared is not None and (too_few := shared.sum(axis=0) <= self.is_centred).any():
             chords[too_few & ~self.may_be_refused(queries, q, x)] = np.inf
-        return chords**2 / 2, 2 * blur * (chords + blur)
+        return chords**2 / 2, 2 * errors * (chords + errors)
 
     def directions(self, steps: Array, queries: Array, shared: Array = None) -> tuple[Array, Array]:
         """Vectors of length 1 under each query's scaling, and how wrong each may be, or NaN."""
-        centre, stretch, taken = (
+        centre, stretch, centre_sizes = (
             self.points.for_queries(figure, queries)
-            for figure in (self.points.centre, self.points.stretch, self.taken)
+            for figure in (self.points.centre, self.points.stretch, self.centre_sizes)
         )
         vectors = (steps - centre) * stretch
         if shared is not None:
-            vectors, taken = np.where(shared, vectors, 0), taken * shared
+            vectors, centre_sizes = np.where(shared, vectors, 0), centre_sizes * shared
         lengths = norms(vectors)
-        sizes = lengths + 2 * norms(taken)
+        sizes = lengths + 2 * norms(centre_sizes)
         if self.is_centred:
             means = vectors.sum(axis=0) / (len(steps) if shared is None else shared.sum(axis=0))
             vectors -= means if shared is None else means * shared
@@ -232,18 +238,38 @@ class Angles(Space):
         sums = np.vstack([_by_group(term, groups) for term in terms])
         # With just enough features to have a direction, points are parallel or opposite. Their
         # distance is 0 or 2, and it is written as -1 or -3, which no sum of squares can be.
-        lined_up = np.flatnonzero(shared.sum(axis=0) == 1 + self.is_centred)
+        lined_up = np.flatnonzero((shared.sum(axis=0) == 1 + self.is_centred) | self.is_one_line)
         distances = self.measure(queries[lined_up], rows[lined_up])[0].round()
         sums[:, lined_up] = np.where(np.isnan(distances), sums[:, lined_up], -1 - distances)
         return np.where(self.may_be_refused(queries, *pair), np.nan, sums)
 
     @cached_property
+    def is_one_line(self) -> bool:
+        """Whether z-scores make all the rows parallel or opposite, whichever fold is hidden.
+
+        They do if the rows lie on one line, because the mean of any of them is on it too.
+        """
+        job, steps = self.job, self.points.rows
+        scales = {type(job.method.scale_of(feature)) for feature in job.dataset.features}
+        is_exact = (2 * self.points.largest.max()) ** 2 < LARGEST_EXACT
+        if not (job.folds and scales <= {ZScore, SampleZScore} and is_exact):
+            return False
+        steps = steps - steps[:, :1]
+        feature, row = np.unravel_index(np.abs(steps).argmax(), steps.shape)
+        return bool((steps * steps[feature, row] == steps[:, [row]] * steps[feature]).all())
+
+    @cached_property
     def point_numbers(self) -> Array:
         """Parallel rows have one direction, which is each of them in its lowest terms."""
-        points = self.points
-        if points.has_gaps or points.centre.any() or points.largest.max() >= LARGEST_EXACT:
+        points, scaling = self.points, self.job.scaling_for(0)
+        units = zip(points.places, points.units, strict=True)
+        centres = [scaling[place].centre * unit for place, unit in units]
+        # Steps this much finer make every centre a whole number.
+        finer = math.lcm(*(centre.denominator for centre in centres))
+        largest = finer * (int(points.largest.max()) + 1 + max(map(abs, centres)))
+        if points.has_gaps or not self.has_one_scaling or largest >= LARGEST_EXACT:
             return super().point_numbers
-        steps = points.rows.astype(np.int64)
+        steps = points.rows.astype(np.int64) * finer - [[int(centre * finer)] for centre in centres]
         if self.is_centred and not points.groups.any():
             steps -= steps[0].copy()
         return distinct(steps // np.maximum(np.gcd.reduce(steps), 1))[1]
@@ -253,11 +279,11 @@ class Angles(Space):
         if self.points.has_gaps or not self.has_one_scaling:
             return None
         points, first = copy(self.points), np.zeros(1, int)
-        points.rows, row_blur = self.directions(points.rows, first)
-        points.queries, query_blur = self.directions(points.queries, first)
+        points.rows, row_errors = self.directions(points.rows, first)
+        points.queries, query_errors = self.directions(points.queries, first)
         points.largest, points.stretch = np.ones_like(points.largest), np.ones_like(points.stretch)
-        blur = query_blur + row_blur.max()
-        return None if np.isnan(blur).any() else Lengths(self.job, points, 2, blur)
+        errors = query_errors + row_errors.max()
+        return None if np.isnan(errors).any() else Lengths(self.job, points, 2, errors)
 
 
 class Overlaps(Space):

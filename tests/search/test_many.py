@@ -160,11 +160,13 @@ def test_a_held_out_row_with_no_direction_is_named(each_path):
 
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation"])
-def test_rows_on_one_line_tie_under_z_scores(metric, each_path):
+def test_rows_on_one_line_tie_under_z_scores_without_the_core(metric, each_path, monkeypatch):
     # Each row's neighbours are all those on its own side of the mean, which have its class.
     points = [(times, 100 - 2 * times, 7 * times) for times in (*range(1, 11), *range(31, 41))]
     dataset = dataset_of(points, ["low"] * 10 + ["high"] * 10)
     method = Method(metric=METRICS[metric], scale=SCALES["zscore"])
-    for _ in each_path():
+    for path in each_path():
+        if path == "NumPy":
+            monkeypatch.delattr(Job, "measure")
         found = predict_each_k(dataset, dataset.features, method, [1, 9], None, range(20))
         assert [*found[1]] == [*found[9]] == [1] * 10 + [0] * 10
