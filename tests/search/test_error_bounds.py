@@ -7,7 +7,7 @@ import pytest
 
 from knn_cli.core.method import Method
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.scales import MINMAX
+from knn_cli.scales import MINMAX, OwnRange
 from knn_cli.search import boxes, vote
 from knn_cli.search.many import Predictions, predict
 from knn_cli.weightings import WEIGHTINGS
@@ -53,6 +53,38 @@ def test_a_measurement_under_one_folds_scaling_is_not_used_for_another(each_path
     points += whole_points(draw, 30, (0, 2), (0, 4), (0, 16))
     folds = [0] * 30 + [1] * 30
     assert_held_out(points, targets_of("numbers", 60, SEED), folds, method, each_path)
+
+
+def test_each_fold_shortlists_under_its_own_scaling(each_path):
+    draw, method = random.Random(SEED), Method(1, scale=MINMAX)
+    # Without the last row the second feature counts, and with it only the first does.
+    points = [*whole_points(draw, 59, (0, 999), (0, 999)), (Fraction(0), Fraction(10**6))]
+    folds = [0, 1] * 30
+    assert_held_out(points, targets_of("numbers", 60, SEED), folds, method, each_path)
+
+
+def test_rows_that_are_parallel_under_one_folds_scaling_are_not_under_another(each_path):
+    draw, method = random.Random(SEED), Method(2, METRICS["cosine"], MINMAX)
+    # One fold holds both minimums, so it measures directions from (1, 1), and the other from 0.
+    points = whole_points(draw, 29, (1, 4), (2, 4)) + whole_points(draw, 29, (2, 4), (1, 4))
+    points += [(Fraction(0), Fraction(4)), (Fraction(4), Fraction(0))]
+    folds = [0, 1] * 29 + [1, 1]
+    assert_held_out(points, targets_of("numbers", 60, SEED), folds, method, each_path)
+
+
+def test_rows_are_not_parallel_once_half_a_step_is_taken_off(each_path):
+    draw, from_a_half = random.Random(SEED), OwnRange(Fraction(1, 2), Fraction(6))
+    points, queries = (whole_points(draw, count, (1, 4), (1, 4)) for count in (40, 15))
+    method = Method(2, METRICS["cosine"], own_scales=(("x1", from_a_half),))
+    assert_predictions(points, targets_of("numbers", 40, SEED), queries, method, each_path)
+
+
+def test_a_mismatch_too_light_for_float32_still_breaks_a_tie(each_path):
+    draw, light = random.Random(SEED), (("x1", Fraction(1, 10**9)),)
+    points = whole_points(draw, 60, (1, 99), (1, 3))
+    queries = whole_points(draw, 10, (0, 0), (1, 3))
+    method = Method(2, METRICS["hamming"], feature_weights=light)
+    assert_predictions(points, targets_of("numbers", 60, SEED), queries, method, each_path)
 
 
 @pytest.mark.parametrize("cores", [1, 3])
