@@ -13,9 +13,8 @@ from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Frame, Record
 from knn_cli.columns import as_list
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
-from knn_cli.experiments.scoring import Score
 from knn_cli.experiments.splits import Folds, LeaveOneOut, OneSplit, Split, TestRows, Trial
-from knn_cli.experiments.tuning import Tuning, try_each_k, with_final_test
+from knn_cli.experiments.tuning import Score, Tuning, try_each_k, with_final_test
 from knn_cli.experiments.units import lopsided_ranges
 from knn_cli.lesson.choosing_k import tuning_lesson
 from knn_cli.lesson.scores import Scoreboard

@@ -3,13 +3,17 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from typing import Any
 
-from knn_cli.columns import as_list, whole_numbers
+from knn_cli.columns import Column, TextColumn, as_list, whole_numbers
 from knn_cli.core.dataset import Dataset, target_of
 from knn_cli.experiments import FEW_CELLS
 from knn_cli.frozen import frozen
+
+# Copies are put down to chance unless chance would give so many less often than this.
+UNLIKELY = 0.01
 
 
 @frozen
@@ -100,15 +104,75 @@ def _deck(dataset: Dataset, seed: int) -> list[int]:
     target = target_of(dataset)
     # Shuffling from a sorted start means that the order of the file decides nothing.
     columns = [target, *dataset.features]
+    filled = [column.filled for column in columns if column.filled is not None]
     if len(columns) * len(dataset) > FEW_CELLS:
-        from knn_cli.experiments.bulk import rows_in_order
+        import numpy as np
 
-        deck = rows_in_order(columns)
+        deck: list[int] = np.lexsort([*map(_as_array, columns), *filled][::-1]).tolist()
     else:
-        gaps = [as_list(column.filled) for column in columns if column.filled is not None]
-        cells = list(zip(*map(whole_numbers, columns), *gaps, strict=True))
+        cells = list(zip(*map(whole_numbers, columns), *map(as_list, filled), strict=True))
         deck = sorted(range(len(cells)), key=cells.__getitem__)
     random.Random(seed).shuffle(deck)
     if dataset.classes:
         deck.sort(key=whole_numbers(target).__getitem__)
     return deck
+
+
+def copies_in(split: Split, trial: Trial) -> int:
+    """How many tested rows are copies of known rows, or 0 if chance can explain that many.
+
+    A score on copies is a training score, and flatters. But in a survey of three questions, nearly
+    every new row equals an old one without being a copy.
+    """
+    if not isinstance(split, TestRows):
+        return 0
+    known, tested = trial.known, trial.tested
+    kinds = _kinds(known, tested)
+    ours, theirs = Counter(kinds[: len(known)]), Counter(kinds[len(known) :])
+    if ours == theirs:
+        return len(tested)
+    copies = sum(count for row, count in theirs.items() if row in ours)
+    # A new row repeats an old one about as often as the old ones repeat each other.
+    repeats = sum(count for count in ours.values() if count > 1)
+    chance = (repeats + 1) / (len(known) + 2)
+    return copies if _odds_of_at_least(copies, len(tested), chance) < UNLIKELY else 0
+
+
+def _odds_of_at_least(hits: int, tries: int, chance: float) -> float:
+    """Chernoff's bound, which never makes luck seem less likely than it is."""
+    share = hits / tries
+    if share <= chance:
+        return 1
+    surprise = hits * math.log(share / chance)
+    if hits < tries:
+        surprise += (tries - hits) * math.log((1 - share) / (1 - chance))
+    return math.exp(-surprise)
+
+
+def _kinds(known: Dataset, tested: Dataset) -> Sequence[Hashable]:
+    """The known rows and then the tested ones, each as something that only equal rows share."""
+    tables = known, tested
+    if (len(known) + len(tested)) * len(known.features) <= FEW_CELLS:
+        rows = (table.row(index) for table in tables for index in range(len(table)))
+        return [(row.point, row.target) for row in rows]
+    import numpy as np
+
+    from knn_cli.search.points import distinct
+
+    def comparable(column: Column) -> Any:
+        if isinstance(column, TextColumn):
+            cells = np.array([hash(label) for label in column.labels], np.int64)[_as_array(column)]
+        else:
+            cells = np.asarray(_as_array(column) / 10.0**column.most_places, float).view(np.int64)
+        # No hash is -1, and nor are the bits of any number.
+        return cells if column.filled is None else np.where(column.filled, cells, -1)
+
+    pairs = zip(*([*table.features, target_of(table)] for table in tables), strict=True)
+    _, kinds = distinct([np.concatenate([*map(comparable, pair)]) for pair in pairs])
+    return as_list(kinds)
+
+
+def _as_array(column: Column) -> Any:
+    from knn_cli.search.points import whole
+
+    return whole(column.codes if isinstance(column, TextColumn) else column.steps)

@@ -2,21 +2,22 @@
 
 import heapq
 import math
+from array import array
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from operator import ne, sub
 
 from knn_cli.columns import NumberColumn, TextColumn, Value, as_list, pick
-from knn_cli.core.dataset import Dataset, target_of
+from knn_cli.core.dataset import target_of
 from knn_cli.core.measuring import THE_QUERY, UnmeasurableError
 from knn_cli.core.method import Method
 from knn_cli.core.working import Working
 from knn_cli.errors import InputError
 from knn_cli.experiments import FEW_CELLS
-from knn_cli.experiments.scoring import AnswerKey, Confusion, Score
-from knn_cli.experiments.splits import Split, TestRows, Trial
+from knn_cli.experiments.splits import Split, Trial, copies_in
 from knn_cli.frozen import frozen
 from knn_cli.search.job import Progress
 from knn_cli.search.many import predict_each_k
@@ -28,6 +29,83 @@ MOST_CLASSES = 100
 # Leads, in standard errors. On pure noise the best of many k leads by 2.5 quite often, so
 # where KNN hasn't clearly beaten the baseline, more is asked.
 BEYOND_LUCK, BEYOND_NOISE = 2.5, 4.5
+# Classes are imbalanced when the commonest has this many times the rows of the rarest.
+IMBALANCE = 3
+# Training scores double the work, and on a large table they teach nothing new.
+MOST_TRAINING_ROWS = 5_000
+
+
+@frozen
+class Score:
+    """For classes, `error` is the share of the rows that are wrong. For numbers it is the MSE."""
+
+    rows: int
+    error: float
+    mae: float | None = None
+
+    @property
+    def wrong(self) -> int:
+        return round(self.error * self.rows)
+
+    @property
+    def right(self) -> int:
+        return self.rows - self.wrong
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / self.rows
+
+    @property
+    def rmse(self) -> float:
+        return math.sqrt(self.error)
+
+
+@frozen
+class Confusion:
+    """`counts[truth][prediction]`. A ratio is None where it would divide by zero."""
+
+    labels: Sequence[str]
+    counts: Sequence[Sequence[int]]
+
+    @property
+    def truly(self) -> list[int]:
+        return [sum(line) for line in self.counts]
+
+    @property
+    def called(self) -> list[int]:
+        return [sum(line) for line in zip(*self.counts, strict=True)]
+
+    @property
+    def precision(self) -> list[Fraction | None]:
+        return self._right_out_of(self.called)
+
+    @property
+    def recall(self) -> list[Fraction | None]:
+        return self._right_out_of(self.truly)
+
+    @property
+    def f1(self) -> list[Fraction | None]:
+        """2PR / (P + R), in a form that still has a value when no row of the class is found."""
+        pairs = zip(self.truly, self.called, strict=True)
+        return self._right_out_of([Fraction(truly + called, 2) for truly, called in pairs])
+
+    @property
+    def balanced_accuracy(self) -> Fraction:
+        recalls = [recall for recall in self.recall if recall is not None]
+        return sum(recalls, Fraction(0)) / len(recalls)
+
+    @property
+    def rare_class(self) -> int | None:
+        """The place of the rarest class that was tested, if the classes are imbalanced."""
+        truly = self.truly
+        fewest = min(filter(None, truly))
+        return truly.index(fewest) if max(truly) >= IMBALANCE * fewest else None
+
+    def _right_out_of(self, totals: Sequence[int | Fraction]) -> list[Fraction | None]:
+        return [
+            Fraction(self.counts[place][place]) / total if total else None
+            for place, total in enumerate(totals)
+        ]
 
 
 @frozen
@@ -48,29 +126,41 @@ class Evaluation:
         return tuple(dict.fromkeys(self.trial.known.classes + self.trial.tested.classes))
 
     @cached_property
-    def key(self) -> AnswerKey:
-        target, truths = target_of(self.trial.tested), list[float]()
+    def truths(self) -> Sequence[float]:
+        """The tested rows' targets, in the same form as the guesses."""
+        target = target_of(self.trial.tested)
         if isinstance(target, TextColumn):
             places = {label: place for place, label in enumerate(self.labels)}
-            recoded = [places[label] for label in target.labels]
-            truths += map(recoded.__getitem__, as_list(target.codes))
-        else:
-            unit = 10**target.most_places
-            truths += (steps / unit for steps in as_list(target.steps))
-        if len(truths) * len(self.guesses) > FEW_CELLS:
-            from knn_cli.experiments.bulk import ArrayAnswerKey
+            return pick([places[label] for label in target.labels], as_list(target.codes))
+        unit = 10**target.most_places
+        return array("d", (steps / unit for steps in as_list(target.steps)))
 
-            return ArrayAnswerKey(truths, classifies=bool(self.labels))
-        return AnswerKey(truths, classifies=bool(self.labels))
+    def _losses(self, guesses: Sequence[float]) -> list[float]:
+        """What each row adds to the error: 1 for a wrong class, or a number's squared error."""
+        if self.labels:
+            return list(map(ne, guesses, self.truths))
+        return [miss * miss for miss in map(sub, guesses, self.truths)]
+
+    def _score(self, guesses: Sequence[float]) -> Score:
+        rows = len(self.truths)
+        if self.labels:
+            return Score(rows, sum(self._losses(guesses)) / rows)
+        if rows * len(self.guesses) > FEW_CELLS:
+            import numpy as np
+
+            misses = np.abs(np.subtract(self.truths, guesses))
+            return Score(rows, float(np.sum(misses * misses / rows)), float(np.mean(misses)))
+        mse = math.fsum(loss / rows for loss in self._losses(guesses))
+        return Score(rows, mse, math.fsum(map(abs, map(sub, guesses, self.truths))) / rows)
 
     @cached_property
     def scores(self) -> dict[int, Score]:
-        return {k: self.key.score(guesses) for k, guesses in self.guesses.items()}
+        return {k: self._score(guesses) for k, guesses in self.guesses.items()}
 
     @cached_property
     def best_ks(self) -> list[int]:
         """Every k with the least error, smallest first."""
-        slack = 0 if self.labels else ROUNDING * max(map(abs, self.key.truths))
+        slack = 0 if self.labels else ROUNDING * max(map(abs, self.truths))
         least = min(score.rmse for score in self.scores.values()) + slack
         return [k for k, score in self.scores.items() if score.rmse <= least]
 
@@ -89,9 +179,16 @@ class Evaluation:
 
     def is_clearly_worse(self, k: int) -> bool:
         """Than the best k, by more than luck explains."""
-        lead = self.key.lead(self.predictions, over=as_list(self.guesses[k]))
-        has_pattern = self.key.lead(self.predictions, over=self._baseline_guesses) > BEYOND_LUCK
-        return lead > (BEYOND_LUCK if has_pattern else BEYOND_NOISE)
+        has_pattern = self._lead_over(self._baseline_guesses) > BEYOND_LUCK
+        return self._lead_over(self.guesses[k]) > (BEYOND_LUCK if has_pattern else BEYOND_NOISE)
+
+    def _lead_over(self, guesses: Sequence[float]) -> float:
+        """How much better the best k is than these guesses, row by row, in standard errors.
+
+        However large the errors are, n rows give a lead of at most √n.
+        """
+        gains = list(map(sub, self._losses(guesses), self._losses(self.predictions)))
+        return sum(gains) / (math.hypot(*gains) or 1)
 
     @cached_property
     def baseline_guess(self) -> Value:
@@ -110,20 +207,20 @@ class Evaluation:
 
     @cached_property
     def baseline(self) -> Score:
-        return self.key.score(self._baseline_guesses)
+        return self._score(self._baseline_guesses)
 
     @cached_property
     def confusion(self) -> Confusion | None:
         """None for regression, and for more classes than a matrix can usefully show."""
         if not 0 < len(self.labels) <= MOST_CLASSES:
             return None
-        found = Counter(zip(self.key.truths, self.predictions, strict=True))
+        found = Counter(zip(self.truths, self.predictions, strict=True))
         places = range(len(self.labels))
         return Confusion(self.labels, [[found[true, guess] for guess in places] for true in places])
 
     def mistakes(self, most: int) -> list[int]:
         """Places among the tested rows: the wrong rows, or for numbers the largest errors first."""
-        losses = self.key.losses(self.predictions)
+        losses = self._losses(self.predictions)
         wrong = (index for index, loss in enumerate(losses) if loss)
         return heapq.nlargest(most, wrong, key=losses.__getitem__)
 
@@ -155,57 +252,6 @@ def evaluate(
     return Evaluation(trial, method, found, unanswered)
 
 
-# Test rows that are known rows too. A score on those is a training score, and flatters.
-
-# Copies are put down to chance unless chance would give so many less often than this.
-UNLIKELY = 0.01
-
-
-def _copies(split: Split, trial: Trial) -> int:
-    """How many tested rows are copies of known rows, or 0 if chance can explain that many.
-
-    In a survey of three questions, nearly every new row equals an old one without being a copy.
-    """
-    if not isinstance(split, TestRows):
-        return 0
-    known, tested = trial.known, trial.tested
-    kinds = _kinds(known, tested)
-    ours, theirs = Counter(kinds[: len(known)]), Counter(kinds[len(known) :])
-    if ours == theirs:
-        return len(tested)
-    copies = sum(count for row, count in theirs.items() if row in ours)
-    # A new row repeats an old one about as often as the old ones repeat each other.
-    repeats = sum(count for count in ours.values() if count > 1)
-    chance = (repeats + 1) / (len(known) + 2)
-    return copies if _odds_of_at_least(copies, len(tested), chance) < UNLIKELY else 0
-
-
-def _odds_of_at_least(hits: int, tries: int, chance: float) -> float:
-    """Chernoff's bound, which never makes luck seem less likely than it is."""
-    share = hits / tries
-    if share <= chance:
-        return 1
-    surprise = hits * math.log(share / chance)
-    if hits < tries:
-        surprise += (tries - hits) * math.log((1 - share) / (1 - chance))
-    return math.exp(-surprise)
-
-
-def _kinds(known: Dataset, tested: Dataset) -> Sequence[Hashable]:
-    """The known rows and then the tested ones, each as something that only equal rows share."""
-    tables = known, tested
-    if (len(known) + len(tested)) * len(known.features) <= FEW_CELLS:
-        rows = (table.row(index) for table in tables for index in range(len(table)))
-        return [(row.point, row.target) for row in rows]
-    from knn_cli.experiments.bulk import kinds_of_row
-
-    return kinds_of_row(*([*table.features, target_of(table)] for table in tables))
-
-
-# Training scores double the work, and on a large table they teach nothing new.
-MOST_TRAINING_ROWS = 5_000
-
-
 @frozen
 class Tuning:
     """`training` is empty for a large table. `copies` are test rows that are known rows too.
@@ -231,7 +277,7 @@ def try_each_k(
     evaluation = evaluate(trial, method, ks, progress)
     is_small = len(known) <= MOST_TRAINING_ROWS
     training = evaluate(Trial(known, known), method, ks, progress).scores if is_small else {}
-    return Tuning(split, evaluation, training, _copies(split, trial))
+    return Tuning(split, evaluation, training, copies_in(split, trial))
 
 
 def with_final_test(
@@ -239,4 +285,4 @@ def with_final_test(
 ) -> Tuning:
     chosen = tuning.evaluation
     evaluation = evaluate(trial, chosen.method, [chosen.best_k], progress)
-    return replace(tuning, final=Tuning(split, evaluation, {}, _copies(split, trial)))
+    return replace(tuning, final=Tuning(split, evaluation, {}, copies_in(split, trial)))

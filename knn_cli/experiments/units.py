@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import compress
+from typing import cast
 
 from knn_cli.columns import Column, NumberColumn, TextColumn
 from knn_cli.core.dataset import Dataset
@@ -99,9 +100,12 @@ def _usual_width(feature: Column) -> Fraction:
 
 
 def _in_order(feature: NumberColumn) -> Sequence[int]:
-    if len(feature) > FEW_CELLS:
-        from knn_cli.experiments.bulk import sorted_steps
+    steps, filled = feature.steps, feature.filled
+    if len(feature) <= FEW_CELLS:
+        return sorted(steps if filled is None else compress(steps, filled))
+    import numpy as np
 
-        return sorted_steps(feature)
-    steps = feature.steps
-    return sorted(steps if feature.filled is None else compress(steps, feature.filled))
+    from knn_cli.search.points import whole
+
+    present = whole(steps) if filled is None else whole(steps).compress(filled)
+    return cast(Sequence[int], np.sort(present))

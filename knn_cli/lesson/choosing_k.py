@@ -106,7 +106,7 @@ def _final_test(board: Scoreboard) -> list[Block]:
 
 
 def _untested(evaluation: Evaluation) -> list[Block]:
-    tested = set(evaluation.key.truths)
+    tested = set(evaluation.truths)
     names = [class_name(name) for at, name in enumerate(evaluation.labels) if at not in tested]
     if not names:
         return []
@@ -225,7 +225,7 @@ def _mistakes(board: Scoreboard, detail: Detail) -> list[Block]:
             return outcome(evaluation.trial.known, evaluation.labels[int(value)], detail.digits)
         return write_float(value, detail.digits).cell()
 
-    truths, guesses = evaluation.key.truths, evaluation.predictions
+    truths, guesses = evaluation.truths, evaluation.predictions
     rows = [[tested.name(index), cell(truths[index]), cell(guesses[index])] for index in wrong]
     table = Table([tested.name_header, "Actual", "Prediction"], rows)
     if not evaluation.labels:

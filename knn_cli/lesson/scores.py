@@ -8,8 +8,7 @@ from functools import partial
 
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import setting
-from knn_cli.experiments.scoring import Confusion, Score
-from knn_cli.experiments.tuning import Tuning
+from knn_cli.experiments.tuning import Confusion, Score, Tuning
 from knn_cli.lesson.blocks import Block, Cell, Choice, Number, Paragraph, Table, aside, notice
 from knn_cli.lesson.explain.voting import count_of
 from knn_cli.lesson.figure import Curve, Figure, Mark, Panel, Role, Stroke, Window, class_name

@@ -119,12 +119,12 @@ def scored(targets, guesses):
 
 
 @pytest.fixture(params=["plain", "numpy"])
-def each_key(request, monkeypatch):
+def plain_and_numpy(request, monkeypatch):
     if request.param == "numpy":
         monkeypatch.setattr("knn_cli.experiments.tuning.FEW_CELLS", 0)
 
 
-def test_the_smallest_k_wins_among_equal_scores(each_key):
+def test_the_smallest_k_wins_among_equal_scores():
     guesses = {1: [1, 1, 1, 1], 2: [0, 0, 0, 1], 3: [0, 1, 1, 1]}
     evaluation = scored("aabb", guesses)
     assert [score.right for score in evaluation.scores.values()] == [2, 3, 3]
@@ -141,7 +141,7 @@ def test_the_baseline_guesses_the_commonest_class():
     assert (evaluation.baseline_guess, evaluation.baseline.right) == ("b", 2)
 
 
-def test_numbers_are_scored_by_their_errors_against_guessing_the_mean(each_key):
+def test_numbers_are_scored_by_their_errors_against_guessing_the_mean(plain_and_numpy):
     evaluation = scored([1, 1, 5, 5], {1: [1.0, 4.0, 1.0, 5.0]})
     assert (evaluation.best.error, evaluation.best.rmse, evaluation.best.mae) == (6.25, 2.5, 1.75)
     assert (evaluation.baseline_guess, evaluation.baseline.rmse) == (3, 2)

@@ -65,7 +65,7 @@ def test_classes_drawn_at_random_seldom_get_a_verdict(knn):
 def test_a_score_on_the_training_rows_is_called_a_training_score(
     knn, tmp_path, monkeypatch, lines, few_cells
 ):
-    monkeypatch.setattr("knn_cli.experiments.tuning.FEW_CELLS", few_cells)
+    monkeypatch.setattr("knn_cli.experiments.splits.FEW_CELLS", few_cells)
     header, *rows = BANDS.splitlines()
     (tmp_path / "test.csv").write_text("\n".join([header, *rows[lines]]).replace(",5,", ",5.00,"))
     shown = knn("tune --test test.csv", BANDS).words
@@ -83,7 +83,7 @@ def test_a_test_file_that_overlaps_the_table_is_told_of(knn, tmp_path):
 
 @pytest.mark.parametrize("few_cells", [0, 1000])
 def test_a_gap_is_no_copy_of_a_zero(knn, tmp_path, monkeypatch, few_cells):
-    monkeypatch.setattr("knn_cli.experiments.tuning.FEW_CELLS", few_cells)
+    monkeypatch.setattr("knn_cli.experiments.splits.FEW_CELLS", few_cells)
 
     def table(cell):
         return "x,z,label\n99,5,a\n" + "".join(f"{x * x},{cell},{'ab'[x % 2]}\n" for x in range(9))
