@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from knn_cli.cli.app import COMMANDS
-from knn_cli.practice.conventions import Convention
+from knn_cli.practice.attempt import Convention
 from knn_cli.practice.slips import SlipKind
 
 ROOT = Path(__file__).parent.parent

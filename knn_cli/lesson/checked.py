@@ -15,9 +15,9 @@ from knn_cli.lesson.explain.voting import deciding_step
 from knn_cli.lesson.sheet import Sheet, neighbours_named
 from knn_cli.maths.expression import Number
 from knn_cli.maths.numerals import write_apart
-from knn_cli.practice.attempt import TIE, Stage, Written
-from knn_cli.practice.conventions import Convention
-from knn_cli.practice.marking import DistanceMark, Marks, StepMark, Verdict
+from knn_cli.practice.attempt import TIE, Convention, Stage, Written
+from knn_cli.practice.diagnosis import DistanceMark
+from knn_cli.practice.marking import Marks, StepMark, Verdict
 from knn_cli.practice.slips import Slip, SlipKind
 from knn_cli.words import counted, listed
 

@@ -17,8 +17,7 @@ from knn_cli.lesson.explain.scaling import scaling_step
 from knn_cli.lesson.explain.voting import answer_step, deciding_step, ranking_step
 from knn_cli.lesson.sheet import Detail, Sheet, outcome, who_shares
 from knn_cli.practice.answer_table import headings_of
-from knn_cli.practice.attempt import USUAL_PLACES, Stage
-from knn_cli.practice.conventions import Convention
+from knn_cli.practice.attempt import USUAL_PLACES, Convention, Stage
 from knn_cli.practice.exercises import Exercise, Theme, Version
 from knn_cli.practice.slips import Slip
 from knn_cli.scales import MINMAX

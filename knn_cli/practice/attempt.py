@@ -1,4 +1,4 @@
-"""What a student wrote down."""
+"""What a student wrote down, and the standard that it is marked by."""
 
 from collections.abc import Mapping
 from dataclasses import field, replace
@@ -103,6 +103,21 @@ class Attempt:
     is_unnamed: bool = False
 
 
+class Convention(StrEnum):
+    """Ways to be right that differ from ours."""
+
+    SORTED = "sorted-list"
+    SQUARED = "squared-distances"
+    SIMILARITY = "similarities"
+    SHARES = "hamming-shares"
+    ROUNDED_FIGURES = "rounded-figures"
+    SHARE = "ties-share"
+    FIRST = "ties-first"
+    ALL = "ties-all"
+    OWN_PICK = "own-pick-of-tied-rows"
+    TIED_VOTE = "other-tied-class"
+
+
 @frozen
 class Standard:
     """What counts as right.
@@ -125,6 +140,3 @@ class Standard:
         """
         fewest = self.stated_places or 3
         return fewest, fewest + 1
-
-
-ANY_COURSE = Standard()

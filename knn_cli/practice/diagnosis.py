@@ -1,24 +1,23 @@
-"""Which numbers are wrong, and the slip behind each, where chance can't explain the match."""
+"""Which distances are wrong, and the slip behind each, where chance can't explain the match."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from operator import mul, sub
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from knn_cli.core.dataset import Row
 from knn_cli.core.measuring import measure_rows
-from knn_cli.core.vote import votes_cast, weighted_sum
+from knn_cli.core.ranking import rank
 from knn_cli.core.working import Working
+from knn_cli.frozen import frozen
 from knn_cli.maths.exact import ONE, ZERO, power
 from knn_cli.metrics.metric import Measurement, Metric
 from knn_cli.metrics.terms import TermMetric
-from knn_cli.practice.attempt import TIE, USUAL_PLACES, Attempt, Prediction, Standard, Written
-from knn_cli.practice.conventions import Convention, rounded_means
+from knn_cli.practice.attempt import USUAL_PLACES, Attempt, Convention, Standard, Written
 from knn_cli.practice.slips import Redo, Roundings, Slip, SlipKind, other_metrics
-from knn_cli.weightings import UNIFORM, WEIGHTINGS
 
 TOO_COARSE, UNKNOWN = Slip(SlipKind.TOO_COARSE), Slip(SlipKind.UNKNOWN)
 # A match in this many significant digits is no coincidence, even alone.
@@ -30,6 +29,17 @@ WORST_ROUNDING = Fraction(1, 4)
 
 # The slips that would give a wrong value, the likeliest first, and whether each gives it exactly.
 Fits = dict[Slip, bool]
+
+
+@frozen
+class DistanceMark:
+    """`expected` is the distance, or what stands for it under the student's shortcut."""
+
+    row: Row
+    measurement: Measurement
+    written: Written
+    expected: Fraction
+    slip: Slip | None
 
 
 class Shortcut(NamedTuple):
@@ -73,10 +83,35 @@ class Distances:
         rows = map(working.dataset.row, beyond)
         true.update(measure_rows(rows, working.query, working.scaling, working.method))
         self.true = {row: true[row] for row in sorted(true, key=lambda row: row.index)}
-        written = attempt.distances
+        written, self.is_sorted = attempt.distances, _is_sorted_list(working, attempt)
+        if self.is_sorted:
+            in_order = (ranked.row.index for ranked in working.ranking)
+            written = dict(zip(in_order, written.values(), strict=True))
         self.given = {row: written[row.index] for row in self.true if row.index in written}
         self.shortcut = NO_SHORTCUT if standard.is_stated else self._shortcut_used()
         self.expected = {row: self.shortcut.value_of(true[row]) for row in self.given}
+
+    def marks(self) -> tuple[tuple[DistanceMark, ...], list[Convention]]:
+        """One for each value, and the conventions that the values follow."""
+        slips = self._slips()
+        marks = tuple(
+            DistanceMark(row, self.true[row], written, self.expected[row], slips.get(row))
+            for row, written in self.given.items()
+        )
+        conventions = [Convention.SORTED] if self.is_sorted else []
+        if self.shortcut.convention:
+            conventions.append(self.shortcut.convention)
+        is_rounded = any(not (mark.slip or mark.written.matches(mark.expected)) for mark in marks)
+        if is_rounded and all(slip.kind is not SlipKind.EARLY_ROUNDING for slip in slips.values()):
+            conventions.append(Convention.ROUNDED_FIGURES)
+        return marks, conventions
+
+    def own_working(self) -> Working:
+        """By the student's own distances, and by the true ones where they gave none."""
+        measured = {row: Measurement(true.distance) for row, true in self.true.items()}
+        for row, written in self.given.items():
+            measured[row] = Measurement(abs(self.shortcut.distance_from(written.value)))
+        return replace(self.working, ranking=rank(measured.items())).revote(self.working.method)
 
     def _shortcut_used(self) -> Shortcut:
         """The metric's shortcut, if it was used throughout and no other metric fits better."""
@@ -98,7 +133,7 @@ class Distances:
         measured = ((row, metric.measure(row.point, query, scaling)) for row in rows)
         return sum(self.given[row].matches(other.distance) for row, other in measured if other)
 
-    def slips(self) -> dict[Row, Slip]:
+    def _slips(self) -> dict[Row, Slip]:
         """One for each value that is wrong."""
         doubted = [row for row in self.given if not self._is_right(row)]
         wrongs: dict[Row, Fits] = {}
@@ -218,6 +253,18 @@ class Distances:
         return max(slips, key=lambda slip: (fits[slip], not slip.is_long_shot), default=UNKNOWN)
 
 
+def _is_sorted_list(working: Working, attempt: Attempt) -> bool:
+    """Whether the student copied out their ranking. Two rows swapped is more likely a slip."""
+    written = attempt.distances
+    true = {ranked.row.index: ranked.measurement.distance for ranked in working.ranking}
+    if not attempt.is_unnamed or written.keys() != true.keys():
+        return False
+    moved = sum(place != row for place, row in zip(written, true, strict=True))
+    in_place = all(written[row].matches(true[row]) for row in true)
+    in_order = all(map(Written.matches, written.values(), true.values()))
+    return moved > 2 and in_order and not in_place
+
+
 def _common_slip(all_fits: list[Fits], throughout: list[Slip]) -> Slip | None:
     """One slip that fits several values beats a separate story for each."""
     slips = (slip for fits in all_fits for slip in fits)
@@ -243,38 +290,3 @@ def _swap(row: Row, wrongs: Mapping[Row, Fits]) -> Slip | None:
     taken = taken_by(row)
     owners = (other for other in wrongs if other.name in taken and row.name in taken_by(other))
     return next((taken[owner.name] for owner in owners), None)
-
-
-def diagnose_answer(working: Working, answer: Prediction, standard: Standard) -> Slip | None:
-    if not isinstance(answer, Written):
-        plain = working.revote(replace(working.method, weights=UNIFORM)).decision
-        fits_plain = plain.vote_tie if answer is TIE else answer == plain.prediction
-        is_weighted = working.method.weights != UNIFORM
-        return Slip(SlipKind.UNWEIGHTED) if is_weighted and fits_plain else None
-    for slip, wrong in _wrong_means(working):
-        if answer.is_right_for(wrong, standard.stated_places):
-            return slip
-    true = cast(Fraction, working.decision.prediction)
-    if answer.matches(true) or (standard.is_stated and answer.is_round_figure_for(true)):
-        return TOO_COARSE
-    rough = (mean for places in (3, 2, 1) for mean in rounded_means(working, places))
-    is_rough = answer.digits >= TELLING_DIGITS and any(map(answer.is_right_for, rough))
-    return Slip(SlipKind.EARLY_ROUNDING) if is_rough else None
-
-
-def _wrong_means(working: Working) -> Iterator[tuple[Slip, Fraction]]:
-    method = working.method
-    yield Slip(SlipKind.NOT_DIVIDED), working.weighted_sum
-    if method.weights == UNIFORM:
-        return
-    for weights in WEIGHTINGS.values():
-        # Nobody slips into weights that need a number of their own, such as a bandwidth.
-        if weights != method.weights and not (fields(weights) or weights.refusal(method.metric)):
-            mean = working.revote(replace(method, weights=weights)).decision.prediction
-            kind = SlipKind.UNWEIGHTED if weights == UNIFORM else SlipKind.OTHER_WEIGHTS
-            yield Slip(kind, weights.title), cast(Fraction, mean)
-    yield Slip(SlipKind.DIVIDED_BY_K), working.weighted_sum / method.k
-    by_distance = [replace(near, weight=near.measurement.distance) for near in working.neighbours]
-    if total := votes_cast(by_distance):
-        slip = Slip(SlipKind.OTHER_WEIGHTS, "the distances as weights")
-        yield slip, weighted_sum(by_distance) / total

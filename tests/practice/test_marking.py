@@ -10,7 +10,7 @@ from knn_cli.core.dataset import Dataset
 from knn_cli.core.method import Method
 from knn_cli.core.working import work_out
 from knn_cli.metrics.catalogue import METRICS
-from knn_cli.practice import conventions
+from knn_cli.practice import marking
 from knn_cli.practice.attempt import Attempt, Standard
 from knn_cli.practice.marking import mark
 from knn_cli.practice.replies import read_written
@@ -407,8 +407,8 @@ def test_rows_that_share_a_place_share_a_rounded_weight(knn):
 
 
 def test_a_large_tie_is_not_voted_on_again_for_every_pick(knn, monkeypatch):
-    votes, among = [], conventions._among
-    monkeypatch.setattr(conventions, "_among", lambda *given: votes.append(1) or among(*given))
+    votes, among = [], marking._among
+    monkeypatch.setattr(marking, "_among", lambda *given: votes.append(1) or among(*given))
     table = "x,y\n" + "".join(f"{row // 100},{row}.5\n" for row in range(400))
     assert knn("check --query 0 --task regression --k 250 --answer 1.5", table).status == 1
     assert 0 < len(votes) < 20
