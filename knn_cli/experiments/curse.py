@@ -15,7 +15,7 @@ ROWS, K, SEED = 100, 5, 0
 NOISE_FEATURES = (0, 2, 5, 20, 100, 500)
 
 
-class Haze(NamedTuple):
+class NoiseEffect(NamedTuple):
     """`nearest` and `farthest` are a row's distances to the other rows, on average."""
 
     noise_features: int
@@ -34,15 +34,15 @@ def haystack(noise_features: int) -> Dataset:
     return Dataset(features, column_of("Class", classes), range(1, ROWS + 1))
 
 
-def add_noise() -> list[Haze]:
-    return [_haze(count) for count in NOISE_FEATURES]
+def add_noise() -> list[NoiseEffect]:
+    return [_effect_of(count) for count in NOISE_FEATURES]
 
 
-def _haze(noise_features: int) -> Haze:
+def _effect_of(noise_features: int) -> NoiseEffect:
     dataset = haystack(noise_features)
     points = list(zip(*map(whole_numbers, dataset.features), strict=True))
     # Each list starts with the row's distance to itself.
     distances = [sorted(math.dist(point, other) for other in points) for point in points]
     nearest, farthest = (fmean(ranked[end] for ranked in distances) for end in (1, -1))
     evaluation = evaluate(LeaveOneOut().of(dataset), Method(), [K])
-    return Haze(noise_features, nearest, farthest, evaluation.best.accuracy)
+    return NoiseEffect(noise_features, nearest, farthest, evaluation.best.accuracy)

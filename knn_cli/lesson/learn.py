@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from knn_cli.errors import InputError, quote
-from knn_cli.experiments.curse import Haze, K
+from knn_cli.experiments.curse import K, NoiseEffect
 from knn_cli.frozen import frozen
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Bar, Block, Cell, Command, Lesson, Paragraph, Step, Table, code
@@ -101,12 +101,12 @@ def _rankings(sheets: Sequence[Sheet]) -> Table:
     return Table(["Rank", *headers], [*zip(ranks, *columns, strict=True)])
 
 
-def noise_example(hazes: Sequence[Haze]) -> list[Block]:
-    def line(haze: Haze) -> list[Cell]:
-        nearest, farthest = round(haze.nearest), round(haze.farthest)
-        numbers = [Number(str(number)) for number in (haze.noise_features, nearest, farthest)]
+def noise_example(effects: Sequence[NoiseEffect]) -> list[Block]:
+    def line(effect: NoiseEffect) -> list[Cell]:
+        nearest, farthest = round(effect.nearest), round(effect.farthest)
+        numbers = [Number(str(number)) for number in (effect.noise_features, nearest, farthest)]
         ratio = Number(f"{farthest / nearest:.1f}", "≈")
-        return [*numbers, ratio, Number(percent(haze.accuracy)), Bar(haze.accuracy)]
+        return [*numbers, ratio, Number(percent(effect.accuracy)), Bar(effect.accuracy)]
 
     headers = ["Noise features", "Nearest", "Farthest", "Ratio", "Accuracy", ""]
     told = (
@@ -114,4 +114,4 @@ def noise_example(hazes: Sequence[Haze]) -> list[Block]:
         f"leave-one-out accuracy at k = {K}. With enough noise, the nearest row is hardly nearer "
         "than the farthest, and KNN is little better than tossing a coin."
     )
-    return [Table(headers, [*map(line, hazes)]), Paragraph(told)]
+    return [Table(headers, [*map(line, effects)]), Paragraph(told)]

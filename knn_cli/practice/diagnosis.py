@@ -13,7 +13,7 @@ from knn_cli.core.measuring import measure_rows
 from knn_cli.core.ranking import rank
 from knn_cli.core.working import Working
 from knn_cli.frozen import frozen
-from knn_cli.maths.exact import ONE, ZERO, power
+from knn_cli.maths.exact import ONE, power
 from knn_cli.metrics.metric import Measurement, Metric
 from knn_cli.metrics.terms import TermMetric
 from knn_cli.practice.attempt import USUAL_PLACES, Attempt, Convention, Standard, Written
@@ -193,19 +193,9 @@ class Distances:
         for places in reversed(range(min(carried, 3))):
             for how, rough in self._roundings(redo, places):
                 wrongs.append((Slip(SlipKind.EARLY_ROUNDING, how, is_long_shot=True), rough))
-
-        # Taking a root is slow, and the sum under it shows that most slips are nowhere near.
-        exponent = redo.right.exponent
-        slack = Fraction(1, 10 ** min(written.places or 0, USUAL_PLACES))
-        least, most = (power(max(written.value + miss, ZERO), exponent) for miss in (-slack, slack))
-        takes_root = exponent != 1 and not shortcut.convention
-
-        def is_far(wrong: Measurement) -> bool:
-            return takes_root and wrong.exponent == exponent and not least <= wrong.total <= most
-
         fits: Fits = {}
         for slip, wrong in wrongs:
-            if wrong and not is_far(wrong):
+            if wrong:
                 value = shortcut.value_of(wrong)
                 if written.is_right_for(value, standard.stated_places):
                     fits.setdefault(slip, written.is_exactly(value))

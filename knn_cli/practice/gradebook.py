@@ -9,6 +9,7 @@ from itertools import product
 from math import prod
 from typing import TypeVar
 
+from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError
 from knn_cli.maths.exact import rounded
 from knn_cli.practice.answer_table import HandIn, Heading, headings_of
@@ -66,10 +67,12 @@ class Paper:
         followed = (step for step in self.headings if self.verdicts.get(step) is Verdict.FOLLOWS)
         return [step for step in followed if not self.earned(step)]
 
-    def read(self, heading: Heading, reader: Callable[[str], T]) -> T | None:
+    def read(
+        self, heading: Heading, reader: Callable[[str, Dataset], T], table: Dataset
+    ) -> T | None:
         text = self.hand_in.cells.get(heading)
         try:
-            return reader(text) if text else None
+            return reader(text, table) if text else None
         except InputError as error:
             self.unread[heading] = error.message
             return None
@@ -97,7 +100,7 @@ def mark_paper(hand_in: HandIn, headings: Sequence[Heading]) -> Paper:
 def _mark_exercise(paper: Paper, number: int, exercise: Exercise) -> None:
     answers = [_mark_part(paper, number, exercise, part) for part in range(len(exercise.parts))]
     heading = Heading(number, "", Stage.SCORE)
-    score = paper.read(heading, lambda text: read_score(text, len(exercise.table)))
+    score = paper.read(heading, read_score, exercise.table)
     if score is not None:
         follows = None not in answers and score == exercise.score(answers)
         paper.verdicts[heading] = StepMark(score == exercise.score(), follows).verdict
@@ -116,9 +119,9 @@ def _mark_part(paper: Paper, number: int, exercise: Exercise, part: int) -> obje
     if not paper.headings_in(answer.part):
         return None
     attempt = replace(
-        paper.read(distances, lambda text: read_distances(text, table)) or Attempt(),
-        neighbours=paper.read(neighbours, lambda text: read_rows(text, table)),
-        answer=paper.read(answer, lambda text: read_answer(text, table)),
+        paper.read(distances, read_distances, table) or Attempt(),
+        neighbours=paper.read(neighbours, read_rows, table),
+        answer=paper.read(answer, read_answer, table),
     )
     marks = mark(working, attempt, exercise.standard)
     if _is_real_work(marks, asks_distances=distances in paper.headings):

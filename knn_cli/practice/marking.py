@@ -100,7 +100,7 @@ class Examiner:
         """`row` is the one that a distance is for."""
         exercise, working = self.exercise, self.exercise.parts[self.part]
         if stage is Stage.SCORE:
-            return Judgement(read_score(reply, len(exercise.table)) == exercise.score())
+            return Judgement(read_score(reply, exercise.table) == exercise.score())
         if stage is Stage.DISTANCES:
             given = {row: read_written(reply)}
             marks = mark(working, Attempt(given), exercise.standard)

@@ -321,9 +321,9 @@ def _rows_named(text: str, rows: _RowNames) -> frozenset[int]:
     return frozenset(map(rows.find, chosen))
 
 
-def read_score(text: str, rows: int) -> int:
+def read_score(text: str, dataset: Dataset) -> int:
     """How many rows were right: `4`, `4 of 6`, `4/6`, `67%` or `0.67`."""
-    text = text.strip()
+    text, rows = text.strip(), len(dataset)
     if count := re.fullmatch(rf"(\d{{1,3}})(?: *(?:/|(?:out )?of) *{rows})?", text.casefold()):
         return int(count[1])
     share, whole = read_written(text.removesuffix("%")), 100 if text.endswith("%") else 1
