@@ -66,6 +66,7 @@ HARMLESS = """
     true what where probably prob likely definitely definately defo def certainly clearly obviously
     surely sure basically simply just actually again also still too now then final finally overall
     yes ok okay well um sir miss please pls thanks lol tbh imo es est ist é será adalah donc clase
+    condition quality range exam test weather music movie shop person
 """
 ENDINGS = ("", "s", "es", "d", "ed", "ing")
 # These are passed over, to reach a word that says something: `High is the | minority`.
@@ -128,8 +129,8 @@ def _is_stated(before: str, after: str, harmless: set[str]) -> bool:
             return False
     previous = re.findall(r"\w+", re.sub(BEFORE_THE_ANSWER, "", start))[-1:]
     following = re.findall(r"\w+", re.sub(AFTER_THE_ANSWER, "", end, count=1))[:1]
-    # Any word may follow in `she is a High earner`, or in `High collects 2 votes`.
-    is_described = re.search(r"\b(?:is|be|its|the|an?) +$", start)
+    # Any word may follow in `she will Pass easily` or `a High earner`, or in `High nets 2 votes`.
+    is_described = re.search(r"\b(?:is|be|its|the|an?|will|would|should) +$", start)
     if re.match(r" (?!is |was )", end) and (is_described or re.search(ABOUT_THE_WORKING, end)):
         following = []
     return are_harmless(filter(str.isalpha, previous + following))

@@ -119,6 +119,8 @@ def test_a_class_that_is_named_but_not_stated_is_not_read(knn, answer):
     [
         ("No", "Yes", "No, by 2 votes to 1", RIGHT),
         ("No", "Yes", "no idea", UNREAD),
+        ("Pass", "Resit", "She will pass easily", RIGHT),
+        ("Good", "Worn", "Good condition", RIGHT),
         ("1", "2", "2 votes for 1", RIGHT),
         ("1", "2", "1.5", UNREAD),
         ("Not spam", "Spam", "not spam, 2 to 1", RIGHT),
