@@ -19,18 +19,8 @@ __import__("practice", globals(), level=1)
 del globals()["practice"]
 
 __version__ = "0.4.0"
-__all__ = [
-    "InputError",
-    "Result",
-    "check",
-    "compare",
-    "distance",
-    "explain",
-    "plot",
-    "practice",
-    "predict",
-    "tune",
-]
+__all__ = ["InputError", "Result"]
+__all__ += ["check", "compare", "distance", "explain", "plot", "practice", "predict", "tune"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,10 +7,7 @@ from typing import Unpack
 from knn_cli.api.common import DIGITS, Data, Names, Query, Whole
 from knn_cli.api.common.job import job
 from knn_cli.api.common.options import Options, as_text
-from knn_cli.api.common.question import (
-    Question,
-    question_of,
-)
+from knn_cli.api.common.question import Question, question_of
 from knn_cli.api.common.result import Record, Result, reading_record
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, setting

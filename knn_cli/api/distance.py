@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from knn_cli.api.common import DIGITS, Query, Whole
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import Options, detail_of, method_of, reading_of
+from knn_cli.api.common.options import Options, method_of, reading_of
 from knn_cli.api.common.question import typed
-from knn_cli.api.common.result import Result
+from knn_cli.api.common.result import Result, detail_of
 from knn_cli.columns import NumberColumn, column_of
 from knn_cli.core.dataset import Dataset
 from knn_cli.core.measuring import UnmeasurableError

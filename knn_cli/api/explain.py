@@ -1,25 +1,21 @@
 """The hand calculation for a query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple, Unpack
+from itertools import chain
+from typing import Any, Unpack
 
 from knn_cli.api.common import DIGITS, Data, Names, Query, Whole, Wholes, result
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import Options, detail_of, number_in
-from knn_cli.api.common.question import (
-    Question,
-    chosen_axes,
-    method_for,
-    queries_of,
-    table_of,
-)
-from knn_cli.api.common.result import Frame, Record, Result, labels_of
+from knn_cli.api.common.options import Options, number_in
+from knn_cli.api.common.question import Question, chosen_axes, method_for, queries_of, table_of
+from knn_cli.api.common.result import Frame, Record, Result, detail_of, labels_of
 from knn_cli.columns import TextColumn, Value
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.experiments.units import UnitsCheck, check_units
 from knn_cli.lesson.blocks import Lesson
+from knn_cli.lesson.explain.steps import Asked, explain_several
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.reading.frames import is_list, text_of
 from knn_cli.reading.problem import Problem, read_problems
@@ -27,14 +23,6 @@ from knn_cli.reading.query.typed_values import spelled_as
 from knn_cli.words import counted, listed
 
 MOST_KS = 25
-
-
-class Solved(NamedTuple):
-    """One query, with a sheet for each k in rising order."""
-
-    problem: Problem
-    sheets: Sequence[Sheet]
-    units: UnitsCheck | None
 
 
 @job
@@ -85,15 +73,12 @@ def explain(
             model_steps = [model_step(sheets, from_model)]
 
     def lesson() -> Lesson:
-        from knn_cli.lesson.explain.steps import Asked, explain_several
-
-        queries = [Asked(sheets, problem.notes, units) for problem, sheets, units in solved]
-        plain = explain_several(queries)
+        plain = explain_several(solved)
         *working, last = plain.steps
         return replace(plain, steps=[*working, *column_steps, last, *model_steps])
 
     def record() -> Record | list[Record]:
-        every = [_record(asked, sheet) for asked in solved for sheet in asked.sheets]
+        every = [*chain.from_iterable(map(_records, problems, solved))]
         for entry, theirs in zip(every, from_model, strict=False):
             entry["model"] = theirs._asdict()
         return every if len(every) > 1 else every[0]
@@ -147,24 +132,25 @@ def _frame(problem: Problem, sheets: Sequence[Sheet]) -> Frame:
     return Frame(dict(columns if len(sheets) > 1 else columns[2:]), problem.table, rows, "target")
 
 
-def _solve(questions: Sequence[Question]) -> Solved:
+def _solve(questions: Sequence[Question]) -> Asked:
     """The distances are worked out once, as far as the largest k reaches."""
     *narrower, widest = questions
     sheet = widest.sheet()
     others = [replace(sheet, working=sheet.working.revote(each.method)) for each in narrower]
-    return Solved(widest.problem, [*others, sheet], check_units(sheet.working))
+    return Asked([*others, sheet], widest.problem.notes, check_units(sheet.working))
 
 
-def _record(solved: Solved, sheet: Sheet) -> Record:
-    working = sheet.working
-    return {
-        **result.reading_record(solved.problem),
-        "query": working.query,
-        **result.method_record(working.method),
-        "ranking": [result.ranked_record(ranked) for ranked in sheet.nearest],
-        **result.decision_record(working),
-        "units_check": solved.units and _units_record(solved.units, working.method.k),
-    }
+def _records(problem: Problem, asked: Asked) -> Iterator[Record]:
+    for sheet in asked.sheets:
+        working = sheet.working
+        yield {
+            **result.reading_record(problem),
+            "query": working.query,
+            **result.method_record(working.method),
+            "ranking": [result.ranked_record(ranked) for ranked in sheet.nearest],
+            **result.decision_record(working),
+            "units_check": asked.units and _units_record(asked.units, working.method.k),
+        }
 
 
 def _units_record(units: UnitsCheck, k: int) -> Record:

@@ -10,8 +10,8 @@ from pathlib import Path
 from knn_cli.api.check import marks_record
 from knn_cli.api.common import DIGITS, Progress, Whole, files
 from knn_cli.api.common.key import read_key
-from knn_cli.api.common.options import detail_of, reading_of
-from knn_cli.api.common.result import FORMATS_OF, Record, Result
+from knn_cli.api.common.options import reading_of
+from knn_cli.api.common.result import FORMATS_OF, Record, Result, detail_of
 from knn_cli.errors import InputError, as_flag, spelt
 from knn_cli.lesson.class_marks import class_report, feedback_page, to_look_at
 from knn_cli.practice.answer_table import Heading, read_answers

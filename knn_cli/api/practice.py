@@ -12,17 +12,9 @@ from knn_cli.api.common import DIGITS, Data, File, Names, Progress, Query, Whole
 from knn_cli.api.common.files import check_destination, check_folder, format_for, write_folder
 from knn_cli.api.common.job import job
 from knn_cli.api.common.key import key_record
-from knn_cli.api.common.options import (
-    Options,
-    as_text,
-    detail_of,
-    method_of,
-    one_of,
-    reading_of,
-    whole,
-)
+from knn_cli.api.common.options import Options, as_text, method_of, one_of, reading_of, whole
 from knn_cli.api.common.question import method_for, problem_of, table_of
-from knn_cli.api.common.result import LESSON_FORMATS, Result
+from knn_cli.api.common.result import LESSON_FORMATS, Result, detail_of
 from knn_cli.errors import InputError, setting
 from knn_cli.frozen import frozen
 from knn_cli.lesson.blocks import Lesson, Step
@@ -85,13 +77,9 @@ class Homework:
         return f"Seed {self.seed}. {self.source.about or self.source.read}"
 
     def result(self, *, questions: bool = True, key: bool = True) -> Result:
-        """Keys come after every student's questions."""
-
         def lesson() -> Lesson:
-            pages = [*self._question_pages()] if questions else []
-            pages += self._key_pages() if key else []
             steps: list[Step] = []
-            for first, *others in pages:
+            for first, *others in self._pages(questions, key):
                 steps += [replace(first, new_page=bool(steps)), *others]
             title = f"K-nearest neighbours: {'practice' if questions else 'key'}"
             return Lesson(title, steps, numbered=False)
@@ -131,15 +119,15 @@ class Homework:
         is_only = len(self.versions) == 1 and not version.student
         return stamp if is_only else f"Version {version.number}. {stamp}".strip()
 
-    def _question_pages(self) -> Iterator[list[Step]]:
-        stamp = self.source.about if self.is_secret else self.stamp
-        for version in self.versions:
-            yield question_steps(version, self._label(version, stamp), self.detail)
-
-    def _key_pages(self) -> Iterator[list[Step]]:
-        if len(self.versions) > 1:
+    def _pages(self, questions: bool, key: bool) -> Iterator[list[Step]]:
+        """Keys come after every student's questions."""
+        if questions:
+            stamp = self.source.about if self.is_secret else self.stamp
+            for version in self.versions:
+                yield question_steps(version, self._label(version, stamp), self.detail)
+        if key and len(self.versions) > 1:
             yield grid_steps(self.versions, self.stamp, self.detail)
-        if len(self.versions) == 1 or self.is_worked:
+        if key and (len(self.versions) == 1 or self.is_worked):
             for version in self.versions:
                 yield worked_steps(version, self._label(version, self.stamp), self.detail)
 

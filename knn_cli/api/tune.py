@@ -7,9 +7,9 @@ from typing import Any, Unpack
 
 from knn_cli.api.common import DIGITS, Data, Progress, Whole, Wholes, result
 from knn_cli.api.common.job import job
-from knn_cli.api.common.options import Options, detail_of, options_of, several_ks, whole
+from knn_cli.api.common.options import Options, options_of, several_ks, whole
 from knn_cli.api.common.question import method_for, problem_of, second_table, table_of
-from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Frame, Record, Result
+from knn_cli.api.common.result import FORMATS_OF, PICTURE_FORMATS, Frame, Record, Result, detail_of
 from knn_cli.columns import as_list
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting

@@ -5,12 +5,14 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import partial
 from importlib import import_module
 from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
+from typer import _completion_shared
 from typer.core import TyperGroup, _TyperParameter
 
 from knn_cli import __version__
@@ -48,9 +50,7 @@ Examples:
 
 def _refuse_powershell() -> None:
     """Typer's installer would let PowerShell run any script from then on, without asking."""
-    from typer._completion_shared import _get_shell_name
-
-    if _get_shell_name() in ("powershell", "pwsh"):
+    if _completion_shared._get_shell_name() in ("powershell", "pwsh"):
         raise InputError(
             "In PowerShell, add the completions to your profile yourself, so that its execution "
             "policy stays as it is:\n"
@@ -90,8 +90,6 @@ class Commands(TyperGroup):
             return getattr(import_module(f"knn_cli.cli.{module}"), cmd_name)()
         if ctx.resilient_parsing:
             return None
-        from difflib import get_close_matches
-
         if close := get_close_matches(cmd_name, COMMANDS, n=1):
             raise InputError(f'No such command "{cmd_name}". Did you mean "{close[0]}"?')
         raise InputError(f'No such command "{cmd_name}". For a table, start with "knn explain".')

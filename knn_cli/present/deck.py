@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from knn_cli.api.common.options import Progress
+from knn_cli.api.common import Progress
 from knn_cli.lesson.blocks import Block, Formula, Plain, Table
 from knn_cli.lesson.explain.steps import TITLE
 from knn_cli.lesson.figure import Figure, Spot

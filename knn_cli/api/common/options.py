@@ -4,17 +4,14 @@ Each takes a Python value, or the text that would be typed. Every message says w
 """
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, TypedDict, TypeVar
 
-from knn_cli.api.common import DIGITS, MOST_DIGITS, ByFeature, Names, Whole, Wholes
-from knn_cli.api.common import Progress as Progress
+from knn_cli.api.common import ByFeature, Names, Whole, Wholes
 from knn_cli.core.dataset import Task
 from knn_cli.core.method import Method, Ties
 from knn_cli.errors import InputError, quote, setting
-from knn_cli.lesson.sheet import Detail
 from knn_cli.maths.exact import Approximation, square_root
 from knn_cli.metrics.catalogue import METRICS
 from knn_cli.metrics.geometry import Geometry
@@ -129,14 +126,6 @@ def several_ks(value: Wholes, rows: int, most: int, why: str = "") -> list[int]:
             f"Choose fewer, as in {setting('k', '1,5,25')}."
         )
     return sorted(ks)
-
-
-def detail_of(digits: Whole = DIGITS, rows: Whole | None = None, no_plot: bool = False) -> Detail:
-    places = whole("digits", digits, 0, MOST_DIGITS)
-    if rows is not None:
-        is_all = str(rows).casefold() == "all"
-        rows = sys.maxsize if is_all else whole("rows", rows, 1, why=", or all")
-    return Detail(places, rows, plot=not no_plot)
 
 
 # A value for each of some columns: `Age=2,Pay=10..90`, or a dict

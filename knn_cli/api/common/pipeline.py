@@ -58,36 +58,32 @@ def mirrored(given: Arguments) -> Arguments:
     for pair in ({"metric", "p"}, {"weights", "bandwidth"}):
         stated |= pair if stated & pair else set()
     given = given | {name: value for name, value in copied.items() if name not in stated}
+
     scale = SCALERS.get(repr(steps[-1])) if steps and copied["metric"] != "jaccard" else None
     before = steps[:-1] if scale else steps
     # Only `tune` has a test set. Without one, or with folds, it tests on the table's own rows.
     hides_rows = "test" in given and (given["test"] is None or given["folds"] is not None)
     if hides_rows:
         _refuse_a_leak(before, "the model would know the rows that are hidden to test each k")
-
-    def after(ran: Sequence[Any], changed: Arguments) -> Arguments:
-        by_hand = scale if len(ran) < len(steps) else None
-        method = replace(method_of(copied | {"scale": by_hand}), k=model.n_neighbors)
-        mirror = Mirror(model, steps[len(ran) :], method, *changed.pop("own_rows", ()))
-        return given | changed | {"scale": given["scale"] or by_hand, "like": mirror}
-
-    if not hasattr(model, "n_samples_fit_") or not given.keys() & {"query", "queries", "test"}:
-        if before:
-            raise InputError(
-                f"{setting('like')} has to run your model's {_called(before)}. "
-                "Fit the model first, and give the table that it was fitted on."
-            )
-        return after([], {})
-    changed = _transformed(given, before) if before else {"data": _models_table(given)}
-    # Another scaling was asked for, or the scaler is to be fitted afresh for each fold.
-    scaler = steps[-1] if scale and "scale" not in stated and not hides_rows else None
-    ran = before
-    if not _reads_alike(changed["data"], given.get("query"), model, scaler):
-        ran = steps if scaler else before
-        changed = _transformed(given, ran)
-    if "test" in given and model.n_samples_fit_ > len(changed["data"]):
-        _refuse_a_leak(ran, "the model knows more rows than these, perhaps the test set too")
-    return after(ran, changed)
+    ran, changed = before, Arguments()
+    if hasattr(model, "n_samples_fit_") and given.keys() & {"query", "queries", "test"}:
+        changed = _transformed(given, before) if before else {"data": _models_table(given)}
+        # Another scaling was asked for, or the scaler is to be fitted afresh for each fold.
+        scaler = steps[-1] if scale and "scale" not in stated and not hides_rows else None
+        if not _reads_alike(changed["data"], given.get("query"), model, scaler):
+            ran = steps if scaler else before
+            changed = _transformed(given, ran)
+        if "test" in given and model.n_samples_fit_ > len(changed["data"]):
+            _refuse_a_leak(ran, "the model knows more rows than these, perhaps the test set too")
+    elif before:
+        raise InputError(
+            f"{setting('like')} has to run your model's {_called(before)}. "
+            "Fit the model first, and give the table that it was fitted on."
+        )
+    by_hand = scale if len(ran) < len(steps) else None
+    method = replace(method_of(copied | {"scale": by_hand}), k=model.n_neighbors)
+    mirror = Mirror(model, steps[len(ran) :], method, *changed.pop("own_rows", ()))
+    return given | changed | {"scale": given["scale"] or by_hand, "like": mirror}
 
 
 def _refuse_a_leak(steps: Sequence[Any], cause: str) -> None:

@@ -9,15 +9,8 @@ from numbers import Integral, Number
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 from knn_cli.api.common import DIGITS, Data, Names, Query, Repeated, Whole, Wholes
-from knn_cli.api.common.options import (
-    Options,
-    as_text,
-    detail_of,
-    method_of,
-    one_k,
-    reading_of,
-    several_ks,
-)
+from knn_cli.api.common.options import Options, as_text, method_of, one_k, reading_of, several_ks
+from knn_cli.api.common.result import detail_of
 from knn_cli.columns import NumberColumn
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import DEFAULT_K, Method

@@ -1,6 +1,7 @@
 """What every job gives: a lesson and a JSON record, each made only if it is wanted."""
 
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
@@ -10,14 +11,16 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from knn_cli import errors
+from knn_cli.api.common import DIGITS, MOST_DIGITS, Whole
 from knn_cli.api.common.files import can_have_side_files, check_destination, format_for, write_file
-from knn_cli.api.common.options import options_of
+from knn_cli.api.common.options import options_of, whole
 from knn_cli.core.method import Method
 from knn_cli.core.ranking import Ranked
 from knn_cli.core.working import Working
 from knn_cli.errors import Fix, InputError, Remark, Spell, as_flag, spelt
 from knn_cli.lesson import blocks
 from knn_cli.lesson.blocks import Lesson
+from knn_cli.lesson.sheet import Detail
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.problem import Problem
 from knn_cli.render.formats import WRITTEN_FORMATS, as_json, written
@@ -226,6 +229,14 @@ class Result:
         from knn_cli.render.html import fragment
 
         return fragment(self.lesson)
+
+
+def detail_of(digits: Whole = DIGITS, rows: Whole | None = None, no_plot: bool = False) -> Detail:
+    places = whole("digits", digits, 0, MOST_DIGITS)
+    if rows is not None:
+        is_all = str(rows).casefold() == "all"
+        rows = sys.maxsize if is_all else whole("rows", rows, 1, why=", or all")
+    return Detail(places, rows, plot=not no_plot)
 
 
 def labels_of(problem: Problem) -> Mapping[str, object]:
