@@ -342,7 +342,7 @@ def read_answer(text: str, dataset: Dataset) -> Prediction:
         raise InputError(f"This table has no target to predict. Give {setting('neighbours')}.")
     if len(text) > LONGEST_ANSWER:
         raise InputError(f"{quote(text)} is too long. Give just the answer.")
-    return read_class(text, dataset) if dataset.classes else _read_mean(text)
+    return read_class(text, dataset.classes) if dataset.classes else _read_mean(text)
 
 
 def _read_mean(text: str) -> Written:

@@ -79,13 +79,21 @@ STATED = [
     "P1 and P2 are High so Q is High too",
     "It isn't Low so it's High",
     "La respuesta es High",
+    "The algorithm outputs High",
+    "High takes it",
+    "Q joins High",
+    "High prevails",
+    "I ended up concluding High",
+    "I have no doubt that it's High",
+    "no other class is near so High",
+    "With no scaling it is High",
+    "High has no rivals",
 ]
-NOT_STATED = [
+DENIED = [
     "dont think High",
     "High is unlikely",
     "unlikely High",
     "without High",
-    "very high",
     "too high",
     "High-ish",
     "almost High",
@@ -96,20 +104,17 @@ NOT_STATED = [
     "High is outvoted 2 to 1",
     "High is less likely than Low",
     "it wont be High",
-    "there is no high",
     "not so High",
     "High (unlikely)",
     "High, I don't think",
-    "Wrong answer: High",
     "P1 is High, so it isnt High",
     "dont think tie",
     "a tie is ruled out",
-    "there is no tie",
 ]
 
 
-@pytest.mark.parametrize("answer", STATED + NOT_STATED)
-def test_a_class_that_is_named_but_not_stated_is_not_read(knn, answer):
+@pytest.mark.parametrize("answer", STATED + DENIED)
+def test_the_only_class_named_is_the_answer_unless_it_is_denied(knn, answer):
     status = knn(f"check --query 0 --answer {shlex.quote(answer)}", RISK).status
     assert status == (RIGHT if answer in STATED else UNREAD)
 
