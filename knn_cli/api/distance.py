@@ -17,7 +17,7 @@ from knn_cli.lesson.sheet import Sheet
 from knn_cli.metrics.diet import Diet
 from knn_cli.metrics.metric import Metric
 from knn_cli.metrics.refusals import check_method
-from knn_cli.reading.query.two_points import read_points
+from knn_cli.reading.query.typed import read_points
 
 
 @job

@@ -18,8 +18,8 @@ from knn_cli.lesson.blocks import Lesson
 from knn_cli.lesson.explain.steps import Asked, explain_several
 from knn_cli.lesson.sheet import Sheet
 from knn_cli.reading.frames import is_list, text_of
+from knn_cli.reading.known_rows import spelled_as
 from knn_cli.reading.problem import Problem, read_problems
-from knn_cli.reading.query.typed_values import spelled_as
 from knn_cli.words import counted, listed
 
 MOST_KS = 25

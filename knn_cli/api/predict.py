@@ -19,7 +19,7 @@ from knn_cli.lesson.sheet import SMALL_TABLE
 from knn_cli.reading.cells.fields import Purpose
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.problem import Problem
-from knn_cli.reading.query.second_table import QueryFile, read_queries
+from knn_cli.reading.query.second_table import SecondTable, read_queries
 from knn_cli.render.formats import Answered, as_texts
 from knn_cli.search import many
 from knn_cli.words import counted
@@ -76,7 +76,7 @@ def predict(
     dataset, method = problem.dataset, method_for(problem, options, k)
     if probabilities:
         _refuse_probabilities(dataset, len(asked.complete))
-    found = many.predict(dataset, asked.features, method, progress, shares=probabilities)
+    found = many.predict(dataset, asked.dataset.features, method, progress, shares=probabilities)
     reading = reading_in_full(dataset, problem.notes)
     remarks = [" ".join([reading, f"k = {method.k:,}.", *asked.notes])]
     if lopsided := lopsided_ranges(dataset, method):
@@ -87,7 +87,7 @@ def predict(
     if (like := options.get("like")) is not None:
         from knn_cli.api.common.scikit_learn import remarks_on
 
-        remarks += remarks_on(like, dataset, method, asked.features, found)
+        remarks += remarks_on(like, dataset, method, asked.dataset.features, found)
     answered = _answered(asked, found, dataset.classes if probabilities else ())
     return PredictionTable(answered, remarks, problem, asked.table)
 
@@ -105,7 +105,7 @@ def _refuse_probabilities(dataset: Dataset, queries: int) -> None:
         )
 
 
-def _answered(asked: QueryFile, found: many.Predictions, classes: Sequence[str]) -> Answered:
+def _answered(asked: SecondTable, found: many.Predictions, classes: Sequence[str]) -> Answered:
     count, shares = len(asked.table), found.shares or []
 
     def in_place(values: Sequence[Any]) -> Sequence[Any]:
@@ -119,7 +119,8 @@ def _answered(asked: QueryFile, found: many.Predictions, classes: Sequence[str])
 
     by_class = {label: in_place([row[at] for row in shares]) for at, label in enumerate(classes)}
     answers, ties = in_place(found.values), in_place(found.ties)
-    return Answered(asked.header, asked.columns(), answers, ties, by_class)
+    cells = [field.cells for field in asked.table.fields]
+    return Answered(asked.header, cells, answers, ties, by_class)
 
 
 def _first_few(answered: Answered, remarks: Sequence[str], queries: InputTable) -> Lesson:

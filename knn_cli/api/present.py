@@ -12,7 +12,7 @@ from knn_cli.api.common.result import Interface, Result
 from knn_cli.errors import InputError
 from knn_cli.lesson.blocks import Lesson
 from knn_cli.present.what_if import WhatIf
-from knn_cli.reading.problem import read_query
+from knn_cli.reading.query.typed import read_query
 
 
 class Presentation(NamedTuple):

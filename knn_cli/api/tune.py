@@ -20,8 +20,7 @@ from knn_cli.lesson.choosing_k import tuning_lesson
 from knn_cli.lesson.scores import Scoreboard
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells.numbers import read_number
-from knn_cli.reading.problem import Problem
-from knn_cli.reading.query.second_table import read_test
+from knn_cli.reading.query.second_table import SecondTable, read_test
 from knn_cli.reading.roles.distance_tables import find_matrix
 from knn_cli.words import counted, listed
 
@@ -158,7 +157,7 @@ def _ks_to_try(trial: Trial, k: Wholes | None, k_max: Whole | None) -> Sequence[
     return ks
 
 
-def _told_apart(tested: Problem) -> Dataset:
+def _told_apart(tested: SecondTable) -> Dataset:
     """Known rows with no names are P1, P2 and so on, so test rows with none are T1, T2."""
     dataset, index = tested.dataset, tested.table.row_names
     if dataset.names is not None:

@@ -162,7 +162,7 @@ def _stop(error: InputError, arguments: Sequence[str], pipes: Pipes) -> Fix | No
     if not (commands and has_keyboard(table_was_piped=pipes.stdin is not None)):
         _report(message, commands)
         return None
-    from knn_cli.reading.problem import MissingQueryError
+    from knn_cli.reading.query.own_rows import MissingQueryError
 
     try:
         if isinstance(error, MissingQueryError):

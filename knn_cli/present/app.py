@@ -24,7 +24,7 @@ from knn_cli.lesson.blocks import notice
 from knn_cli.present.pages import GUTTER, Pager
 from knn_cli.present.storyboard import Hint, Show
 from knn_cli.present.what_if import WhatIf
-from knn_cli.reading.query.typed_values import written_point
+from knn_cli.reading.query.typed import written_point
 from knn_cli.render.characters import visible
 from knn_cli.render.terminal.diagram import Drawing, fill
 from knn_cli.render.terminal.pen import Line, Pen, abreast, indented, styled, to_height, width_of

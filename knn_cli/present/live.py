@@ -22,7 +22,7 @@ from knn_cli.present.pages import Page
 from knn_cli.present.storyboard import CURVES, PLAYGROUND, REGIONS, RESET, Hint, Show, pointed_at
 from knn_cli.present.what_if import CATALOGUES, SETTINGS, WhatIf, round_step
 from knn_cli.reading.cells.numbers import in_full, read_number
-from knn_cli.reading.query.typed_values import written_point
+from knn_cli.reading.query.typed import written_point
 from knn_cli.render.characters import visible
 from knn_cli.render.html import text_as_html
 from knn_cli.render.picture.saving import panels_as_svg

@@ -1,24 +1,29 @@
-"""From a reading of a table to the Dataset of its known rows, and notes on how it was read."""
+"""From a table's cells to columns of values, with notes on how they were read.
+
+The known rows are read first. A second table, or a query, is then read to match them.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import TypeVar
 
-from knn_cli.columns import Column, NumberColumn, TextColumn, Value, name_order, pick
+from knn_cli.columns import Column, NumberColumn, TextColumn, Value, as_list, name_order, pick
 from knn_cli.core.dataset import Dataset, Point, Task
 from knn_cli.core.method import Method
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
 from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells import labels
 from knn_cli.reading.cells.fields import Field, StrayError
-from knn_cli.reading.cells.labels import merge_spellings, number_for, unknown_word
-from knn_cli.reading.cells.numbers import is_number
+from knn_cli.reading.cells.numbers import in_full, is_number, plain_unit
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.roles.clues import FEW_ROWS, Clues, could_name_rows, counts_rows
+from knn_cli.reading.roles.clues import FEW_ROWS, could_name_rows, counts_rows, is_far_outside
+from knn_cli.reading.roles.distance_tables import check_not_negative
 from knn_cli.reading.roles.readings import Roles
 from knn_cli.reading.roles.target import doubting_target, find_task, taken_for_being_last
-from knn_cli.words import counted, listed
+from knn_cli.words import counted, listed, mention
 
 AnyColumn = TypeVar("AnyColumn", NumberColumn, TextColumn)
 
@@ -103,7 +108,7 @@ class Selection:
         counts = self.texts(field)
         if self.table.options.exact_labels or field.is_exact:
             return self.labelled(field, {text: text for text in counts})
-        label_of = merge_spellings(counts, str(field))
+        label_of = labels.merge_spellings(counts, str(field))
         respelt = sorted(text for text in label_of if text != label_of[text])
         if merged := [f"{quote(text)} is read as {quote(label_of[text])}" for text in respelt]:
             option = setting("exact_labels", True)
@@ -118,16 +123,16 @@ class Selection:
         return {text: count for text, count in counts.items() if count and text not in missing}
 
     def labelled(self, field: Field, label_of: Mapping[str, str]) -> TextColumn:
-        labels = tuple(sorted(set(label_of.values()), key=name_order))
-        code_of = {label: code for code, label in enumerate(labels)}
+        in_order = tuple(sorted(set(label_of.values()), key=name_order))
+        code_of = {label: code for code, label in enumerate(in_order)}
         codes = field.cells.codes({text: code_of[label] for text, label in label_of.items()})
-        return self._in_rows(field, TextColumn(field.name, codes, labels))
+        return self._in_rows(field, TextColumn(field.name, codes, in_order))
 
     def counted_words(self, field: Field, words: Mapping[str, int]) -> NumberColumn:
         number_of = {}
         for text in self.texts(field):
-            if (number := number_for(text, words)) is None:
-                raise unknown_word(field.place(field.cells.index(text)), text, words)
+            if (number := labels.number_for(text, words)) is None:
+                raise labels.unknown_word(field.place(field.cells.index(text)), text, words)
             number_of[text] = number
         column = field.cells.coded_numbers(field.name, number_of)
         return self._in_rows(field, replace(column, words=words))
@@ -149,9 +154,9 @@ def unmeasurable_rows(table: InputTable, features: Sequence[Field]) -> set[int]:
     return set().union(*gaps)
 
 
-def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> Problem:
+def build_problem(roles: Roles, hidden: Collection[int] = ()) -> Problem:
     """With no query yet. The `hidden` rows are queries, and so not known rows."""
-    table, target, names = clues.table, roles.target, roles.names
+    clues, table, target, names = roles.clues, roles.clues.table, roles.target, roles.names
     # A matrix's gaps are its unwritten triangle, and cost no row its place.
     selection = Selection(table, [] if clues.matrix else roles.features, target, hidden)
     selection.check_not_empty()
@@ -170,7 +175,7 @@ def build_problem(clues: Clues, roles: Roles, hidden: Collection[int] = ()) -> P
     )
     if table.options.refusal and not clues.matrix and (reason := table.options.refusal(dataset)):
         raise InputError(reason, {"metric": Method().metric.name})
-    notes = (*table.notes, *_role_notes(clues, roles), *selection.notes)
+    notes = (*table.notes, *_role_notes(roles), *selection.notes)
     return Problem(dataset, None, notes, selection.skipped, table, roles, clues.diet)
 
 
@@ -223,9 +228,10 @@ def _read_target(field: Field, selection: Selection) -> Column:
     return selection.labels(field)
 
 
-def _role_notes(clues: Clues, roles: Roles) -> Iterator[str]:
+def _role_notes(roles: Roles) -> Iterator[str]:
     """What was guessed or passed over, so that no column is dropped without a word."""
-    table, options, names, target = clues.table, clues.table.options, roles.names, roles.target
+    clues, names, target = roles.clues, roles.names, roles.target
+    table, options = clues.table, clues.table.options
     if not table.has_header and options.header is None:
         yield "There is no header, so the columns are called col1, col2 and so on."
     first = table.fields[0]
@@ -267,3 +273,114 @@ def _doubt_about(target: Field, table: InputTable) -> str:
     if len(table) > 3 and target.is_constant:
         return f" It is the same in every row. To predict another, use {setting('target')}."
     return ""
+
+
+# Values that are read like a known column's: a second table's, or a query's
+
+
+def read_like(problem: Problem, selection: Selection) -> list[Column]:
+    """The selected columns, with the kinds, names and spellings of the first table's."""
+    dataset, roles = problem.dataset, problem.roles
+    models, ours = [*dataset.features, dataset.target], [*roles.features, roles.target]
+    columns: list[Column] = []
+    for model, known, field in zip(models, ours, selection.fields, strict=False):
+        if isinstance(model, TextColumn):
+            columns.append(_labels_like(model, field, selection))
+        elif known and model is not None:
+            words = problem.table.vocabulary(known)
+            if model.words or (words and not field.holds_numbers):
+                column = selection.counted_words(field, words)
+            else:
+                column = _numbers_like(model, known, field, selection)
+            columns.append(replace(column, name=model.name, words=model.words))
+    if problem.diet is Diet.DISTANCES:
+        for field in selection.fields[: len(dataset.features)]:
+            check_not_negative(selection.table, field)
+    else:
+        _note_far_rows(dataset.features, columns, selection)
+    return columns
+
+
+def _labels_like(model: TextColumn, field: Field, selection: Selection) -> TextColumn:
+    label_of = spelled_as(model, selection.texts(field), selection.table.options.exact_labels)
+    if new := [quote(label) for label in sorted(set(label_of.values()) - set(model.labels))]:
+        selection.notes.append(f"No training row has {listed(new, 'or', 4)} for {field}.")
+    return replace(selection.labelled(field, label_of), name=model.name)
+
+
+def _numbers_like(model: NumberColumn, known: Field, field: Field, rows: Selection) -> NumberColumn:
+    try:
+        column = rows.numbers(field)
+    except StrayError as error:
+        raise InputError(f"{error.message} Fix the cell, or leave it blank.") from None
+    ours, theirs = (f.unit or f.heading.unit for f in (known, field))
+    if ours and theirs and ours != theirs:
+        raise InputError(
+            f"{field} is in {theirs}, and the training set's {known} is in {ours}. "
+            "Convert the values, so that both tables use one unit."
+        )
+    divisor = unit_divisor(known, model, field.unit)
+    if divisor == 1:
+        return column
+    if divisor == 100:
+        places = [count + 2 for count in as_list(column.places)]
+        return NumberColumn(column.name, as_list(column.digits), places, column.filled)
+    raise InputError(
+        f"{field} is in {field.unit}, but the training set gives no unit. "
+        "Convert the values if need be, and leave the unit out."
+    )
+
+
+def spelled_as(column: TextColumn, texts: Collection[str], exact: bool) -> dict[str, str]:
+    """Each text as the column spells it, if the column has it. Y, true and 1 all spell Yes."""
+    if exact:
+        return {text: text for text in texts}
+    key, known = labels.label_key, set(column.labels)
+    by_key = {key(label): label for label in column.labels}
+    for label, number in labels.yes_or_no_words(column.labels).items():
+        for word in (str(number), *(word for word, n in labels.YES_OR_NO.items() if n == number)):
+            by_key.setdefault(key(word), label)
+    return {text: text if text in known else by_key.get(key(text), text) for text in texts}
+
+
+def unit_divisor(known: Field, model: NumberColumn, unit: str) -> int | None:
+    """What a number in this unit is divided by to suit the column, or None if it doesn't suit."""
+    if unit in ("", known.unit, *map(plain_unit, known.heading.words[1:])):
+        return 1
+    # A spreadsheet keeps 88% as 0.88. A share can pass the whole, but not by much.
+    if unit == "%" and not known.unit and model.most_places > 0:
+        return 100 if all(abs(end) < 2 for end in model.range) else None
+    return None
+
+
+def _note_far_rows(models: Sequence[Column], columns: list[Column], selection: Selection) -> None:
+    """One remark for all the rows, with the first value as its example."""
+    examples: dict[int, str] = {}
+    for model, column in zip(models, columns, strict=False):
+        if isinstance(model, NumberColumn) and isinstance(column, NumberColumn):
+            rows = _rows_far_outside(model, column)
+            example = far_outside_remark(model, column[rows[0]]) if rows else ""
+            examples = dict.fromkeys(rows, example) | examples
+    if examples:
+        first, *others = (int(selection.rows[row]) for row in sorted(examples))
+        note = f"On {selection.table.lines_of([first])}, {examples[min(examples)]}"
+        if others:
+            more = counted(len(others), "more row has", "more rows have")
+            note += f" {more} such values: {selection.table.lines_of(others)}."
+        selection.notes.append(note)
+
+
+def _rows_far_outside(model: NumberColumn, column: NumberColumn) -> list[int]:
+    if not any(is_far_outside(model, end) for end in column.range):
+        return []
+    steps, unit, filled = as_list(column.steps), 10**column.most_places, column.filled
+    far = {step for step in set(steps) if is_far_outside(model, Fraction(step, unit))}
+    return [at for at, step in enumerate(steps) if step in far and (filled is None or filled[at])]
+
+
+def far_outside_remark(column: NumberColumn, value: Fraction) -> str:
+    lowest, highest = map(in_full, column.range)
+    return (
+        f"{mention(column.name)}, {in_full(value)}, is far outside the table's range of {lowest} "
+        f"to {highest}. Check its unit and the order of the values."
+    )

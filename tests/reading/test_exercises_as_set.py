@@ -8,8 +8,7 @@ from knn_cli.errors import InputError
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.problem import read_problem, read_problems
 from knn_cli.reading.query.second_table import read_queries
-from knn_cli.reading.query.two_points import read_points
-from knn_cli.reading.query.typed import Typed
+from knn_cli.reading.query.typed import Typed, read_points
 
 PUPILS = "Pupil,Height,Weight,Class\nAda,150,40,a\nBen Li,162,55,b\nCy,171,61,b\n"
 GAPPY = "Name,Hand,Age,Pay,Class\nA,left,20.5,NA,x\nB,?,30,7,y\nC,right,,9,x\nD,left,1,1,\n"
@@ -51,7 +50,10 @@ def test_a_second_table_keeps_its_gaps(read):
     table, asked = read.table(GAPPY, keep_gaps=True), read.table("Age,Pay\n22,\n,8\nNA,NA\n3,4\n")
     _, queries = read_queries(table, asked)
     assert list(queries.complete) == [0, 1, 3]
-    assert [list(f.filled) for f in queries.features] == [[True, False, True], [False, True, True]]
+    assert [list(f.filled) for f in queries.dataset.features] == [
+        [True, False, True],
+        [False, True, True],
+    ]
 
 
 def test_ordered_words_count_from_one(read):
@@ -59,7 +61,7 @@ def test_ordered_words_count_from_one(read):
     assert read.rows(problem) == [(1, 3, "a"), (3, 5, "b"), (2, 4, "a")]
     assert (problem.query, problem.dataset.features[0].words) == ((2, 4), {"S": 1, "M": 2, "L": 3})
     _, queries = read_queries(problem.table, read.table("Size,Cost\nL,1\nS,2\n"))
-    assert list(queries.features[0].steps) == [3, 1]
+    assert list(queries.dataset.features[0].steps) == [3, 1]
 
 
 @pytest.mark.parametrize(

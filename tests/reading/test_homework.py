@@ -71,13 +71,16 @@ def test_a_query_follows_a_table_that_groups_with_points(small, tmp_path):
     assert small(GERMAN, "28;4.000").query == (28, 4000)
     assert small("x;y;K\n1,5;2;a\n3;4;b\n", "1.125;2").query == (Fraction("1.125"), 2)
     assert small(GERMAN + "28;5,125;?\n").query == (28, Fraction("5.125"))
-    assert queries_for(small, tmp_path, GERMAN, "Alter;Lohn\n28;4.000\n").features[1][0] == 4000
+    queries = queries_for(small, tmp_path, GERMAN, "Alter;Lohn\n28;4.000\n")
+    assert queries.dataset.features[1][0] == 4000
 
 
 @pytest.mark.parametrize("asked", ["171,82,1\n", "171,82,?\n", "901,171,82\n", "Zed,171,82\n"])
 def test_headerless_queries_are_matched_by_how_their_values_fit(small, tmp_path, asked):
     known = "Name,Height,Weight,Class\nA,150,50,0\nB,155,55,0\nC,170,80,1\nD,175,90,1\n"
-    assert [column[0] for column in queries_for(small, tmp_path, known, asked).features] == [
+    assert [
+        column[0] for column in queries_for(small, tmp_path, known, asked).dataset.features
+    ] == [
         171,
         82,
     ]
@@ -91,7 +94,7 @@ def test_headerless_queries_that_fit_two_ways_stop(small, tmp_path):
 def test_an_empty_query_row_keeps_its_place(read, tmp_path):
     asked = "x,y\n160,60\n,\n170,80\n,\n"
     queries = queries_for(read, tmp_path, "x,y,label\n" + lines("{1},{2},{3}"), asked)
-    assert (len(queries), list(queries.complete)) == (3, [0, 2])
+    assert (len(queries.table), list(queries.complete)) == (3, [0, 2])
 
 
 def test_queries_in_the_wrong_unit_are_remarked_on(small, tmp_path):

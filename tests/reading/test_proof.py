@@ -44,7 +44,7 @@ def test_rows_that_only_look_like_summaries_stay(read, content):
 
 def test_every_query_gets_its_row(small, tmp_path):
     (tmp_path / "q.csv").write_text("Name,x,y\nA,1,2\nB,3,4\nTotal,4,6\n")
-    assert len(read_queries(small.table(CLASSES), str(tmp_path / "q.csv"))[1]) == 3
+    assert len(read_queries(small.table(CLASSES), str(tmp_path / "q.csv"))[1].table) == 3
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def test_a_second_table_that_seems_swapped_or_in_other_units_stops(small, header
 def test_a_second_table_may_spell_a_unit_its_own_way(small):
     table = small.table("Height (cm),Weight (kg),Class\n160,60,a\n170,70,b\n")
     _, queries = read_queries(table, small.table("Weight (kilograms),height_cm\n65,165\n"))
-    assert [column[0] for column in queries.features] == [165, 65]
+    assert [column[0] for column in queries.dataset.features] == [165, 65]
 
 
 def test_all_far_out_queries_share_one_remark(read):

@@ -8,7 +8,7 @@ from knn_cli.errors import InputError
 from knn_cli.metrics.diet import Diet
 from knn_cli.reading.problem import read_problem
 from knn_cli.reading.query.second_table import read_queries
-from knn_cli.reading.query.two_points import read_points
+from knn_cli.reading.query.typed import read_points
 
 HOUSES = "area,{},rooms,price\n50,9373,2,101.5\n80,39381,3,160.5\n65,34457,2,131.5\n"
 COUNTED = "{},Sleep,Score\n" + "".join(f"{n},{5 + n % 4},{40 + 2 * n}\n" for n in range(1, 22))
@@ -173,7 +173,7 @@ def test_tune_and_predict_agree_on_whether_a_count_is_a_feature(
 
 def test_large_values_in_the_first_column_of_the_queries_are_no_serial_number(small):
     _, queries = read_queries(small.table(COUNTED.format("Nomor")), small.table("30\n25\n28\n"))
-    assert list(queries.features[0]) == [30, 25, 28]
+    assert list(queries.dataset.features[0]) == [30, 25, 28]
 
 
 def test_a_count_stays_out_of_tune_unless_a_test_set_shows_it_to_be_a_feature(knn, tmp_path):

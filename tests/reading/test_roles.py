@@ -5,8 +5,9 @@ import pytest
 from knn_cli.core.dataset import Task
 from knn_cli.errors import InputError
 from knn_cli.reading.cells.table import read_table
-from knn_cli.reading.problem import MissingQueryError, read_problem, read_query
-from knn_cli.reading.query.two_points import read_points
+from knn_cli.reading.problem import read_problem
+from knn_cli.reading.query.own_rows import MissingQueryError
+from knn_cli.reading.query.typed import read_points, read_query
 from knn_cli.reading.roles.names import find_column, find_columns
 from knn_cli.reading.settings import ReadingOptions
 from knn_cli.reading.source import bundled_tables

@@ -16,7 +16,7 @@ def file(tmp_path):
 
 
 def points(queries):
-    return [tuple(f[row] for f in queries.features) for row in range(len(queries.complete))]
+    return [tuple(f[row] for f in queries.dataset.features) for row in range(len(queries.complete))]
 
 
 @pytest.mark.parametrize(
@@ -44,14 +44,14 @@ def test_query_columns_pick_the_features_and_take_the_tables_spelling(small, fil
 def test_a_first_line_of_known_words_is_a_query(small, file):
     table = small.table("sky,wind,play\nsun,low,yes\nsun,low,no\nrain,high,no\n")
     assert points(read_queries(table, file("sun,high\n"))[1]) == [("sun", "high")]
-    assert len(read_queries(table, file("sun,high\nrain,low\n"))[1]) == 2
+    assert len(read_queries(table, file("sun,high\nrain,low\n"))[1].table) == 2
 
 
 def test_an_incomplete_query_keeps_its_place(small, file):
     _, queries = read_queries(small.table(KNOWN), file("N,Height,Weight\nX,,5\nY,1.0,2\nZ,,\n"))
-    assert (len(queries), list(queries.complete), points(queries)) == (3, [1], [(1, 2)])
+    assert (len(queries.table), list(queries.complete), points(queries)) == (3, [1], [(1, 2)])
     assert queries.header == ["N", "Height", "Weight"]
-    assert list(queries.columns()[1]) == ["", "1.0", ""]
+    assert list(queries.table.fields[1].cells) == ["", "1.0", ""]
     assert "lines 2 and 4" in queries.notes[0]
 
 
@@ -73,4 +73,4 @@ def test_queries_that_do_not_match_are_refused(small, file, content, words):
 def test_test_rows_take_the_known_rows_features_and_spellings(small, file):
     _, tests = read_test(small.table(KNOWN), file("team,weight,height\nRED,1,2\nGold,3,4\n?,5,6\n"))
     assert small.rows(tests) == [(2, 1, "Red"), (4, 3, "Gold")]
-    assert tests.rows_skipped == 1
+    assert (len(tests.table), list(tests.complete)) == (3, [0, 1])

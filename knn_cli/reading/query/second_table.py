@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from knn_cli.columns import Column, NumberColumn, pick
+from knn_cli.columns import NumberColumn, pick
 from knn_cli.core.dataset import Dataset
 from knn_cli.errors import InputError, quote, setting
 from knn_cli.frozen import frozen_by_identity
@@ -13,88 +13,95 @@ from knn_cli.reading.cells.fields import Field
 from knn_cli.reading.cells.labels import label_key
 from knn_cli.reading.cells.numbers import DecimalMark
 from knn_cli.reading.cells.table import InputTable, split_table
-from knn_cli.reading.known_rows import Problem, Selection, build_problem
-from knn_cli.reading.problem import own_problems, with_tried_fixes
-from knn_cli.reading.query.typed_values import query_notes, read_like
-from knn_cli.reading.roles.clues import Clues, counts_rows, is_id
+from knn_cli.reading.known_rows import Problem, Selection, build_problem, read_like
+from knn_cli.reading.problem import with_tried_fixes
+from knn_cli.reading.query.own_rows import own_problems
+from knn_cli.reading.query.typed import query_notes
+from knn_cli.reading.roles.clues import (
+    Clues,
+    counts_rows,
+    is_far_outside,
+    is_id,
+    is_unlike,
+    misfits,
+)
 from knn_cli.reading.roles.names import bare_name, columns_called, did_you_mean, resembles
-from knn_cli.reading.roles.readings import Roles, find_roles, is_far_outside, is_unlike, misfits
+from knn_cli.reading.roles.readings import Roles, find_roles
 from knn_cli.reading.settings import ReadingOptions
 from knn_cli.reading.source import SheetError, read_text
 from knn_cli.words import counted, listed
 
 
 @frozen_by_identity
-class QueryFile:
-    """`features` hold only the `complete` rows, which are given as indexes among all the rows."""
+class SecondTable:
+    """`dataset` holds only the `complete` rows, which are given as indexes among all the rows."""
 
     table: InputTable
     header: list[str]
-    features: tuple[Column, ...]
+    dataset: Dataset
     complete: Sequence[int]
     notes: tuple[str, ...]
 
-    def __len__(self) -> int:
-        return len(self.table)
 
-    def columns(self) -> list[Sequence[str]]:
-        """Every cell as it was typed, column by column."""
-        return [field.cells for field in self.table.fields]
-
-
-def read_queries(table: InputTable, source: str | InputTable) -> tuple[Problem, QueryFile]:
+def read_queries(table: InputTable, source: str | InputTable) -> tuple[Problem, SecondTable]:
     """The known rows, with the features that the queries choose, and the queries."""
     with _about(source):
         other = _read_beside(table, source, every_row=True)
 
-    def read(table: InputTable, _: str | None) -> tuple[Problem, QueryFile]:
-        problem = build_problem(*_reading_for(table, other))
-        ours, second = problem.roles.features, _under_options_of(problem, other, every_row=True)
-        with _about(source):
-            theirs, notes = _match_columns(table, ours, problem.roles.target, second)
-            selection = Selection(second, theirs)
-            features = read_like(problem, selection)
-        name_of = {field: known.name for field, known in zip(theirs, ours, strict=True)}
-        header = [name_of.get(f, f.name) if f.header is None else f.header for f in other.fields]
-        said = tuple(f"In the queries: {note}" for note in other.notes + notes + selection.notes)
-        return problem, QueryFile(second, header, features, selection.rows, said)
+    def read(table: InputTable, _: str | None) -> tuple[Problem, SecondTable]:
+        problem = build_problem(_roles_for(Clues(table, needs_target=True), other))
+        return problem, _read_against(problem, other, source, is_test=False)
 
     return with_tried_fixes(read, table, lambda found: _misfits(*found))
 
 
-def _misfits(problem: Problem, queries: QueryFile) -> int:
+def _misfits(problem: Problem, queries: SecondTable) -> int:
     """The features in which every query is far out."""
     return sum(
         all(is_far_outside(model, end) for end in column.range)
-        for model, column in zip(problem.dataset.features, queries.features, strict=True)
+        for model, column in zip(problem.dataset.features, queries.dataset.features, strict=True)
         if isinstance(model, NumberColumn) and isinstance(column, NumberColumn) and len(column)
     )
 
 
-def read_test(table: InputTable, source: str | InputTable) -> tuple[Problem, Problem]:
+def read_test(table: InputTable, source: str | InputTable) -> tuple[Problem, SecondTable]:
     """The training set, and the rows to test on, which have the same features and target."""
     with _about(source):
-        other = _read_beside(table, source)
+        other = _read_beside(table, source, every_row=False)
 
     def read(table: InputTable, _: str | None) -> Problem:
-        clues = Clues(table, needs_target=True)
-        return own_problems(clues, _usual_roles(clues, other), most=0)[0]
+        return own_problems(_usual_roles(Clues(table, needs_target=True), other), most=0)[0]
 
     problem = with_tried_fixes(read, table, lambda found: len(query_notes(found)))
-    roles, dataset = problem.roles, problem.dataset
-    assert roles.target
+    return problem, _read_against(problem, other, source, is_test=True)
+
+
+def _read_against(
+    problem: Problem, other: InputTable, source: str | InputTable, *, is_test: bool
+) -> SecondTable:
+    """A test set must have the target too. Queries needn't, and each one keeps its place."""
+    table, roles, count = problem.table, problem.roles, len(problem.roles.features)
+    other = _under_options_of(problem, other, every_row=not is_test)
+    ours = [*roles.features, roles.target] if is_test and roles.target else roles.features
     with _about(source):
-        other = _under_options_of(problem, other)
-        theirs, notes = _match_columns(table, [*roles.features, roles.target], roles.target, other)
-        selection = Selection(other, theirs[:-1], theirs[-1])
-        selection.check_not_empty()
-        *features, target = read_like(problem, selection)
-    names = _counterpart(table, other, roles.names) if roles.names else None
-    named = pick(names.cells, selection.rows) if names else None
-    tests = Dataset(tuple(features), target, selection.row_numbers, named, dataset.name_header)
-    said = tuple(f"In the test set: {note}" for note in other.notes + notes + selection.notes)
-    found = Roles(names, theirs[-1], theirs[:-1])
-    return problem, Problem(tests, None, said, selection.skipped, other, found, problem.diet)
+        theirs, notes = _match_columns(table, ours, roles.target, other)
+        selection = Selection(other, theirs[:count], theirs[-1] if is_test else None)
+        if is_test:
+            selection.check_not_empty()
+        columns = read_like(problem, selection)
+    names = _counterpart(table, other, roles.names) if is_test and roles.names else None
+    dataset = Dataset(
+        tuple(columns[:count]),
+        columns[-1] if is_test else None,
+        selection.row_numbers,
+        pick(names.cells, selection.rows) if names else None,
+        problem.dataset.name_header,
+    )
+    name_of = {field: known.name for field, known in zip(theirs, ours, strict=True)}
+    header = [name_of.get(f, f.name) if f.header is None else f.header for f in other.fields]
+    place = "In the test set" if is_test else "In the queries"
+    said = tuple(f"{place}: {note}" for note in other.notes + notes + selection.notes)
+    return SecondTable(other, header, dataset, selection.rows, said)
 
 
 @contextmanager
@@ -109,7 +116,7 @@ def _about(source: str | InputTable) -> Iterator[None]:
         raise InputError(message, *error.fixes) from None
 
 
-def _under_options_of(problem: Problem, other: InputTable, every_row: bool = False) -> InputTable:
+def _under_options_of(problem: Problem, other: InputTable, every_row: bool) -> InputTable:
     """Where its own numbers leave the decimal mark open, the first table's settles it."""
     table, given = problem.table, problem.table.options
     if problem.diet is Diet.DISTANCES and len(problem.roles.features) == 1:
@@ -126,9 +133,7 @@ def _under_options_of(problem: Problem, other: InputTable, every_row: bool = Fal
     return replace(other, options=replace(options, every_row=every_row))
 
 
-def _read_beside(
-    table: InputTable, source: str | InputTable, every_row: bool = False
-) -> InputTable:
+def _read_beside(table: InputTable, source: str | InputTable, every_row: bool) -> InputTable:
     """Options about characters hold for both files; those about columns are the first file's."""
     if isinstance(source, InputTable):
         return source
@@ -181,20 +186,21 @@ def _counterpart(table: InputTable, other: InputTable, field: Field) -> Field | 
     return other.fields[found[0]] if len(found) == 1 else None
 
 
-# The reading that a file of queries fits
+# The reading that it fits
 
 
-def _reading_for(table: InputTable, queries: InputTable) -> tuple[Clues, Roles]:
-    """A file of queries picks the features as a typed query does: by name, or by fitting them."""
-    plain = Clues(table, needs_target=True)
-    if not plain.stated_features:
-        found = ((f, _counterpart(table, queries, f)) for f in [*plain.usable, *plain.codes])
-        matches = {known: theirs for known, theirs in found if theirs}
-        has_headers = any(field not in plain.naming for field in matches)
-        clues = _by_headers(plain, queries, matches) if has_headers else _by_values(plain, queries)
-        if clues and (roles := _roles_if_clear(clues)):
-            return clues, roles
-    return plain, _usual_roles(plain, queries)
+def _roles_for(plain: Clues, queries: InputTable) -> Roles:
+    """A file of queries picks the features as a typed query does: by name, or by fitting them.
+
+    `plain` are the table's clues without a query.
+    """
+    if plain.stated_features:
+        return find_roles(plain)
+    found = ((f, _counterpart(plain.table, queries, f)) for f in [*plain.usable, *plain.codes])
+    matches = {known: theirs for known, theirs in found if theirs}
+    has_headers = any(field not in plain.naming for field in matches)
+    roles = _by_headers(plain, queries, matches) if has_headers else _by_values(plain, queries)
+    return roles or _usual_roles(plain, queries)
 
 
 def _usual_roles(plain: Clues, other: InputTable) -> Roles:
@@ -220,23 +226,22 @@ def _roles_if_clear(clues: Clues) -> Roles | None:
     return None
 
 
-def _by_values(plain: Clues, queries: InputTable) -> Clues | None:
+def _by_values(plain: Clues, queries: InputTable) -> Roles | None:
     """The first query stands for them all."""
     table, first = plain.table, queries.fields[0]
     is_numbered = table.fields[0] in plain.ids and _numbers_queries(table.fields[0], first)
     for fields in (_without_ids(queries), queries.fields):
         values = [next(iter(f.sample), "0") for f in fields if not (is_numbered and f is first)]
-        clues = Clues(table, values, needs_target=True)
-        roles = _roles_if_clear(clues)
+        roles = _roles_if_clear(replace(plain, values=values))
         if roles is None or (count := misfits(table, roles.features, values)) is None:
             continue
         # A new name among the queries is the query's own name, and no value to measure with.
         if not (count and any(field in plain.naming for field in roles.features)):
-            return clues
+            return roles
     return None
 
 
-def _by_headers(plain: Clues, queries: InputTable, matches: dict[Field, Field]) -> Clues | None:
+def _by_headers(plain: Clues, queries: InputTable, matches: dict[Field, Field]) -> Roles | None:
     usual = _roles_if_clear(plain)
     lacks_feature = usual is not None and any(field not in matches for field in usual.features)
     has_answers = (
@@ -246,15 +251,14 @@ def _by_headers(plain: Clues, queries: InputTable, matches: dict[Field, Field]) 
     strangers = set(_without_ids(queries)) - set(matches.values())
     # A misspelt header must be reported, not taken as a wish to drop that feature.
     if usual and (has_answers or (lacks_feature and any(f.holds_numbers for f in strangers))):
-        return Clues(plain.table, None, [*usual.features, *codes], True) if codes else None
+        return _roles_if_clear(replace(plain, named=[*usual.features, *codes])) if codes else None
     shared = [
         f for f in plain.usable if f in matches and not _is_name_or_note(plain, f, matches[f])
     ]
-    clues = Clues(plain.table, None, [*shared, *codes], needs_target=True)
+    roles = _roles_if_clear(replace(plain, named=[*shared, *codes]))
     # Queries that come with their classes would leave a last column of names to be predicted.
-    roles = None if usual else _roles_if_clear(clues)
-    last = roles.target if roles else None
-    return None if last and (last.heading.means_row or last.heading.means_remarks) else clues
+    last = roles.target if roles and not usual else None
+    return None if last and (last.heading.means_row or last.heading.means_remarks) else roles
 
 
 def _is_name_or_note(plain: Clues, known: Field, theirs: Field) -> bool:
@@ -270,10 +274,11 @@ def _are_all_new(known: Field, theirs: Field) -> bool:
 
 def _is_measured(plain: Clues, known: Field, theirs: Field, usual: Roles | None) -> bool:
     """Whether a count or a code that the queries have too is a feature, by what they put in it."""
-    table = plain.table
-    if _numbers_queries(known, theirs) or _runs_on(table, known, theirs) or not theirs.sample:
+    table, is_count = plain.table, counts_rows(plain.table, known)
+    is_serial = _numbers_queries(known, theirs) or (is_count and _runs_on(known, theirs))
+    if is_serial or not theirs.sample:
         return False
-    is_new_count = counts_rows(table, known) and theirs.sample != known.sample[:1]
+    is_new_count = is_count and theirs.sample != known.sample[:1]
     if not known.is_nearly_unique or is_new_count or known.heading.means_amount:
         return theirs.holds_numbers == known.holds_numbers
     is_same_list = len(theirs.sample) > 1 and theirs.sample == known.sample
@@ -290,27 +295,27 @@ def _is_measured(plain: Clues, known: Field, theirs: Field, usual: Roles | None)
 
 def _numbers_queries(known: Field, theirs: Field) -> bool:
     """The queries are numbered on from the last known row, or from the start again."""
-    if known.heading.means_amount:
+    cells = [known.cells[0], known.cells[-1], theirs.cells[-1], *theirs.cells[:9]]
+    if not (numbers := _serials(known, cells)):
         return False
-    first, last, start, end = known.cells[0], known.cells[-1], theirs.cells[0], theirs.cells[-1]
-    cells = [cell.removesuffix(".") for cell in (first, last, start, end, *theirs.cells[:9])]
-    if not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
-        return False
-    lowest, highest, opening, closing, *early = map(int, cells)
-    count = len(theirs.cells)
-    counts_up = closing - opening == count - 1 and early == sorted(set(early))
-    return counts_up and (opening == highest + 1 or (count > 1 and not lowest < opening <= highest))
+    first, last, end, *early = numbers
+    start, count = early[0], len(theirs.cells)
+    counts_up = end - start == count - 1 and early == sorted(set(early))
+    return counts_up and (start == last + 1 or (count > 1 and not first < start <= last))
 
 
-def _runs_on(table: InputTable, known: Field, theirs: Field) -> bool:
-    """A serial number that goes on past the last known row, though rows were deleted or moved."""
-    cells = [cell.removesuffix(".") for cell in (known.cells[-1], *theirs.sample)]
-    are_whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 20 for cell in cells)
-    if known.heading.means_amount or not (are_whole and counts_rows(table, known)):
-        return False
-    last, *numbers = map(int, cells)
-    are_new = min(numbers) > last and len(set(numbers)) == len(numbers)
+def _runs_on(known: Field, theirs: Field) -> bool:
+    """A count that goes on past the last known row, even if rows were deleted or moved."""
+    last, *numbers = _serials(known, [known.cells[-1], *theirs.sample]) or [0]
+    are_new = all(number > last for number in numbers) and len(set(numbers)) == len(numbers)
     return are_new and (last + 1 in numbers or len(numbers) > 2)
+
+
+def _serials(known: Field, cells: list[str]) -> list[int]:
+    """The cells as serial numbers, or none if they or the known column's header rule that out."""
+    texts = [cell.removesuffix(".") for cell in cells]
+    are_whole = all(text.isdecimal() and len(text) < 20 for text in texts)
+    return [int(text) for text in texts] if are_whole and not known.heading.means_amount else []
 
 
 def _without_ids(table: InputTable) -> list[Field]:

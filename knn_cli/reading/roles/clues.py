@@ -1,14 +1,17 @@
-"""What the options and the table itself say about each column, before any reading is chosen."""
+"""What the options, the table and a query say about each column, before a reading is chosen."""
 
 import re
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 from functools import cached_property
 
 from knn_cli.columns import NumberColumn
+from knn_cli.errors import InputError
 from knn_cli.frozen import frozen
 from knn_cli.metrics.diet import Diet
+from knn_cli.reading.cells import labels
 from knn_cli.reading.cells.fields import Cells, Field, Purpose
-from knn_cli.reading.cells.numbers import counts_up, is_number
+from knn_cli.reading.cells.numbers import DecimalMark, counts_up, form_of, is_number, number_in
 from knn_cli.reading.cells.table import InputTable
 from knn_cli.reading.roles import distance_tables
 from knn_cli.reading.roles.names import Heading, find_columns
@@ -38,6 +41,11 @@ class Clues:
     @property
     def diet(self) -> Diet:
         return Diet.DISTANCES if self.matrix else self.table.options.diet
+
+    @property
+    def has_one_distance(self) -> bool:
+        """Whether a single column holds each row's distance from the query."""
+        return self.diet is Diet.DISTANCES and not self.matrix
 
     @cached_property
     def stated_target(self) -> Field | None:
@@ -158,7 +166,7 @@ class Clues:
 
     @cached_property
     def describing(self) -> list[Field]:
-        """The usable columns, apart from names and notes."""
+        """The columns that describe a row: the usable ones, apart from names and notes."""
         naming = set(self.naming)
         return [field for field in self.usable if field not in naming and not field.holds_notes]
 
@@ -191,6 +199,7 @@ class Clues:
 
     @property
     def left_by_features(self) -> Field | None:
+        """The one column that the stated features leave over to be the target, if there is one."""
         left = [field for field in self.candidates if field not in self.naming] or self.candidates
         return left[0] if self.stated_features and len(left) == 1 else None
 
@@ -272,3 +281,67 @@ def _rank_as_names(field: Field, is_an_id: bool) -> int:
     if 2 * unlike > len(cells) or field.heading.means_remarks:
         return 2 if is_an_id else 3
     return 1
+
+
+# How well values fit columns: by their kind, and by their range
+
+
+def misfits(
+    table: InputTable, fields: Sequence[Field], values: Sequence[str], leeway: int = 1
+) -> int | None:
+    """How many values are unlike any in their column. None if they can't be for these columns."""
+    if len(fields) != len(values):
+        return None
+    pairs = [
+        (field, value)
+        for field, value in zip(fields, values, strict=True)
+        if not labels.is_missing(value)
+        and labels.number_for(value, table.vocabulary(field)) is None
+    ]
+    if not all(_is_right_kind(table, field, value) for field, value in pairs):
+        return None
+    return sum(is_unlike(table, field, value, leeway) for field, value in pairs)
+
+
+def _is_right_kind(table: InputTable, field: Field, value: str) -> bool:
+    """Text never fits a number column, nor a number a text column that doesn't hold it."""
+    form = form_of(value)
+    if field.holds_numbers:
+        return form is not None
+    if form is None or _holds_word(field, value):
+        return True
+    # 64 kg is a number if a column is in kg, but 4WD may be a new label.
+    units = (f.unit or f.heading.unit for f in table.fields if f.holds_numbers)
+    return form.unit not in ("", "%") and form.unit not in units
+
+
+def _holds_word(field: Field, word: str) -> bool:
+    words, key = set(field.sample), labels.label_key(word)
+    if (key in labels.YES_OR_NO or word in ("0", "1")) and labels.yes_or_no_words(words):
+        return True
+    # Beyond the sample, only a column of labels is worth searching: one of names may be huge.
+    is_rare = not field.is_nearly_unique and word in field.cells.text_counts
+    return is_rare or key in map(labels.label_key, words)
+
+
+def is_unlike(table: InputTable, field: Field, value: str, leeway: int = 1) -> bool:
+    """A word that no row has, or a number far outside the column's."""
+    if not field.holds_numbers:
+        return not _holds_word(field, value)
+    # The decimal mark, and whether 88% is 0.88, are settled later. Here any of them will do.
+    numbers = (number for mark in DecimalMark if (number := number_in(value, mark)) is not None)
+    scales = (1, 100) if value.endswith("%") and not field.unit else (1,)
+    try:
+        column = table.numbers(field)
+        return all(is_far_outside(column, n / scale, leeway) for n in numbers for scale in scales)
+    except InputError:
+        return False  # A faulty cell is reported if its column is used.
+
+
+def is_far_outside(column: NumberColumn, value: Fraction, leeway: int = 1) -> bool:
+    """Outside the column's range, by more than `leeway` times that range."""
+    lowest, highest = column.range
+    room = leeway * (highest - lowest)
+    if column.words or (leeway and highest == lowest):
+        return False
+    return not lowest - room <= value <= highest + room

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import combinations
 from typing import NamedTuple
 
 from knn_cli.columns import NumberColumn, as_list
@@ -77,9 +78,8 @@ def _by_name(table: InputTable) -> Matrix | None:
     found = (called.get(name) or called.get(label_key(name)) for name in names.cells)
     columns = {row: field for row, field in enumerate(found) if field}
     is_most = len(columns) > max(1, len(table) / 2)
-    return (
-        Matrix(names, columns) if is_most and len(set(columns.values())) == len(columns) else None
-    )
+    are_distinct = len(set(columns.values())) == len(columns)
+    return Matrix(names, columns) if is_most and are_distinct else None
 
 
 def _by_position(table: InputTable) -> Matrix | None:
@@ -143,12 +143,9 @@ def _blank_a_triangle_of_zeros(steps: dict[int, list[int | None]]) -> None:
     """Some programs pad the unused half with zeros."""
     rows = list(steps)
     for order in (rows, rows[::-1]):
-        if len(rows) > 2 and all(
-            steps[own][row] == 0 for place, own in enumerate(order) for row in order[:place]
-        ):
-            for place, own in enumerate(order):
-                for row in order[:place]:
-                    steps[own][row] = None
+        if len(rows) > 2 and all(steps[own][row] == 0 for row, own in combinations(order, 2)):
+            for row, own in combinations(order, 2):
+                steps[own][row] = None
             return
 
 

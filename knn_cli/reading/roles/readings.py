@@ -7,18 +7,15 @@ The one that fits is taken. If none does, or the choice is real, the reader stop
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
-from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from knn_cli.columns import NumberColumn
 from knn_cli.errors import Fix, InputError, setting
-from knn_cli.metrics.diet import Diet
 from knn_cli.reading.cells import labels
 from knn_cli.reading.cells.fields import Field
-from knn_cli.reading.cells.numbers import DecimalMark, counts_up, form_of, number_in, read_number
+from knn_cli.reading.cells.numbers import DecimalMark, counts_up, read_number
 from knn_cli.reading.cells.table import InputTable
-from knn_cli.reading.roles.clues import FEW_ROWS, Clues
+from knn_cli.reading.roles.clues import FEW_ROWS, Clues, misfits
 from knn_cli.reading.roles.distance_tables import check_one_column
 from knn_cli.reading.roles.names import Heading
 from knn_cli.reading.roles.target import doubting_target, likely_targets, usual_targets
@@ -26,11 +23,15 @@ from knn_cli.words import counted, listed
 
 
 class Roles(NamedTuple):
-    """`own_name_at` is where a query such as `Zoe,160,60` has its name among its values."""
+    """What each column is for, and the `clues` that this was decided from.
+
+    `own_name_at` is where a query such as `Zoe,160,60` has its name among its values.
+    """
 
     names: Field | None
     target: Field | None
     features: list[Field]
+    clues: Clues
     target_is_last: bool = False
     target_is_from_query: bool = False
     own_name_at: int | None = None
@@ -76,11 +77,16 @@ def find_roles(clues: Clues) -> Roles:
     if stop:
         raise stop
     roles = _roles(clues, targets[0], clues.stated_features or _usual_columns(clues, targets[0]))
-    if clues.diet is Diet.DISTANCES and not clues.matrix:
+    if clues.has_one_distance:
         check_one_column(clues.table, roles.features)
     if not clues.stated_features:
         _check_not_codes(clues.table, roles.features)
-        _check_not_across(clues, roles)
+        if roles.target and roles.target_is_guess and _runs_across(clues.table):
+            raise InputError(
+                "Each line looks more like a feature than like a row. If the lines are the rows, "
+                f"name the target with {setting('target')}.",
+                {"target": clues.table.option_for(roles.target)},
+            )
     return roles
 
 
@@ -95,7 +101,8 @@ def _roles(
     place = _place_of_own_name(clues, target, columns)
     features = [field for at, field in enumerate(columns) if at != place]
     is_last = not is_from_query and clues.is_taken_as_last(target)
-    return Roles(clues.row_names(target, features), target, features, is_last, is_from_query, place)
+    names = clues.row_names(target, features)
+    return Roles(names, target, features, clues, is_last, is_from_query, place)
 
 
 def _place_of_own_name(clues: Clues, target: Field | None, columns: list[Field]) -> int | None:
@@ -300,70 +307,6 @@ def wrong_length(features: Sequence[Field], values: Sequence[str]) -> str:
     )
 
 
-# How well values fit columns: by their kind, and by their range
-
-
-def misfits(
-    table: InputTable, fields: Sequence[Field], values: Sequence[str], leeway: int = 1
-) -> int | None:
-    """How many values are unlike any in their column. None if they can't be for these columns."""
-    if len(fields) != len(values):
-        return None
-    pairs = [
-        (field, value)
-        for field, value in zip(fields, values, strict=True)
-        if not labels.is_missing(value)
-        and labels.number_for(value, table.vocabulary(field)) is None
-    ]
-    if not all(_is_right_kind(table, field, value) for field, value in pairs):
-        return None
-    return sum(is_unlike(table, field, value, leeway) for field, value in pairs)
-
-
-def _is_right_kind(table: InputTable, field: Field, value: str) -> bool:
-    """Text never fits a number column, nor a number a text column that doesn't hold it."""
-    form = form_of(value)
-    if field.holds_numbers:
-        return form is not None
-    if form is None or _holds_word(field, value):
-        return True
-    # 64 kg is a number if a column is in kg, but 4WD may be a new label.
-    units = (f.unit or f.heading.unit for f in table.fields if f.holds_numbers)
-    return form.unit not in ("", "%") and form.unit not in units
-
-
-def _holds_word(field: Field, word: str) -> bool:
-    words, key = set(field.sample), labels.label_key(word)
-    if (key in labels.YES_OR_NO or word in ("0", "1")) and labels.yes_or_no_words(words):
-        return True
-    # Beyond the sample, only a column of labels is worth searching: one of names may be huge.
-    is_rare = not field.is_nearly_unique and word in field.cells.text_counts
-    return is_rare or key in map(labels.label_key, words)
-
-
-def is_unlike(table: InputTable, field: Field, value: str, leeway: int = 1) -> bool:
-    """A word that no row has, or a number far outside the column's."""
-    if not field.holds_numbers:
-        return not _holds_word(field, value)
-    # The decimal mark, and whether 88% is 0.88, are settled later. Here any of them will do.
-    numbers = (number for mark in DecimalMark if (number := number_in(value, mark)) is not None)
-    scales = (1, 100) if value.endswith("%") and not field.unit else (1,)
-    try:
-        column = table.numbers(field)
-        return all(is_far_outside(column, n / scale, leeway) for n in numbers for scale in scales)
-    except InputError:
-        return False  # A faulty cell is reported if its column is used.
-
-
-def is_far_outside(column: NumberColumn, value: Fraction, leeway: int = 1) -> bool:
-    """Outside the column's range, by more than `leeway` times that range."""
-    lowest, highest = column.range
-    room = leeway * (highest - lowest)
-    if column.words or (leeway and highest == lowest):
-        return False
-    return not lowest - room <= value <= highest + room
-
-
 # Tables that can be taken in two ways, whatever the query
 
 
@@ -396,15 +339,6 @@ def _starts_like_a_header(names: Field, features: list[Field], last: Field) -> b
         return False
     numbers = [field.cells[0] for field in features]
     return len(numbers) > 1 and counts_up(numbers) and last.cells.text_counts[last.cells[0]] == 1
-
-
-def _check_not_across(clues: Clues, roles: Roles) -> None:
-    if roles.target and roles.target_is_guess and _runs_across(clues.table):
-        raise InputError(
-            "Each line looks more like a feature than like a row. If the lines are the rows, "
-            f"name the target with {setting('target')}.",
-            {"target": clues.table.option_for(roles.target)},
-        )
 
 
 def _runs_across(table: InputTable) -> bool:
