@@ -78,12 +78,8 @@ def test_a_query_follows_a_table_that_groups_with_points(small, tmp_path):
 @pytest.mark.parametrize("asked", ["171,82,1\n", "171,82,?\n", "901,171,82\n", "Zed,171,82\n"])
 def test_headerless_queries_are_matched_by_how_their_values_fit(small, tmp_path, asked):
     known = "Name,Height,Weight,Class\nA,150,50,0\nB,155,55,0\nC,170,80,1\nD,175,90,1\n"
-    assert [
-        column[0] for column in queries_for(small, tmp_path, known, asked).dataset.features
-    ] == [
-        171,
-        82,
-    ]
+    queries = queries_for(small, tmp_path, known, asked)
+    assert [column[0] for column in queries.dataset.features] == [171, 82]
 
 
 def test_headerless_queries_that_fit_two_ways_stop(small, tmp_path):
