@@ -180,3 +180,8 @@ def test_categories_come_back_as_they_were_given():
 def test_test_rows_can_be_a_pair_too():
     scored = knn.tune(TABLES["arrays"], test=([[5, 1], [9, 9]], ["a", "a"]), k_max=1)
     assert scored.scores[0]["accuracy"] == 0.5
+
+
+def test_polars_longest_whole_numbers_are_read():
+    table = pl.DataFrame({"x": pl.Series([1, 5, 9], dtype=pl.Int128), "label": ["a", "b", "c"]})
+    assert knn.explain(table, [6], k=1).prediction == "b"

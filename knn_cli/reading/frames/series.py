@@ -120,9 +120,11 @@ def order_of(values: Any) -> tuple[str, ...]:
 def cells_of(name: str, series: Any, *, holds_labels: bool) -> tuple[Cells, Content]:
     """True and False are numbers, unless the column `holds_labels`."""
     # Categories are text, even if they are numbered.
-    if str(getattr(series, "dtype", "")) == "category":
+    if (dtype := str(getattr(series, "dtype", ""))) == "category":
         return ValueCells(np.asarray(series.astype(object))), Content.TEXT
-    array = None if isinstance(series, list) or np.ma.is_masked(series) else np.asarray(series)
+    # NumPy has no type for polars' longest whole numbers, and would forget a mask.
+    is_one_by_one = isinstance(series, list) or np.ma.is_masked(series) or "Int128" in dtype
+    array = None if is_one_by_one else np.asarray(series)
     if array is None or array.dtype.kind in "Mmc":
         array = np.fromiter(series, object, len(series))
     if array.dtype.kind == "O":
