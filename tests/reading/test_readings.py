@@ -146,6 +146,8 @@ def test_a_file_of_queries_says_whether_a_count_is_a_feature(small, known, asked
         ("Hours", "22 23 24", True),
         ("Level", "3 17 9", True),
         ("Level", "22.5 30 41", True),
+        ("Level", "30 40 50", True),
+        ("Level", "22 40", True),
         ("Nomor", "22 23 24", False),
         ("Nomor", "22", False),
         ("Nomor", "24 22 23", False),

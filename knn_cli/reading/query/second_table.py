@@ -306,9 +306,14 @@ def _numbers_queries(known: Field, theirs: Field) -> bool:
 
 def _runs_on(known: Field, theirs: Field) -> bool:
     """A count that goes on past the last known row, even if rows were deleted or moved."""
-    last, *numbers = _serials(known, [known.cells[-1], *theirs.sample]) or [0]
-    are_new = all(number > last for number in numbers) and len(set(numbers)) == len(numbers)
-    return are_new and (last + 1 in numbers or len(numbers) > 2)
+    serials = _serials(known, [known.cells[-1], *theirs.sample])
+    if len(serials) < 2:
+        return False
+    last, *numbers = serials
+    are_new = min(numbers) > last and len(set(numbers)) == len(numbers)
+    # Queries at 30, 40 and 50 are new too, but most of a serial number's values are still there.
+    are_close = max(numbers) - min(numbers) < 2 * len(numbers)
+    return are_new and are_close and (last + 1 in numbers or len(numbers) > 2)
 
 
 def _serials(known: Field, cells: list[str]) -> list[int]:
