@@ -18,7 +18,7 @@ dicts, or `(X, y)`. Keywords are the commands' options, with Python values:
 __import__("practice", globals(), level=1)
 del globals()["practice"]
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 __all__ = ["InputError", "Result"]
 __all__ += ["check", "compare", "distance", "explain", "plot", "practice", "predict", "tune"]
 
