@@ -124,7 +124,7 @@ class LengthBox(Box):
         is_roomy = space.underflow(np.float32) < (_widths(space, rows).max() or 1) * 1e-5
         if is_roomy and space.most_for_gaps**space.exponent < 1e9:
             self.x = self.x.astype(np.float32)
-        self.by_product = space.exponent == 2 and numbers == len(self.x)
+        self.by_product = space.exponent == 2 and numbers > 0
         self.depth = 1 if self.by_product else len(self.x)
         # With nothing but codes, an estimate only adds up the weights of those that differ.
         self.proves_ties = not numbers and space.exponent <= 2 and space.whole_weights.sum() <= 100
@@ -140,9 +140,12 @@ class LengthBox(Box):
         factors = points.for_queries(space.factors, queries).astype(self.x.dtype)
         has = ~np.isnan(q)
         if self.by_product:
-            # (x - q)² is x² - 2qx + q².
-            q, factors = np.where(has, q, 0), factors * has
-            tile = self.total(factors, -2 * factors * q, factors * q * q)
+            # (x - q)² is x² - 2qx + q². Codes are left out of that, and compared one by one.
+            known, weights = np.where(has, q, 0), factors * has
+            weights[points.numbers :] = 0
+            tile = self.total(weights, -2 * weights * known, weights * known * known)
+            for line in range(points.numbers, len(q)):
+                tile += (np.abs(self.x[line] - q[line, :, None]) > 0) * factors[line, :, None]
         else:
             tile = space.gathered(self.x[:, None] - q[..., None], factors[..., None])
         if points.has_gaps:
