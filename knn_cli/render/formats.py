@@ -116,8 +116,13 @@ def _number(number: Fraction) -> int | float:
 
 def as_csv(header: Sequence[str], columns: Sequence[Sequence[str]], *, for_terminal: bool) -> str:
     """Safe to open in a spreadsheet."""
-    headed, text = zip(header, columns, strict=True), io.StringIO()
+    headed = zip(header, columns, strict=True)
     safe = [_safe([name, *cells], for_terminal) for name, cells in headed]
+    plain = "\n".join(map(",".join, zip(*safe, strict=True))) + "\n"
+    # Joining is several times faster than the csv module, and enough if no cell needs quotes.
+    if '"' not in plain and plain.count(",") + plain.count("\n") == len(safe) * len(safe[0]):
+        return plain
+    text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(zip(*safe, strict=True))
     return text.getvalue()
 
@@ -133,12 +138,15 @@ def _safe(cells: list[str], for_terminal: bool) -> list[str]:
 
 
 def as_texts(column: Sequence[object]) -> list[str]:
+    """Most added columns hold only a few different values, so each is written only once."""
+
     def text(value: object) -> str:
         if isinstance(value, bool):
             return str(value).lower()
         return "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
 
-    return [*map(text, column)]
+    texts = {value: text(value) for value in set(column)}
+    return [*map(texts.__getitem__, column)]
 
 
 @frozen
