@@ -348,14 +348,14 @@ def read_answer(text: str, dataset: Dataset) -> Prediction:
 def _read_mean(text: str) -> Written:
     """`The mean is 64.33`, `64.33 (193 / 3)`, or `They add up to 193, so 64.33`."""
     # Any word can pass for a unit, so `64.33 unlikely` is caught first.
-    if DOUBT.search(text.rpartition("=")[2]):
+    if DOUBT.search(re.split(r"\d", text)[-1]):
         raise _not_a_number(text)
     with suppress(InputError):
         return read_written(text)
     said = re.split(THEREFORE, text.casefold())[-1].strip(" .!")
     said = re.split(r"\b(?:is|be|gives)\b|[=≈:]", re.sub(ITS_REASON, "", said))[-1]
     said = re.sub(r"\b(?:minus|negative) ", "-", said)
-    is_another_number = re.search(rf"\b(?:over|under|above|below|without|{ARITHMETIC})\b", said)
+    is_another_number = re.search(rf"\b(?:over|under|above|below|{ARITHMETIC})\b", said)
     if not (is_another_number or DOUBT.search(text)):
         with suppress(InputError):
             return read_written(re.sub(r"^(?:[ ,]|i |[a-z']{2,} )*", "", said))

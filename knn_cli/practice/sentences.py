@@ -21,7 +21,7 @@ AS_TYPED = str.maketrans(
 # These patterns are for the shape of a text: each class in it has become ¤.
 HEDGE = r"\b(?:maybe|perhaps|possibly|might|could|either|(?:un|not )sure|t know|idea|as well)\b|\?"
 NEGATION = (
-    r"(?:\b(?:not?|non|un|never|neither|nor|cannot|except|but|than|instead of|hardly|opposite|"
+    r"(?:\b(?:not?|non|un|never|neither|nor|cannot|except|but|than|hardly|opposite|"
     r"(?:is|ai|do|does|did|ca|wo|[cw]ould|should)nt|unlikely|impossible|doubt(?= it| ¤)|"
     r"reject|nicht|kein|niet|pas|não|nie|tidak|bukan)|n't)\b"
 )
@@ -45,7 +45,7 @@ COUNTED = "(?i:vote|of |out |to |near|neighb|are |tie|draw|major|clue|answer|tim
 # A word in another script may be its "not".
 OTHER_SCRIPT = r"[\u0370-\u0963\u0970-\u1fff\u3040-\ud7ff]"
 # `without High` denies it, but `without scaling it is High` doesn't, so these count only beside it.
-DENYING_WORD = r"\b(?:without|less|too|almost|nearly|far from|rules? out|wrong)"
+DENYING_WORD = r"\b(?:without|instead of|less|too|almost|nearly|far from|rules? out|wrong)"
 DENIED_BEFORE = rf"{NEGATION}[\w '\"-]*$|(?:[≠¬]|!=|^[!~]|\bin-|{DENYING_WORD}|{OTHER_SCRIPT}) ?$"
 DENIED_AFTER = (
     r" \(?(?:is ?|has )?(?:n'?t\b|wrong|incorrect|unlikely|impossible|ruled out|less likely|loses|"
@@ -77,9 +77,9 @@ def read_class(text: str, classes: Sequence[str]) -> Prediction:
 
 def _place_of_answer(named: Sequence[str], shape: str) -> int | None:
     """Which of the classes that are `named` is given as the answer."""
-    last = len(named) - 1
     if len(set(named)) == 1:
-        return last if re.search(THEREFORE, shape.split("¤")[last]) else 0
+        return 0
+    last = len(named) - 1
     concludes = rf"{THEREFORE}(?:[^¤]* (?:is|be|as|belongs to))?{LEAD_IN}"
     ends = re.search(rf"{concludes}¤[^\w¤]*(?:\([^¤]*)?$|¤ wins\W*$", shape)
     opens = re.match(rf"{LEAD_IN}(?=¤(?! ?(?:and|vs|[,&/:]) ?¤(?!:? ?\d+\W*¤)))", shape)

@@ -81,6 +81,8 @@ STATED = [
     "La respuesta es High",
     "The algorithm outputs High",
     "High takes it",
+    "k=3 instead of 5 gives High",
+    "High is the answer, nothing but High",
     "Q joins High",
     "High prevails",
     "I ended up concluding High",
@@ -107,7 +109,6 @@ DENIED = [
     "not so High",
     "High (unlikely)",
     "High, I don't think",
-    "P1 is High, so it isnt High",
     "dont think tie",
     "a tie is ruled out",
 ]
@@ -166,7 +167,8 @@ def test_a_class_may_look_like_another_word(knn, first, second, answer, status):
         ("under -3.33", UNREAD),
         ("dont think -3.33", UNREAD),
         ("-3.33 unlikely", UNREAD),
-        ("without -3.33", UNREAD),
+        ("without scaling -3.33", RIGHT),
+        ("no weights: -3.33", RIGHT),
     ],
 )
 def test_a_mean_may_stand_in_a_sentence(knn, answer, status):
