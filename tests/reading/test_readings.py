@@ -147,12 +147,12 @@ def test_a_file_of_queries_says_whether_a_count_is_a_feature(small, known, asked
         ("Level", "3 17 9", True),
         ("Level", "22.5 30 41", True),
         ("Level", "30 40 50", True),
-        ("Level", "22 40", True),
+        ("Level", "22 24 26", True),
         ("Nomor", "22 23 24", False),
         ("Nomor", "22", False),
         ("Nomor", "24 22 23", False),
-        ("Nomor", "22 24", False),
-        ("Nomor", "101 102 105", False),
+        ("Nomor", "22 23 25", False),
+        ("Nomor", "101 102 103", False),
         ("Nomor", "1 2 3", False),
         ("Nomor", "T1 T2 T3", False),
         ("Day", "22 23 24", False),
@@ -160,16 +160,15 @@ def test_a_file_of_queries_says_whether_a_count_is_a_feature(small, known, asked
         ("ID", "3 17 9", False),
     ],
 )
-@pytest.mark.parametrize("has_header", [True, False])
 def test_tune_and_predict_agree_on_whether_a_count_is_a_feature(
-    knn, tmp_path, header, cells, is_feature, has_header
+    knn, tmp_path, header, cells, is_feature
 ):
-    lines = [f"{header},Sleep,Score"] * has_header + [f"{cell},7,50" for cell in cells.split()]
+    lines = [f"{header},Sleep,Score", *(f"{cell},7,50" for cell in cells.split())]
     (tmp_path / "test.csv").write_text("\n".join(lines))
     (tmp_path / "queries.csv").write_text("\n".join(line.rpartition(",")[0] for line in lines))
     table, features = COUNTED.format(header), [header] * is_feature + ["Sleep"]
     assert knn("tune - --test test.csv --format json", table).json["features"] == features
-    for file in ["test.csv", "queries.csv"] if has_header else ["test.csv"]:
+    for file in "test.csv", "queries.csv":
         assert f": {' and '.join(features)}. 21 training" in knn(f"predict - {file}", table).words
 
 

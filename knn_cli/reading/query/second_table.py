@@ -209,10 +209,7 @@ def _usual_roles(plain: Clues, other: InputTable) -> Roles:
     counts = [f for f in plain.codes if f is not roles.target and counts_rows(table, f)]
     if plain.stated_features or not counts:
         return roles
-    matches = {field: _counterpart(table, other, field) for field in table.fields}
-    if not any(matches.values()) and len(other.fields) == len(table.fields):
-        matches = dict(zip(table.fields, other.fields, strict=True))
-    shared = [(field, theirs) for field in counts if (theirs := matches[field])]
+    shared = [(field, theirs) for field in counts if (theirs := _counterpart(table, other, field))]
     measured = [field for field, theirs in shared if _is_measured(plain, field, theirs, None)]
     if not measured:
         return roles
@@ -311,9 +308,8 @@ def _runs_on(known: Field, theirs: Field) -> bool:
         return False
     last, *numbers = serials
     are_new = min(numbers) > last and len(set(numbers)) == len(numbers)
-    # Queries at 30, 40 and 50 are new too, but most of a serial number's values are still there.
-    are_close = max(numbers) - min(numbers) < 2 * len(numbers)
-    return are_new and are_close and (last + 1 in numbers or len(numbers) > 2)
+    # Queries at 13, 15 and 17 are new too, but a serial number skips few of its values.
+    return are_new and len(numbers) >= 0.75 * (max(numbers) - last)
 
 
 def _serials(known: Field, cells: list[str]) -> list[int]:
